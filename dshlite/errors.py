@@ -1,0 +1,32 @@
+"""The errors that dshlite raises. A bad answer is none of them: it is a test failure."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .answer import Answer
+
+
+class DshliteError(Exception):
+    """The root of dshlite's own errors."""
+
+
+class ConfigError(DshliteError, ValueError):
+    """A setting, an option or an input file is missing or wrong."""
+
+
+class ModelError(DshliteError):
+    """A service or a judge gave no verdict, so the test has none either."""
+
+    def __init__(self, message: str, *, status: int | None = None, attempts: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+        self.attempts = attempts
+
+
+class TruncatedError(DshliteError, AssertionError):
+    """The model's answer was empty or cut short. `answer` holds what did arrive."""
+
+    def __init__(self, message: str, answer: Answer | None = None) -> None:
+        super().__init__(message)
+        self.answer = answer

@@ -1,0 +1,1 @@
+"""Text, normalised in one place. Nothing here imports the rest of dshlite."""

@@ -1,0 +1,32 @@
+"""Show untrusted text in a message: short, on one line, and with nothing hidden."""
+
+from __future__ import annotations
+
+_MARGIN = 40
+
+
+def visible(text: str, keep: str = "") -> str:
+    """Escape what a terminal would hide or obey, except the characters in `keep`."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c in keep else ascii(c)[1:-1] for c in text)
+
+
+def excerpt(text: str, start: int = 0, end: int | None = None) -> str:
+    """Quote `text` around the span from `start` to `end`; a short text is quoted whole."""
+    end = start if end is None else min(end, start + 2 * _MARGIN)
+    width = 3 * _MARGIN if len(text) <= 3 * _MARGIN else end - start + 2 * _MARGIN
+    left = max(0, min(start - _MARGIN, len(text) - width))
+    right = left + width
+    return f'"{"…" * (left > 0)}{visible(text[left:right])}{"…" * (right < len(text))}"'
+
+
+def listing(items: list[str], most: int = 10) -> str:
+    """Join `items` with commas, and count those past the first `most`."""
+    more = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + more
+
+
+def counted(number: int, noun: str) -> str:
+    """Write "1 call" or "2 calls"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

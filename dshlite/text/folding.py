@@ -1,0 +1,72 @@
+"""The one normaliser: two texts that a reader would call the same fold to the same string.
+
+Deliberately kept: accents, punctuation, word order, and traditional against simplified Chinese.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from unicodedata import category, normalize
+
+_LOOKALIKES = {
+    **dict.fromkeys("‘’‚‛ʼ", "'"),
+    **dict.fromkeys("“”„‟«»「」『』〝〞", '"'),
+    **dict.fromkeys("‐‑‒–−", "-"),
+    **dict.fromkeys("™℠", " "),  # NFKC would glue "TM" to the name before it
+    # Invisible, though not format characters: joiners, fillers and variation selectors.
+    **dict.fromkeys(
+        "\u034f\u115f\u1160\u3164\uffa0" + "".join(map(chr, range(0xFE00, 0xFE10))), ""
+    ),
+}
+# NFKC would turn 10² into 102, ①2 into 12, and the two numbers of 1，200 into one.
+_NUMBER_SEAMS = r"(?<=[0-9])(?:，(?=[0-9])|(?=[²³¹⁰⁴-⁹¼-¾①-⑳]))|(?<=[①-⑳])(?=[0-9])"
+_SEAM_MARKS = frozenset("，²³¹⁰⁴⁵⁶⁷⁸⁹¼½¾").union(map(chr, range(0x2460, 0x2474)))
+_SPECIAL = _SEAM_MARKS.union(_LOOKALIKES)
+
+
+def is_cjk(char: str) -> bool:
+    """Whether `char` is Chinese or Japanese, which are written without spaces between words."""
+    return "\u2e80" <= char <= "\u9fff" or "\U00020000" <= char <= "\U0003ffff"
+
+
+def clean(text: str) -> str:
+    """Even out width, quote style, hyphens and invisible characters. Case and spacing stay."""
+    if text.isascii():
+        return text
+    special = _SPECIAL.intersection(text)
+    if not text.replace("\n", "").isprintable():
+        for char in set(text):
+            if category(char) == "Cf":
+                text = text.replace(char, "")
+    for char in special - _SEAM_MARKS:
+        text = text.replace(char, _LOOKALIKES[char])
+    if not special.isdisjoint(_SEAM_MARKS):
+        text = re.sub(_NUMBER_SEAMS, r"\g<0> ", text)
+    return normalize("NFKC", text)
+
+
+@lru_cache(maxsize=16)  # several checks read the same answer in a row
+def fold(text: str) -> str:
+    """`clean`, without case, and with one space between words and none around Chinese ones."""
+    text = clean(text).casefold()
+    words = text.split()
+    if len(words) < 2 or text.isascii() or max(text) < "\u2e80":
+        return " ".join(words)
+    # "30 天" and "30天" are both usual; a space between two Chinese words does separate them.
+    pieces = [words[0]]
+    for word in words[1:]:
+        pieces.append(" " + word if is_cjk(pieces[-1][-1]) == is_cjk(word[0]) else word)
+    return "".join(pieces)
+
+
+def unfolded_index(text: str, index: int) -> int:
+    """Find where in `text` the character at `fold(text)[index]` came from."""
+    low, high = 0, len(text)
+    while low < high:
+        middle = (low + high) // 2
+        if len(fold.__wrapped__(text[: middle + 1])) > index:
+            high = middle
+        else:
+            low = middle + 1
+    return low

@@ -1,0 +1,1 @@
+"""The trace, dshlite's only record: every report, replay and comparison is read from it."""

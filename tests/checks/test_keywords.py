@@ -1,0 +1,156 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dshlite import checks
+from tests.support import case, failure
+
+PRESENT = [
+    ("refund", "Refunds take a week."),
+    ("refund", "call my_refund now"),
+    ("refund", "It was REFUNDED."),
+    ("refund", "the refund's size"),
+    ("ship", "We shipped it."),
+    ("cancel", "It was canceled"),
+    ("cancel", "It was cancelled"),
+    ("policy", "Our policies changed."),
+    ("charge", "We are charging you"),
+    ("charge", "You were charged"),
+    ("tax", "after taxes"),
+    ("ID", "both IDs"),
+    ("RAG", "使用RAG系统"),
+    ("rag", "使用ＲＡＧ系统"),
+    ("RAG系统", "使用 RAG 系统"),
+    ("30 天", "共需30天"),
+    ("退款", "已为您办理退款手续"),
+    ("退款", "退\u200b款"),
+    ("百度", "周一百度发布"),
+    ("三天", "需要三天"),
+    ("can't", "I can’t"),
+    ('"ok"', "他说“ok”"),
+    ("on its way", "on  its\nway"),
+    ("full refund", "a **full** refund"),
+    ("A-1042", "order A‑1042."),
+    ("Acme", "Try Acme™ today"),
+    ("C++", "I use C++."),
+    ("30", "共需30天"),
+    ("30", "30kg"),
+    ("30", "$30.00 in all"),
+    ("200", "数量是1，200，3"),
+    ("2", "steps 1,2,3"),
+    ("5", "3-5 days"),
+    ("5", "No.5"),
+    ("2500", "pay 2,500 now"),
+    ("$2,500", "pay $2500 now"),
+    (64, "It is 64!"),
+    (64, "It is [64]"),
+    (64, "答案是（64）。"),
+    (("shipped", "on its way"), "It is on its way."),
+    (re.compile(r"A-\d{4}"), "order A-1042"),
+    ("café", "un cafe\u0301 noir"),
+    ("да", "Да, конечно"),
+]
+ABSENT = [
+    ("RAG", "cloud storage"),
+    ("RAG", "he raged"),
+    ("car", "she cared"),
+    ("plan", "two planes"),
+    ("fee", "cattle feed"),
+    ("not", "see the notes"),
+    ("can", "I can't"),
+    ("a", "as is"),
+    ("refund", "nonrefundable"),
+    ("caf", "café"),
+    ("да", "когда"),
+    ("30", "共需130天"),
+    ("30天", "共需130天"),
+    ("30", "300"),
+    ("3", "3.14"),
+    ("14", "3.14"),
+    ("5", "only .5 left"),
+    ("30", "30.001"),
+    ("500", "2,500"),
+    ("2", "2,500"),
+    ("5", "it is -5 today"),
+    ("-5", "10-5"),
+    ("102", "10²"),
+    ("三天", "需要十三天"),
+    ("三十", "三十五"),
+    ("A-104", "A-1042"),
+    ("GPT-4", "GPT-4o"),
+    ("京东", "北京 东莞"),
+    (("shipped", "sent"), "It is late."),
+    (re.compile("order"), "ORDER"),
+]
+
+
+@pytest.mark.parametrize(("keyword", "answer"), PRESENT)
+def test_a_keyword_is_found(keyword, answer):
+    case.assertContainsAll(answer, [keyword])
+    assert "forbidden keyword found" in failure(case.assertNoneOf, answer, [keyword])
+
+
+@pytest.mark.parametrize(("keyword", "answer"), ABSENT)
+def test_a_keyword_is_not_found(keyword, answer):
+    case.assertNoneOf(answer, [keyword])
+    assert "keyword missing" in failure(case.assertContainsAll, answer, [keyword])
+
+
+def test_exact_is_a_plain_substring_test():
+    assert checks.contains_all("storage", ["rag"], exact=True)
+    assert not checks.contains_all("storage", ["RAG"], exact=True)
+
+
+def test_a_bare_string_is_one_keyword():
+    assert not checks.contains_all("款 退", "退款")
+    assert checks.none_of("款 退", "退款")
+
+
+def test_a_tuple_that_is_the_whole_list_needs_all():
+    assert not checks.contains_all("only apples", ("apples", "pears"))
+
+
+def test_a_miss_points_at_the_nearest_text():
+    answer = (
+        "Thanks for waiting. " * 20 + "Good news: your order A-1024 shipped today. " + "Bye. " * 20
+    )
+    assert failure(case.assertContainsAll, answer, ["order", "A-1042", "shipped"]) == (
+        "1 of 3 keywords missing: 'A-1042'\n"
+        "  nearest: 'A-1024' in \"…anks for waiting. Good news: your order A-1024 shipped today. "
+        'Bye. Bye. Bye. Bye. Bye.…"'
+    )
+
+
+def test_a_hit_is_excerpted_from_the_original_text():
+    message = failure(case.assertNoneOf, "Ｆｉｎｅ.    " * 500 + "No REFUND here.", ["refund"])
+    assert "No REFUND here." in message
+    assert len(message) < 250
+
+
+@pytest.mark.parametrize("assertion", [case.assertContainsAll, case.assertNoneOf])
+@pytest.mark.parametrize(
+    "keywords", [[], "", [""], [" "], ["\u200b"], [()], [None], None, {"a": 1}, iter([]), [b"a"]]
+)
+def test_keywords_that_check_nothing_are_misuse(assertion, keywords):
+    with pytest.raises((ValueError, TypeError), match="keyword"):
+        assertion("some text", keywords)
+
+
+@given(st.text(), st.text(min_size=1), st.text())
+def test_the_two_checks_never_both_pass(before, keyword, after):
+    answer = f"x {before}{keyword}{after}"
+    try:
+        assert bool(checks.contains_all(answer, [keyword])) != bool(
+            checks.none_of(answer, [keyword])
+        )
+    except ValueError as error:
+        assert "empty" in str(error)
+
+
+@given(st.integers(0, 10**7), st.integers(0, 10**7), st.sampled_from(["{}", "{:,}"]))
+def test_a_number_matches_only_itself(keyword, number, style):
+    assert bool(checks.contains_all(f"共{style.format(number)}件", [keyword])) == (
+        keyword == number
+    )

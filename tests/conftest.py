@@ -1,0 +1,16 @@
+import os
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+# Read before any test runs: only the tests of a live service may use these.
+LIVE_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("DSH_")}
+
+
+@pytest.fixture(autouse=True)
+def no_settings(monkeypatch):
+    for name in LIVE_SETTINGS:
+        monkeypatch.delenv(name)
