@@ -1,0 +1,71 @@
+"""Words that show whether a text has reached its end. English ones are in lower case."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# No sentence, heading or list item ends in one of these.
+NEVER_LAST = _words("the an and or nor but because although whereas unless whose your our their")
+NEVER_LAST_CHINESE = tuple(_words("因为 由于 但是 而且 并且 以及 或者 虽然 不仅 例如 譬如"))
+
+# These end a sentence now and then ("what it is for"), but hardly one that lacks its full stop.
+RARELY_LAST = NEVER_LAST | _words(
+    "a of to for with from by at as into onto upon than that which if when while whether where "
+    "between among during via per including such like is are was were be been being has have had "
+    "will would can could should might must shall my its every very also i we they he she "
+    "i'm i've i'll it's we're we've we'll you're you'll they're there's here's let's these"
+)
+RARELY_LAST_CHINESE = NEVER_LAST_CHINESE + tuple(
+    _words(
+        "的 是 在 和 与 或 及 而 但 且 并 把 被 将 从 对于 关于 位于 属于 至于 为 向 给 让 使 很 更 最 也 都 "
+        "就 还 又 这 那 其 该 此 每 第 由 以 如果 所以 因此 然后 然而 首先 其次 比如 包括 通过 根据 按照 "
+        "为了 出自 来自 一个 一种 一些 一位 一名 一部 一款 一项 这个 这些 这种 进行 具有 需要 应该 可能 "
+        "我们 他们 非常 并没有 并不 无法 已经 正在 叫做 是指 之 于"
+    )
+)
+# Whole words that merely end in one of the characters above.
+ONLY_LOOK_UNFINISHED = tuple(
+    _words(
+        "好的 是的 对的 真的 目的 行的 会的 有的 可以的 不是 现在 存在 实在 自在 所在 不在 温和 柔和 平和 总和 "
+        "饱和 缓和 中和 随和 暖和 参与 普及 涉及 不及 合并 棉被 植被 麻将 大将 服从 行为 作为 方向 正向 负向 "
+        "倾向 意向 导向 走向 内向 外向 双向 单向 取向 供给 补给 转让 天使 大使 变更 之最 成都 首都 京都 古都 "
+        "成就 归还 退还 返还 偿还 彼此 如此 活该 自由 理由 路由 缘由 可以 不可能 有可能 不需要 联系我们 "
+        "关于我们 加入我们 关注我们 已通过 未通过 不通过 审核通过 测试通过 验证通过 土耳其"
+    )
+)
+
+# What follows one of these is a signature, which takes no full stop.
+SIGN_OFFS = _words(
+    "regards sincerely best cheers thanks thank warmly faithfully respectfully yours wishes "
+    "gratitude love cordially truly care soon appreciation"
+)
+SIGN_OFFS_CHINESE = tuple(
+    _words("此致 敬礼 敬上 谨上 谨启 谢谢 感谢 祝 顺颂 致敬 特此 敬请 期待 问候 爱你的 你的朋友")
+)
+# A Chinese notice is signed by a body, with or without a greeting before it.
+SIGNERS_CHINESE = tuple(
+    _words(
+        "公司 团队 中心 委员会 办公室 部 局 处 办 组 客服 物业 学校 医院 银行 代表 敬上 谨上 日期"
+    )
+)
+
+# A last line of the form "name: value" that is complete without a full stop.
+FIELDS = _words(
+    "answer result label category sentiment verdict score rating confidence status priority total "
+    "source sources reference references tags keywords date time location price phone tel email "
+    "address contact grade intent decision action output subject title author"
+)
+FIELDS_CHINESE = tuple(
+    _words(
+        "答案 答案为 答案是 结果 结论 标签 类别 分类 情感 情绪 评分 得分 置信度 状态 优先级 合计 总计 来源 参考 "
+        "关键词 关键字 日期 时间 地点 地址 价格 金额 电话 热线 邮箱 单号 编号 联系人 意图 标题 作者"
+    )
+)
+
+# How an answer begins that is bare code, without a fence.
+CODE_OPENERS = (
+    *("def ", "class ", "import ", "from ", "function ", "const ", "async ", "func ", "package "),
+    *("SELECT ", "INSERT ", "UPDATE ", "DELETE ", "CREATE ", "WITH ", "#!", "#include", "$ "),
+    *("git ", "pip ", "npm ", "curl ", "docker ", "kubectl ", "sudo "),
+)
