@@ -19,6 +19,7 @@ class Scope:
 
     def __init__(self, test: str | None, write: Callable[[Record], None]) -> None:
         self.test = test
+        self.facts: Record = {}  # what the test's own record will say besides its outcome
         self._write = write
 
     def record(self, type: str, **fields: Any) -> None:
