@@ -1,0 +1,105 @@
+"""Find a text's negations, and tell whether another text has the same ones."""
+
+from __future__ import annotations
+
+from ..text.lexicon import FULL_WEIGHT, Word
+
+_REACH = 4  # words from a negation to what it denies
+_OR = ("or", "nor", "或")
+
+
+def find_negations(words: list[Word]) -> set[int]:
+    """The indexes of the words that deny something."""
+    negations: set[int] = set()
+    for index in [i for i, word in enumerate(words) if word.negates]:
+        word, before, after = words[index], words[index - 1], words[index + 1]
+        if word.base == "nor" or _is_interjection(word, before, after):
+            continue
+        if word.base in ("不", "没", "没有") and before.weight and _asks(words, index):
+            continue
+        earlier = negation_before(words, index, negations, reach=2)
+        if earlier is not None and word.key != "not":  # "did not fail"
+            negations.remove(earlier)
+        else:
+            negations.add(index)
+    return negations
+
+
+def _is_interjection(word: Word, before: Word, after: Word) -> bool:
+    """The "no" of "No, it is closed" only announces the answer, and that of "No. 5" is none."""
+    if word.text == "No" and after.text == ".":
+        return True
+    return word.base in ("no", "不") and not before.weight and after.text in (",", "!", "—")
+
+
+def _asks(words: list[Word], index: int) -> bool:
+    """是不是 and 有没有 ask a question."""
+    return words[index - 1].base in (words[index + 1].base[:1], words[index].base[1:])
+
+
+def negation_before(
+    words: list[Word], index: int, negations: set[int], reach: int = _REACH
+) -> int | None:
+    """The negation that `words[index]` stands under, if any."""
+    for before in range(index - 1, max(index - 1 - reach, -1), -1):
+        if words[before].ends_clause:
+            break
+        if before in negations:
+            return before
+    return None
+
+
+def unanswered_negation(
+    found: list[Word], ours: set[int], wanted: list[Word], theirs: set[int]
+) -> tuple[int | None, int | None] | None:
+    """A negation in `found`, in `wanted` or in each, that the other text does not share."""
+    if len(ours) > len(theirs):
+        extra = _extra(found, ours, wanted, theirs)
+        return None if extra is None else (extra, None)
+    if len(ours) < len(theirs):
+        extra = _extra(wanted, theirs, found, ours)
+        return None if extra is None else (None, extra)
+    moved = _affirmed(found, ours, wanted, theirs), _affirmed(wanted, theirs, found, ours)
+    return None if None in moved else moved
+
+
+def _target(words: list[Word], index: int) -> str | None:
+    """The key of the first full word that the negation at `index` denies."""
+    for word in words[index : index + _REACH + 1]:
+        if word.ends_clause:
+            break
+        if word.weight >= FULL_WEIGHT:
+            return word.key
+    return None
+
+
+def _extra(words: list[Word], ours: set[int], others: list[Word], theirs: set[int]) -> int | None:
+    """One of our surplus negations, unless the other text spreads one of its own with "or"."""
+    denied = {_target(others, index) for index in theirs}
+    spread = set()
+    negated = False
+    for index, word in enumerate(others):
+        negated = index in theirs or (negated and not word.ends_clause)
+        if negated and word.base in _OR:
+            spread.add(_target(others, index + 1))
+    spread.discard(None)
+    unspread = sorted(index for index in ours if _target(words, index) not in spread)
+    if len(unspread) <= len(theirs):
+        return None
+    return next((index for index in unspread if _target(words, index) not in denied), unspread[-1])
+
+
+def _affirmed(
+    words: list[Word], ours: set[int], others: list[Word], theirs: set[int]
+) -> int | None:
+    """One of our negations whose target the other text has only in clauses without a negation."""
+    affirmed: set[str | None] = set()
+    denied: set[str | None] = set()
+    start = 0
+    for index, word in enumerate(others):
+        if word.ends_clause:
+            clause = affirmed if theirs.isdisjoint(range(start, index)) else denied
+            clause.update([word.key for word in others[start:index]])
+            start = index + 1
+    affirmed -= denied
+    return next((index for index in sorted(ours) if _target(words, index) in affirmed), None)
