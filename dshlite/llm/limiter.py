@@ -1,0 +1,155 @@
+"""Learn from 429s how much a service takes, and hold requests back to that.
+
+A service limits either the requests in flight or the requests per second, and a 429 does not say
+which. So there is a bound on each, and a refusal narrows the one that explains it.
+"""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+import math
+import threading
+import time
+from collections import deque
+
+_WINDOW = 1.03  # a second, and a margin for requests that reach the service unevenly
+_FIRST_HOLD, _LONGEST_HOLD = 1.0, 16.0
+
+
+class _Bound:
+    """A limit that drops to what the service took, then feels its way up again."""
+
+    def __init__(self) -> None:
+        self.limit = math.inf
+        self._taken = math.inf  # the level at the last refusal
+        self._step = 1.0
+        self._hold = 0.0
+        self._held_until = 0.0
+
+    def narrow(self, taken: int, tried: int, now: float) -> None:
+        """The service refused a request at level `tried`, when it had taken `taken` others."""
+        if tried > self._taken:  # going up failed, so the limit is real: stay longer each time
+            self._hold = min(max(2 * self._hold, _FIRST_HOLD), _LONGEST_HOLD)
+            self._step = 1
+        else:
+            self._hold = 0
+        self._held_until = now + self._hold
+        self.lower(taken)
+
+    def lower(self, taken: float) -> None:
+        self.limit = self._taken = max(1, min(taken, self.limit))
+
+    def widen(self, level: int, now: float) -> None:
+        """The service took a request at `level`. Only one at the limit says that more may fit."""
+        if level >= self.limit and now >= self._held_until:
+            self.limit += self._step
+            self._step = min(2 * self._step, self.limit)
+
+
+class Turn:
+    """One admitted request."""
+
+    def __init__(self, started: float, in_flight: int, in_window: int, served: int) -> None:
+        self.started = started
+        self.in_flight = in_flight  # this one included, as below
+        self.in_window = in_window
+        self.served_before = served
+
+
+class Limiter:
+    def __init__(self) -> None:
+        self.served = 0
+        self._lock = threading.Lock()
+        self._places = itertools.count()
+        self._queue: list[tuple[int, threading.Condition]] = []
+        self._flying: set[Turn] = set()
+        self._window: deque[Turn] = deque()  # the last second's requests, less the refused
+        self._width, self._pace = _Bound(), _Bound()
+        self._blamed = self._width
+        self._blamed_at = -math.inf
+        self._most_at_once = 0  # that the service has been seen to take
+        self._paused_until = 0.0
+
+    def take_place(self) -> int:
+        """A place in the queue. A call keeps it through its retries, so that none starves."""
+        return next(self._places)
+
+    def admit(self, place: int, most_in_flight: int) -> Turn:
+        """Wait until a request may start. Every turn must be ended by one of the methods below."""
+        with self._lock:
+            entry = (place, threading.Condition(self._lock))
+            heapq.heappush(self._queue, entry)
+            try:
+                while (wait := self._wait(entry, most_in_flight)) > 0:
+                    entry[1].wait(min(wait, 1.0))  # Windows cannot interrupt an endless wait
+                levels = len(self._flying) + 1, len(self._window) + 1
+                turn = Turn(time.monotonic(), *levels, self.served)
+                self._flying.add(turn)
+                self._window.append(turn)
+                return turn
+            finally:
+                self._queue.remove(entry)
+                heapq.heapify(self._queue)
+                self._wake_next()
+
+    def succeeded(self, turn: Turn) -> None:
+        with self._lock:
+            now = time.monotonic()
+            # Refusals come quickly, so a request that has been out this long was taken.
+            midway = (turn.started + now) / 2
+            at_once = sum(other.started <= midway for other in self._flying)
+            self._most_at_once = max(self._most_at_once, at_once)
+            self.served += 1
+            self._width.widen(turn.in_flight, now)
+            self._pace.widen(turn.in_window, now)
+            self._end(turn)
+
+    def refused(self, turn: Turn, retry_after: float) -> bool:
+        """Learn from a 429. Return whether the process's other calls crowded this one out."""
+        with self._lock:
+            now = time.monotonic()
+            self._end(turn)
+            if turn in self._window:
+                self._window.remove(turn)
+            beside = len(self._flying) + self.served - turn.served_before
+            same_burst = turn.started <= self._blamed_at
+            if not same_burst:
+                # The service has taken more at once than this, so it must be counting per second.
+                is_pace = beside < max(1, self._most_at_once)
+                self._blamed, self._blamed_at = self._pace if is_pace else self._width, now
+            if self._blamed is self._pace:
+                taken, tried = len(self._window), turn.in_window
+                self._most_at_once = 0  # to be seen again, in case it is the width that shrank
+                self._paused_until = max(self._paused_until, now + retry_after)
+            else:
+                taken, tried = beside, turn.in_flight
+            if same_burst:
+                self._blamed.lower(taken)
+            else:
+                self._blamed.narrow(taken, tried, now)
+            return bool(beside or (self._window and self._queue))
+
+    def failed(self, turn: Turn) -> None:
+        """End a turn that says nothing about the service's limits."""
+        with self._lock:
+            self._end(turn)
+
+    def _wait(self, entry: tuple[int, threading.Condition], most_in_flight: int) -> float:
+        now = time.monotonic()
+        while self._window and self._window[0].started <= now - _WINDOW:
+            self._window.popleft()
+        is_full = len(self._flying) >= min(most_in_flight, self._width.limit)
+        if is_full or entry is not self._queue[0]:
+            return math.inf
+        if len(self._window) >= self._pace.limit:
+            return self._window[0].started + _WINDOW - now
+        return self._paused_until - now
+
+    def _end(self, turn: Turn) -> None:
+        self._flying.discard(turn)
+        self._wake_next()
+
+    def _wake_next(self) -> None:
+        if self._queue:
+            self._queue[0][1].notify()

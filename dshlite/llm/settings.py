@@ -1,0 +1,94 @@
+"""The environment's settings, and how to show them. Every run imports this, so it stays light."""
+
+from __future__ import annotations
+
+import os
+
+from ..errors import ConfigError
+from ..trace.redaction import MASK, keep_environment_keys_secret, keep_secret, redact
+
+_PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
+_CA_VARIABLES = ("DSH_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
+_SECRET_WORDS = ("auth", "cookie", "credential", "key", "pass", "secret", "sig", "token")
+_SHORTEST_TOKEN = 12
+
+
+def setting(variable: str) -> str | None:
+    """The variable's value. An empty one is unset, as CI systems leave a missing secret."""
+    return os.environ.get(variable, "").strip() or None
+
+
+def ca_bundle() -> str | None:
+    return next(filter(None, map(setting, _CA_VARIABLES)), None)
+
+
+def number(name: str, given: float | None, *, default: float, least: float) -> float:
+    """A numeric setting: the argument, else its variable, else the default.
+
+    It must be whole if `least` is.
+    """
+    value: object = given
+    if given is None:
+        name = f"DSH_{name.upper()}"
+        value = setting(name) or default
+        try:
+            value = type(least)(value)  # type: ignore[arg-type]
+        except ValueError:
+            value = str(value)
+    kind = "a whole number" if isinstance(least, int) else "a number of seconds"
+    if type(value) not in (int, type(least)) or not least <= value <= 1e6:  # type: ignore[operator]
+        raise ConfigError(f"{name} must be {kind} from {least} to 1,000,000, not {value!r}")
+    return value  # type: ignore[return-value]
+
+
+def looks_secret(name: str, value: str) -> bool:
+    """Whether a header or a query parameter holds a credential, by its name or its shape."""
+    token = value.rpartition(" ")[2]
+    is_token = len(token) >= _SHORTEST_TOKEN and not token.isalpha() and "/" not in token
+    is_named = any(word in name.lower() for word in _SECRET_WORDS)
+    return is_named or (is_token and "version" not in name.lower())
+
+
+def shown_url(url: str) -> str:
+    """Return `url` without its credentials, which stay secret from now on."""
+    address, _, query = url.partition("?")
+    if "@" in address:
+        login, _, place = address.rpartition("@")
+        scheme, slashes, login = login.rpartition("//")
+        _keep_url_part_secret(login.partition(":")[2] or login)
+        address = f"{scheme}{slashes}{MASK}@{place}"
+    fields = []
+    for field in filter(None, query.split("&")):
+        name, equals, value = field.partition("=") if "=" in field else ("", "", field)
+        if looks_secret(name, value):
+            _keep_url_part_secret(value)
+            value = MASK
+        fields.append(name + equals + value)
+    return str(redact(address + "?" * bool(fields) + "&".join(fields)))
+
+
+def describe_environment() -> dict[str, str]:
+    """The DSH_* settings that are set, redacted, by variable name."""
+    keep_environment_keys_secret()
+    names = sorted(name for name in os.environ if name.startswith("DSH_"))
+    return {name: _shown(name, value) for name in names if (value := setting(name))}
+
+
+def describe_network() -> dict[str, str]:
+    """The proxies and the CA bundle in effect, redacted."""
+    found = {name: setting(name.lower()) or setting(name) for name in _PROXY_VARIABLES}
+    proxies = {name: shown_url(value) for name, value in found.items() if value}
+    return {**(proxies or {"proxy": "none"}), "CA bundle": ca_bundle() or "certifi's"}
+
+
+def _shown(variable: str, value: str) -> str:
+    if any(word in variable.lower() for word in _SECRET_WORDS):
+        return MASK
+    return shown_url(value) if "URL" in variable else str(redact(value))
+
+
+def _keep_url_part_secret(part: str) -> None:
+    from urllib.parse import unquote
+
+    keep_secret(part)
+    keep_secret(unquote(part))
