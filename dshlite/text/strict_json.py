@@ -79,3 +79,17 @@ def _float(token: str) -> float:
 _DECODER = json.JSONDecoder(
     object_pairs_hook=_object, parse_constant=_constant, parse_int=_integer, parse_float=_float
 )
+
+
+def canonical(value: Any) -> str:
+    """Spell a JSON value so that equal values are equal text: 1.0 is 1, but true is not."""
+    if isinstance(value, dict):
+        return "{" + ",".join(sorted([f"{k!r}:{canonical(v)}" for k, v in value.items()])) + "}"
+    if isinstance(value, (list, tuple)):
+        return "[" + ",".join([canonical(item) for item in value]) + "]"
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return str(value) if type(value) is int else _DUMP(value)
+
+
+_DUMP = json.JSONEncoder(allow_nan=False).encode
