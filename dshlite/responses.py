@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Mapping
-from typing import Any
 
 from .answer import Answer, ToolCall
+from .text.strict_json import NotJSON, parse
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 _MESSAGE_TYPES = ("message", "ai", "AIMessageChunk")
-_TEXT_PARTS = ("text", "output_text")
+_OTHER_SPEAKERS = ("human", "system", "tool")  # LangChain's types
+_FINISH_REASONS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
+_STATUSES = ("completed", "incomplete", "failed", "cancelled", "in_progress", "queued")
+_TEXT_PARTS = ("text", "output_text", "summary_text")
 
 
 def as_answer(response: object) -> Answer:
@@ -22,10 +28,19 @@ def as_answer(response: object) -> Answer:
     choices = _get(response, "choices")
     if isinstance(choices, (list, tuple)):
         return _from_choice(choices[0], response) if choices else Answer(raw=response)
-    if _get(response, "object") == "response":
+    if _get(response, "object") == "response" or (
+        isinstance(_get(response, "output"), list) and _get(response, "status")
+    ):
         return _from_output_items(response)
     if _get(_get(response, "message"), "role") == "assistant":
         return _from_choice(response, response)
+    if _get(response, "type") in _OTHER_SPEAKERS:
+        raise TypeError(
+            f"the answer is a {_get(response, 'type')} message, not the model's; "
+            "pass the model's message, or this one's content"
+        )
+    if _get(response, "type") in _MESSAGE_TYPES and isinstance(_get(response, "data"), Mapping):
+        response = _get(response, "data")  # LangChain's message_to_dict
     if _is_message(response):
         metadata = _get(response, "response_metadata") or response
         return _from_message(response, _finish_reason(metadata), response)
@@ -47,7 +62,7 @@ def split_reasoning(text: str) -> tuple[str | None, str]:
         return before.lstrip()[len("<think>") :].strip(), after.lstrip()
     # Some chat templates open the block themselves. A tag in quotes is the answer's own text.
     quoted = before[-1:] in ("`", '"', "'") and after[:1] == before[-1]
-    if not closed or "<think>" in before or quoted or _is_json(text):
+    if not closed or "<think>" in before or quoted or _json_or_text(text) is not text:
         return None, text
     return before.strip(), after.lstrip()
 
@@ -72,17 +87,19 @@ def _is_message(value: object) -> bool:
     return has_content and any(_get(value, mark) is not None for mark in marks)
 
 
-def _is_json(text: str) -> bool:
+def _json_or_text(text: str) -> Any:
     try:
-        json.loads(text)
-    except (ValueError, RecursionError):
-        return False
-    return True
+        return parse(text)
+    except NotJSON:
+        return text
 
 
 def _finish_reason(source: object) -> str | None:
-    reason = _get(source, "finish_reason") or _get(source, "stop_reason")
-    reason = reason or _get(source, "done_reason")
+    reasons = [_get(source, name) for name in _FINISH_REASONS]
+    reasons.append(_get(_get(source, "incomplete_details"), "reason"))
+    if _get(source, "status") in _STATUSES:  # an application's own "status" says nothing of a cut
+        reasons.append(_get(source, "status"))
+    reason = next(filter(None, reasons), None)
     return str(getattr(reason, "value", reason)) if reason else None
 
 
@@ -98,8 +115,7 @@ def _from_output_items(response: object) -> Answer:
     parts: list[object] = []
     for item in _get(response, "output") or ():
         parts += (_get(item, "content") or ()) if _get(item, "type") == "message" else [item]
-    reason = _get(_get(response, "incomplete_details"), "reason") or _get(response, "status")
-    return _from_message({"content": parts}, reason, response)
+    return _from_message({"content": parts}, _finish_reason(response), response)
 
 
 def _from_message(message: object, finish_reason: str | None, response: object) -> Answer:
@@ -110,6 +126,7 @@ def _from_message(message: object, finish_reason: str | None, response: object) 
     thoughts = [_get(source, "reasoning_content") for source in (message, extras)]
     thoughts += [_get(message, "reasoning"), inline_reasoning]
     thoughts += [_text_of(_get(part, "thinking")) for part in _parts(parts, "thinking")]
+    thoughts += [_text_of(_get(part, "summary")) for part in _parts(parts, "reasoning")]
     thoughts = list(dict.fromkeys(thought for thought in thoughts if isinstance(thought, str)))
     refusals = [_get(source, "refusal") for source in (message, extras, *_parts(parts, "refusal"))]
     if finish_reason == "refusal":
@@ -146,16 +163,31 @@ def _text_of(content: object) -> str:
 
 
 def _tool_calls(message: object, parts: Any) -> list[ToolCall]:
-    calls = [*(_get(message, "tool_calls") or ()), *(_get(message, "invalid_tool_calls") or ())]
+    # LangChain repairs the half-written arguments of a stream; only its chunks show the cut.
+    listed = _get(message, "tool_call_chunks") or _get(message, "tool_calls") or ()
+    calls = [_tool_call(call) for call in listed]
+    if not _get(message, "tool_call_chunks"):
+        calls += [
+            ToolCall(_get(call, "name") or "", _get(call, "args") or "", _get(call, "id"))
+            for call in _get(message, "invalid_tool_calls") or ()
+        ]
     if not calls and _get(message, "function_call"):
-        calls = [_get(message, "function_call")]
-    return [_tool_call(call) for call in calls or _parts(parts, "tool_use", "function_call")]
+        calls = [_tool_call(_get(message, "function_call"))]
+    ids = {call.id for call in calls}  # LangChain gives a call both in its list and as a part
+    inline = [_tool_call(p) for p in parts if str(_get(p, "type")).endswith(("tool_use", "_call"))]
+    return calls + [call for call in inline if call.id not in ids]
 
 
 def _tool_call(call: object) -> ToolCall:
     function = _get(call, "function") or _get(call, "custom") or call
+    kind = str(_get(call, "type") or "")
     arguments = _get(function, "arguments") or _get(function, "args") or _get(function, "input")
-    if isinstance(arguments, str) and arguments.lstrip().startswith("{") and _is_json(arguments):
-        arguments = json.loads(arguments)
-    call_id = _get(call, "call_id") or _get(call, "id")
-    return ToolCall(_get(function, "name") or "", arguments or None, call_id)
+    if kind.startswith("custom"):  # such a tool takes free text
+        arguments = {"input": arguments or ""}
+    elif isinstance(arguments, str) and arguments.lstrip().startswith("{"):
+        arguments = _json_or_text(arguments)
+    elif arguments == "null":
+        arguments = None
+    # A service's built-in tool has no name but its type, such as "web_search_call".
+    name = _get(function, "name") or (kind[:-5] if kind.endswith("_call") else "")
+    return ToolCall(name, arguments or None, _get(call, "call_id") or _get(call, "id"))

@@ -7,6 +7,7 @@ import re
 from ..text.display import excerpt
 from ..text.fences import fenced_blocks, without_code
 from ..text.strict_json import STRING, NotJSON, parse
+from .citation_words import SOURCE_LABELS
 from .result import Result, explain
 
 TYPE_CHECKING = False
@@ -21,7 +22,7 @@ _ATTEMPT = (
 )
 # Citations, checkboxes and placeholders are valid JSON by accident.
 _ACCIDENT = r"\{\s*\}|\[\s*(?:\d{1,4}\s*(?:,\s*\d{1,4}\s*)*)?\]"
-_SOURCES_LABEL = r"(?i)(?:sources?|references?|citations?|see|来源|出处|引用|参考|文献|资料)\W*\Z"
+_SOURCES_LABEL = rf"(?i)(?:{SOURCE_LABELS}|see)\W*\Z"
 _NEAR = 30  # characters before a value that may say what it is
 
 
@@ -72,11 +73,11 @@ def _no_json(found: str, fix: str, expected: str = "JSON") -> Result:
 
 
 def _extract(whole: str) -> Result:
-    """A fence's JSON is preferred to that of prose. Broken or rival JSON fails: no guess is made."""
+    """A fence's JSON is preferred to that of prose. Broken or rival JSON fails."""
     text = _after_reasoning(whole)
     blocks = fenced_blocks(text)
     fenced = [
-        block.code
+        block.code if block.closed or block.code[-1:] in "]}" else text[block.start :]
         for block in blocks
         if block.language.startswith("json") or re.match(_ATTEMPT, block.code.lstrip())
     ]
@@ -104,7 +105,8 @@ def _extract(whole: str) -> Result:
 def _lone_value(text: str) -> list[str]:
     """A string, number or constant counts only if it is all that the answer says."""
     blocks = fenced_blocks(text)
-    source = blocks[0].code if len(blocks) == 1 and not blocks[0].language else text
+    fenced = len(blocks) == 1 and blocks[0].closed and not blocks[0].language
+    source = blocks[0].code if fenced else text
     try:
         parse(source)
     except NotJSON:
@@ -159,7 +161,7 @@ def _outermost(prose: str) -> list[tuple[int, int | None]]:
             while spans and spans[-1][0] > start:
                 spans.pop()
             spans.append((start, position))
-    attempt = re.compile(_ATTEMPT)
+    attempt = re.compile(rf"{_ATTEMPT}|.\S")  # a bracket that is only mentioned has a space after
     cut = next((start for start in opened if attempt.match(prose, start)), None)
     return spans if cut is None else [(cut, None)]
 

@@ -25,6 +25,7 @@ _ITEM = re.compile(
     + "|".join(f"(?P<{kind}>{marker})" for kind, marker in _MARKERS.items())
     + ")"
 )
+_MOST_DESCRIPTION = 3  # unindented lines under an item; more make it a section of an essay
 _FIX = "ask for a numbered or bulleted list, one item a line"
 
 
@@ -54,7 +55,8 @@ def _gather(
             continue  # blank, or a horizontal rule
         if mark and (not items or _is_sibling(mark, items[0][0])):
             if pending:
-                (items[-1][1] if items and _is_title(items[-1][0]) else loose).extend(pending)
+                describes = items and _is_title(items[-1][0]) and len(pending) <= _MOST_DESCRIPTION
+                (items[-1][1] if describes else loose).extend(pending)
                 pending = []
             items.append((mark, [_text_after(mark)]))
         elif items and (mark or (line[0].isspace() and not pending)):
@@ -122,7 +124,7 @@ def _stands_alone(mark: re.Match[str], body: list[str], prose: list[str]) -> boo
         return True
     if mark.lastgroup == "bullet":
         return not prose
-    runs_on = re.search(r"[\s;；。，]2(?:\. |[、)）])|^\d、?\D{0,1}、", body[0])
+    runs_on = re.search(r"[\s;；。，]2(?:\. |[、)）])|^\d", body[0])  # or "1、2号线"
     return not prose and mark[0].strip(" #*") in ("1.", "1)", "1、") and not runs_on
 
 

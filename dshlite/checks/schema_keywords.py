@@ -25,8 +25,9 @@ if TYPE_CHECKING:
     Steps = Generator[Request, list[Fault], list[Fault]]
 
 TYPE_NAMES = ("object", "array", "string", "integer", "number", "boolean", "null")
-_TYPE_OF = dict(zip((dict, list, str, int, float, bool, type(None)), TYPE_NAMES))
-_ANY, _NUMBERS = tuple(_TYPE_OF), (int, float)
+_ANY: tuple[type, ...] = (dict, list, str, int, float, bool, type(None))
+_NUMBERS = (int, float)
+_TYPE_OF = dict(zip(_ANY, TYPE_NAMES))
 _MOST_FAULTS = 6
 
 
@@ -178,7 +179,7 @@ def _dependent_required(needs: dict[str, tuple[str, ...]], value: dict[str, Any]
 
 
 _RULES: dict[str, tuple[tuple[type, ...], Callable[..., Any]]] = {
-    "false": (_ANY, lambda _, value: [("nothing here", value)]),
+    "false": (_ANY, lambda _, value: [("no such key or item", value)]),
     "type": (_ANY, _type),
     "enum": (_ANY, _enum),
     "const": (_ANY, _enum),

@@ -16,12 +16,32 @@ if TYPE_CHECKING:
     # The URI of each enclosing `$id`, outermost first, and the pointer from it to here.
     Place = list[tuple[str, str]]
 
-_ONE_SCHEMA = "additionalProperties contains else if items not propertyNames then".split()
-_SCHEMA_LISTS = "allOf anyOf oneOf prefixItems".split()
-_SCHEMA_MAPS = "$defs definitions dependentSchemas patternProperties properties".split()
+_ONE_SCHEMA = [
+    "additionalProperties",
+    "contains",
+    "else",
+    "if",
+    "items",
+    "not",
+    "propertyNames",
+    "then",
+]
+_SCHEMA_LISTS = ["allOf", "anyOf", "oneOf", "prefixItems"]
+_SCHEMA_MAPS = ["$defs", "definitions", "dependentSchemas", "patternProperties", "properties"]
 _ANNOTATIONS = frozenset(
-    "$comment default deprecated description discriminator example examples propertyOrdering "
-    "readOnly title writeOnly".split()
+    [
+        "$comment",
+        "default",
+        "deprecated",
+        "description",
+        "discriminator",
+        "example",
+        "examples",
+        "propertyOrdering",
+        "readOnly",
+        "title",
+        "writeOnly",
+    ]
 )
 _CONTENT = ("format", "contentEncoding", "contentMediaType", "contentSchema")
 _DIALECT = r"https?://json-schema\.org/(draft/20(19-09|20-12)/|draft-0[467]/)?schema#?"
@@ -74,7 +94,7 @@ _SHAPES: list[tuple[list[str], str, Callable[[Any], bool]]] = [
     (["const", *_ONE_SCHEMA], "anything", lambda value: True),
     (["required"], "a list of names", _is_names),
     (["uniqueItems"], "true or false", lambda value: isinstance(value, bool)),
-    ("minimum maximum exclusiveMinimum exclusiveMaximum".split(), "a number", _is_number),
+    (["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"], "a number", _is_number),
     (["multipleOf"], "a number above 0", lambda value: _is_number(value) and value > 0),
     (
         [m + n for m in ("min", "max") for n in ("Length", "Items", "Properties", "Contains")],
@@ -82,7 +102,7 @@ _SHAPES: list[tuple[list[str], str, Callable[[Any], bool]]] = [
         lambda value: _is_number(value) and value >= 0 and value % 1 == 0,
     ),
     (
-        "$anchor $dynamicAnchor $id $ref $schema format pattern".split(),
+        ["$anchor", "$dynamicAnchor", "$id", "$ref", "$schema", "format", "pattern"],
         "a string",
         lambda value: isinstance(value, str),
     ),

@@ -1,0 +1,100 @@
+from itertools import permutations
+from unittest.mock import ANY
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dshlite import Answer, checks
+from dshlite.answer import ToolCall
+from tests.support import case, failure
+
+
+def called(*calls):
+    return Answer("Done.", tool_calls=[ToolCall(*call) for call in calls])
+
+
+OSLO, BERN = ("weather", {"city": "Oslo", "days": 1}), ("weather", {"city": "Bern", "days": 1})
+MAIL = ("mail", {"to": ["ann"], "flags": {"urgent": True, "cc": None}})
+
+
+@pytest.mark.parametrize(
+    ("calls", "expected"),
+    [
+        ([], []),
+        ([OSLO], "weather"),
+        ([OSLO], OSLO),
+        ([OSLO], [["weather", {"days": 1.0}]]),
+        ([OSLO], [("weather", {"city": ANY})]),
+        ([OSLO, MAIL], ["mail", "weather"]),
+        ([OSLO, BERN], ["weather", ("weather", {"city": "Oslo"})]),
+        ([MAIL], [("mail", {"to": ("ann",)})]),
+        ([MAIL], [ToolCall(*MAIL)]),
+    ],
+)
+def test_matching_calls_are_returned(calls, expected):
+    assert case.assertToolCalls(called(*calls), expected) == [ToolCall(*call) for call in calls]
+
+
+@pytest.mark.parametrize(
+    ("calls", "expected"),
+    [
+        ([], ["weather"]),
+        ([OSLO], []),
+        ([OSLO, OSLO], ["weather"]),
+        ([OSLO], ["weather", "weather"]),
+        ([OSLO, BERN], [OSLO, OSLO]),
+        ([OSLO], ["Weather"]),
+        ([OSLO], [("weather", {"days": True})]),
+        ([OSLO], [("weather", {"days": "1"})]),
+        ([OSLO], [("weather", {"unit": None})]),
+        ([MAIL], [("mail", {"flags": {"urgent": 1, "cc": None}})]),
+        ([MAIL], [("mail", {"flags": {"urgent": True}})]),
+        ([("weather", '{"city": "Os')], ["weather"]),
+    ],
+)
+def test_other_calls_fail(calls, expected):
+    assert failure(case.assertToolCalls, called(*calls), expected).startswith("expected ")
+
+
+def test_order_counts_only_when_asked():
+    answer = called(OSLO, MAIL)
+    assert len(case.assertToolCalls(answer, ["weather", "mail"], ordered=True)) == 2
+    assert "another order" in failure(case.assertToolCalls, answer, ["mail", OSLO], ordered=True)
+
+
+def test_messages_say_which_call_and_which_argument():
+    assert failure(case.assertToolCalls, called(("a",), ("b",)), ["a"]) == (
+        "expected 1 tool call, found 2\n  unexpected: 'b'"
+    )
+    assert failure(case.assertToolCalls, called(BERN), [("weather", {"city": "Oslo"})]) == (
+        "expected 1 tool call, found 1, of which 1 did not match\n"
+        "  missing: ('weather', {'city': 'Oslo'})\n"
+        "  unexpected: ('weather', {'city': 'Bern', 'days': 1})\n"
+        "  nearest: in weather, city should be 'Oslo' but is 'Bern'"
+    )
+    assert "whole response" in failure(case.assertToolCalls, "weather()", ["weather"])
+
+
+def test_no_answer_is_not_an_answer_without_calls():
+    assert not any(checks.tool_calls(answer, []) for answer in (None, "", Answer()))
+
+
+@pytest.mark.parametrize("expected", [None, {"a": {}}, [("a", "b")], [len], [""], ""])
+def test_misuse_is_an_error(expected):
+    with pytest.raises((TypeError, ValueError), match="expected"):
+        checks.tool_calls(called(OSLO), expected)
+
+
+ARGUMENTS = st.dictionaries(st.sampled_from("xyz"), st.just(1))
+
+
+@given(st.lists(st.tuples(ARGUMENTS, ARGUMENTS), max_size=5), st.randoms())
+def test_calls_pass_if_any_pairing_fits(pairs, random):
+    wanted, given = [a for a, _ in pairs], [{**a, **b} if b else b for a, b in pairs]
+    random.shuffle(given)
+    possible = any(
+        all(a.items() <= b.items() for a, b in zip(wanted, order)) for order in permutations(given)
+    )
+    result = checks.tool_calls(called(*(("f", b) for b in given)), [("f", a) for a in wanted])
+    assert result.passed == possible
