@@ -1,0 +1,33 @@
+"""Await a blocking call."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+from ..trace import scope
+
+T = TypeVar("T")
+
+
+async def in_background(work: Callable[[], T]) -> T:
+    """Run `work` for the current test on a thread of its own.
+
+    The loop's executor would cap the calls in flight, and hold up exit after Ctrl-C.
+    """
+    running = scope.current()
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        if outcome.set_running_or_notify_cancel():
+            try:
+                with scope.within(running):
+                    outcome.set_result(work())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+    threading.Thread(target=run, name="dshlite-call", daemon=True).start()
+    return await asyncio.wrap_future(outcome)
