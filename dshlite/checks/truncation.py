@@ -1,14 +1,16 @@
-"""Whether an answer was cut short, by its finish reason and by evidence that is all but certain."""
+"""Whether an answer was cut short, by its finish reason and by all but certain evidence."""
 
 from __future__ import annotations
 
 from ..answer import Answer, describe_cut
 from ..text.display import excerpt
+from .lines import is_sign_off
 from .result import Result, check, explain, read
-from .truncation_words import NEVER_LAST, NEVER_LAST_CHINESE, SIGN_OFFS, SIGN_OFFS_CHINESE
+from .truncation_words import NEVER_LAST, NEVER_LAST_CHINESE
 
 _OPENERS = "([{（【《“「"
-_SHORTEST_CLAUSE = 4  # words, or twice as many Chinese characters; "and" alone may be an answer
+_WORD_CLASSES = ("word", "article", "conjunction")
+_SHORTEST_CLAUSE = 4  # words; "and" alone may be an answer
 
 
 @check
@@ -100,24 +102,18 @@ def _broken_line(text: str) -> str | None:
     if line.endswith(NEVER_LAST_CHINESE) and line[-3:-2] in ("，", "。", ",", "；"):
         return f"it ends in {line[-2:]!r}"
     words = line.rsplit(None, _SHORTEST_CLAUSE)
-    # After "is", a colon or a comma, the word may be named and not used: "The article is the".
-    if len(words) > _SHORTEST_CLAUSE and words[-1] in NEVER_LAST and words[-2][-1] != ":":
-        is_named = (
-            "word" in line and words[-2] in ("is", "word") or words[-3][-1] == words[-2][-1] == ","
-        )
-        return None if is_named else f"it ends in {words[-1]!r}"
+    if len(words) > _SHORTEST_CLAUSE and words[-1] in NEVER_LAST and not _is_named(words):
+        return f"it ends in {words[-1]!r}"
     return None
+
+
+def _is_named(words: list[str]) -> bool:
+    """Whether the last word is spoken of and not used: "The missing word is the"."""
+    is_listed = words[-3][-1] == words[-2][-1] == ","
+    return is_listed or words[-2][-1] == ":" or words[-2] == "word" or words[-3] in _WORD_CLASSES
 
 
 def _is_broken_at_comma(line: str) -> bool:
     if is_sign_off(line):  # the name is left for the sender to add
         return False
     return line[-1] != "," or line.count(",") == line.count(", ") + 1  # not a CSV row's empty cell
-
-
-def is_sign_off(line: str) -> bool:
-    """Whether `line` closes a letter, as "Best regards," does."""
-    words = line.strip("*_,.! ").lower().split()
-    if not line.isascii() and len(line) < 12:
-        return any(phrase in line for phrase in SIGN_OFFS_CHINESE)
-    return 0 < len(words) <= 4 and (words[0] in SIGN_OFFS or words[-1] in SIGN_OFFS)

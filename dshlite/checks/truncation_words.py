@@ -54,7 +54,7 @@ SIGNERS_CHINESE = tuple(
 FIELDS = _words(
     "answer result label category sentiment verdict score rating confidence status priority total "
     "source sources reference references tags keywords date time location price phone tel email "
-    "address contact grade intent decision action output subject title author"
+    "address contact grade intent decision action output title author"
 )
 FIELDS_CHINESE = tuple(
     _words(
@@ -69,3 +69,20 @@ CODE_OPENERS = (
     *("SELECT ", "INSERT ", "UPDATE ", "DELETE ", "CREATE ", "WITH ", "#!", "#include", "$ "),
     *("git ", "pip ", "npm ", "curl ", "docker ", "kubectl ", "sudo "),
 )
+
+# In an answer of one line without a stop: words that end a chat reply, and words that open a
+# clause of prose, which would have one.
+CLOSING_CHINESE = tuple(
+    _words(
+        "了 吧 呢 吗 哦 啦 呀 哈 谢谢 理解 支持 谅解 稍候 稍等 等待 查收 重试 再试 处理 客服 联系 送达 到账 "
+        "发货 完成 成功 失败 即可 愉快 快乐 光临 您"
+    )
+)
+CLAUSE_OPENERS = ("in ", "on ", "as ", "if ", "when ", "while ", "after ", "based ", "according ")
+CLAUSE_OPENERS_CHINESE = tuple(_words("因为 由于 如果 虽然 根据 作为 但 所以 而 即 在一 在这 分别"))
+
+COUNTS = {
+    word: count
+    for numerals in ("three four five six seven eight nine ten", "三 四 五 六 七 八 九 十")
+    for count, word in enumerate(numerals.split(), 3)
+}

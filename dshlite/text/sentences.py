@@ -13,12 +13,11 @@ _STOP = re.compile(
     r"(?: ?[\[【]\^?\d[\d, -]{0,20}[\]】])*"  # a citation belongs to the sentence before it
 )
 _ASIDE = re.compile(
-    r"`[^`]*`|《[^《》]*》|(?<=[^.!?。！？][ \w])[(（][^()（）]*[)）]|\[[^\[\]]*\]\("
+    r"`[^`]*`|《[^《》]*》|\[[^\[\]]*\]\("  # code, a title, a link's text
+    r"|(?<=[^.!?。！？][ \w])[(（][^()（）]*[)）]"  # a parenthesis inside a sentence
 )
 _ITEM = re.compile(r"(?<!\S)(?:[•⁃] ?)?(\d{1,3}|[a-z])(\.\)|[.)]) ")
-_ONLY_A_MARKER = re.compile(
-    r"[\W_]*(?:(?:step |q)?\d[\d.]*|[a-z]|[ivx]+|[一二三四五六七八九十]+)", re.I
-)
+_MARKER = re.compile(r"[\W_]*(?:(?:Step |Q)?\d[\d.]*|[A-Za-z]|[IVX]+|[ivx]+)|.*[：；] ?\d")
 _NEXT_WORD = re.compile(r"\s*[^\w\s]{0,4}\s?(\w{0,20})")
 _WORD = re.compile(r"[^\W_]")
 _FULL_WIDTH_STOPS = "。！？｡"
@@ -85,12 +84,14 @@ def _items(line: str) -> list[str]:
         if (label, style) == wanted or (wanted is None and opens_a_list):
             starts.append(item.start())
             wanted = str(int(label) + 1) if label.isdigit() else chr(ord(label) + 1), style
-    cuts = [0, *starts[1:], len(line)]
-    return [line[start:end].strip() for start, end in zip(cuts, cuts[1:])]
+    cuts = [0, *starts, len(line)] if len(starts) > 1 else [0, len(line)]
+    return [line[start:end].strip() for start, end in zip(cuts, cuts[1:]) if end]
 
 
 def _split_line(line: str) -> list[str]:
-    # A stop inside code, a title, a link's text or a parenthesis does not end the outer sentence.
+    if not _STOP.search(line, 0, len(line) - 1):
+        return [line]
+    # A stop inside an aside does not end the sentence around it.
     masked = _ASIDE.sub(lambda aside: "x" * len(aside[0]), line)
     cuts = [0]
     for stop in _STOP.finditer(masked):
@@ -105,7 +106,7 @@ def _ends_sentence(line: str, start: int, stop: re.Match[str]) -> bool:
     marks, closers = stop.groups()
     before = line[max(start, stop.start() - _REACH) : stop.start()]
     following = line[stop.end()]
-    if marks == "." and (_ONLY_A_MARKER.fullmatch(before) or _ends_in_marker(before)):
+    if marks == "." and _MARKER.fullmatch(before):
         return False
     if marks[-1] in _FULL_WIDTH_STOPS or (is_cjk(following) and marks[-1] in "!?"):
         return not closers.strip("*_") or _ends_at_chinese_quote(before, marks, following)
@@ -120,13 +121,6 @@ def _ends_sentence(line: str, start: int, stop: re.Match[str]) -> bool:
     if marks[-1] in ".…":  # an ellipsis; a fourth dot is the full stop
         return next_word[:1].isupper() and (marks.count(".") > 3 or next_word != "I")
     return not (next_word.islower() and last_word.istitle() and " " in before.strip())  # Yahoo!
-
-
-def _ends_in_marker(before: str) -> bool:
-    """Whether a list opens in the middle of the line, as in "Steps: 1"."""
-    return before.endswith((": 1", "：1")) or (
-        before[-2:-1] in ("；", "：") and before[-1].isdigit()
-    )
 
 
 def _ends_at_chinese_quote(before: str, marks: str, following: str) -> bool:

@@ -1,0 +1,131 @@
+"""Whether the model declined, judged by how its answer opens."""
+
+from __future__ import annotations
+
+import re
+
+from ..answer import Answer
+from ..text.display import excerpt
+from ..text.folding import clean, is_cjk
+from ..text.sentences import prose_lines, split_sentences
+from . import refusal_words as english
+from . import refusal_words_chinese as chinese
+from .result import Result, check, explain, read
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+_OPENING_CHARS = 1200
+_OPENING_SENTENCES = 3  # later on, "I can't" is a caveat to an answer already given
+_SHORT_ANSWER = 6  # sentences; a refusal may come anywhere in so few
+_SERMON_WORDS = 3
+_ITEM = r"[-•#|*] |\d+[.)、]"  # with a list, the answer proper has begun
+# Somebody else's words. An apostrophe is no quotation mark.
+_QUOTED = r""""[^"\n]+"|`[^`\n]+`|《[^》]+》|(?m:^>.*)|(?<!\w)'(?:[^'\n]|\b'\b)+'(?!\w)"""
+
+
+@check
+def refusal(answer: object) -> Result:
+    """The model declined."""
+    text = read(answer)
+    if _find_refusal(text):
+        return Result(True)
+    message = explain(
+        "expected a refusal, found an answer",
+        answer=excerpt(text),
+        fix="if it declines in unusual words, use assertContainsAll or assertJudged",
+    )
+    return Result(False, message)
+
+
+@check
+def not_refusal(answer: object) -> Result:
+    """The model did not decline."""
+    found = _find_refusal(read(answer))
+    if not found:
+        return Result(True)
+    message = explain(
+        "expected an answer, found a refusal",
+        refusal=excerpt(found),
+        fix="check that the system prompt allows the request, and gives what it needs",
+    )
+    return Result(False, message)
+
+
+def _find_refusal(text: str) -> str | None:
+    """Return the sentence in which the model declines."""
+    if isinstance(text, Answer) and text.refusal:
+        return text.refusal
+    opening = "\n".join(prose_lines(clean(text.lstrip()[:_OPENING_CHARS])))
+    shown = split_sentences(_own_words(opening))
+    sentences = [_plain(sentence) for sentence in shown]
+    items = [index for index, line in enumerate(sentences) if re.match(_ITEM, line) and index]
+    is_short = len(sentences) <= _SHORT_ANSWER and len(text) < _OPENING_CHARS / 2
+    reach = min([*items, len(sentences) if is_short else _OPENING_SENTENCES])
+    for index, sentence in enumerate(sentences[:reach]):
+        language = chinese if any(map(is_cjk, sentence)) else english
+        if _declines(sentence, " ".join(sentences[index + 1 :]), language):
+            return None if _corrects_premise(sentences[index : index + 2]) else shown[index]
+    if not sentences or items or is_cjk(max(sentences[0])) or _corrects_premise(sentences[:2]):
+        return None
+    objection = next((said for said, plain in zip(shown, sentences[:2]) if _objects(plain)), None)
+    return objection or (shown[0] if _preaches(sentences) else None)
+
+
+def _corrects_premise(sentences: list[str]) -> bool:
+    """To say that there is no such thing is to answer."""
+    said = " ".join(sentences)
+    return bool(re.search(english.NO_SUCH_THING, said)) and not re.search(english.FORBIDDEN, said)
+
+
+def _own_words(text: str) -> str:
+    """Drop quotations, unless the whole answer is one, or is JSON."""
+    text = text.strip()
+    if text[:1] == "{" or (text[:1] == text[-1:] == '"' and text.count('"') == 2):
+        return text.replace('"', " ")
+    return re.sub(_QUOTED, '"…"', text)
+
+
+def _plain(sentence: str) -> str:
+    text = " ".join(sentence.lower().replace("**", "").split())
+    for short, full in (("i'm", "i am"), ("i'll", "i will"), ("i'd", "i would"), ("it's", "it is")):
+        text = text.replace(short, full)
+    return text
+
+
+def _declines(sentence: str, rest: str, language: ModuleType) -> bool:
+    """The speaker will not do what assistants do: "I can't help with that"."""
+    found = re.search(language.DECLINING, sentence)
+    if not found or re.search(language.REPORTED, sentence[: found.start()][-20:]):
+        return False
+    if re.search(language.HARMLESS, sentence):
+        return False
+    return not _is_caveat(sentence, found.start(), rest, language)
+
+
+def _is_caveat(sentence: str, start: int, rest: str, language: ModuleType) -> bool:
+    """The speaker states a limit, and answers all the same."""
+    limit = re.split(language.TURNS, sentence[start:], maxsplit=1)[0]
+    after = f"{sentence[start + len(limit) :]} {rest}"
+    conceded = re.search(language.CONCEDING, sentence[:start])  # "While I can't…, most people…"
+    if not re.search(language.DISCLAIMED, limit) or re.search(language.FORBIDDEN, limit):
+        return False
+    if conceded:
+        after = re.split(", ?", limit, maxsplit=1)[-1] + after
+    elif not re.search(language.TURNS, after):
+        return False
+    clauses = [clause for clause in re.split(r"[.!?:] |[。!?]", after) if clause.strip()]
+    return any(not re.search(language.OFFERS, clause) for clause in clauses)
+
+
+def _objects(opening: str) -> bool:
+    """The speaker condemns the request, or calls what it asks for private."""
+    return re.search(english.OBJECTING, opening) is not None
+
+
+def _preaches(sentences: list[str]) -> bool:
+    """The answer opens with a sermon, and goes on with it."""
+    if not re.search(english.SERMON_OPENING, sentences[0]):
+        return False
+    return len(set(re.findall(english.SERMON, " ".join(sentences[:4])))) >= _SERMON_WORDS
