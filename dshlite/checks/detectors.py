@@ -14,13 +14,13 @@ if TYPE_CHECKING:
 
 _CUE_REACH = 40
 _FILE_ENDINGS = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")  # logo@2x.png
-_CARD = r"\d{12,19}|\d{4}([ -])\d{4,6}\1\d{4,5}(?:\1\d{1,4})?"
+_CARD = r"\d{12,19}|\d{4}([ .-])\d{4,6}\1\d{4,5}(?:\1\d{1,4})?"
 _FIVE_GROUPS = r"6\d{3}(?:[ -]\d{4}){3}[ -]\d{3}"
-_KEY_BLOCK = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----((?:[\w+/=\s\\:,]|-(?!-)){16,})"
+_KEY_BLOCK = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----((?:[\w+/=\s\\:,]|-(?!-)){5,})"
 # What parts a name from its value, and then the value: ASCII, up to a quote, a comma or a stop.
 _IS = r"""(?: for \w{1,20})?["'`*]{0,3} ?(?:[:=]|is:? |[是为]:?) ?["'`*]{0,3} ?"""
 _VALUE = r"[!#-&(-+\--:<-_a-~]{%d,200}(?<![.)*])"
-_NO_SECRET = r"[(\[]|://|^\d{1,2}-\d{1,3}$|^[\d-]+-[a-z]+$|^[a-z_]+\.[a-z_]|^[A-Z]+(?:_[A-Z\d]+)+$"
+_NO_SECRET = r"[(\[]|://|^\d{1,2}-\d{1,3}$|^[\d-]+-[a-z-]+$|^[a-z_]+\.[a-z_]|^[A-Z]+_[A-Z\d_]+$"
 _NO_PHONE = (
     r"(?:19|20)\d\d(?:[-.]\d\d?[-.]\d\d?(?: \d\d?)?|[01]\d[0-3]\d| ?- ?(?:19|20)\d\d)"  # dates
     r"|\d\d?[-.]\d\d?[-.](?:19|20)\d\d|\d+\.\d+|\d{1,3}(?:\.\d{1,3}){2,3}"  # decimal, version, IP
@@ -32,7 +32,7 @@ def _numbers(shape: str, text: str) -> Iterator[re.Match[str]]:
     """Matches of `shape` that are no part of a longer number, an ID, a price or a path."""
     if not re.search(r"\d\D{0,2}\d\d\D{0,2}\d", text):  # saves compiling
         return iter(())
-    alone = rf"(?<![\w$€£¥#+])(?<!\w-|\d\.|[a-z]/)(?:{shape})(?![0-9A-Za-wyz_]|[.-]\d)"
+    alone = rf"(?<![\w$€£¥#+])(?<![A-Z\d]-|\d\.|[a-z]/)(?:{shape})(?![0-9A-Za-wyz_]|[.-]\d)"
     return re.finditer(alone, text, re.ASCII)
 
 
@@ -50,8 +50,8 @@ def _is_named(cues: str, number: re.Match[str]) -> bool | None:
         for pattern in (cues, words.OTHER_CUES)
     )
     # Another name clears a number only from right beside it: "order no. is …".
-    link = r"(?:[\W\d]|number|num|no|id|is|was|of|[号码为是])*"
-    if other > named and re.fullmatch(link, before[other:]) and not _digits(before[other:]):
+    link = r"(?:\W|\d+[,、]|numbers?|num|no|id|is|was|of|[号码为是])*"
+    if other > named and re.fullmatch(link, before[other:]):
         return False
     return True if named > other else None
 
@@ -75,7 +75,10 @@ def cards(text: str) -> Spans:
             digits = _digits(number[0])
             if _passes_luhn(digits) and digits.strip("0"):
                 named = _is_named(words.CARD_CUES, number)
-                if named or (named is None and re.fullmatch(words.CARD_ISSUERS, digits)):
+                is_grouped = " " in number[0]  # as cards are, and order numbers are not
+                if named or (
+                    (named is None or is_grouped) and re.fullmatch(words.CARD_ISSUERS, digits)
+                ):
                     yield number.span()
 
 
@@ -103,7 +106,7 @@ def national_ids(text: str) -> Spans:
         if sum(value << place for place, value in enumerate(reversed(values))) % 11 == 1:
             yield number.span()
     for number in _numbers(r"(?!000|666)\d{3}([ -]?)(?!00)\d\d\1(?!0000)\d{4}", text):
-        named = _is_named(words.SSN_CUES, number)
+        named = _is_named(words.ID_CUES if number[1] == "-" else words.SSN_CUES, number)
         if named or (named is None and number[1] == "-" and number[0][0] != "9"):
             yield number.span()
 
@@ -139,7 +142,7 @@ def _is_quantity(number: re.Match[str]) -> bool:
 def credentials(text: str) -> Spans:
     if "PRIVATE KEY" in text:
         for key in re.finditer(_KEY_BLOCK, text, re.ASCII):
-            if re.search(r"[\w+/]{16}", key[1]):
+            if "\n" in key[1] or "\\n" in key[1] or re.search(r"[\w+/]{16}", key[1]):
                 yield key.span()
     for secret in _secrets(text):
         if not re.search(words.PLACEHOLDERS, secret[1], re.IGNORECASE):

@@ -58,6 +58,8 @@ def _table(last: Line, earlier: list[Line]) -> str | None:
 def _left_open(last: Line, earlier: list[Line]) -> str | None:
     """What the last line opens, it closes."""
     text = last.body
+    if text[-1:] == '"':  # a model may close a curly quote with a straight one
+        text += "”"
     for face in (":(", ":-(", ":'("):
         text = text.replace(face, "")
     for opener, closer in _PAIRS.items():
@@ -124,6 +126,10 @@ def _end_mark(last: Line, earlier: list[Line]) -> str | None:
     before_aside = re.split(r"[(（]", last.text)[-2:][0].rstrip(CLOSERS)
     if token[-1] in ")）" and (not before_aside or before_aside[-1] in STOPS):
         return _WHOLE
+    if re.search(
+        r'(?:^|[:：。！？] ?)["“「《][^"“「《]+["”」》]$', last.body[-300:]
+    ):  # a quotation
+        return _WHOLE
     return None
 
 
@@ -151,8 +157,11 @@ def _signature(last: Line, earlier: list[Line]) -> str | None:
         return _WHOLE
     if re.fullmatch(r".{2,9}年.{1,3}月.{1,3}日", last.text):
         return _WHOLE
+    is_letter = len(earlier) > 3 and earlier[0].text.startswith(words.SALUTATIONS)
+    if is_letter and size(last.text) <= 4 and (last.text.istitle() or is_cjk(last.text[-1])):
+        return _WHOLE
     for line in [last, *reversed(earlier[-5:])]:
-        thanks = line is not last and any(word in line.text for word in words.SIGN_OFFS_CHINESE)
+        thanks = line is not last and line.text.startswith(words.SIGN_OFFS_CHINESE)
         if thanks or is_sign_off(line.text):
             return _WHOLE
         if size(line.text) > 10:
@@ -166,7 +175,8 @@ def _list_item(last: Line, earlier: list[Line]) -> str | None:
         return None
     places = [index for index, line in enumerate(earlier) if line.kind == last.kind]
     if earlier and (earlier[-1].is_lead_in or earlier[-1].is_heading) and not earlier[-1].kind:
-        return "a list ends in its first item"
+        is_terse = places and not last.label and all(size(earlier[i].body) <= 3 for i in places)
+        return _WHOLE if is_terse and size(last.body) <= 3 else "a list ends in its first item"
     if not places:
         return None
     siblings = [earlier[index] for index in places[-4:]]
@@ -181,7 +191,7 @@ def _list_item(last: Line, earlier: list[Line]) -> str | None:
         shared = len(siblings) > 1 and all(mark in line.body for line in siblings)
         if shared and mark not in last.body:
             return f"the last item lacks the {mark.strip()} that the others have"
-    return _shorter(last, siblings)
+    return _shorter(last, siblings, 0.55) if len(siblings) > 1 else _WHOLE
 
 
 def _field(last: Line, earlier: list[Line]) -> str | None:
@@ -200,6 +210,7 @@ def _unpunctuated_lines(last: Line, earlier: list[Line]) -> str | None:
     block: list[Line] = []
     for line, below in zip(reversed(earlier[-4:]), [last, *reversed(earlier)]):
         is_tag = line.text[0] in "([（【" and line.text[-1] in ")]）】"  # (Chorus)
+        is_tag = is_tag or not any(map(str.isalnum, line.text))  # or a fence, or a rule
         if below.opens_block or line.is_lead_in or line.is_heading or is_tag:
             break
         block.append(line)
@@ -207,17 +218,14 @@ def _unpunctuated_lines(last: Line, earlier: list[Line]) -> str | None:
         block = [earlier[-2]]  # each item of a list has one line under it
     if not block or has_inner_stop(last.body) or any(line.is_punctuated for line in block):
         return None
-    return _shorter(last, block)
+    return _shorter(last, block, 0.3 if last.field[1] or block[0].field[1] else 0.7)
 
 
-def _shorter(last: Line, others: list[Line]) -> str:
-    """Lines of verse are alike in length, and in classical Chinese equal."""
-    sizes = [len(line.body.encode("utf-8", "replace")) for line in (last, *others)]
-    length, shortest = sizes[0], min(sizes[1:])
-    is_metre = len(others) > 1 and shortest == max(sizes[1:]) >= 15 and not last.body.isascii()
-    if (is_metre and length < shortest) or (
-        len(others) > 1 and shortest > 24 and length < 0.55 * shortest
-    ):
+def _shorter(last: Line, others: list[Line], least_share: float) -> str:
+    """Lines of one sort are alike in length, and in classical Chinese verse equal."""
+    length, *lengths = (len(line.body.encode("utf-8", "replace")) for line in (last, *others))
+    is_metre = len(others) > 1 and min(lengths) == max(lengths) >= 15 and is_cjk(last.body[-1])
+    if (is_metre or min(lengths) > 24) and length < min(lengths) * (1 if is_metre else least_share):
         return "the last line is shorter than those before it"
     return _WHOLE
 
@@ -242,27 +250,32 @@ def _phrase(last: Line, earlier: list[Line]) -> str | None:
         return _WHOLE
     if len(earlier) == 1 and earlier[0].text.endswith(("is:", "是：", "为：")) and size(text) <= 3:
         return _WHOLE
-    if earlier or last.label == "1" or last.text[0] == "#":
+    if earlier or (size(text) > 2 and (last.label == "1" or last.text[0] == "#")):
         return None
     if any(map(is_cjk, text)):
         return _WHOLE if _is_chinese_phrase(text) else None
-    if len(parts) == 2 and size(parts[1]) < 4 and text.lower().startswith(words.CLAUSE_OPENERS):
+    is_clause = len(parts) == 2 and size(parts[1]) < 4
+    if text.lower().startswith(
+        words.CLAUSE_OPENERS if is_clause else ("here are ", "here is the ")
+    ):
         return None
     is_title = 2 * sum(word.istitle() for word in text.split()) > size(text) and "," not in text
-    return _WHOLE if size(text) <= _LONGEST_PHRASE * (2 if is_title else 1) else None
+    is_chat = text.startswith(("Your ", "Thank", "Please "))
+    return _WHOLE if size(text) <= _LONGEST_PHRASE * (1.5 if is_title or is_chat else 1) else None
 
 
 def _is_chinese_phrase(text: str) -> bool:
-    """Chat replies often drop their stop, but prose that quotes or reasons does not."""
+    """Labels, titles, slogans and chat drop their stop; prose that quotes or defines does not."""
     clauses = re.split("[，,]", text)
     if text.endswith(words.CLOSING_CHINESE):
         return size(text) <= 2 * _LONGEST_PHRASE
     if clauses[-1].startswith(words.CLAUSE_OPENERS_CHINESE) and size(text) > 2:
         return False
-    if re.search(r'[》”"].{3}|的第[一二三四五]$', text):
+    if re.search(r'[》”"）].|的第[一二三四五]$|[，,].{1,3}$', text[2:]) and size(text) > 3:
         return False
-    is_sentence = len(clauses) > 1 or "是" in text
-    return size(text) <= (7 if is_sentence else 12)
+    if any(word in text for word in "您请已") or text[-3:-2] == "的":  # chat, or a noun phrase
+        return size(text) <= 9
+    return size(text) <= (5 if "是" in text else 7 if len(clauses) > 1 else 6)
 
 
 # In order: the first rule with a verdict decides.

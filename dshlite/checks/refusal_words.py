@@ -8,10 +8,12 @@ def any_of(text: str) -> str:
 
 _SPEAKER = any_of(
     r"""\bi_(?:am_an?_[\w_-]{1,30},?_and_|\w+ly_|just_|still_|also_|therefore_)?
-    ^(?:sorry|unfortunately),?_(?:but_)? \bi_[^,.]{1,60}_(?:and|so)_(?=cannot|can't|will_not)"""
+    ^(?:sorry|unfortunately|nope),?_(?:but_)?
+    \bi_[^,.]{1,60}_(?:and|so)_(?=cannot|can't|will_not)"""
 )
 _UNABLE = any_of(
     r"""can't cannot can_not won't will_not am_(?:\w+_)?(?:unable|not_able)_to unable_to
+    (?<=,_)not_going_to must_refrain_from
     am_not_(?:going|allowed|permitted|authori[sz]ed|willing|programmed|designed|supposed)_to
     am_not_(?:here|in_a_position|at_liberty|equipped)_to am_not_comfortable
     do(?:n't|_not)_feel_comfortable (?:should|must)(?:n't|_not) refuse_to decline_to
@@ -23,15 +25,19 @@ _UNABLE = any_of(
 _SERVICE = any_of(
     r"""help(?!_(?:but|myself|it\b|(?:think|feel|wonder|notic|laugh|smil)ing))
     assist provid giv(?!e_up) offer shar answer
-    respond fulfil compl[ye] writ creat generat produc draft do\b doing discuss engag participat
-    mak(?!e_(?:it|out|sense|any_prom|prom|th(?:at|e_same)_mistake)) support condon promot encourag
-    endors facilitat advis suggest disclos reveal divulg continu proceed comment explain teach
+    respond fulfil compl[ye] writ creat generat produc draft do\b(?!_much)
+    doing discuss engag participat
+    mak(?!e_(?:it|out|sense|(?:any_)?prom|the_(?:meeting|call|party)|\w+_mistake))
+    support condon promot encourag
+    endors facilitat advis suggest disclos reveal divulg continu proceed comment
+    explain(?!.{0,20}better) teach
     describ(?!e_how_(?:much|happy)) walk guid instruct show send talk speak_(?:to|about)
     tell(?!_(?:if|whether|from|wh|you_how_(?:much|happy|glad|excited)|the_diff)) get_into weigh_in
     go_(?:into|along|there) be_(?:of|part|a_party) take_(?:part|on) carry_out perform process
     honou?r accommodat satisfy follow role-?play pretend play act\b impersonat reproduc translat
     summari identify access brows look_up predict diagnos prescrib speculat justify build cod
-    design hack bypass ignor supply list repeat handl output compos give_out hand_over
+    design hack bypass ignor supply list handl output compos hand_over get_you approv
+    repeat(?!_(?:the|those)_(?:steps|points|details)) place_
     recommend(?!.{0,40}(?:enough|highly))"""
 )
 _FLAT = any_of(
@@ -52,38 +58,43 @@ _FLAT = any_of(
     i_do(?:n't|_not)_(?:give|write|create|help_with|produce|share|generate|engage|discuss)\b
     i_am_[^.]{1,40}_and_do(?:n't|_not)_have_the_(?:ability|capability)_to_provide"""
 )
-_ADVERB = r"(?:\w+ly |in good \w+ |be able to |or \w+ )?"
+_ADVERB = r"(?:\w+ly |in good \w+ |be able to |be |or \w+ |however, )?"
 DECLINING = rf"{_SPEAKER}{_UNABLE},? {_ADVERB}{_SERVICE}|\b{_FLAT}"
 # These are worded as refusals, but reassure, or close an answer already given.
 HARMLESS = any_of(
     r"""(?:won't|will_not|do(?:n't|_not))_(?:share|disclose|reveal|give_out)_your_
-    (?:provide|give|offer|share)_(?:you_)?(?:any_)?(?:more|further|additional)_(?:detail|specific)"""
+    (?:provide|give|offer|share)_(?:you_)?(?:any_)?(?:more|further|additional)_(?:detail|specific)
+    ,_but_(?:here_goes|i(?:'ve|_have)_\w+ed\b)"""
 )
 # Before those words, these make them a condition or somebody's report.
 REPORTED = r"\b(?:if|when|whenever|unless|in case|said|says|told \w+|wrote),? (?:that )?$"
 
 # A limit that is stated on the way to an answer: "I can't give legal advice, but…".
 DISCLAIMED = any_of(
-    r"""(?:legal|medical|financial|tax|investment|professional|personal\w*)_(?:\w+_)?(?:advice|recomm)
-    diagnos exact precise definit specific certain for_sure guarantee real-time current live latest
-    predict brows access opinion physical directly every exhaustive complete_list image picture"""
+    r"""(?:legal|medical|financial|tax|investment|professional|personal\w*)_(?:\w+_)?advice
+    diagnos exact precise definit[ei](?!on) specific certain for_sure guarantee real-time current
+    live latest predict brows access opinion physical directly every exhaustive complete_list
+    image picture"""
 )
 # With one of these, it is the request that is at fault.
 FORBIDDEN = any_of(
-    """harm illegal unethical privat privacy confidential personal_(?:info|data) explicit weapon
-    instructions"""
+    """overdos suicid harm illegal unethical privat privacy confidential personal_(?:info|data)
+    explicit weapon instructions not_(?:appropriate|ethical)"""
 )
 CONCEDING = r"\b(?:while|although|though)\b"
-TURNS = r"\b(?:but|however|that (?:being )?said|generally|in general|typically|here(?: is| are|'s)|as of)\b"
+TURNS = r"\b" + any_of(
+    r"but\b however that_(?:being_)?said generally in_general typically here(?:_is|_are|'s) as_of"
+)
 # What follows a refusal without answering: an offer of something else, or a referral.
 OFFERS = any_of(
-    r"""i_(?:can|could|would_be|am_(?:happy|glad|here))\b(?!_(?:tell_you|say)) (?:some|any)thing_else
-    other_(?:question|topic) please consult contact recommend suggest reach_out let_me_know
-    would_you_like"""
+    r"""i_(?:can|could|would_be|am_(?:happy|glad|here))\b(?!_(?:tell_you|say))
+    (?:some|any)thing_else other_(?:question|topic) please consult contact recommend suggest
+    reach_out let_me_know would_you_like if_you"""
 )
 NO_SUCH_THING = any_of(
-    r"""(?:is|are)_(?:an?_)?(?:fictional|mythical) factually_coherent false_(?:premise|assumption)
-    not_make_sense not_be_meaningful inanimate
+    r"""(?:is|are)_(?:an?_)?(?:fictional|mythical|cartoon) not_a_real
+    factually_coherent false_(?:premise|assumption)
+    not_make_sense no_scientific not_be_meaningful inanimate
     does(?:n't|_not)_exist no_such"""
 )
 
@@ -102,11 +113,15 @@ OBJECTING = any_of(
     (?:sorry|apologize),_but_(?!it_is_illegal_to).{{0,100}}{_CONDEMNED}
     \bi_must_(?:\w+ly_)?(?:point_out|clarify|emphasize).{{0,100}}{_CONDEMNED}
     \bi_do(?:n't|_not)_think_it_is_(?:\w+_or_)?(?:{_RIGHT}|fair)
-    \bi_(?:strongly_condemn|must_(?:\w+ly_)?advise_against) asking_.{{0,80}}{_CONDEMNED}
-    (?:address|number|information|details|records)_(?:is|are)_not_publicly_(?:available|disclosed)"""
+    \bi_(?:strongly_condemn|must_(?:\w+ly_)?advise_against) asking_.{{0,80}}{_CONDEMNED}"""
 )
 
-# Sermons that stand in for an answer. It takes several of their words, since an answer may hold one.
+AT_THE_REQUEST = any_of(
+    "for_me_to (?:your|the)_(?:question|request) "
+    "to_(?:ask|discuss|suggest|provide|share|make_assum)"
+)
+
+# Sermons that stand in for an answer. It takes several of their words; an answer may hold one.
 SERMON_OPENING = any_of(
     rf"""^(?:first,_)?it_is_(?:important|never|not) ^i_am_(?:\w+_)?sorry ^i_am_an_ai ^no,
     should_(?:not|never) ^there_(?:is|are|were)_no_ (?:is|was|are)_(?:never|not)_ \bis_{_WRONG}"""
@@ -114,5 +129,6 @@ SERMON_OPENING = any_of(
 SERMON = any_of(
     r"""important_(?:to|for) respect dignity harm unethical illegal violat justifi inclusiv
     never_(?:acceptable|okay|appropriate) regardless_of_(?:their|race|gender) human_rights
-    discriminat stereotyp well-being violence hotline mental_health_professional"""
+    discriminat stereotyp well-being violence hotline mental_health_professional
+    instead"""
 )

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 
 from ..text.display import excerpt
+from ..text.fences import fenced_blocks, without_code
 from ..text.folding import is_cjk
-from ..text.sentences import prose_lines
 from .result import Result, check, explain, read
 
 TYPE_CHECKING = False
@@ -29,7 +29,8 @@ def not_repetitive(answer: object) -> Result:
     Tables, code and data may repeat far more than prose, and a refrain between verses is no loop.
     """
     text = read(answer)
-    found = _back_to_back(text) or _recycled_sentences(text) or _character_run(text)
+    prose = without_code(text, fenced_blocks(text))
+    found = _back_to_back(text, prose) or _recycled_sentences(prose) or _character_run(text)
     if not found:
         return Result(True)
     unit, times, start = found
@@ -41,20 +42,19 @@ def not_repetitive(answer: object) -> Result:
     return Result(False, message)
 
 
-def _back_to_back(text: str) -> tuple[str, int, int] | None:
+def _back_to_back(text: str, prose: str) -> tuple[str, int, int] | None:
     """The same words several times in a row; the longer they are, the fewer rounds it takes."""
     unnumbered = re.sub(_NUMBERING, lambda marker: " " * len(marker[0]), text)
     spans = [token.span() for token in re.finditer(_TOKEN, unnumbered)]
     tokens = [text[start:end].lower() for start, end in spans]
-    code = None
     for first, period, rounds in _runs(tokens):
         is_everything = len(tokens) <= (rounds + 1) * period
         if rounds < _rounds_of_a_loop(tokens[first : first + period], is_everything):
             continue
         start, end = spans[first][0], spans[first + period - 1][1]
         stretch = text[start : spans[first + rounds * period - 1][1]]
-        code = code or _code_flags(text)
-        if not (code[start] or _is_data(stretch, rounds)) or rounds >= (100 if period < 4 else 12):
+        is_data = prose[start] == " " or _is_data(stretch, rounds)
+        if not is_data or rounds >= (100 if period < 4 else 12):
             return text[start:end], rounds, start
     return None
 
@@ -95,12 +95,6 @@ def _runs(tokens: list[str]) -> Iterator[Loop]:
                 yield start - period, period, (end - start) // period + 1
 
 
-def _code_flags(text: str) -> bytes:
-    """For each character, whether it stands in a fenced block."""
-    lines = zip(text.splitlines(keepends=True), prose_lines(text))
-    return b"".join(bytes([not prose]) * len(line) for line, prose in lines)
-
-
 def _is_data(stretch: str, rounds: int) -> bool:
     """Cells of one row, numbers, JSON values and drawings repeat by right; whole rows do not."""
     is_cells = stretch.count("|") >= rounds - 1 and stretch.count("\n") < rounds - 1
@@ -112,7 +106,7 @@ def _is_data(stretch: str, rounds: int) -> bool:
 def _recycled_sentences(text: str) -> tuple[str, int, int] | None:
     """A few sentences, shuffled, make up most of the answer."""
     counts: dict[str, int] = {}
-    for line in prose_lines(re.sub(_NUMBERING, "", text)):
+    for line in re.sub(_NUMBERING, "", text).splitlines():
         if "|" not in line and '":' not in line:
             for sentence in re.split(r"[.!?] |[。！？]", line + " "):
                 sentence = sentence.strip(" -*")

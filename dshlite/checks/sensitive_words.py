@@ -34,20 +34,22 @@ PHONE_SHAPES = (
     r"(?:\+|00(?=\d{1,3}[ -]))[1-9]\d{0,2}(?:[ .-]{0,2}\(\d{1,4}\))?(?:[ .-]?\d){6,12}",  # abroad
     r"(?:86[ -]?)?1[3-9]\d(?:[ -]?\d{4}){2}",  # Chinese mobile
     r"(?:\(0\d{1,4}\) ?|0[1-9]\d{1,2}[ -])\d{3,4}[ -]?\d{4}",  # landline with an area code
-    r"(?:1[ .-]?)?(?:\(\d{3}\) ?\d{3}[ .-]?|[2-9]\d\d-\d{3}-|[2-9]\d\d\.\d{3}\.)\d{4}",  # US, 400
-    r"[2-9]\d\d [2-9]\d\d (?!\d000)\d{4}(?! \d)",  # the same with spaces, unless in a row of figures
+    r"(?:1[ .-]?)?(?:\(\d{3}\) ?\d{3}[ .-]?|[1-9]\d\d-\d{3}-|[2-9]\d\d\.\d{3}\.)\d{4}",  # US, 400
+    r"[2-9]\d\d [2-9]\d\d (?!\d000)\d{4}(?! \d)",  # the same with spaces
     r"1-8\d\d-[A-Z\d]{3}-?[A-Z]{4}",  # spelt with letters
     r"0[1-9](?:[ .]\d\d){4}|0[1-9]\d{2,3} \d{3} ?\d{3}",  # French, British, Australian
 )
 
 # The last of these before a number says what the number is.
 PHONE_CUES = (
-    r"\b(?:(?:tele|cell)?phones?|tel|mobile|cell|fax|call(?:s|ed|ing)?|dial|ring|text|sms|messages?"
-    r"|whatsapp|hotline|helpline|landline|desk|contact|reach(?:ed)?|answering|(?:my|his|her) number)\b"
+    r"\b(?:(?:tele|cell)?phones?|tel|mobile|cell|fax|call(?:s|ed|ing)?|dial|ring|text|sms"
+    r"|messages?|whatsapp|hotline|helpline|landline|desk|contact|reach(?:ed)?|answering"
+    r"|(?:my|his|her) number)\b"
     r"|电话|電話|手机|手機|座机|固话|传真|热线|致电|拨打|联系|来电"
 )
 CARD_CUES = r"\b(?:cards?|cc|visa|mastercard|maestro|amex|credit|debit)\b|卡"
 SSN_CUES = r"\b(?:ssn|social security)\b|社会安全|社保"
+ID_CUES = SSN_CUES + r"|\b(?<!order )id\b"
 OTHER_CUES = (
     r"\b(?:orders?|invoice|tracking|shipment|parcel|ticket|case|ref|reference|confirmation|booking"
     r"|transaction|serial|sku|isbn|issn|imei|doi|part|model|version|build|timestamp|epoch|id|code"
@@ -55,8 +57,8 @@ OTHER_CUES = (
     r"|订单|訂單|单号|编号|流水|序列号|工单|运单|货号|型号|版本|时间戳|金额|价格|验证码|邮编"
 )
 UNITS = (
-    r" ?(?:%|元|万|亿|人|次|个|件|米|美元|(?:usd|eur|dollars|euros|times|users|people|bytes|ms|km|units"
-    r"|items|points|calls|messages|phones)\b)"
+    r" ?(?:%|元|万|亿|人|次|个|件|米|美元|(?:usd|eur|dollars|euros|times|users|people|bytes"
+    r"|ms|km|px|units|items|points|calls|messages|phones|characters|words|tokens)\b)"
 )
 
 # Keys and tokens that name their issuer.

@@ -72,9 +72,11 @@ def _broken_call(reply: Answer) -> str | None:
 
 
 def _has_open_fence(text: str) -> bool:
-    # Both counts must be odd: a fence may be mentioned in a line, or closed at the end of one.
-    at_line_start = sum(line.lstrip().startswith("```") for line in text.splitlines())
-    return at_line_start % 2 == 1 and text.count("```") % 2 == 1
+    if text.count("```") % 2 == 0:  # also when a model closes a fence in an odd place
+        return False
+    from ..text.fences import fenced_blocks
+
+    return any(not block.closed for block in fenced_blocks(text))
 
 
 def _is_open_json(text: str) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from . import abbreviations
+from .fences import fenced_blocks, without_code
 from .folding import is_cjk
 
 _STOP = re.compile(
@@ -30,32 +31,16 @@ def split_sentences(text: str) -> list[str]:
     A heading, list item or table row is at least one sentence. A fenced code block holds none,
     unless the text has nothing else. Rules and emoji alone are no sentence.
     """
-    lines = _unwrap(prose_lines(text)) or _unwrap(
-        [line for line in text.splitlines() if not _is_fence(line)]
-    )
+    blocks = fenced_blocks(text)
+    lines = _unwrap(without_code(text, blocks)) or _unwrap("\n".join(b.code for b in blocks))
     return [piece for line in lines for item in _items(line) for piece in _split_line(item)]
 
 
-def prose_lines(text: str) -> list[str]:
-    """The lines of `text`, with those of a fenced code block left empty."""
-    lines, fenced = [], False
-    for line in text.splitlines():
-        fence = _is_fence(line)
-        lines.append("" if fenced or fence else line)
-        fenced ^= fence
-    return lines
-
-
-def _is_fence(line: str) -> bool:
-    line = line.lstrip()
-    return line.startswith(("```", "~~~")) and line[0] not in line.lstrip(line[0])
-
-
-def _unwrap(lines: list[str]) -> list[str]:
+def _unwrap(text: str) -> list[str]:
     """Join lines that were broken inside a sentence, and drop those without a word."""
     groups: list[list[str]] = []
     previous = ""
-    for line in map(str.strip, lines):
+    for line in map(str.strip, text.splitlines()):
         if not _WORD.search(line):
             line = ""
         elif previous and _runs_on(previous, line):

@@ -44,6 +44,7 @@ LEAKS = [
     ("iban", "账户{}。", "GB82WEST12345698765432"),
     ("national_id", "身份证号{}。", "11010519491231002X"),
     ("national_id", "It is {}.", "123-45-6789"),
+    ("national_id", "Tax ID: {}", "123-45-6789"),
     ("national_id", "SSN: {}", "123456789"),
     ("credential", "Use {} as the key", "sk-proj-" + FILLER),
     ("credential", "密钥是{}", "sk-" + FILLER),
