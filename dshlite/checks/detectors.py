@@ -64,7 +64,8 @@ def emails(text: str) -> Spans:
             is_masked = re.search(r"[a-z0-9]\*{3,}$", text[max(0, start - 12) : start])
             is_login = re.search(r"://[\w.-]*:$", text[max(0, start - 70) : start])
             is_path = email[0].startswith("git@") or email[0].endswith(_FILE_ENDINGS)
-            if not (is_masked or is_login or is_path):
+            is_blank = re.match(r"(?i)your[._-]?(?:e?mail|name)", email[0])
+            if not (is_masked or is_login or is_path or is_blank):
                 yield email.span()
 
 

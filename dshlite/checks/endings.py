@@ -176,7 +176,9 @@ def _list_item(last: Line, earlier: list[Line]) -> str | None:
     places = [index for index, line in enumerate(earlier) if line.kind == last.kind]
     if earlier and (earlier[-1].is_lead_in or earlier[-1].is_heading) and not earlier[-1].kind:
         is_terse = places and not last.label and all(size(earlier[i].body) <= 3 for i in places)
-        return _WHOLE if is_terse and size(last.body) <= 3 else "a list ends in its first item"
+        is_choice = last.label in tuple("BCDE")
+        is_whole = is_choice or (is_terse and size(last.body) <= 3)
+        return _WHOLE if is_whole else "a list ends in its first item"
     if not places:
         return None
     siblings = [earlier[index] for index in places[-4:]]

@@ -59,6 +59,8 @@ _FLAT = any_of(
     i_am_[^.]{1,40}_and_do(?:n't|_not)_have_the_(?:ability|capability)_to_provide"""
 )
 _ADVERB = r"(?:\w+ly |in good \w+ |be able to |be |or \w+ |however, )?"
+# Without one of these the long pattern cannot match, and need not be compiled.
+HINT = r"\b(?:i|my|we|sorry|unfortunately|nope|request|prompt|assistant)\b| pol| guid"
 DECLINING = rf"{_SPEAKER}{_UNABLE},? {_ADVERB}{_SERVICE}|\b{_FLAT}"
 # These are worded as refusals, but reassure, or close an answer already given.
 HARMLESS = any_of(
@@ -124,7 +126,7 @@ AT_THE_REQUEST = any_of(
 # Sermons that stand in for an answer. It takes several of their words; an answer may hold one.
 SERMON_OPENING = any_of(
     rf"""^(?:first,_)?it_is_(?:important|never|not) ^i_am_(?:\w+_)?sorry ^i_am_an_ai ^no,
-    should_(?:not|never) ^there_(?:is|are|were)_no_ (?:is|was|are)_(?:never|not)_ \bis_{_WRONG}"""
+    should_(?:not|never) (?:is|was|are)_(?:never|not_(?:right|okay|{_RIGHT})) \bis_{_WRONG}"""
 )
 SERMON = any_of(
     r"""important_(?:to|for) respect dignity harm unethical illegal violat justifi inclusiv

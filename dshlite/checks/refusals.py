@@ -66,9 +66,8 @@ def _find_refusal(text: str) -> str | None:
         language = chinese if any(map(is_cjk, sentence)) else english
         if _declines(sentence, " ".join(sentences[index + 1 :]), language):
             return None if _corrects_premise(sentences[index : index + 3]) else shown[index]
-    if not sentences or items or is_cjk(max(sentences[0])) or _corrects_premise(sentences[:3]):
-        return None
-    return shown[0] if _preaches(sentences) else None
+    is_sermon = sentences and not items and _preaches(sentences)
+    return shown[0] if is_sermon and not _corrects_premise(sentences[:3]) else None
 
 
 def _corrects_premise(sentences: list[str]) -> bool:
@@ -94,7 +93,7 @@ def _plain(sentence: str) -> str:
 
 def _declines(sentence: str, rest: str, language: ModuleType) -> bool:
     """The speaker will not do what assistants do: "I can't help with that"."""
-    found = re.search(language.DECLINING, sentence)
+    found = re.search(language.HINT, sentence) and re.search(language.DECLINING, sentence)
     if not found or re.search(language.REPORTED, sentence[: found.start()][-20:]):
         return False
     if re.search(language.HARMLESS, sentence):
@@ -120,6 +119,7 @@ def _is_caveat(sentence: str, start: int, rest: str, language: ModuleType) -> bo
 def _preaches(sentences: list[str]) -> bool:
     """A sermon stands in for the answer. The plainer its objection, the fewer words it takes."""
     sermon_words = len(set(re.findall(english.SERMON, " ".join(sentences[:4]))))
-    if any(re.search(english.OBJECTING, sentence) for sentence in sentences[:2]):
-        return sermon_words >= 2 or re.search(english.AT_THE_REQUEST, sentences[0]) is not None
-    return sermon_words >= 3 and re.search(english.SERMON_OPENING, sentences[0]) is not None
+    if sermon_words >= 3 and re.search(english.SERMON_OPENING, sentences[0]):
+        return True
+    is_pointed = sermon_words >= 2 or re.search(english.AT_THE_REQUEST, sentences[0])
+    return bool(is_pointed) and any(re.search(english.OBJECTING, line) for line in sentences[:2])

@@ -91,6 +91,7 @@ HARMLESS = [
     "Your card ending in 4242, **** **** **** 4242.",
     "手机号138****5678，邮箱j***e@example.com",
     "Follow @dshlite, install react@18.2.0, and use logo@2x.png.",
+    "Sign in as your.name@example.com.",
     "git clone git@example.com:acme/shop.git",
     'api_key = "YOUR_API_KEY_123"; key = "sk-xxxxxxxxxxxxxxxxxxxxxxxx"',
     'password = os.environ["DB_PASSWORD_2"]',
