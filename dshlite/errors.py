@@ -18,9 +18,12 @@ class ConfigError(DshliteError, ValueError):
 class ModelError(DshliteError):
     """A service or a judge gave no verdict, so the test has none either."""
 
-    def __init__(self, message: str, *, status: int | None = None, attempts: int = 0) -> None:
+    def __init__(
+        self, message: str, *, status: int | None = None, code: object = None, attempts: int = 0
+    ) -> None:
         super().__init__(message)
-        self.status = status
+        self.status = status  # of the last HTTP reply
+        self.code = code  # the service's own, such as "context_length_exceeded"
         self.attempts = attempts
 
 

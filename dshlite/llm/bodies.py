@@ -6,9 +6,11 @@ import base64
 import json
 import math
 import struct
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from ..responses import as_answer
+from ..trace.redaction import redact
 from .faults import Fault, http_fault, service_message
 from .stream import Json, assemble
 
@@ -36,7 +38,10 @@ def read_body(response: Response, key_note: str) -> tuple[Json, float | None]:
         except _MALFORMED:
             body = None
     if not is_success:
-        raise http_fault(response.status, response.headers, text, body, key_note)
+        fault = http_fault(response.status, response.headers, text, body, key_note)
+        with suppress(*_MALFORMED):
+            fault.code = redact(body["error"]["code"])
+        raise fault
     if not isinstance(body, dict) or body.get("error"):
         problem = f"HTTP {response.status} without an answer: {service_message(text, body)}"
         raise Fault(

@@ -18,6 +18,8 @@ from .messages import without_image_data
 from .retries import Retrier
 from .stream import Json
 
+__tracebackhide__ = True
+
 # A replay keeps today's conversation and takes everything else from the record.
 _CONTENT_FIELDS = ("messages", "tools", "input")
 _BYTES_PER_TOKEN = 4  # to keep a budget when the service reports no usage

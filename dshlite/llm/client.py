@@ -128,16 +128,16 @@ class Client:
     ) -> Answer:
         extra_body = params.pop("extra_body", None) or {}
         fields = {"messages": messages, **self._params, **self._extra_body, **params, **extra_body}
-        request = {name: value for name, value in fields.items() if value is not None}
-        return self._call(kind, request, timeout).answer
+        return self._call(kind, fields, timeout).answer
 
-    def _call(self, kind: str, request: Json, timeout: float | None = None) -> Call:
-        named = request.get("model")
+    def _call(self, kind: str, fields: Json, timeout: float | None = None) -> Call:
+        """Make a call. A field that is None is left out, which lets a call undo a default."""
+        if fields.get("stream"):
+            fields = {"stream_options": {"include_usage": True}, **fields}
+        named = fields.get("model")
         model, is_sure = (named, True) if named else self._default_model(kind)
-        request = {"model": None, **request}
-        request["model"] = model
-        if request.get("stream") and "stream_options" not in request:
-            request["stream_options"] = {"include_usage": True}
+        request = {"model": model}
+        request.update((name, value) for name, value in fields.items() if value is not None)
         locate = partial(self._endpoint, EMBEDDINGS if kind == "embeddings" else CHAT)
         is_default = not named and (model != self._model or not is_sure)
         return Call(
@@ -166,10 +166,10 @@ class Client:
         return endpoint
 
     def _options_for(self, route: str) -> Options:
-        home = setting("DSH_EMBED_BASE_URL")
-        if route == EMBEDDINGS and not self._options.base_url and home:
-            if home != setting("DSH_BASE_URL"):  # the chat service's credentials stay with it
-                return self._options._replace(api_key=None, headers={})
+        """The chat service's credentials do not go to another one that serves embeddings."""
+        is_apart = setting("DSH_EMBED_BASE_URL") not in (None, setting("DSH_BASE_URL"))
+        if route == EMBEDDINGS and is_apart and not self._options.base_url:
+            return self._options._replace(api_key=None, headers={})
         return self._options
 
     def _as_default_judge(self) -> Client:

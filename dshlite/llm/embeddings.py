@@ -10,9 +10,11 @@ from array import array
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from ..checks.conflicts import cap_on_conflict
 from ..errors import ModelError
 from . import session
 from .client import Client
+from .endpoint import Options
 from .settings import number, setting
 from .stream import Json
 
@@ -48,8 +50,6 @@ class Embeddings:
         return self._client.embed(texts, **self._params)
 
     def __call__(self, answer: str, expected: str) -> float:
-        from ..checks.conflicts import cap_on_conflict
-
         if not all(any(map(str.isalnum, text)) for text in (answer, expected)):
             return 0.0
         return cap_on_conflict(_cosine(*self.embed([answer, expected])), answer, expected)
@@ -61,7 +61,7 @@ class Embeddings:
 class _EmbeddingsClient(Client):
     """Its key and headers were given for embeddings, so they go wherever those do."""
 
-    def _options_for(self, route: str) -> Any:
+    def _options_for(self, route: str) -> Options:
         return self._options
 
 

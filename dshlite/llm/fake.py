@@ -43,7 +43,7 @@ class Reply:
         self.refusal = refusal
         self.usage = usage
         self.status = status
-        self.headers = {"x-scripted": "true", **(headers or {})}
+        self.headers = dict(headers or {})
         self.delay = delay
 
 
@@ -54,8 +54,6 @@ class FakeModel:
     of the prompt to a reply or a list, or a function of the prompt. A reply is a string, a
     `FakeModel.Reply`, or a dict of its arguments. `embed` turns a text into a vector.
     """
-
-    Reply = Reply
 
     def __init__(
         self, replies: Any = (), *, embed: Callable[[str], Sequence[float]] | None = None
@@ -149,6 +147,8 @@ class FakeModel:
         rows = embedding_rows([list(self._embed(text(each))) for each in texts])
         body = {"object": "list", "model": request.get("model"), "data": rows}
         return success({**body, "usage": _usage(texts, None)}, request)
+
+    Reply = Reply
 
 
 def _script(script: Any) -> Any:

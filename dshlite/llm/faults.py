@@ -8,6 +8,7 @@ from typing import Any
 
 from ..text.display import visible
 from ..trace.redaction import redact
+from .settings import shown_url
 
 _LONGEST_QUOTE = 400
 # A spent quota comes as a 429 too, but no wait cures it.
@@ -37,6 +38,7 @@ class Fault(Exception):
         super().__init__(redact(problem))
         self.fix = fix
         self.status = status
+        self.code: object = None
         self.retry = retry
         self.retry_after = retry_after
         self.unreachable = unreachable  # no connection could be made
@@ -54,8 +56,6 @@ def http_fault(
         fix = "the account's balance or quota is spent; top it up"
         return Fault(problem, fix, status=status, retry=False, locked_out=True)
     if 300 <= status < 400:
-        from .settings import shown_url
-
         problem = f"HTTP {status}: a redirect to {_quote(shown_url(headers.get('location', '')))}"
         fix = "a key follows no redirect; use that address as the base URL if you trust it"
         return Fault(problem, fix, status=status, retry=False)

@@ -43,8 +43,8 @@ def _forward(
                 return success(_embeddings(client, request), request)
             return success(client._call("chat", request).response, request)
     except ModelError as error:
-        is_error_status = error.status is not None and error.status >= 400
-        return failure(error.status if error.status and is_error_status else 502, str(error))
+        status = error.status or 0
+        return failure(status if status >= 400 else 502, str(error), code=error.code)
     except Exception as error:
         cause = "" if isinstance(error, ConfigError) else f"{type(error).__name__}: "
         return failure(400, redact(f"{cause}{error}"))

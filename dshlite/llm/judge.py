@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import json
-import re
 from hashlib import sha256
-from typing import Any
 
 from ..answer import Answer, describe_cut
 from ..checks.result import Result, check, explain, read
 from ..errors import ModelError
 from ..responses import as_answer
 from ..text.display import excerpt, visible
-from ..text.folding import fold
 from ..trace.redaction import redact
 from .client import Client
 from .messages import build_messages, text
+from .verdict import read_verdict
 
 __unittest = True
 __tracebackhide__ = True
@@ -37,20 +34,6 @@ Criterion: {criterion}
 
 Does the answer meet the criterion? Reply with the JSON object."""
 
-_VERDICTS = {
-    **dict.fromkeys(("pass", "passed", "yes", "true", "通过"), True),
-    **dict.fromkeys(("fail", "failed", "no", "false", "不通过", "未通过"), False),
-}
-_VERDICT_FIELDS = ("verdict", "pass", "passed")
-_WORD = f"({'|'.join(_VERDICTS)})"
-_END = r"(?:$|[.,:;!。]| ?[-–—] )"
-# For a judge that ignores the format. "pass or fail" and "No problems found" give no verdict.
-_LABELLED = re.compile(rf"(?:verdict|结论) ?: ?{_WORD} ?{_END}")
-_OPENING = re.compile(rf"{_WORD} ?(?:$|[.:。]| ?[-–—] )")
-_DECORATION = re.compile(r"""[*_`#"'{}]""")
-_LONGEST_REPLY = 100_000
-_MOST_OBJECTS = 100
-
 
 def default_judge(llm: object) -> Client:
     """The test's own service, with the model that DSH_JUDGE_MODEL names, if any."""
@@ -68,15 +51,9 @@ def judged(answer: object, criterion: str, *, judge: Client) -> Result:
         raise TypeError(f"judge must be a Client, not {type(judge).__name__}")
     shown = _as_shown(read(answer))
     reply = _ask(judge, shown, criterion)
-    found = _verdicts(reply) if len(reply) <= _LONGEST_REPLY else []
-    # A pass that stands in the answer itself may only have been copied from there.
-    verdicts = {
-        passed: reason
-        for passed, reason, source in found
-        if not (passed and _is_copied(source, shown))
-    }
     cut = describe_cut(reply.finish_reason)
-    if cut or len(verdicts) != 1:
+    verdict = None if cut else read_verdict(str(reply), shown)
+    if verdict is None:
         raise ModelError(
             explain(
                 f"the judge gave no clear verdict{'; its reply was truncated' if cut else ''}",
@@ -84,7 +61,7 @@ def judged(answer: object, criterion: str, *, judge: Client) -> Result:
                 fix="use a stronger judge (DSH_JUDGE_MODEL or judge=), with no low token limit",
             )
         )
-    passed, reason = verdicts.popitem()
+    passed, reason = verdict
     if passed:
         return Result(True, value=reason)
     headline = f"the judge found that the answer does not meet {excerpt(criterion)}"
@@ -107,44 +84,3 @@ def _ask(judge: Client, answer: str, criterion: str) -> Answer:
     if not isinstance(judge, Client):
         return as_answer(judge.complete(question, system=system))
     return judge._chat("judge", build_messages(question, system), {})
-
-
-def _verdicts(reply: str) -> list[tuple[bool, str, str]]:
-    """Every verdict in the reply, with its reason and the text that it was read from."""
-    found, prose = [], reply
-    for value, source in _json_objects(reply):
-        fields = {fold(name): item for name, item in value.items()}
-        words = [_plain(text(fields[name])) for name in _VERDICT_FIELDS if name in fields]
-        reason = text(fields.get("reason") or source)
-        found += [(_VERDICTS[word], reason, source) for word in words if word in _VERDICTS]
-        prose = prose.replace(source, "\n")
-    lines = [line for line in prose.splitlines() if line.strip()]
-    for at, line in enumerate(lines):
-        matches = list(_LABELLED.finditer(_plain(line)))
-        opening = _OPENING.match(_plain(line)) if at == 0 else None
-        found += [(_VERDICTS[match[1]], str(reply), match[0]) for match in matches]
-        if opening:
-            found.append((_VERDICTS[opening[1]], str(reply), line))
-    return found
-
-
-def _json_objects(reply: str) -> list[tuple[dict[str, Any], str]]:
-    objects, end, decoder = [], 0, json.JSONDecoder(strict=False)
-    for _ in range(_MOST_OBJECTS):
-        if (start := reply.find("{", end)) < 0:
-            break
-        try:
-            value, end = decoder.raw_decode(reply, start)
-            objects.append((value, reply[start:end]))
-        except (ValueError, RecursionError):
-            end = start + 1
-    return objects
-
-
-def _is_copied(source: str, answer: str) -> bool:
-    source = _plain(source)
-    return source not in _VERDICTS and source.replace(" ", "") in _plain(answer).replace(" ", "")
-
-
-def _plain(words: str) -> str:
-    return _DECORATION.sub("", fold(words)).strip()

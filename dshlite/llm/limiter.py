@@ -115,9 +115,7 @@ class Limiter:
             beside = len(self._flying) + self.served - turn.served_before
             same_burst = turn.started <= self._blamed_at
             if not same_burst:
-                # The service has taken more at once than this, so it must be counting per second.
-                is_pace = beside < max(1, self._most_at_once)
-                self._blamed, self._blamed_at = self._pace if is_pace else self._width, now
+                self._blamed, self._blamed_at = self._explaining(turn, beside), now
             if self._blamed is self._pace:
                 taken, tried = len(self._window), turn.in_window
                 self._most_at_once = 0  # to be seen again, in case it is the width that shrank
@@ -134,6 +132,13 @@ class Limiter:
         """End a turn that says nothing about the service's limits."""
         with self._lock:
             self._end(turn)
+
+    def _explaining(self, turn: Turn, beside: int) -> _Bound:
+        if beside < max(1, self._most_at_once):  # the service has taken more at once than this
+            return self._pace
+        # Slow calls that all began within a second fit either limit, so try each in turn.
+        fits_both = turn.served_before > 0 and len(self._window) <= beside
+        return self._pace if fits_both and self._blamed is self._width else self._width
 
     def _wait(self, entry: tuple[int, threading.Condition], most_in_flight: int) -> float:
         now = time.monotonic()

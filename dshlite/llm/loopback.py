@@ -15,6 +15,7 @@ from .endpoint import CHAT, EMBEDDINGS, OWN_SERVER
 from .stream import Json, as_events
 
 _LARGEST_REQUEST = 128 * 2**20
+_FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
 
 
 class Outgoing(NamedTuple):
@@ -33,9 +34,11 @@ def success(body: Json, request: Json) -> Outgoing:
     return Outgoing(200, json.dumps(body).encode(), {})
 
 
-def failure(status: int, message: str, headers: Mapping[str, str] | None = None) -> Outgoing:
-    body = json.dumps({"error": {"message": message, "type": "error", "code": status}})
-    return Outgoing(status, body.encode(), headers or {"x-should-retry": "false"})
+def failure(
+    status: int, message: str, headers: Mapping[str, str] = _FINAL, code: object = None
+) -> Outgoing:
+    body = json.dumps({"error": {"message": message, "type": "error", "code": code}})
+    return Outgoing(status, body.encode(), headers)
 
 
 class Loopback:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import copy
 import json
+import operator
 import os
 import re
 import threading
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice, zip_longest
+from itertools import islice, takewhile, zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -180,7 +181,7 @@ def _differences(then: Any, now: Any, path: str) -> Iterator[tuple[str, str]]:
             yield from _differences(*pair, f"{path}[{at}]")
     elif then != now or type(then) is not type(now):
         both_text = isinstance(then, str) and isinstance(now, str)
-        at = len(os.path.commonprefix([then, now])) if both_text else 0
+        at = sum(takewhile(bool, map(operator.eq, then, now))) if both_text else 0
         yield f"{path} differs", f"recorded {_shown(then, at)}, now {_shown(now, at)}"
 
 

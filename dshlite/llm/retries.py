@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+import os
 import random
 import time
 from collections.abc import Callable, Hashable
@@ -13,6 +15,8 @@ from ..text.display import counted
 from .endpoint import Endpoint
 from .faults import Fault
 from .limiter import Limiter
+
+__tracebackhide__ = True
 
 T = TypeVar("T")
 LONGEST_WAIT = 60
@@ -27,15 +31,15 @@ class _Outage:
     """A fault that every call would meet. They all get one message, so a report gives it once."""
 
     def __init__(self, error: ModelError, fault: Fault) -> None:
-        self._message, self._status, self._attempts = str(error), error.status, error.attempts
-        self._cause = (fault.unreachable, fault.status)
+        self._error = error
+        self._cause = (fault.unreachable, fault.locked_out, fault.status)
         self.next_try = 0.0
 
     def explains(self, fault: Fault) -> bool:
-        return self._cause == (fault.unreachable, fault.status)
+        return self._cause == (fault.unreachable, fault.locked_out, fault.status)
 
     def error(self) -> ModelError:
-        return ModelError(self._message, status=self._status, attempts=self._attempts)
+        return copy.copy(self._error)  # a raised error holds its own test's traceback
 
 
 _limiters: dict[Hashable, Limiter] = {}
@@ -48,9 +52,8 @@ class Retrier:
     def __init__(self, endpoint: Endpoint, route: Hashable, log: list[dict[str, Any]]) -> None:
         self._endpoint = endpoint
         self._log = log
-        self._limiter = _limiters.get(endpoint.account) or _limiters.setdefault(
-            endpoint.account, Limiter()
-        )
+        account = (os.getpid(), endpoint.account)  # a forked child has none of these in flight
+        self._limiter = _limiters.get(account) or _limiters.setdefault(account, Limiter())
         self._target = (endpoint.url, route, *endpoint.headers.items())
         self._retries = 0
         self._served_at_refusal: int | None = None
@@ -127,7 +130,7 @@ class Retrier:
         attempts = len(self._log)
         headline = f"the model call failed after {counted(attempts, 'attempt')}: {fault}"
         message = explain(headline, url=self._endpoint.shown, fix=fault.fix)
-        error = ModelError(message, status=fault.status, attempts=attempts)
+        error = ModelError(message, status=fault.status, code=fault.code, attempts=attempts)
         # A FakeModel's 401 is scripted for one request, and says nothing of the next.
         if fault.unreachable or (fault.locked_out and not self._endpoint.is_own):
             outage = _outages.setdefault(self._target, _Outage(error, fault))

@@ -7,9 +7,10 @@ import os
 from ..errors import ConfigError
 from ..trace.redaction import MASK, keep_environment_keys_secret, keep_secret, redact
 
-_PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
+PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
 _CA_VARIABLES = ("DSH_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 _SECRET_WORDS = ("auth", "cookie", "credential", "key", "pass", "secret", "sig", "token")
+_PUBLIC_WORDS = ("accept", "agent", "content-type", "referer", "title", "version")
 _SHORTEST_TOKEN = 12
 
 
@@ -32,7 +33,7 @@ def number(name: str, given: float | None, *, default: float, least: float) -> f
         name = f"DSH_{name.upper()}"
         value = setting(name) or default
         try:
-            value = type(least)(value)  # type: ignore[arg-type]
+            value = type(least)(value)
         except ValueError:
             value = str(value)
     kind = "a whole number" if isinstance(least, int) else "a number of seconds"
@@ -43,10 +44,10 @@ def number(name: str, given: float | None, *, default: float, least: float) -> f
 
 def looks_secret(name: str, value: str) -> bool:
     """Whether a header or a query parameter holds a credential, by its name or its shape."""
-    token = value.rpartition(" ")[2]
-    is_token = len(token) >= _SHORTEST_TOKEN and not token.isalpha() and "/" not in token
-    is_named = any(word in name.lower() for word in _SECRET_WORDS)
-    return is_named or (is_token and "version" not in name.lower())
+    if any(word in name.lower() for word in _SECRET_WORDS):
+        return True
+    is_public = any(word in name.lower() for word in _PUBLIC_WORDS)
+    return not is_public and len(value.rpartition(" ")[2]) >= _SHORTEST_TOKEN
 
 
 def shown_url(url: str) -> str:
@@ -76,7 +77,7 @@ def describe_environment() -> dict[str, str]:
 
 def describe_network() -> dict[str, str]:
     """The proxies and the CA bundle in effect, redacted."""
-    found = {name: setting(name.lower()) or setting(name) for name in _PROXY_VARIABLES}
+    found = {name: setting(name.lower()) or setting(name) for name in PROXY_VARIABLES}
     proxies = {name: shown_url(value) for name, value in found.items() if value}
     return {**(proxies or {"proxy": "none"}), "CA bundle": ca_bundle() or "certifi's"}
 

@@ -28,11 +28,12 @@ from ..errors import ConfigError
 from ..trace.redaction import holds_secret, redact
 from .endpoint import Endpoint
 from .faults import Fault
-from .settings import shown_url
+from .settings import PROXY_VARIABLES, shown_url
 
 LARGEST_BODY = 32 * 2**20
 _PIECE = 2**16
 _POOL_SIZE = 256  # idle connections kept per host; the limiter decides how many are in use
+_PROXY_SPELLINGS = (*PROXY_VARIABLES, *map(str.lower, PROXY_VARIABLES))
 _NETWORK_ERRORS = (exceptions.HTTPError, http.client.HTTPException, OSError)
 
 _attempt = threading.local()  # the deadline and the response of this thread's request
@@ -79,7 +80,7 @@ class _DeadlineResponse(http.client.HTTPResponse):
 def manager_for(endpoint: Endpoint) -> Any:
     """The connection pools that reach `endpoint`, shared by all with the same proxy and TLS."""
     # Looking up a proxy reads the whole environment, which costs more than a request.
-    settings = tuple(os.environ.get(name) for name in _PROXY_VARIABLES)
+    settings = tuple(map(os.environ.get, _PROXY_SPELLINGS))
     route = (endpoint.url, endpoint.verify, endpoint.cert, settings)
     with _lock:
         if route not in _routes:
@@ -91,13 +92,6 @@ def manager_for(endpoint: Endpoint) -> Any:
                 _managers[way] = _new_manager(*way)
             _routes[route] = _managers[way]
         return _routes[route]
-
-
-_PROXY_VARIABLES = [
-    spelling
-    for name in ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
-    for spelling in (name, name.upper())
-]
 
 
 @contextmanager
@@ -120,7 +114,9 @@ def post(manager: Any, endpoint: Endpoint, body: bytes, timeout: float) -> Itera
         # Only read1 hands over an unchunked stream as it arrives, and urllib3 1.26 has none.
         source = _attempt.response
         pieces = iter(lambda: source.read1(_PIECE), b"") if is_stream else response.stream(_PIECE)
-        yield Response(response.status, response.headers, is_stream, _bounded(pieces))
+        yield Response(
+            response.status, response.headers, is_stream, _bounded(pieces, source.length)
+        )
         if not is_stream and source.length:  # urllib3 1.26 lets a short body through
             raise http.client.IncompleteRead(b"", source.length)
     except _NETWORK_ERRORS as error:
@@ -137,14 +133,29 @@ def post(manager: Any, endpoint: Endpoint, body: bytes, timeout: float) -> Itera
 @atexit.register
 def close_connections() -> None:
     for manager in list(_managers.values()):
-        manager.clear()
+        pools = [manager.pools.get(key) for key in manager.pools.keys()]  # noqa: SIM118
+        manager.clear()  # urllib3 2 leaves the closing to the garbage collector
+        for pool in filter(None, pools):
+            pool.close()
 
 
-def _bounded(pieces: Iterator[bytes]) -> Iterator[bytes]:
+def _start_afresh() -> None:
+    """A forked child that used its parent's connections would read its parent's answers."""
+    global _lock
+    _lock = threading.Lock()
+    _managers.clear()
+    _routes.clear()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_start_afresh)
+
+
+def _bounded(pieces: Iterator[bytes], announced: int | None) -> Iterator[bytes]:
     size = 0
     for piece in pieces:
         size += len(piece)
-        if size > LARGEST_BODY:
+        if max(size, announced or 0) > LARGEST_BODY:
             problem = f"the reply is larger than the limit of {LARGEST_BODY >> 20} MB"
             raise Fault(problem, "check the base URL, or set max_tokens", retry=False)
         yield piece
@@ -161,8 +172,8 @@ def _new_manager(proxy: str | None, tls: tuple[bool | str, tuple[str, ...]] | No
         if tls and proxy.startswith("https"):
             options["proxy_ssl_context"] = options["ssl_context"]
         try:
-            proxy = requests.utils.prepend_scheme_if_needed(proxy, "http")
-            manager = adapter.proxy_manager_for(proxy, **options)  # type: ignore[no-untyped-call]
+            proxy = proxy if "://" in proxy else f"http://{proxy}"
+            manager = adapter.proxy_manager_for(proxy, **options)
         except (ValueError, exceptions.HTTPError) as error:
             raise ConfigError(f"cannot use the proxy {shown}: {redact(str(error))}") from None
     else:

@@ -1,0 +1,92 @@
+"""The gateway, driven by the real OpenAI SDK."""
+
+from contextlib import contextmanager
+from types import SimpleNamespace
+from unittest import mock
+
+import openai
+import pytest
+
+from dshlite import Client, FakeModel
+from dshlite.llm.session import session
+from tests.llm.wire import KEY, NOW, Wire, error, ok, traced
+
+HI = {"model": "apps-model", "messages": [{"role": "user", "content": "hi"}]}
+
+
+@contextmanager
+def sdk_through(client):
+    with client.gateway() as url, openai.OpenAI(base_url=url, api_key="dummy") as sdk:
+        yield sdk
+
+
+def test_the_apps_call_gets_our_key_retries_and_trace():
+    with Wire(error(503, headers=NOW), ok("Hello")) as wire, traced("other") as others:
+        with traced("mine") as records, sdk_through(wire.client(temperature=1)) as sdk:
+            assert sdk.chat.completions.create(**HI).choices[0].message.content == "Hello"
+        assert others == []
+    assert [request.body for request in wire.requests] == [HI, HI]
+    assert wire.requests[1].headers["Authorization"] == f"Bearer {KEY}"
+    assert [(call["answer"], len(call["attempts"])) for call in records] == [("Hello", 2)]
+
+
+def test_a_fixtures_gateway_traces_to_the_running_test():
+    with FakeModel("OK") as fake, traced(None), sdk_through(fake.client()) as sdk:
+        with traced("mine") as records:
+            sdk.chat.completions.create(**HI)
+        assert len(records) == 1
+
+
+def test_a_final_error_reaches_the_app_and_is_not_retried_again():
+    with Wire(error(429, f"slow, {KEY}", NOW, code="rate")) as wire:
+        with sdk_through(wire.client()) as sdk, pytest.raises(openai.RateLimitError) as caught:
+            sdk.chat.completions.create(**HI)
+        assert len(wire.requests) == 3
+    assert caught.value.code == "rate" and "slow, [redacted]" in str(caught.value)
+
+
+def test_streams_tools_and_embeddings_live_and_offline(tmp_path):
+    def app(sdk):
+        with sdk.chat.completions.stream(**HI, stream_options={"include_usage": True}) as stream:
+            final = stream.get_final_completion()
+        message = final.choices[0].message
+        chunks = sdk.chat.completions.create(**HI, stream=True)
+        return [
+            (message.content, message.tool_calls[0].function.arguments, final.usage.total_tokens),
+            "".join(chunk.choices[0].delta.content or "" for chunk in chunks),
+            sdk.embeddings.create(model="e", input="one").data[0].embedding,
+            sdk.embeddings.create(model="e", input=[[1, 2]], encoding_format="float").data[0].index,
+        ]
+
+    replies = [{"content": "一 two", "tool_calls": [("t", {"a": 1})]}, "Second answer."]
+    expected = [("一 two", '{"a": 1}', 3), "Second answer.", [0.5, 2], 0]
+    with FakeModel(replies, embed=lambda text: [0.5, 2]) as fake, session(record=tmp_path):
+        with sdk_through(fake.client()) as sdk:
+            assert app(sdk) == expected
+        assert len(fake.requests) == 4
+    with session(offline=tmp_path), sdk_through(Client()) as sdk:
+        assert app(sdk) == expected
+        with pytest.raises(openai.APIStatusError, match="not recorded"):
+            sdk.chat.completions.create(**HI, seed=1)
+
+
+def test_only_the_block_and_its_url_can_spend_the_key():
+    with Wire(ok()) as wire, wire.client().gateway() as url:
+        guessed = openai.OpenAI(base_url=url.partition("/dshlite-")[0] + "/v1", api_key="dummy")
+        with guessed, pytest.raises(openai.NotFoundError):
+            guessed.chat.completions.create(**HI)
+    late = openai.OpenAI(base_url=url, api_key="dummy", max_retries=0)
+    with late, pytest.raises(openai.APIConnectionError):
+        late.chat.completions.create(**HI)
+    assert wire.requests == []
+
+
+def test_an_sdk_client_made_at_import_can_be_redirected(monkeypatch):
+    with Wire(ok("production")) as production, FakeModel("OK") as fake:
+        monkeypatch.setenv("OPENAI_API_KEY", "dummy")
+        monkeypatch.setenv("OPENAI_BASE_URL", production.url)
+        app = SimpleNamespace(client=openai.OpenAI())
+        with app.client, fake.client().gateway() as url:
+            with mock.patch.object(app, "client", app.client.with_options(base_url=url)):
+                assert app.client.chat.completions.create(**HI).choices[0].message.content == "OK"
+            assert production.requests == []
