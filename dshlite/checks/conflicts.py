@@ -10,10 +10,10 @@ from collections import Counter
 
 from ..text.folding import is_cjk
 from ..text.lexicon import FULL_WEIGHT, ID, LINK, NUMBER, OPPOSITE, WORD, Word
-from ..text.names import find_names, is_same_name
+from ..text.names import find_names, is_same_name, stands_alone
 from ..text.numbers import spell
 from ..text.words import has_words, read_words
-from .polarity import find_negations, negation_before, unanswered_negation
+from .polarity import answers_otherwise, find_negations, negation_before, unanswered_negation
 from .result import DEFAULT_SIMILARITY
 
 TYPE_CHECKING = False
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _CEILING = DEFAULT_SIMILARITY - 0.01
 # Scores above this are pressed under the ceiling in their order, so conflicting texts still rank.
-UNCAPPED = 0.7
+_UNCAPPED = 0.65
 
 
 def cap_on_conflict(score: float, answer: str, expected: str) -> float:
@@ -35,13 +35,15 @@ def cap_on_conflict(score: float, answer: str, expected: str) -> float:
 
 
 def capped(score: float, found: list[Word], wanted: list[Word]) -> float:
-    if score <= UNCAPPED or not find_conflict(found, wanted):
+    if score <= _UNCAPPED or not find_conflict(found, wanted):
         return score
-    return _CEILING - (_CEILING - UNCAPPED) * max(1 - score, 0) / (1 - UNCAPPED)
+    return _CEILING - (_CEILING - _UNCAPPED) * max(1 - score, 0) / (1 - _UNCAPPED)
 
 
 def find_conflict(found: list[Word], wanted: list[Word]) -> Conflict | None:
     """The first way in which two texts disagree."""
+    if found == wanted:
+        return None
     return (
         _other_figure(found, wanted)
         or _other_side(found, wanted)
@@ -93,7 +95,7 @@ def _unmatched(
     return unmatched
 
 
-def is_vague(word: Word) -> bool:
+def _is_vague(word: Word) -> bool:
     """Whether a word has so many uses that it says little alone: "on", "one", "first", 上, 三."""
     if word.kind == NUMBER:
         is_spelt = not word.unit and not word.text[-1].isdecimal()
@@ -111,21 +113,25 @@ def _rivals(
             if found[i + step].key in places:
                 yield i, places[found[i + step].key]
     clear = (
-        [i for i in ours if not is_vague(found[i])],
-        [j for j in theirs if not is_vague(wanted[j])],
+        [i for i in ours if not _is_vague(found[i])],
+        [j for j in theirs if not _is_vague(wanted[j])],
     )
     yield from zip(*clear)
 
 
 def _other_side(found: list[Word], wanted: list[Word]) -> Conflict | None:
     """An opposite, a negating prefix or a negation. Two of them cancel: "not open" is "closed"."""
+    if answers_otherwise(found, wanted):
+        return OPPOSITE, 0, 0
     ours, theirs = find_negations(found), find_negations(wanted)
+    answered = []
     for kind, i, j in (*_other_choices(found, wanted), *_prefixed(found, wanted)):
         our_not, their_not = negation_before(found, i, ours), negation_before(wanted, j, theirs)
         if kind not in (OPPOSITE, "prefix") or (our_not is None) == (their_not is None):
             return kind, i, j
-        ours.discard(-1 if our_not is None else our_not)
-        theirs.discard(-1 if their_not is None else their_not)
+        answered.append((our_not, their_not))
+    ours.difference_update([our_not for our_not, _ in answered])
+    theirs.difference_update([their_not for _, their_not in answered])
     unanswered = (ours or theirs) and unanswered_negation(found, ours, wanted, theirs)
     return ("negation", *unanswered) if unanswered else None
 
@@ -170,9 +176,13 @@ def _other_name(found: list[Word], wanted: list[Word]) -> Conflict | None:
     ours = find_names(found, {word.key for word in wanted})
     theirs = ours and find_names(wanted, {word.key for word in found})
     for i, j in _rivals(found, ours, wanted, theirs or []):
-        in_place = found[i + 1].key == wanted[j + 1].key
-        opens = found[i - 1].ends_clause and wanted[j - 1].ends_clause
-        if (in_place or not opens) and not is_same_name(found, i, wanted, j):
+        in_place = found[i + 1].key == wanted[j + 1].key or (
+            found[i - 1].weight and found[i - 1].key == wanted[j - 1].key
+        )
+        # A sentence's first word has a capital anyway, so two of those must be in the same place.
+        is_sure = found[i - 1].weight or wanted[j - 1].weight
+        is_whole = stands_alone(found, i) and stands_alone(wanted, j)
+        if (in_place or (is_sure and is_whole)) and not is_same_name(found, i, wanted, j):
             return "name", i, j
     return None
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from ..text.lexicon import FULL_WEIGHT, Word
+from ..text.lexicon import FUNCTION_WEIGHT, Word
+from ..text.words import clauses
 
 _REACH = 4  # words from a negation to what it denies
+YES, NO = ("yes", "是", "对"), ("no", "不")
 _OR = ("or", "nor", "或")
 
 
@@ -29,19 +31,30 @@ def _is_interjection(word: Word, before: Word, after: Word) -> bool:
     """The "no" of "No, it is closed" only announces the answer, and that of "No. 5" is none."""
     if word.text == "No" and after.text == ".":
         return True
-    return word.base in ("no", "不") and not before.weight and after.text in (",", "!", "—")
+    if word.base in ("no_problem", "没问题"):
+        return not before.weight and not after.weight
+    return word.base in NO and not before.weight and after.text in (",", "!", "—")
+
+
+def answers_otherwise(found: list[Word], wanted: list[Word]) -> bool:
+    """One text opens with "Yes," and the other with "No,"."""
+    return any(
+        yes[0].base in YES and no[0].base in NO and not no[1].weight
+        for yes, no in ((found, wanted), (wanted, found))
+    )
 
 
 def _asks(words: list[Word], index: int) -> bool:
-    """是不是 and 有没有 ask a question."""
-    return words[index - 1].base in (words[index + 1].base[:1], words[index].base[1:])
+    """是不是, 有没有 and the 没 of "到了没？" ask a question."""
+    before, word, after = words[index - 1 : index + 2]
+    return after.text == "?" or before.base in (after.base[:1], word.base[1:])
 
 
 def negation_before(
     words: list[Word], index: int, negations: set[int], reach: int = _REACH
 ) -> int | None:
-    """The negation that `words[index]` stands under, if any."""
-    for before in range(index - 1, max(index - 1 - reach, -1), -1):
+    """The negation that `words[index]` is, or stands under."""
+    for before in range(index, max(index - 1 - reach, -1), -1):
         if words[before].ends_clause:
             break
         if before in negations:
@@ -63,30 +76,30 @@ def unanswered_negation(
     return None if None in moved else moved
 
 
-def _target(words: list[Word], index: int) -> str | None:
-    """The key of the first full word that the negation at `index` denies."""
+def target(words: list[Word], index: int) -> str | None:
+    """The key of the first word, function words aside, that the negation at `index` denies."""
     for word in words[index : index + _REACH + 1]:
         if word.ends_clause:
             break
-        if word.weight >= FULL_WEIGHT:
+        if word.weight > FUNCTION_WEIGHT and word.key != "not":
             return word.key
     return None
 
 
 def _extra(words: list[Word], ours: set[int], others: list[Word], theirs: set[int]) -> int | None:
     """One of our surplus negations, unless the other text spreads one of its own with "or"."""
-    denied = {_target(others, index) for index in theirs}
+    denied = {target(others, index) for index in theirs}
     spread = set()
     negated = False
     for index, word in enumerate(others):
         negated = index in theirs or (negated and not word.ends_clause)
         if negated and word.base in _OR:
-            spread.add(_target(others, index + 1))
+            spread.add(target(others, index + 1))
     spread.discard(None)
-    unspread = sorted(index for index in ours if _target(words, index) not in spread)
+    unspread = sorted(index for index in ours if target(words, index) not in spread)
     if len(unspread) <= len(theirs):
         return None
-    return next((index for index in unspread if _target(words, index) not in denied), unspread[-1])
+    return next((index for index in unspread if target(words, index) not in denied), unspread[-1])
 
 
 def _affirmed(
@@ -95,11 +108,8 @@ def _affirmed(
     """One of our negations whose target the other text has only in clauses without a negation."""
     affirmed: set[str | None] = set()
     denied: set[str | None] = set()
-    start = 0
-    for index, word in enumerate(others):
-        if word.ends_clause:
-            clause = affirmed if theirs.isdisjoint(range(start, index)) else denied
-            clause.update([word.key for word in others[start:index]])
-            start = index + 1
+    for start, end in clauses(others):
+        keys = affirmed if theirs.isdisjoint(range(start, end)) else denied
+        keys.update([word.key for word in others[start:end]])
     affirmed -= denied
-    return next((index for index in sorted(ours) if _target(words, index) in affirmed), None)
+    return next((index for index in sorted(ours) if target(words, index) in affirmed), None)

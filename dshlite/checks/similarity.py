@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from itertools import groupby
 from math import floor, isfinite
 
 from ..text.display import excerpt, listing
 from ..text.lexicon import FULL_WEIGHT, Word
-from ..text.words import has_words, locate, read_words
+from ..text.words import has_words, joined, locate, read_words
 from .conflicts import find_conflict
 from .result import DEFAULT_SIMILARITY, Result, check, explain, read
-from .scorers import bag, bag_of_words, coverage, held, near_matches
+from .scorers import bag_of_words, coverage, held, near_matches, vocabulary
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -110,10 +111,12 @@ def _details(text: str, expected: str, scorer: Any, score: float) -> dict[str, s
         return describe_conflict(conflict, text, found, expected, wanted, "expected")
     if not counts_words:
         return details
+    terms = vocabulary(found)
+    runs = groupby(wanted, lambda word: word.weight >= FULL_WEIGHT and held(word, terms) < 0.5)
     holds_it = scorer is bag_of_words and coverage(text, expected) >= DEFAULT_SIMILARITY
     return {
         **details,
-        "missing": missing_words(wanted, bag(found)),
+        "missing": name_words([list(run) for lacks, run in runs if lacks]),
         "fix": "the answer holds the expected words and more; if that is fine, use scorer=coverage"
         if holds_it
         else "if other wording will do, list several expected texts or use scorer=Embeddings(...)",
@@ -129,22 +132,13 @@ def describe_conflict(
     other = "none" if theirs is None else repr(wanted[theirs].text or wanted[theirs].key)
     place = " elsewhere" if kind == "negation" and None not in conflict else ""
     return {
-        "conflict": f"{kind}: the answer has {one}, the {label} text has {other}{place}",
+        "conflict": f"{kind} ({label}: {other}{place}, answer: {one})",
         label: excerpt(*locate(source, wanted, theirs or 0)),
         "answer": excerpt(*locate(text, found, ours or 0)),
     }
 
 
-def missing_words(words: list[Word], terms: dict[str, float]) -> str:
-    """List the full words that are not among `terms`; Chinese characters in a row are one word."""
-    missing: list[str] = []
-    in_a_row = False
-    for word in words:
-        is_missing = word.weight >= FULL_WEIGHT and held(word, terms) < 0.5
-        is_chinese = word.text >= "\u2e80"
-        if is_missing and is_chinese and in_a_row and len(missing[-1]) < 20:
-            missing[-1] += word.text
-        elif is_missing:
-            missing.append(word.text)
-        in_a_row = is_missing and is_chinese
-    return listing([repr(word[:60]) for word in dict.fromkeys(missing) if word])
+def name_words(runs: list[list[Word]]) -> str:
+    """List runs of words as they were written."""
+    texts = dict.fromkeys(joined(run[:10])[:60] for run in runs if run)
+    return listing([repr(text) for text in texts])

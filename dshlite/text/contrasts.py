@@ -8,10 +8,14 @@ listed by its head; one that negates its head ("fail", "禁止") needs no entry.
 OPPOSITES = """
 true | false
 open | close shut
-increase grow gain up higher upgrade | decrease fall drop down lower downgrade
+increase grow gain up higher upgrade | decrease decline fall drop down lower downgrade
 more above over greater exceed | less fewer below under
 high higher highest | low lower lowest
-maximum | minimum
+maximum | minimum more over above exceed
+minimum | less fewer under below
+by within | after later
+succeed approve | failure decline
+correct right | wrong
 before earlier early prior | after later late
 early on_time | late delay
 first | last
@@ -33,7 +37,6 @@ deposit | withdraw
 credit | debit
 lend | borrow
 arrive arrival | depart departure leave
-confirm | cancel
 keep | delete discard
 allow | block
 free | charge fee cost pay
@@ -49,7 +52,7 @@ present | absent
 positive | negative
 good great excellent better best | bad poor terrible awful worse worst
 love like enjoy | hate
-happy glad | sad angry upset
+happy glad satisfy | sad angry upset disappoint
 safe | dangerous harmful
 easy simple | hard difficult
 fast faster | slow slowly slower
@@ -110,11 +113,11 @@ man boy male | woman girl female
 真 | 假
 好 不错 | 坏 差 糟
 男 男人 | 女 女人
-最多 | 至少
+最多 以下 以内 少于 低于 小于 | 至少 以上 超过 多于 高于 大于
+正确 | 错误
 免费 | 收费 付费 运费 费用
 开始 | 结束 停止
 添加 保留 | 删除
-确认 | 取消
 登录 | 退出
 上传 | 下载
 支持 赞成 | 反对
@@ -158,6 +161,10 @@ SETS = {
         hourly hour | daily day 每天 每日 | weekly week 每周 | monthly month 每月 \
         | yearly annual annually year 每年
         once | twice
+    """,
+    "status": """
+        approve confirm finish succeed ship deliver active renew | cancel | pending | suspend
+        确认 完成 成功 通过 发货 送达 | 取消 | 暂停
     """,
     "currency": "dollar | euro | pound | yuan | yen | rupee | hkd",
     "colour": """

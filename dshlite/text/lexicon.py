@@ -11,11 +11,14 @@ from .numbers import NUMERALS
 WORD, NUMBER, ID, LINK, PAUSE = "word", "number", "ID", "link", "pause"
 OPPOSITE = "opposite"
 
+NUMBER_WEIGHT = 3.0
 FULL_WEIGHT = 1.0
-_COMMON_WEIGHT = 0.45
-_FUNCTION_WEIGHT = 0.08
+_EVERYDAY_WEIGHT = 0.5
+_COMMON_WEIGHT = 0.25
+FUNCTION_WEIGHT = 0.06
 _NEGATION_WEIGHT = 0.5
 _TRIGRAM_WEIGHT = 0.2  # so a long word, which is likely a rare one, counts for more
+CACHED_WORDS = 2**14
 # Each ending, and what it may have taken the place of.
 _ENDINGS = [("s", ""), ("es", ""), ("ies", "y"), ("ied", "y")]
 _ENDINGS += [("ed", "e"), ("ed", ""), ("ing", "e"), ("ing", "")]
@@ -47,9 +50,11 @@ _CLAUSE_OPENERS = frozenset(vocabulary.CLAUSE_OPENERS.split())
 _CHOICES = _choices()
 _WEIGHTS = {
     **dict.fromkeys(vocabulary.COMMON_WORDS.split(), _COMMON_WEIGHT),
-    **dict.fromkeys(vocabulary.FUNCTION_WORDS.split(), _FUNCTION_WEIGHT),
+    **dict.fromkeys(vocabulary.FUNCTION_WORDS.split(), FUNCTION_WEIGHT),
     "not": _NEGATION_WEIGHT,
 }
+_EVERYDAY = frozenset([*vocabulary.EVERYDAY_WORDS.split(), *vocabulary.EVERYDAY_CHARACTERS])
+FRAMING = frozenset(vocabulary.FRAMING_WORDS.split())
 TITLES = frozenset(contrasts.TITLES.split())
 # Each spelling's name, what it measures, and its size.
 UNITS = {
@@ -59,7 +64,7 @@ UNITS = {
 }
 KNOWN = {*_SYNONYMS, *_SYNONYMS.values(), *_NEGATIVES, *_NEGATIVES.values(), *_NEGATIONS}
 KNOWN.update(_IRREGULAR.values(), _CHOICES, _WEIGHTS, _UNPREFIXED, _CLAUSE_OPENERS, TITLES)
-KNOWN.update(vocabulary.SET_PHRASES.split(), UNITS)
+KNOWN.update(vocabulary.SET_PHRASES.split(), _EVERYDAY, FRAMING, UNITS)
 
 
 def _phrase_openings() -> dict[str, set[str]]:
@@ -103,7 +108,7 @@ class Word:
         return f"Word({self.text!r}, {self.key!r}, {self.kind!r})"
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=CACHED_WORDS)
 def look_up(text: str, entry: str | None = None) -> Word:
     """The word written as `text`. A phrase gives its `entry` in the word lists too."""
     base = entry or _dictionary_form(text)
@@ -117,10 +122,10 @@ def look_up(text: str, entry: str | None = None) -> Word:
     word.ends_clause = base in _CLAUSE_OPENERS
     word.opens = _OPENINGS.get(base)
     word.unit = UNITS.get(head)
+    word.choices = _CHOICES.get(head, [])
     if word.negates:
         word.terms["not"] = _NEGATION_WEIGHT
-    else:
-        word.choices = _CHOICES.get(head, [])
+    elif text.isascii():
         _strip_prefix(word, text.casefold())
     if base in NUMERALS:
         word.kind = NUMBER
@@ -141,7 +146,7 @@ def _dictionary_form(text: str) -> str:
         if word.endswith(ending) and len(word) - len(ending) > 2:
             base = word[: -len(ending)] + restored
             for form in (base, base[:-1] if base[-1] == base[-2] else base):
-                if form in KNOWN and _WEIGHTS.get(form) != _FUNCTION_WEIGHT:
+                if form in KNOWN and _WEIGHTS.get(form) != FUNCTION_WEIGHT:
                     return form
     return word
 
@@ -163,20 +168,23 @@ def stem(word: str) -> str:
 
 def _terms(head: str, key: str, weight: float) -> dict[str, float]:
     """A Chinese word's characters; another's stem and trigrams, which kindred words share."""
+    if weight < FULL_WEIGHT:
+        return {key: weight}
     if is_cjk(head[0]):
-        if weight < FULL_WEIGHT:
-            return {head: weight}
-        return {char: _WEIGHTS.get(char, FULL_WEIGHT) for char in head}
-    terms = {key: weight}
-    if weight == FULL_WEIGHT:
-        padded = f"<{key}>"
-        terms.update({"#" + padded[i : i + 3]: _TRIGRAM_WEIGHT for i in range(len(key))})
+        return {char: _WEIGHTS.get(char) or _rarity(char) for char in head}
+    rarity, padded = _rarity(head), f"<{key}>"
+    terms = {"#" + padded[i : i + 3]: _TRIGRAM_WEIGHT for i in range(len(key))}
+    terms[key] = rarity
     return terms
+
+
+def _rarity(word: str) -> float:
+    return _EVERYDAY_WEIGHT if word in _EVERYDAY else FULL_WEIGHT
 
 
 def _strip_prefix(word: Word, folded: str) -> None:
     """Note what `word` would deny if its prefix, or its "-less", is a negating one."""
-    if word.base in _UNPREFIXED or folded.startswith(("under", "uni")) and folded[3:4] != "n":
+    if word.base in _UNPREFIXED or (folded.startswith(("under", "uni")) and folded[3:4] != "n"):
         return
     prefix = next(filter(folded.startswith, vocabulary.NEGATING_PREFIXES), "")
     rest = folded[len(prefix) :] if prefix else folded.removesuffix("less")

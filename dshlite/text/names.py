@@ -18,6 +18,8 @@ _ORDINARY_ENDINGS = (
     "ence",
     "ure",
 )
+_HONORIFICS = ("mr", "mrs", "ms", "dr")
+_NATIONALS = ("ian", "an", "ese", "ish")  # "Italian" for "Italy"
 _SINGULAR_VERBS = ("is", "was", "has", "does")
 
 
@@ -42,7 +44,7 @@ def _is_name(words: list[Word], index: int) -> bool:
         return after.base in TITLES
     if len(word.text) == 1:  # "plan A", "size M"
         return word.text != "I" and (bool(before.weight) or after.base >= "\u2e80")
-    if word.weight < FULL_WEIGHT or word.negates or word.unit:
+    if word.weight < FULL_WEIGHT or word.negates or word.unit or word.base in _HONORIFICS:
         return False
     if before.weight or not word.text.istitle():
         return True
@@ -51,6 +53,12 @@ def _is_name(words: list[Word], index: int) -> bool:
     return not (
         word.base in KNOWN or word.base.endswith(_ORDINARY_ENDINGS) or is_plural or takes_object
     )
+
+
+def stands_alone(words: list[Word], index: int) -> bool:
+    """Whether a name is whole, and not the "Hill" of "Capitol Hill"."""
+    before, after = words[index - 1], words[index + 1]
+    return not any(w.text[:1].isupper() and w.weight >= FULL_WEIGHT for w in (before, after))
 
 
 def _is_headline(words: list[Word]) -> bool:
@@ -62,8 +70,10 @@ def _is_headline(words: list[Word]) -> bool:
 def is_same_name(words: list[Word], index: int, others: list[Word], other_index: int) -> bool:
     """Whether one name is short for the other: "Corp" for "Corporation", "NY" for "New York"."""
     one, other = words[index].base.lower(), others[other_index].base.lower()
-    if min(len(one), len(other)) > 2 and (one.startswith(other) or other.startswith(one)):
-        return True
+    for short, long in ((one, other), (other, one)):
+        root = next((short[: -len(end)] for end in _NATIONALS if short.endswith(end)), short)
+        if len(short) > 2 and long.startswith(root if len(root) > 3 else short):
+            return True
     return _spells(one, others, other_index) or _spells(other, words, index)
 
 

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
 fifteen sixteen seventeen eighteen nineteen"""
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 
-ORDINALS = {word: value for value, word in enumerate(_ORDINALS.split(), 1)}
 _ENGLISH = {
     **{word: value for value, word in enumerate(_SMALL.split())},
     **{word: 10 * value for value, word in enumerate(_TENS.split(), 2)},
-    **ORDINALS,
+    **{word: value for value, word in enumerate(_ORDINALS.split(), 1)},
 }
 _ENGLISH_POWERS = {
     "dozen": 12,
@@ -50,36 +51,41 @@ def spell(value: float) -> str:
     return f"{value:.{_MOST_DIGITS}g}"
 
 
-def read_number(pieces: list[str]) -> tuple[float, int]:
+@lru_cache(maxsize=1024)
+def read_number(pieces: tuple[str, ...]) -> tuple[float, int]:
     """Read the number that `pieces` open with: its value, and how many of them it takes.
 
     A piece is an English word, a Chinese character or digits. None is taken if there is no number.
     """
     if pieces[0] in _HALVES:
-        return 0.5, 1 + (pieces[1:2] in (["a"], ["an"], ["个"]) and pieces[0] == "half")
+        return 0.5, 1 + (pieces[:2] in (("half", "a"), ("half", "an")))
     in_a_row = _leading(pieces, _CHINESE)
     if in_a_row > 2:  # 二〇二四
         return float(_digits(pieces[:in_a_row])), in_a_row
     value, taken = _read_whole(pieces)
-    if taken and pieces[taken : taken + 1] == ["点"]:
+    if taken and pieces[taken : taken + 1] == ("点",):
         places = _leading(pieces[taken + 1 :], _CHINESE)
         end = taken + 1 + places
-        if places and pieces[end : end + 1] not in (["十"], ["分"], ["刻"]):  # 三点五, not 三点五十
+        if places and "".join(pieces[end : end + 1]) not in (
+            "十",
+            "分",
+            "刻",
+        ):  # 三点五, not 三点五十
             value += float("." + _digits(pieces[taken + 1 : end]))
             power = _CHINESE_POWERS.get("".join(pieces[end : end + 1]), 1)
             return value * power, end + (power > 1)
     return value, taken
 
 
-def _leading(pieces: list[str], table: dict[str, int]) -> int:
+def _leading(pieces: tuple[str, ...], table: dict[str, int]) -> int:
     return next((i for i, piece in enumerate(pieces) if piece not in table), len(pieces))
 
 
-def _digits(numerals: list[str]) -> str:
+def _digits(numerals: tuple[str, ...]) -> str:
     return "".join(str(_CHINESE[numeral]) for numeral in numerals)
 
 
-def _read_whole(pieces: list[str]) -> tuple[float, int]:
+def _read_whole(pieces: tuple[str, ...]) -> tuple[float, int]:
     """Add up parts of falling size; a power multiplies the smaller parts before it."""
     parts: list[float] = []
     room = float("inf")  # what may still be added: under 10 after "twenty", nothing after "five"
@@ -88,10 +94,10 @@ def _read_whole(pieces: list[str]) -> tuple[float, int]:
         if piece in _POWERS and (parts or piece == "十" or piece in _ENGLISH_POWERS):
             room = _POWERS[piece]
             smaller = sum(part for part in parts if part < room)
-            parts = [*(part for part in parts if part >= room)]
+            parts = [part for part in parts if part >= room]
             if smaller or not parts or piece == "十":
                 parts.append((smaller or 1) * room)
-            else:  # 万亿 is in the line above; "million million" is no number
+            else:  # "million million" is no number
                 break
         elif piece in ("and", "零") and parts and room >= 100:
             continue
@@ -106,14 +112,14 @@ def _read_whole(pieces: list[str]) -> tuple[float, int]:
     return sum(parts), taken
 
 
-def _adds_on(pieces: list[str], index: int) -> bool:
+def _adds_on(pieces: tuple[str, ...], index: int) -> bool:
     """Digits go on a number only as in 1万5千, and "a twenty second wait" is not the 22nd."""
     if pieces[index][0].isdecimal():
         return pieces[index - 1] in _CHINESE_POWERS
     return pieces[index] != "second"
 
 
-def _implied_power(pieces: list[str], index: int) -> int:
+def _implied_power(pieces: tuple[str, ...], index: int) -> int:
     """The last digit of 一万五 counts thousands."""
     is_last = "".join(pieces[index + 1 : index + 2]) not in _CHINESE_POWERS
     if index and is_last and len(pieces[index]) == 1:

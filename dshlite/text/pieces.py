@@ -6,8 +6,18 @@ import re
 from functools import cache, lru_cache
 from itertools import chain
 
-from .lexicon import ID, LINK, NUMBER, PAUSE, Word, look_up
-from .numbers import parse_digits
+from .lexicon import (
+    CACHED_WORDS,
+    FULL_WEIGHT,
+    ID,
+    LINK,
+    NUMBER,
+    NUMBER_WEIGHT,
+    PAUSE,
+    Word,
+    look_up,
+)
+from .numbers import parse_digits, spell
 
 _PAUSES = ",.;:!?()|\n。、—"
 # Alphabets with their vowel signs and accents, which `\w` leaves out, less their punctuation.
@@ -38,15 +48,16 @@ def month(text: str, number: int) -> Word:
     return look_up(text, _MONTHS.split()[number - 1])
 
 
-def hour(text: str, number: int) -> tuple[Word, ...]:
-    """An hour of the 24-hour clock is read as on the 12-hour one."""
-    if 12 < number < 24:
-        return Word(text, str(number - 12), NUMBER), look_up("", "pm")
-    digits = Word(text, str(number), NUMBER)
-    return (digits, look_up("", "a.m.")) if text[0] == "0" else (digits,)
+def clock(text: str, hour: float, minute: float) -> tuple[Word, ...]:
+    """A time of day, as a number of hours on the 12-hour clock, and its half of the day if known."""
+    is_late = 12 < hour < 24
+    hours = Word(text, spell(round(hour - 12 * is_late + minute / 60, 2)), NUMBER)
+    if is_late or text[0] == "0":
+        return hours, look_up("", "pm" if is_late else "a.m.")
+    return (hours,)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=CACHED_WORDS)
 def _read_piece(piece: str) -> tuple[Word, ...]:
     """The words in one run of letters, digits and the marks that join them."""
     if piece in _PAUSES or piece == "-":
@@ -60,6 +71,8 @@ def _read_piece(piece: str) -> tuple[Word, ...]:
         return (_identifier(piece, address, LINK),)
     if not any(map(str.isdecimal, piece)):
         return tuple(map(look_up, _split(piece, "-_.,:/+")))
+    if piece.endswith("'s"):
+        return _read_piece(piece[:-2])
     return (
         _read_date(piece)
         or _read_time(piece)
@@ -85,16 +98,15 @@ def _read_date(piece: str) -> tuple[Word, ...]:
 
 
 def _read_time(piece: str) -> tuple[Word, ...]:
-    """18:30 or 6:30pm; a minute of 00 says nothing."""
+    """18:30 or 6:30pm."""
     hours, _, rest = piece.partition(":")
     minutes, suffix = rest[:2], _SUFFIXES.get(rest[2:].lower())
     if len(hours) > 2 or len(minutes) < 2 or not (hours + minutes).isdecimal():
         return ()
     if rest[2:] and not suffix:
         return ()
-    first, *half = hour(hours, int(hours))
-    half = [look_up(rest[2:], suffix)] if suffix else half
-    return (first, *(_read_piece(minutes) if int(minutes) else ()), *half)
+    time = clock(f"{hours}:{minutes}", int(hours), int(minutes))
+    return (time[0], look_up(rest[2:], suffix)) if suffix else time
 
 
 def _read_suffixed(piece: str) -> tuple[Word, ...]:
@@ -118,12 +130,13 @@ def _read_series(piece: str) -> tuple[Word, ...]:
         if len(parts) > 1:
             return tuple(chain.from_iterable(map(_read_piece, parts)))
     label, _, rest = piece.replace(":", ".", 1).partition(".")
-    if rest and label.isalpha():  # No.5, total:30
+    if rest and (label.isalpha() or rest.isalpha()):  # No.5, total:30, 2.Rinse
         return (*_read_piece(label), *_read_piece("."), *_read_piece(rest))
     return ()
 
 
 def _identifier(text: str, key: str, kind: str) -> Word:
     word = Word(text, key, kind)
-    word.terms = dict.fromkeys(re.findall(r"\d+|[^\W\d_]+", key), word.weight)  # GPT-4 is GPT 4
+    parts = re.findall(r"\d+|[^\W\d_]+", key) or [key]  # so GPT-4 is like GPT 4
+    word.terms = {part: NUMBER_WEIGHT if part.isdecimal() else FULL_WEIGHT for part in parts}
     return word

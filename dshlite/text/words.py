@@ -5,27 +5,31 @@ Chinese is read by single characters, but for the words that the word lists hold
 
 from __future__ import annotations
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from .folding import clean, is_cjk
-from .lexicon import FULL_WEIGHT, KNOWN, NUMBER, PAUSE, UNITS, WORD, Word, look_up
-from .numbers import read_number, spell
-from .pieces import hour, month, read_pieces
+from .lexicon import FULL_WEIGHT, KNOWN, NUMBER, NUMBER_WEIGHT, PAUSE, UNITS, WORD, Word, look_up
+from .numbers import NUMERALS, read_number, spell
+from .pieces import clock, month, read_pieces
 from .units import CURRENCIES
 
-_END = Word("", "", PAUSE, 0)
+END = Word("", "", PAUSE, 0)
 _MINUS = ("-", "minus", "negative", "负", "零下")
+_NUMBER_JOINTS = ("and", "a", "an", "点")
 _LONGEST_PHRASE = 4
 _LONGEST_NUMBER = 16
 _UNIT_WEIGHT = 0.6
 _ONE_WEIGHT = 0.1  # "one" and 一 are mostly an article or a pronoun
-_NUMBER_WEIGHT = 2.0
 
 
+@lru_cache(maxsize=8)  # a failure's message reads the same texts again
 def read_words(text: str) -> list[Word]:
-    """The words of `text` in order. A pause stands for each mark that ends a clause, and last."""
+    """The words of `text` in order. A pause stands for each mark that ends a clause, and last.
+
+    The list is shared, so it is never changed.
+    """
     pieces = read_pieces(clean(text))
-    pieces.append(_END)
+    pieces.append(END)
     words: list[Word] = []
     end = 0
     for index, word in enumerate(pieces):
@@ -36,7 +40,7 @@ def read_words(text: str) -> list[Word]:
         if word.kind is NUMBER:
             end = _read_amount(pieces, index, words)
         elif word.unit and words and words[-1].base in ("a", "an"):
-            words[-1] = _amount(_joined([words[-1], word]), 1, word.unit)
+            words[-1] = _amount(joined([words[-1], word]), 1, word.unit)
         else:
             words.append(word)
     return words
@@ -44,6 +48,12 @@ def read_words(text: str) -> list[Word]:
 
 def has_words(words: list[Word]) -> bool:
     return any(word.weight for word in words)
+
+
+def clauses(words: list[Word]) -> list[tuple[int, int]]:
+    """Where each clause starts and ends, without the pause or conjunction that ends it."""
+    ends = [index for index, word in enumerate(words) if word.ends_clause]
+    return list(zip([0, *(end + 1 for end in ends)], ends))
 
 
 def locate(text: str, words: list[Word], index: int) -> tuple[str, int, int]:
@@ -58,7 +68,7 @@ def locate(text: str, words: list[Word], index: int) -> tuple[str, int, int]:
     return text, start, end
 
 
-def _joined(words: list[Word]) -> str:
+def joined(words: list[Word]) -> str:
     text = words[0].text
     for word in words[1:]:
         spaced = text[-1:].isalnum() and word.text[:1].isalnum()
@@ -75,26 +85,30 @@ def _read_phrase(pieces: list[Word], start: int) -> tuple[Word, int]:
         for size in range(len(bases), 1, -1):
             entry = joint.join(bases[:size])
             if entry in KNOWN:
-                text = _joined(pieces[start : start + size]) if joint else entry
+                text = joined(pieces[start : start + size]) if joint else entry
                 return look_up(text, entry), start + size
     return first, start + 1
 
 
 def _read_amount(pieces: list[Word], start: int, words: list[Word]) -> int:
     """Add the number at `start` to `words`, with its sign and unit; return where it ends."""
-    value, taken = read_number([word.base for word in pieces[start : start + _LONGEST_NUMBER]])
-    if not taken:  # 百 or 万 in an ordinary word
-        words.append(Word(pieces[start].text, pieces[start].key))
+    value, taken = _read_number(pieces, start)
+    if not taken:
+        words.append(_ordinary(pieces[start].text))
         return start + 1
     end = start + taken
     written = pieces[start:end]
     following, after = _read_phrase(pieces, end)
     if following.base == "月" and value in range(1, 13):
-        words.append(month(_joined([*written, following]), int(value)))
+        words.append(month(joined([*written, following]), int(value)))
         return after
     if following.base == "点" and value in range(25):
-        digits, *half = hour(_joined(written), int(value))
-        words += [_amount(digits.text, float(digits.key), None), *half]
+        minute, after = _read_minute(pieces, after)
+        hours, *half = clock(joined(pieces[start:after]), value, minute)
+        words += [_amount(hours.text, float(hours.key), None), *half]
+        return after
+    if following.text.lower() == "am":
+        words += [_amount(joined(written), value, None), look_up(following.text, "a.m.")]
         return after
     unit = _take_leading_unit(words, written)
     if following.unit and (unit is None or unit == following.unit):
@@ -105,13 +119,27 @@ def _read_amount(pieces: list[Word], start: int, words: list[Word]) -> int:
     if _take_minus(words, written):
         value = -value
         unit = unit or _take_leading_unit(words, written)
-    words.append(_amount(_joined(written), value, unit))
+    words.append(_amount(joined(written), value, unit))
     return end
+
+
+def _read_number(pieces: list[Word], start: int) -> tuple[float, int]:
+    first, following = pieces[start].base, pieces[start + 1].base
+    if following not in NUMERALS and following not in _NUMBER_JOINTS:
+        return read_number((first,))
+    return read_number(tuple([word.base for word in pieces[start : start + _LONGEST_NUMBER]]))
+
+
+def _read_minute(pieces: list[Word], start: int) -> tuple[float, int]:
+    """The minutes of 三点半 or 3点30分, and where they end."""
+    value, taken = _read_number(pieces, start) if pieces[start].kind is NUMBER else (0, 0)
+    end = start + taken
+    return 30 if value == 0.5 else value, end + (taken > 0 and pieces[end].base == "分")
 
 
 def _take_leading_unit(words: list[Word], written: list[Word]) -> tuple[str, str, float] | None:
     """Move a currency, or 百分之, from the end of `words` to the start of `written`."""
-    last = words[-1] if words else _END
+    last = words[-1] if words else END
     unit = UNITS["percent"] if last.base == "百分之" else last.unit
     if unit and last.kind is WORD and (unit[0] in CURRENCIES or last.base == "百分之"):
         written.insert(0, words.pop())
@@ -123,18 +151,39 @@ def _take_minus(words: list[Word], written: list[Word]) -> bool:
     """Move a minus sign likewise. After another number it marks a range, as in 3天-5天."""
     if not words or words[-1].base not in _MINUS:
         return False
-    if len(words) > 1 and (words[-2].kind is NUMBER or words[-2].choices and not words[-2].text):
+    if len(words) > 1 and (words[-2].kind is NUMBER or (words[-2].choices and not words[-2].text)):
         return False
     written.insert(0, words.pop())
     return True
+
+
+@lru_cache(maxsize=64)
+def _ordinary(text: str) -> Word:
+    """百 or 万 as part of a word."""
+    return Word(text, text)
 
 
 @lru_cache(maxsize=1024)
 def _amount(text: str, value: float, unit: tuple[str, str, float] | None) -> Word:
     is_article = value == 1 and not unit and not text.isdecimal()
     word = Word(text, spell(value), NUMBER, _ONE_WEIGHT if is_article else FULL_WEIGHT)
-    word.terms = {"one": _ONE_WEIGHT} if is_article else {word.key: _NUMBER_WEIGHT}
+    word.terms = {"one": _ONE_WEIGHT} if is_article else {word.key: NUMBER_WEIGHT}
     word.value, word.unit = value, unit
     if unit:
-        word.terms[unit[0]] = _UNIT_WEIGHT
+        count, name = _in_largest_unit(value, unit)
+        word.terms = {spell(count): NUMBER_WEIGHT, name: _UNIT_WEIGHT}
     return word
+
+
+def _in_largest_unit(value: float, unit: tuple[str, str, float]) -> tuple[float, str]:
+    """14 days are 2 weeks, and 0.5 hours are 30 minutes."""
+    for name, _, size in _kindred_units(unit[1]):
+        count = round(value * unit[2] / size, 9)
+        if count and count.is_integer():
+            return count, name
+    return value, unit[0]
+
+
+@cache
+def _kindred_units(measures: str) -> list[tuple[str, str, float]]:
+    return sorted({unit for unit in UNITS.values() if unit[1] == measures}, key=lambda u: -u[2])

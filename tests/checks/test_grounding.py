@@ -1,0 +1,142 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dshlite import checks
+from tests.support import case, failure
+
+POLICY = [
+    "Unused items can be returned within 30 days of delivery. Gift cards are not refundable. "
+    "Refunds go back to the original payment method and take 5 business days.",
+    "Standard shipping costs $4.99 and takes 6 days. Express shipping takes 2 days. "
+    "Order A-1042 left our Berlin warehouse on Monday. The Hamburg store is closed on Sunday.",
+    'Our promise is "no questions asked, ever". See https://shop.example.com/returns or write '
+    "to help@example.com. Parcels may weigh up to 2,000 g.",
+]
+CHINESE_POLICY = (
+    "未使用的商品可在签收后7天内退货。礼品卡不支持退款。退款将在三个工作日内原路退回。"
+    "标准配送的运费为12元，订单满99元免运费。订单A-1042已于周一从北京仓库发出。"
+)
+
+
+@pytest.mark.parametrize(
+    ("answer", "context"),
+    [
+        ("You can return unused items within thirty days.", POLICY),
+        ("Standard shipping is 4.99 dollars.", POLICY),
+        ("Parcels may weigh 2 kg at most.", POLICY),
+        ("No, gift cards are non-refundable.", POLICY),
+        ("Gift cards can't be refunded.", POLICY),
+        ("The Hamburg store is not open on Sunday.", POLICY),
+        ("Express shipping takes 2 days [12], and standard shipping 6 [doc-31].", POLICY),
+        ("According to passages 11 and 13, refunds take 5 business days.", POLICY),
+        ("Here is what to expect:\n11. Return the unused item.\n12. Get your refund.", POLICY),
+        ("Sure! Refunds take 5 business days. Let me know if you have other questions!", POLICY),
+        ("Order a1042 left Berlin on Monday. I hope this helps.", POLICY),
+        ("We promise “No questions asked, ever.”", POLICY),
+        ("See shop.example.com/returns, or write to help@example.com.", POLICY),
+        ("There are two shipping speeds: standard and express.", POLICY),
+        ("30 days", POLICY),
+        ("您好，商品签收后七天内可以退货，退款会在3个工作日内退回。", CHINESE_POLICY),
+        ("根据资料1，礼品卡无法退款。如有其他问题，欢迎随时咨询。", CHINESE_POLICY),
+        ("您的订单A-1042星期一已经从北京发货了。", CHINESE_POLICY),
+        ("运费是¥12，满99元就免运费。", CHINESE_POLICY),
+        ("Der Versand dauert 3 Tage.", "Der Versand innerhalb Deutschlands dauert 3 Tage."),
+    ],
+)
+def test_grounded(answer, context):
+    assert 0.55 <= case.assertGrounded(answer, context) <= 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "context", "named"),
+    [
+        ("Unused items can be returned within 60 days.", POLICY, "'60 days'"),
+        ("Unused items can be returned within ninety days.", POLICY, "'ninety days'"),
+        ("Unused items can be returned within 30 months.", POLICY, "'30 months'"),
+        ("Standard shipping costs €4.99.", POLICY, "'€4.99'"),
+        ("Standard shipping costs $499.", POLICY, "'$499'"),
+        ("Order A-1024 left our Berlin warehouse.", POLICY, "'A-1024'"),
+        ("Order A-1042 left our Berlin warehouse on Friday.", POLICY, "'Friday'"),
+        ("Order A-1042 left our warehouse with DHL.", POLICY, "'DHL'"),
+        ("See https://shop.example.com/refunds for returns.", POLICY, "example.com/refunds"),
+        ("Write to sales@example.com for a refund.", POLICY, "sales@example.com"),
+        ('Our promise is "no refunds asked, ever".', POLICY, "no refunds asked"),
+        ("Gift cards are refundable.", POLICY, "conflict: negation"),
+        ("Unused items cannot be returned.", POLICY, "conflict: negation"),
+        ("The Hamburg store is open on Sunday.", POLICY, "conflict: opposite"),
+        ("Express shipping takes 6 days.", POLICY, "conflict: number"),
+        ("Order A-1042 left our Hamburg warehouse on Monday.", POLICY, "conflict: name"),
+        (POLICY[0] + " Loyal members also enjoy complimentary gift wrapping.", POLICY, "wrapping"),
+        ("Bananas ripen.", POLICY, "'Bananas ripen'"),
+        ("Yes.", POLICY, "support 0.00"),
+        ("Thank you!", POLICY, "no word to look for"),
+        ("商品可在签收后十五天内退货。", CHINESE_POLICY, "'十五天'"),
+        ("礼品卡支持退款。", CHINESE_POLICY, "conflict: negation"),
+        ("标准配送的运费为99元。", CHINESE_POLICY, "conflict: number"),
+        ("订单A-1042已于周一从上海仓库发出。", CHINESE_POLICY, "上海"),
+        ("退款将原路退回。会员还能享受终身保修和上门安装服务。", CHINESE_POLICY, "终"),
+    ],
+)
+def test_ungrounded(answer, context, named):
+    assert named in failure(case.assertGrounded, answer, context)
+
+
+def test_an_invented_detail_is_named_and_shown():
+    assert failure(case.assertGrounded, "Refunds take 9 days.", POLICY) == (
+        "1 detail not in the context: '9 days'\n"
+        '  answer: "Refunds take 9 days."\n'
+        "  fix: if it comes from the question or is worked out, add it to the context"
+    )
+
+
+def test_a_contradiction_is_shown_beside_its_source():
+    assert failure(case.assertGrounded, "Gift cards are refundable.", POLICY) == (
+        "the answer contradicts the context\n"
+        "  conflict: negation (context: 'not', answer: none)\n"
+        '  context: "Gift cards are not refundable."\n'
+        '  answer: "Gift cards are refundable."'
+    )
+
+
+def test_a_claim_that_the_context_makes_anywhere_is_no_contradiction():
+    context = "Returns are not accepted by post. Returns are accepted in person."
+    assert checks.grounded("Returns are accepted.", context)
+
+
+def test_the_threshold_governs_words_but_not_details():
+    assert case.assertGrounded("Bananas ripen.", POLICY, 0) == 0
+    assert not checks.grounded("Refunds take 9 days.", POLICY, 0)
+    assert not checks.grounded("Express shipping arrives in 2 days.", POLICY, 1)
+
+
+@pytest.mark.parametrize(
+    ("context", "threshold", "error"),
+    [
+        ("", None, ValueError),
+        ([], None, ValueError),
+        ([" ", ""], None, ValueError),
+        (None, None, TypeError),
+        ([{"text": "a passage"}], None, TypeError),
+        ({"id": "a passage"}, None, TypeError),
+        (POLICY, 55, ValueError),
+    ],
+)
+def test_misuse_is_an_error(context, threshold, error):
+    with pytest.raises(error):
+        checks.grounded("Refunds take 5 days.", context, threshold)
+
+
+@pytest.mark.parametrize("answer", [None, "", " \n"])
+def test_a_blank_answer_is_not_grounded(answer):
+    assert not checks.grounded(answer, POLICY, 0)
+
+
+@given(st.lists(st.sampled_from([*POLICY, CHINESE_POLICY]), min_size=1))
+def test_passages_are_grounded_in_themselves(passages):
+    assert checks.grounded("\n".join(passages), iter(passages)).score == 1
+
+
+@given(st.text(), st.text().filter(str.strip))
+def test_any_text_gets_a_verdict(answer, context):
+    assert 0 <= (checks.grounded(answer, context).score or 0) <= 1

@@ -1,0 +1,183 @@
+import math
+from fractions import Fraction
+from unittest.mock import MagicMock
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dshlite import Answer, bag_of_words, checks, coverage
+from dshlite.checks.conflicts import cap_on_conflict
+from tests.checks.pairs import CONFLICTS, PARAPHRASES, UNRELATED
+from tests.support import case, failure
+
+# Pieces that the reader joins, splits and looks behind for.
+PIECES = (
+    "no not No, yes un lock unlock a one two hundred and half second May am pm day kg $ % - . , : ; "
+    "? / ' n't 0 1 05 12 1,000 2.5 18:30 A-1 a@b.com if or 不 没 一 两 十 万 点 半 分 月 天 元 百分之 "
+    "零 负 是 上 下 先生 é ß İ ٣ ²"
+)
+tricky = st.lists(st.sampled_from([*PIECES.split(), " ", " ", " ", "\n"]), max_size=14).map("".join)
+texts = st.one_of(st.text(), tricky)
+
+
+@pytest.mark.parametrize(("kind", "one", "other"), CONFLICTS)
+def test_a_conflict_fails_and_is_named(kind, one, other):
+    for answer, expected in ((one, other), (other, one)):
+        assert f"conflict: {kind} (" in failure(case.assertSimilar, answer, expected)
+        assert 0 < coverage(answer, expected) < 0.75
+        assert 0.7 < cap_on_conflict(0.99, answer, expected) < 0.75
+
+
+@pytest.mark.parametrize(("one", "other"), PARAPHRASES)
+def test_a_paraphrase_passes(one, other):
+    assert case.assertSimilar(one, other) == case.assertSimilar(other, one)
+    assert cap_on_conflict(0.99, one, other) == 0.99
+
+
+@pytest.mark.parametrize(("one", "other"), UNRELATED)
+def test_unrelated_texts_score_low(one, other):
+    assert bag_of_words(one, other) < 0.5
+
+
+def test_conflicting_texts_keep_their_order():
+    scores = [cap_on_conflict(score, "it is red", "it is not red") for score in (0.2, 0.7, 0.9, 1)]
+    assert scores == sorted(set(scores))
+    assert scores[0] == 0.2
+
+
+def test_a_bag_sees_neither_order_nor_repetition():
+    assert bag_of_words("Bob pays Ann", "Ann pays Bob") == 1
+    assert bag_of_words("refund refund refund refund", "refund") == 1
+
+
+@pytest.mark.parametrize("scorer", [bag_of_words, coverage, lambda *two: cap_on_conflict(1, *two)])
+@pytest.mark.parametrize("pair", [("", "++"), ("++", "++"), ("...", "..."), ("word", "!")])
+def test_texts_without_words_never_match(scorer, pair):
+    assert scorer(*pair) == 0
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected", "passed"),
+    [
+        ("After some digging, I found that the capital is Paris, on the Seine.", "Paris", True),
+        ("The capital is Paris, not Lyon.", "Paris", True),
+        ("The capital is not Paris.", "Paris", False),
+        ("The capital is Lyon.", "Paris", False),
+        ("It lasts 12 months.", "12", True),
+        ("It lasts 120 months.", "12", False),
+        ("Refunds take five days. They are not given for gift cards.", "refund takes 5 days", True),
+        ("Refunds take 5 days. Refunds are not given after 90.", "refunds take 5 days", True),
+        ("Card refunds usually take 7 days. Mail takes 5 days.", "card refunds take 5 days", False),
+        ("Sorry, express shipping is not offered.", "express shipping", False),
+        ("We do not currently offer any express shipping.", "we offer express shipping", False),
+        ("退款会在三天内到账，不需要您再操作。", "3天内到账", True),
+        ("很抱歉，这件商品不支持退货，请您谅解。", "支持退货", False),
+    ],
+)
+def test_coverage_looks_for_conflicts_next_to_the_match(answer, expected, passed):
+    assert checks.similar(answer, expected, scorer=coverage).passed is passed
+
+
+def test_a_conflict_is_shown_in_both_texts():
+    assert failure(case.assertSimilar, "包裹明天下午送达", "包裹明天上午送达") == (
+        "similarity 0.72 is below the threshold 0.75\n"
+        "  conflict: time (expected: '上午', answer: '下午')\n"
+        '  expected: "包裹明天上午送达"\n'
+        '  answer: "包裹明天下午送达"'
+    )
+
+
+def test_a_long_answer_is_excerpted_around_the_conflict():
+    opening = "Thanks for waiting. " * 30
+    message = failure(case.assertSimilar, opening + "It costs $7.", opening + "It costs $9.")
+    assert message.endswith('It costs $7."')
+
+
+def test_missing_words_are_named():
+    assert failure(case.assertSimilar, "blue whale", "tax form") == (
+        "similarity 0.00 is below the threshold 0.75\n"
+        '  expected: "tax form"\n'
+        '  answer: "blue whale"\n'
+        "  missing: 'tax form'\n"
+        "  fix: if other wording will do, list several expected texts or use scorer=Embeddings(...)"
+    )
+
+
+def test_a_longer_answer_is_pointed_to_coverage():
+    assert "scorer=coverage" in failure(case.assertSimilar, "The French capital is Paris.", "Paris")
+
+
+def test_the_best_of_several_counts():
+    assert case.assertSimilar("It shipped.", ["It is late.", "It shipped!"]) == 1
+    message = failure(case.assertSimilar, "red apple pie", ("tax form", "apple juice"))
+    assert 'best of 2 expected texts\n  expected: "apple juice"' in message
+
+
+def test_a_scorer_of_ones_own_is_left_alone():
+    assert case.assertSimilar("It is red.", "It is not red.", scorer=lambda a, b: 0.9) == 0.9
+    assert "conflict" not in failure(case.assertSimilar, "red", "not red", scorer=lambda a, b: 0.7)
+    assert case.assertSimilar("a", "b", scorer=lambda a, b: Fraction(3, 4)) == 0.75
+    assert "0.74 is below" in failure(case.assertSimilar, "a", "b", scorer=lambda a, b: 0.7499)
+
+
+def test_a_scorer_that_checks_conflicts_has_them_named():
+    def scorer(answer, expected):
+        return cap_on_conflict(0.98, answer, expected)
+
+    scorer.checks_conflicts = True
+    assert "conflict: negation" in failure(case.assertSimilar, "red", "not red", scorer=scorer)
+
+
+@pytest.mark.parametrize("score", [math.nan, math.inf, 87, None, "0.9", [0.9], MagicMock()])
+def test_a_score_that_is_none_is_an_error(score):
+    with pytest.raises((TypeError, ValueError), match="the scorer returned"):
+        case.assertSimilar("same", "same", 0, scorer=lambda a, b: score)
+
+
+def test_a_threshold_of_zero_is_honoured():
+    result = checks.similar("blue whale", "tax form", 0)
+    assert (result.passed, result.value, result.score) == (True, 0, 0)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "error", "words"),
+    [
+        ({"threshold": 75}, ValueError, "such as 0.75"),
+        ({"threshold": -0.1}, ValueError, "from 0 to 1"),
+        ({"threshold": math.nan}, ValueError, "from 0 to 1"),
+        ({"threshold": "too far"}, TypeError, "msg="),
+        ({"threshold": True}, TypeError, "from 0 to 1"),
+        ({"expected": " "}, ValueError, "expected is empty"),
+        ({"expected": []}, ValueError, "expected is empty"),
+        ({"expected": None}, TypeError, "not NoneType"),
+        ({"expected": ["a", 5]}, TypeError, "not int"),
+        ({"scorer": "coverage"}, TypeError, "give a function"),
+    ],
+)
+def test_misuse_is_an_error(arguments, error, words):
+    with pytest.raises(error, match=words):
+        checks.similar("text", **{"expected": "text", **arguments})
+
+
+@pytest.mark.parametrize("answer", [None, " ", Answer("text", finish_reason="length")])
+def test_a_blank_or_cut_answer_never_passes(answer):
+    assert not checks.similar(answer, "text", 0)
+
+
+@pytest.mark.parametrize("piece", ["{", "[", "|", "a.", " ", "不", "1,", "一", "1-", "not ", "$1 "])
+def test_long_hostile_text_gets_a_verdict(piece):
+    text = "word " + piece * (20_000 // len(piece))
+    assert bag_of_words(text, text) == coverage(text, text) == 1
+
+
+@given(texts, texts)
+def test_any_two_texts_get_a_score(one, other):
+    assert 0 <= coverage(one, other) <= 1
+    assert 0 <= bag_of_words(one, other) <= 1
+    assert checks.similar(one, other + ".").passed == (bag_of_words(one, other + ".") >= 0.75)
+
+
+@given(texts)
+def test_a_text_matches_itself(text):
+    assert bag_of_words("word " + text, "word " + text) == 1
