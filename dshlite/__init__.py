@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from ._lazy import lazy_exports
 from .answer import Answer
 from .errors import ConfigError, DshliteError, ModelError, TruncatedError
@@ -44,3 +46,8 @@ __all__ = [
     "serial",
     "tag",
 ]
+
+if any(os.environ.get(name) for name in ("DSH_TRACE", "DSH_RECORD", "DSH_OFFLINE")):
+    from .runner.guest import attach as _attach
+
+    _attach()

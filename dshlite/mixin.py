@@ -180,7 +180,7 @@ class SemanticAssertionsMixin:
     def assertToolCalls(
         self, answer: object, expected: Any, msg: Any = None, *, ordered: bool = False
     ) -> list[ToolCall]:
-        """The tool calls are exactly `expected`: names, or `(name, some arguments)`; return them."""
+        """The tool calls are exactly `expected`: names, or `(name, arguments)`; return them."""
         result = checks.tool_calls(answer, expected, ordered=ordered)
         calls: list[ToolCall] = _settle(self, "assertToolCalls", answer, msg, result)
         return calls
@@ -235,4 +235,5 @@ def _record(running: scope.Scope, test: Any, name: str, answer: object, result: 
         message=result.message,
         answer=answer if result.masked is None else result.masked,
         masked=result.masked is not None,
+        hits=result.hits,
     )

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 RUN_PREFIX = b'{"type":"run"'
+FAILING = ("failed", "error", "unexpected_success")  # the outcomes that fail a run
 _REQUIRED = {
     "run": {"run", "format_version", "started"},
     "call": {"run", "test"},

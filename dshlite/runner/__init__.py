@@ -1,0 +1,1 @@
+"""Run unittest suites, on threads where that is safe, and record what happens in the trace."""
