@@ -22,7 +22,7 @@ _MOST_CANDIDATES = 5000
 class Keyword:
     """One entry of a keyword list: a string or a pattern, or a tuple of which any will do."""
 
-    __slots__ = ("exact", "forms", "given")
+    __slots__ = ("exact", "forms", "given", "label")
 
     def __init__(self, given: Any, exact: bool) -> None:
         self.given = given
@@ -31,6 +31,10 @@ class Keyword:
         if not options:
             raise ValueError("a tuple of keywords is empty; name at least one alternative")
         self.forms = [_form(option, exact) for option in options]
+        self.label = given  # as JSON can hold it
+        if type(given) is not str:
+            labels = [getattr(option, "pattern", option) for option in options]
+            self.label = labels if isinstance(given, tuple) else labels[0]
 
     def is_in(self, text: str) -> bool:
         return self._search(text) is not None
@@ -121,7 +125,8 @@ def contains_all(answer: object, keywords: Any, *, exact: bool = False) -> Resul
         answer=None if nearest else excerpt(text),
         fix=None if nearest else "if other wording will do, list it in a tuple: ('a', 'b')",
     )
-    return Result(False, message, score=1 - len(missing) / len(wanted))
+    found = [keyword.label for keyword in wanted if keyword not in missing]
+    return Result(False, message, score=len(found) / len(wanted), hits={"good": found})
 
 
 @check
@@ -130,7 +135,10 @@ def none_of(answer: object, keywords: Any, *, exact: bool = False) -> Result:
     forbidden = parse_keywords(keywords, exact)
     text = read(answer)
     found = [keyword for keyword in forbidden if keyword.is_in(text)]
-    return Result(False, describe_found(found, forbidden, text)) if found else Result(True)
+    if not found:
+        return Result(True)
+    hits = {"bad": [keyword.label for keyword in found]}
+    return Result(False, describe_found(found, forbidden, text), hits=hits)
 
 
 def describe_missing(missing: list[Keyword], wanted: list[Keyword]) -> str:

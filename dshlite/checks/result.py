@@ -20,7 +20,7 @@ DEFAULT_SIMILARITY = 0.75
 class Result:
     """A check's verdict; true if it passed."""
 
-    __slots__ = ("masked", "message", "passed", "score", "value")
+    __slots__ = ("hits", "masked", "message", "passed", "score", "value")
 
     def __init__(
         self,
@@ -29,12 +29,14 @@ class Result:
         *,
         value: Any = None,
         score: float | None = None,
+        hits: dict[str, list[Any]] | None = None,
         masked: str | None = None,
     ) -> None:
         self.passed = passed
         self.message = message  # of a failure: expected, found, where, and the likely remedy
         self.value = value  # what the assertion returns
         self.score = score  # 0 to 1, from checks that grade
+        self.hits = hits  # the "good" or "bad" keywords that were found, for reports to mark
         self.masked = masked  # the answer as reports may show it, if it holds sensitive data
 
     def __bool__(self) -> bool:

@@ -62,6 +62,8 @@ def fold(text: str) -> str:
 
 def unfolded_index(text: str, index: int) -> int:
     """Find where in `text` the character at `fold(text)[index]` came from."""
+    if text.isascii() and len(fold(text)) == len(text):
+        return index
     low, high = 0, len(text)
     while low < high:
         middle = (low + high) // 2

@@ -1,0 +1,1 @@
+"""Reports, all read from the trace's records."""
