@@ -1,0 +1,1 @@
+"""Regression evaluation: case files, their scores, and what changed between runs."""

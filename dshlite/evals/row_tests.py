@@ -1,0 +1,102 @@
+"""`@cases`: one test method for each row."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import wraps
+from inspect import iscoroutinefunction, unwrap
+from typing import Any
+
+from .casefile import CaseFile
+from .fields import field_of
+
+__unittest = True
+__tracebackhide__ = True
+
+_TEXT_FIELDS = ("question", "context", "answer", "reference")
+_LIST_FIELDS = ("tags", "expected_keywords", "forbidden_keywords", "allowed", "sources")
+
+
+class Row(dict[str, Any]):
+    """A case as its test gets it: `case["question"]` and `case.question` are the same."""
+
+    def __missing__(self, name: str) -> Any:
+        field = field_of(name)
+        if field and field in self:
+            return self[field]
+        raise KeyError(f"this case has no {name!r}, only {', '.join(map(repr, self))}")
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError as error:
+            raise AttributeError(*error.args) from None
+
+
+class RowTests:
+    """Stands in the class body for the method, and replaces itself with the tests."""
+
+    __slots__ = ("__dict__", "_rows", "_tag", "each_row")  # leaves __dict__ to the marks above
+
+    def __init__(
+        self, method: Callable[..., Any], source: Any, encoding: str, tag: Callable[..., Any]
+    ) -> None:
+        self.each_row = method
+        self._tag = tag
+        if isinstance(source, (str, os.PathLike)):
+            self._rows = list(_file_rows(_find(os.fspath(source), method), encoding))
+        elif isinstance(source, Iterable) and not isinstance(source, Mapping):
+            self._rows = [Row(row) if isinstance(row, Mapping) else row for row in source]
+        else:
+            raise TypeError(f"@cases takes a file's path or a list of rows, not {source!r:.60}")
+        if not self._rows:
+            raise ValueError("@cases has no rows, so nothing would be tested; give at least one")
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        delattr(owner, name)
+        for number, row in enumerate(self._rows, 1):
+            known = row if isinstance(row, Row) else {}
+            label = str(known.get("case_id") or f"{number:0{len(str(len(self._rows)))}}")
+            test_name = name + "_" + re.sub(r"\W", "_", label)
+            while test_name in vars(owner):  # two IDs that differ only in punctuation
+                test_name += "_"
+            test = _test_of(self.each_row, row)
+            vars(test).update(vars(self))
+            test.__name__, test.__qualname__ = test_name, f"{owner.__qualname__}.{test_name}"
+            tags = known.get("tags") or ()
+            if tags:
+                test = self._tag(*([tags] if isinstance(tags, str) else tags))(test)
+            setattr(owner, test_name, test)
+
+    def __call__(self, *args: object, **kwargs: object) -> None:
+        raise TypeError("another decorator hides @cases; write @cases above the others")
+
+
+def _find(path: str, method: Callable[..., Any]) -> str:
+    beside = os.path.join(os.path.dirname(unwrap(method).__code__.co_filename), path)
+    return beside if os.path.exists(beside) else path
+
+
+def _file_rows(path: str, encoding: str) -> Iterator[Row]:
+    file = CaseFile(path, encoding, own_checks=True)
+    rows = list(file)
+    for _, fields, others in rows:
+        blank: dict[str, Any] = {
+            field: "" if field in _TEXT_FIELDS else [] if field in _LIST_FIELDS else None
+            for field in sorted(file.fields)
+        }
+        yield Row({**blank, **fields, **others})
+
+
+def _test_of(method: Callable[..., Any], row: Any) -> Callable[..., Any]:
+    @wraps(method)
+    def test(case: Any) -> Any:
+        return method(case, row)
+
+    @wraps(method)
+    async def async_test(case: Any) -> Any:
+        return await method(case, row)
+
+    return async_test if iscoroutinefunction(method) else test
