@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from .text.display import FILLERS
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -84,7 +86,10 @@ class Answer(str):
 
 def is_blank(text: str) -> bool:
     """Whether `text` shows nothing: it is empty, or only white space and invisible characters."""
-    return not any(char.isprintable() and not char.isspace() for char in text)
+    for char in text:
+        if char.isprintable() and not char.isspace() and char not in FILLERS:
+            return False
+    return True
 
 
 def describe_cut(finish_reason: str | None) -> str | None:

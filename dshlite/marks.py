@@ -63,7 +63,13 @@ def cases(
     """
     from .evals.row_tests import RowTests
 
-    return lambda method: RowTests(method, source, encoding, tag)
+    return lambda method: RowTests(method, source, encoding, _copy_marks)
+
+
+def _copy_marks(source: object, test: Any, tags: Iterable[str]) -> None:
+    """Give a row's test the marks written above @cases, and the row's own tags."""
+    all_tags = {*getattr(source, _TAGS, ()), *getattr(test, _TAGS, ()), *tags}
+    vars(test).update({**vars(source), _TAGS: all_tags})
 
 
 def tags_of(test: Any) -> set[str]:

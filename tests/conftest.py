@@ -3,6 +3,8 @@ import os
 import pytest
 from hypothesis import settings
 
+from tests.support import Project
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -14,3 +16,8 @@ LIVE_SETTINGS = {name: value for name, value in os.environ.items() if name.start
 def no_settings(monkeypatch):
     for name in LIVE_SETTINGS:
         monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def project(tmp_path):
+    return Project(tmp_path)

@@ -1,8 +1,12 @@
 """What the tests share."""
 
 import json
+import os
+import subprocess
+import sys
 import unittest
 from pathlib import Path
+from textwrap import dedent
 
 import pytest
 
@@ -11,6 +15,7 @@ from dshlite import SemanticAssertionsMixin
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared")
 
 
@@ -33,3 +38,83 @@ def failure(assertion, *args, **kwargs):
 def read_jsonl(path):
     with open(path, encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
+
+
+class Project:
+    """A user's folder, in which commands run as processes of their own."""
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def write(self, name, text):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text if isinstance(text, bytes) else dedent(text).encode())
+        return name
+
+    def suite(self, text, name="test_it.py"):
+        """Write a test module that has the usual imports, and `Case` with the mixin."""
+        return self.write(name, _PRELUDE + dedent(text))
+
+    def cases(self, *rows, name="cases.jsonl"):
+        return self.write(name, "".join(json.dumps(row) + "\n" for row in rows).encode())
+
+    def start(self, *words, shell=False, **env):
+        env = {**os.environ, "PYTHONPATH": str(ROOT), "PYTHONIOENCODING": "utf-8", **env}
+        return subprocess.Popen(
+            words[0] if shell else [sys.executable, *map(str, words)],
+            shell=shell,
+            cwd=self.folder,
+            env={name: value for name, value in env.items() if not name.startswith("PYTEST_")},
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        )
+
+    def python(self, *words, **env):
+        with self.start(*words, **env) as process:
+            try:
+                return Done(process.communicate(timeout=120)[0], process.returncode)
+            finally:
+                process.kill()
+
+    def paste(self, command, **env):
+        return self.python(command, shell=True, **env)
+
+    def dshlite(self, *words, **env):
+        return self.python("-m", "dshlite", *words, **env)
+
+    def reported(self, *words, **env):
+        """Run a command with --json; the result has the `report`, and its details by ID."""
+        (self.folder / "report.json").unlink(missing_ok=True)
+        done = self.dshlite(*words, "--json", "report.json", **env)
+        assert (self.folder / "report.json").exists(), done.text
+        done.report = json.loads((self.folder / "report.json").read_bytes())
+        done.details = {detail["case_id"]: detail for detail in done.report["details"]}
+        done.outcomes = {_last_name(name): d["outcome"] for name, d in done.details.items()}
+        return done
+
+    def records(self, name, type):
+        return [record for record in read_jsonl(self.folder / name) if record["type"] == type]
+
+
+class Done:
+    def __init__(self, text, code):
+        self.text = text
+        self.code = code
+
+    def __repr__(self):
+        return f"exit {self.code}:\n{self.text}"
+
+
+def _last_name(test_id):
+    return test_id if " " in test_id else test_id.rpartition(".")[2]
+
+
+_PRELUDE = """\
+import os, sys, threading, time, unittest
+from unittest import mock
+from dshlite import *
+class Case(SemanticAssertionsMixin, unittest.TestCase): pass
+"""

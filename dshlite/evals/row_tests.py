@@ -38,13 +38,22 @@ class Row(dict[str, Any]):
 class RowTests:
     """Stands in the class body for the method, and replaces itself with the tests."""
 
-    __slots__ = ("__dict__", "_rows", "_tag", "each_row")  # leaves __dict__ to the marks above
+    __slots__ = (
+        "__dict__",
+        "_copy_marks",
+        "_rows",
+        "each_row",
+    )  # leaves __dict__ to the marks above
 
     def __init__(
-        self, method: Callable[..., Any], source: Any, encoding: str, tag: Callable[..., Any]
+        self,
+        method: Callable[..., Any],
+        source: Any,
+        encoding: str,
+        copy_marks: Callable[..., None],
     ) -> None:
         self.each_row = method
-        self._tag = tag
+        self._copy_marks = copy_marks
         if isinstance(source, (str, os.PathLike)):
             self._rows = list(_file_rows(_find(os.fspath(source), method), encoding))
         elif isinstance(source, Iterable) and not isinstance(source, Mapping):
@@ -63,11 +72,9 @@ class RowTests:
             while test_name in vars(owner):  # two IDs that differ only in punctuation
                 test_name += "_"
             test = _test_of(self.each_row, row)
-            vars(test).update(vars(self))
             test.__name__, test.__qualname__ = test_name, f"{owner.__qualname__}.{test_name}"
             tags = known.get("tags") or ()
-            if tags:
-                test = self._tag(*([tags] if isinstance(tags, str) else tags))(test)
+            self._copy_marks(self, test, [tags] if isinstance(tags, str) else tags)
             setattr(owner, test_name, test)
 
     def __call__(self, *args: object, **kwargs: object) -> None:

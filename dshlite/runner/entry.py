@@ -50,6 +50,7 @@ class Entry(scope.Scope):
         self.outcome: str | None = None  # as the runner gave it; a problem overrides it
         self.problems: list[Record] = []
         self.output: list[tuple[str, str]] = []  # the stream's name, and the text
+        self.timed_out = False
         self.written: Record | None = None
         self._trace = trace
         self._began = time.perf_counter()
@@ -59,7 +60,8 @@ class Entry(scope.Scope):
         scope.begin(self)
 
     def add_problem(self, outcome: str, error: BaseException, subtest: str | None = None) -> None:
-        self.problems.append(describe_problem(outcome, error, subtest))
+        if not self.timed_out:  # what follows a timeout is only its echo
+            self.problems.append(describe_problem(outcome, error, subtest))
 
     def verdict(self) -> str:
         if self.problems:

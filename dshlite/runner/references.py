@@ -90,7 +90,9 @@ class Ref:
 
     def _holds(self, name: str) -> bool:
         """Whether the instance has `name` itself, so that a function there is no method."""
-        return self.kind is None and not any(name in vars(c) for c in type(self.value).__mro__)
+        return self.value is not UNKNOWN and not any(
+            name in vars(base) for base in type(self.value).__mro__
+        )
 
     def _find(self, name: str, after: Any) -> Any:
         holder = self.kind or self.value

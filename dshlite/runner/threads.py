@@ -70,6 +70,7 @@ class _Router:
 
     def getvalue(self) -> str:
         """As under unittest's -b, where the streams are `StringIO`s."""
+        self._stream.getvalue()  # without -b, this raises as it would under unittest
         output = getattr(scope.current(), "output", ())
         return "".join(text for name, text in output if name == self._name)
 

@@ -139,8 +139,13 @@ class Walker(ast.NodeVisitor):
     # Assignments
 
     def visit_Assign(self, node: ast.Assign | ast.AnnAssign | ast.NamedExpr) -> Ref:
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        if isinstance(node.value, ast.Tuple) and isinstance(targets[0], ast.Tuple):
+            for target, part in zip(targets[0].elts, [*map(self.visit, node.value.elts)]):
+                self._assign(target, part)
+            return Ref()
         value = self.visit(node.value) if node.value else Ref()
-        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+        for target in targets:
             self._assign(target, value)
         return value
 
@@ -237,6 +242,9 @@ class Walker(ast.NodeVisitor):
         self._footprint.mention(callee, self._where)
         if not is_a(callee.value, (type, FunctionType)):
             self._footprint.read(callee, self._where)
+        if callee.method in ("addCleanup", "addAsyncCleanup") and arguments:  # a call, put off
+            callee, *arguments = arguments
+            node = ast.Call(node.args[0], node.args[1:], [])
         result = self._follower.call(callee, self._footprint, arguments, keywords)
         return result or self._call_library(node, callee, arguments)
 

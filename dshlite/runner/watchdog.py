@@ -87,7 +87,9 @@ class Watchdog:
     def _time_out(self, thread: threading.Thread, watch: _Watch) -> None:
         self.has_fired = True
         if watch.test is not None and not watch.interrupts:
-            self._recorder.entry(watch.test).problems.append(self._problem(thread))
+            entry = self._recorder.entry(watch.test)
+            entry.problems.append(self._problem(thread))
+            entry.timed_out = True
         if thread is not threading.main_thread():
             del self._watches[thread]
             self._recorder.finish(watch.test)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+# Python calls these printable, but they show nothing: a joiner, fillers, variation selectors.
+FILLERS = "\u034f\u115f\u1160\u3164\uffa0" + "".join(map(chr, range(0xFE00, 0xFE10)))
 _MARGIN = 40
 
 

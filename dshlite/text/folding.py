@@ -9,15 +9,14 @@ import re
 from functools import lru_cache
 from unicodedata import category, normalize
 
+from .display import FILLERS
+
 _LOOKALIKES = {
     **dict.fromkeys("‘’‚‛ʼ", "'"),
     **dict.fromkeys("“”„‟«»「」『』〝〞", '"'),
     **dict.fromkeys("‐‑‒–−", "-"),
     **dict.fromkeys("™℠", " "),  # NFKC would glue "TM" to the name before it
-    # Invisible, though not format characters: joiners, fillers and variation selectors.
-    **dict.fromkeys(
-        "\u034f\u115f\u1160\u3164\uffa0" + "".join(map(chr, range(0xFE00, 0xFE10))), ""
-    ),
+    **dict.fromkeys(FILLERS, ""),
 }
 # NFKC would turn 10² into 102, ①2 into 12, and the two numbers of 1，200 into one.
 _NUMBER_SEAMS = r"(?<=[0-9])(?:，(?=[0-9])|(?=[²³¹⁰⁴-⁹¼-¾①-⑳]))|(?<=[①-⑳])(?=[0-9])"

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
 
-    Record = dict[str, Any]
+Record = dict[str, "Any"]
 
 
 class Scope:

@@ -1,0 +1,113 @@
+"""DSH_TRACE, DSH_RECORD and DSH_OFFLINE under runners that are not ours."""
+
+import re
+
+import pytest
+
+from dshlite import FakeModel
+
+SUITE = """
+    class A(Case):
+        def test_pass(self): self.assertEnum(self.llm.complete("hi"), ["yes"])
+        def test_fail(self): self.assertEnum(self.llm.complete("hi"), ["no"])
+        def test_error(self): raise KeyError("x")
+        def test_skip(self): self.skipTest("later")
+        def test_subtest(self):
+            with self.subTest("first"): self.assertEnum("a", ["b"])
+            with self.subTest("second"): self.assertEnum("a", ["a"])
+        @unittest.expectedFailure
+        def test_known(self): self.fail()
+        @unittest.expectedFailure
+        def test_fixed(self): pass
+        def test_inner_suite(self):
+            unittest.FunctionTestCase(lambda: 1 / 0).run(unittest.TestResult())
+    class Last(unittest.IsolatedAsyncioTestCase, SemanticAssertionsMixin):
+        async def test_async(self): self.assertEnum(await self.llm.acomplete("hi"), ["yes"])
+    class Plain(unittest.TestCase):
+        def test_plain(self): self.fail("no mixin")
+"""
+OUTCOMES = {
+    **dict.fromkeys(("test_pass", "test_inner_suite", "test_async"), "passed"),
+    **dict.fromkeys(("test_fail", "test_subtest", "test_plain"), "failed"),
+    "test_error": "error",
+    "test_skip": "skipped",
+    "test_known": "expected_failure",
+    "test_fixed": "unexpected_success",
+}
+MANAGE = """
+    import sys, django.conf, django.core.management
+    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": "db"}
+    django.conf.settings.configure(DATABASES={"default": database})
+    if __name__ == "__main__":
+        django.core.management.execute_from_command_line(sys.argv)
+"""
+RUNNERS = {
+    "dshlite": "-m dshlite run -j 4",
+    "unittest": "-m unittest",
+    "pytest": "-m pytest",
+    "xdist": "-m pytest -n 2",
+    "django": "manage.py test",
+}
+
+
+@pytest.fixture
+def settings():
+    with FakeModel("yes") as fake:
+        yield {"DSH_BASE_URL": fake.url, "DSH_MODEL": "m"}
+
+
+@pytest.mark.parametrize("runner", RUNNERS)
+def test_every_runner_writes_the_same_records(project, settings, runner):
+    pytest.importorskip(runner)
+    project.suite(SUITE)
+    project.write("manage.py", MANAGE)
+    assert project.python(*RUNNERS[runner].split(), DSH_TRACE="t.jsonl", **settings).code == 1
+    done = project.reported("report", "t.jsonl")
+    assert (done.outcomes, done.report["total_cases"]) == (OUTCOMES, len(OUTCOMES))
+    callers = sorted(call["test"] for call in project.records("t.jsonl", "call"))
+    assert callers == ["test_it.A.test_fail", "test_it.A.test_pass", "test_it.Last.test_async"]
+    assert done.details["test_it.A.test_subtest"]["failed_checks"][0]["subtest"] == "[first]"
+
+    rerun = project.paste(done.details["test_it.A.test_fail"]["replay"], **settings)
+    assert rerun.code == 1
+    assert "expected one of 'no'" in rerun.text
+    assert "test_error" not in rerun.text
+
+
+def test_djangos_parallel_workers_write_each_test_once(project):
+    pytest.importorskip("django")
+    project.suite("class A(Case):\n def test(self): pass\nclass B(A): pass")
+    project.write("manage.py", MANAGE)
+    assert project.python("manage.py", "test", "--parallel", "2", DSH_TRACE="t.jsonl").code == 0
+    assert sorted(test["id"] for test in project.records("t.jsonl", "test")) == [
+        "test_it.A.test",
+        "test_it.B.test",
+    ]
+
+
+@pytest.mark.parametrize("runner", ["-m unittest discover -s tests", "-m pytest"])
+def test_a_failure_prints_a_command_that_reruns_it(project, runner):
+    suite = "class 售后(Case):\n def test_a(self): self.fail('first')\n def test_ab(self): pass"
+    project.suite(suite, "tests/test_it.py")
+    done = project.python(*runner.split(), DSH_TRACE="t.jsonl")
+    command = re.search(r"rerun(?:: | -+\n)(.+)", done.text)[1]
+    assert re.search("Ran 1 test|= 1 failed in", project.paste(command).text)
+
+
+@pytest.mark.parametrize("runner", ["unittest", "pytest"])
+@pytest.mark.parametrize(
+    "fault", ["import not_there", "def setUpModule(): 1 / 0\nclass T(Case):\n def test(self): pass"]
+)
+def test_a_broken_module_is_an_error_in_the_trace(project, runner, fault):
+    project.suite(fault)
+    project.python("-m", runner, DSH_TRACE="t.jsonl")
+    done = project.reported("report", "t.jsonl")
+    assert (done.code, done.report["errors"]) == (1, 1)
+
+
+@pytest.mark.parametrize("runner", ["unittest", "pytest"])
+def test_a_recording_runs_with_no_settings(project, settings, runner):
+    project.suite(SUITE)
+    assert project.python("-m", runner, "-k", "test_pass", DSH_RECORD="rec", **settings).code == 0
+    assert project.python("-m", runner, "-k", "test_pass", DSH_OFFLINE="rec").code == 0
+    assert not (project.folder / ".dshlite").exists()

@@ -1,0 +1,152 @@
+import enum
+import io
+import shutil
+import unittest
+from unittest import mock
+
+import pytest
+
+import dshlite
+from dshlite import Answer, Client, SemanticAssertionsMixin
+from tests.support import ROOT, Case, case, failure
+
+EVERY_ASSERTION = {
+    "assertEnum": lambda answer, **kw: case.assertEnum(answer, ["a"], **kw),
+    "assertContainsAll": lambda answer, **kw: case.assertContainsAll(answer, ["a"], **kw),
+    "assertNoneOf": lambda answer, **kw: case.assertNoneOf(answer, ["zebra"], **kw),
+    "assertFormat": lambda answer, **kw: case.assertFormat(answer, "paragraph", **kw),
+    "assertNotTruncated": case.assertNotTruncated,
+    "assertSimilar": lambda answer, **kw: case.assertSimilar(answer, "a", 0, **kw),
+    "assertLength": lambda answer, **kw: case.assertLength(answer, chars=100, **kw),
+    "assertRefusal": case.assertRefusal,
+    "assertNotRefusal": case.assertNotRefusal,
+    "assertNoSensitiveData": case.assertNoSensitiveData,
+    "assertGrounded": lambda answer, **kw: case.assertGrounded(answer, "a", **kw),
+    "assertCites": lambda answer, **kw: case.assertCites(answer, ["1"], **kw),
+    "assertToolCalls": lambda answer, **kw: case.assertToolCalls(answer, [], **kw),
+    "assertNotRepetitive": case.assertNotRepetitive,
+    "assertJudged": lambda answer, **kw: case.assertJudged(answer, "is polite", **kw),
+}
+each_assertion = pytest.mark.parametrize("assertion", EVERY_ASSERTION.values(), ids=EVERY_ASSERTION)
+
+
+def test_the_mixin_adds_no_other_public_name():
+    public = {name for name in vars(SemanticAssertionsMixin) if not name.startswith("_")}
+    assert public == {*EVERY_ASSERTION, "llm", "similarity_scorer", "similarity_threshold"}
+
+
+@each_assertion
+@pytest.mark.parametrize("answer", [None, "", " \n", "\u200b\ufeff", "\u3164", {"choices": []}])
+def test_nothing_never_passes(assertion, answer):
+    assert "expected an answer" in failure(assertion, answer)
+
+
+@each_assertion
+@pytest.mark.parametrize(
+    "answer", [mock.MagicMock(), mock.Mock(), {"城市": "西安"}, b"a", 3, ["a"]]
+)
+def test_what_is_no_answer_is_misuse(assertion, answer):
+    with pytest.raises(TypeError, match="the answer is a"):
+        assertion(answer)
+
+
+@each_assertion
+def test_a_cut_answer_fails_as_truncated_with_the_users_message(assertion):
+    message = failure(assertion, Answer("a", finish_reason="length"), msg="my note")
+    assert "truncated at the token limit" in message
+    assert message.endswith(" : my note")
+
+
+def test_a_cut_that_was_asked_for_is_checked_like_any_text():
+    answer = Answer("Once upon", finish_reason="length", allow_truncated=True)
+    case.assertContainsAll(answer, ["once"])
+    assert "truncated" in failure(case.assertNotTruncated, answer)
+
+
+def test_a_member_of_a_string_enum_is_its_value():
+    label = enum.Enum("Label", {"GOOD": "fine"}, type=str).GOOD
+    assert case.assertEnum(label, ["fine"]) == "fine"
+
+
+def test_long_message_and_failure_exception_are_honoured():
+    class Custom(Case):
+        longMessage = False
+        failureException = LookupError
+
+    with pytest.raises(LookupError, match=r"^only this$"):
+        Custom().assertEnum("b", ["a"], "only this")
+
+
+def test_a_failure_shows_only_the_users_frames():
+    class Failing(Case):
+        def runTest(self):
+            self.assertEnum("b", ["a"])
+
+    result = unittest.TextTestRunner(io.StringIO()).run(Failing())
+    assert result.failures[0][1].count('File "') == 1
+
+
+class Base(unittest.TestCase):
+    __test__ = False
+    llm = "ours"
+    similarity_threshold = 0.1
+
+
+@pytest.mark.parametrize(
+    "bases", [(SemanticAssertionsMixin, Base), (Base, SemanticAssertionsMixin)]
+)
+def test_a_suites_own_attributes_win_in_either_order(bases):
+    test = type("Suite", bases, {})()
+    assert (test.llm, test.similarity_threshold) == ("ours", 0.1)
+    test.llm = "set up"
+    assert test.llm == "set up"
+
+
+def test_a_test_keeps_its_default_client():
+    test = Case()
+    assert isinstance(test.llm, Client)
+    assert test.llm is test.llm
+
+
+def test_a_class_sets_its_scorer_as_a_function_or_a_method():
+    class WithFunction(Case):
+        similarity_scorer = dshlite.coverage
+
+    class WithMethod(Case):
+        def similarity_scorer(self, answer, expected):
+            return 0.9
+
+    assert WithFunction().assertSimilar("Everyone knows the capital is Paris.", "Paris") == 1
+    assert WithMethod().assertSimilar("tea", "coffee") == 0.9
+
+
+def test_every_exported_name_loads():
+    for package in (dshlite, dshlite.checks):
+        assert all(getattr(package, name) and name in dir(package) for name in package.__all__)
+    assert not hasattr(dshlite, "Clinet")
+
+
+def test_a_copied_folder_asserts_on_a_bare_python_with_no_socket_or_file(project):
+    shutil.copytree(ROOT / "dshlite", project.folder / "dshlite")
+    project.write(
+        "bare.py",
+        """
+        import sys, unittest
+        def forbid(event, args):
+            writes = event == "open" and isinstance(args[1], str) and set(args[1]) & set("wax+")
+            assert not (writes or event.startswith("socket")), event
+        sys.addaudithook(forbid)
+        from dshlite import SemanticAssertionsMixin
+        class Case(SemanticAssertionsMixin, unittest.TestCase): pass
+        case, text = Case(), "Order 7 shipped today [1]."
+        case.assertEnum(text, [text]); case.assertContainsAll(text, "ship")
+        case.assertNoneOf(text, "late"); case.assertFormat("[1]", "json", schema={"type": "array"})
+        case.assertSimilar(text, text); case.assertGrounded(text, text); case.assertCites(text, [1])
+        case.assertNotTruncated(text); case.assertLength(text, sentences=1)
+        case.assertNotRefusal(text); case.assertNoSensitiveData(text)
+        case.assertNotRepetitive(text); case.assertToolCalls(text, [])
+        print([m for m in sys.modules if m.startswith(("requests", "dshlite.runner", "dshlite.llm"))])
+        """,
+    )
+    done = project.python("-S", "-B", "bare.py", PYTHONPATH="")
+    assert (done.code, done.text) == (0, "[]\n")
