@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _SEPARATORS = r"[，、|｜;；\r\n]|(?<!\d),|,(?!\d)"  # 2,500 is one keyword
 _YES = ("true", "yes", "y", "1", "是", "对", "真")
 _NO = ("false", "no", "n", "0", "否", "假")
+_PLACEHOLDERS = ("n/a", "#n/a", "none", "null", "nan", "-", "--", "—", "/", "无", "暂无")
 _CHINESE_FORMATS = {"列表": "list", "段落": "paragraph", "表格": "table", "代码": "code"}
 
 
@@ -30,9 +31,10 @@ def _text(value: Any) -> str:
 
 def _name(value: Any) -> str:
     name = _text(value).strip()
-    if not name.isprintable():
-        name = " ".join(name.split())
-    if not name.isprintable():
+    if name.isprintable():
+        return name
+    name = " ".join(name.replace("\u200b", "").replace("\ufeff", "").split())
+    if not name.replace("\u200d", "").isprintable():  # the joiner is part of many an emoji
         raise ValueError(f"{name!r} holds an invisible or control character; retype it")
     return name
 
@@ -60,6 +62,15 @@ def _items(value: Any) -> list[Any]:
     return items
 
 
+def _keywords(value: Any) -> list[Any]:
+    if type(value) is str and value.strip().lower() in _PLACEHOLDERS:
+        raise ValueError(
+            f"{value!r} could mean no keyword; empty the cell, "
+            f'or write ["{value.strip()}"] to look for that text'
+        )
+    return _items(value)
+
+
 def _names(value: Any) -> list[str]:
     return [_name(item) for item in _items(value)]
 
@@ -72,10 +83,13 @@ def _flag(value: Any) -> bool:
 
 
 def _count(value: Any) -> int:
-    digits = re.fullmatch(r"([1-9]\d{0,8}|[1-9]\d{0,2}(?:,\d{3})+)(?:\.00?)?", fold(str(value)))
-    if not digits:
-        raise ValueError(f"expected a whole number above 0, such as 1200, found {value!r:.60}")
-    return int(digits[1].replace(",", ""))
+    """1.200 is refused: it is 1200 in some countries and 1.2 in others."""
+    cell = fold(str(value))
+    if re.fullmatch(r"[1-9]\d{0,8}(?:[, ']\d{3}){0,2}(?:\.00?)?|[1-9](?:\.\d+)?e\+?0?\d", cell):
+        number = float(re.sub("[, ']", "", cell))
+        if number.is_integer():
+            return int(number)
+    raise ValueError(f"expected a whole number above 0, such as 1200, found {value!r:.60}")
 
 
 def _format(value: Any) -> str:
@@ -108,8 +122,8 @@ FIELDS: dict[str, tuple[Callable[[Any], Any], tuple[str, ...]]] = {
     "context": (_texts, ("参考资料", "上下文")),
     "answer": (_as_given, ("回答",)),
     "tags": (_names, ("标签",)),
-    "expected_keywords": (_items, ("期望关键词",)),
-    "forbidden_keywords": (_items, ("禁止词",)),
+    "expected_keywords": (_keywords, ("期望关键词",)),
+    "forbidden_keywords": (_keywords, ("禁止词",)),
     "required_format": (_format, ("format", "格式")),
     "allowed": (_names, ("允许值",)),
     "reference": (_texts, ("参考答案",)),

@@ -68,7 +68,9 @@ def _parse(text: str, path: str, first_line: int = 1) -> Any:
         fix = "look for a missing quote or bracket, a comment, or a comma too many"
         if "\0" in text:
             fix = "it looks like UTF-16; name that with --encoding"
-        elif error.msg == "Extra data":
+        elif text.lstrip().startswith("```"):
+            fix = "remove the lines of ``` around it"
+        elif error.msg == "Extra data" or text.strip() == "[":
             fix = "a .json file holds one list, and a .jsonl file one object a line"
         where = f"line {first_line + error.lineno - 1}, column {error.colno}"
         raise ConfigError(f"{path}, {where}: not valid JSON ({error.msg}); {fix}") from None

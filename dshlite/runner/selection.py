@@ -6,6 +6,7 @@ import unittest
 from zlib import crc32
 
 from ..marks import tags_of
+from ..text.folding import fold
 from ..trace.reader import FAILING, read_trace
 from .loading import each_test, is_import_failure
 
@@ -26,8 +27,10 @@ def keep(suite: Any, wanted: Callable[[Any], bool]) -> None:
 
 
 def tags_match(tags: Iterable[str], wanted: Collection[str], unwanted: Collection[str]) -> bool:
-    tags = set(tags)
-    return tags.isdisjoint(unwanted) and not (wanted and tags.isdisjoint(wanted))
+    has = set(map(fold, tags))
+    return has.isdisjoint(map(fold, unwanted)) and not (
+        wanted and has.isdisjoint(map(fold, wanted))
+    )
 
 
 def keep_tagged(suite: Any, wanted: Collection[str], unwanted: Collection[str]) -> None:

@@ -9,9 +9,10 @@ _MARGIN = 40
 
 def visible(text: str, keep: str = "") -> str:
     """Escape what a terminal would hide or obey, except the characters in `keep`."""
-    if text.isprintable():
+    if (text.replace("\n", "") if "\n" in keep else text).isprintable():
         return text
-    return "".join(c if c.isprintable() or c in keep else ascii(c)[1:-1] for c in text)
+    hidden = (char for char in set(text) if not char.isprintable() and char not in keep)
+    return text.translate({ord(char): ascii(char)[1:-1] for char in hidden})
 
 
 def excerpt(text: str, start: int = 0, end: int | None = None) -> str:

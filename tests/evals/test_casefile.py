@@ -109,6 +109,7 @@ def test_a_keyword_cell(project, cell, keywords):
         ("a.csv", "answer,no_sensitive_data\na,no", "this case has no checks"),
         ("a.csv", "answer,禁止词\na,['a']", "is not a JSON array"),
         ("a.csv", "answer,禁止词\na,、", "separators and nothing"),
+        ("a.csv", "answer,禁止词\na,无", "could mean no keyword"),
         ("a.csv", "answer,format\na,xml", "unknown format 'xml'"),
         ("a.csv", "answer,max_chars\na,1.200", "expected a whole number"),
         ("a.csv", "answer,should_refuse\na,maybe", "expected true or false"),
