@@ -11,7 +11,6 @@ from collections import Counter
 from ..text.folding import is_cjk
 from ..text.lexicon import FULL_WEIGHT, ID, LINK, NUMBER, OPPOSITE, WORD, Word
 from ..text.names import find_names, is_same_name, stands_alone
-from ..text.numbers import spell
 from ..text.words import has_words, read_words
 from .polarity import answers_otherwise, find_negations, negation_before, unanswered_negation
 from .result import DEFAULT_SIMILARITY
@@ -52,15 +51,8 @@ def find_conflict(found: list[Word], wanted: list[Word]) -> Conflict | None:
     )
 
 
-def amount(word: Word) -> tuple[str, str]:
-    """A figure in a form that is the same for "2 weeks" and "14 days"."""
-    if word.unit:
-        return spell(word.value * word.unit[2]), word.unit[1]
-    return word.key, ""
-
-
 def _other_figure(found: list[Word], wanted: list[Word]) -> Conflict | None:
-    """Each text has a number, ID or link that the other lacks, or the same number in another unit."""
+    """Each text has a number, ID or link that the other lacks, or gives it another unit."""
     ours = [i for i, word in enumerate(found) if word.kind in (NUMBER, ID, LINK)]
     theirs = ours and [i for i, word in enumerate(wanted) if word.kind in (NUMBER, ID, LINK)]
     if not theirs:
@@ -80,16 +72,16 @@ def _unmatched(
     words: list[Word], ours: list[int], others: list[Word], theirs: list[int]
 ) -> list[int]:
     """The figures that the other text lacks. One that it gives without a unit is not lacking."""
-    amounts = Counter([amount(others[j]) for j in theirs])
-    own = {amount(words[i]) for i in ours}
-    spare = [others[j] for j in theirs if amount(others[j]) not in own]
+    amounts = Counter([others[j].amount for j in theirs])
+    own = {words[i].amount for i in ours}
+    spare = [others[j] for j in theirs if others[j].amount not in own]
     unitless = {term for word in spare if not word.unit for term in word.terms}
     numbers = {word.key for word in spare if word.kind == NUMBER}
     unmatched = []
     for i in ours:
         word = words[i]
-        if amounts[amount(word)] > 0:
-            amounts[amount(word)] -= 1
+        if amounts[word.amount] > 0:
+            amounts[word.amount] -= 1
         elif word.key not in unitless and (word.unit or numbers.isdisjoint(word.terms)):
             unmatched.append(i)
     return unmatched
@@ -159,7 +151,7 @@ def _other_choices(found: list[Word], wanted: list[Word]) -> Iterator[tuple[str,
 
 
 def _prefixed(found: list[Word], wanted: list[Word]) -> Iterator[tuple[str, int, int]]:
-    """ "unlock" in one text, and "lock" in its place in the other."""
+    """One text has "unlock", and the other has "lock" in its place."""
     for words, others in ((found, wanted), (wanted, found)):
         prefixed = {word.bare: i for i, word in enumerate(words) if word.bare}
         if prefixed:

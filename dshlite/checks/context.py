@@ -8,7 +8,6 @@ from ..text.folding import is_cjk
 from ..text.lexicon import FRAMING, FULL_WEIGHT, ID, LINK, NUMBER, Word
 from ..text.names import find_names
 from ..text.words import read_words
-from .conflicts import amount
 from .scorers import vocabulary
 
 _ROOT = 5  # letters from which two words are taken as kindred: "circular", "circulation"
@@ -22,7 +21,7 @@ class Context:
         distinct = set(self._words)
         self._terms = vocabulary(self._words)
         self._roots = {word.key[:_ROOT] for word in distinct}
-        self._amounts = {amount(word) for word in distinct if word.kind == NUMBER}
+        self._amounts = {word.amount for word in distinct if word.kind == NUMBER}
         self._sites = {word.key.partition("/")[0] for word in distinct if word.kind == LINK}
 
     @cached_property
@@ -34,7 +33,7 @@ class Context:
     def has_fact(self, word: Word) -> bool:
         """A number is there in its unit, in an equal one, or with none on either side."""
         if word.kind == NUMBER:
-            if amount(word) in self._amounts or (word.key, "") in self._amounts:
+            if word.amount in self._amounts or (word.key, "") in self._amounts:
                 return True
             return not word.unit and word.key in self._terms
         is_spaced = word.kind == ID and tuple(word.terms) in self._runs  # GPT-4 as "GPT 4"

@@ -112,4 +112,4 @@ def _conflict_in_place(clause: list[Word], original: list[Word]) -> Conflict | N
     negated, other = (original, clause) if ours is None else (clause, original)
     index = ours or theirs or 0
     around = {target(negated, index), *_subject(negated[max(index - 3, 0) : index])} - {None}
-    return conflict if around <= {word.key for word in other} else None
+    return conflict if around <= _subject(other).union(word.key for word in other) else None

@@ -1,6 +1,6 @@
 """Words that rule each other out. Data only.
 
-Each line is one choice, and `|` parts its alternatives. A word with a synonym in `vocabulary` is
+Each line is one choice, and `|` parts its alternatives. A word with a synonym in `synonyms` is
 listed by its head; one that negates its head ("fail", "禁止") needs no entry.
 """
 
@@ -19,23 +19,15 @@ correct right | wrong
 before earlier early prior | after later late
 early on_time | late delay
 first | last
-next | last previous
+next | previous
 start | finish end stop
 enable | disable
 on | off
 in into inside indoor indoors | out outside outdoor outdoors
 login | logout
 add | delete subtract
-buy | sell
 win | lose
 profit gain | loss
-send | receive
-push | pull
-import | export
-upload | download
-deposit | withdraw
-credit | debit
-lend | borrow
 arrive arrival | depart departure leave
 keep | delete discard
 allow | block
@@ -80,13 +72,11 @@ all every | some few
 many | few
 top | bottom
 front | back rear behind
-left | right
 forward | backward
 toward towards | away
 near | far
 sit | stand
 day daytime | night
-man boy male | woman girl female
 是 对 | 否 错
 开 开启 营业 | 关 关闭 休息 打烊
 增加 增 涨 升 加 | 减少 减 跌 降
@@ -98,28 +88,22 @@ man boy male | woman girl female
 早 提前 | 晚 迟 推迟 延迟 延期
 前 | 后
 上 | 下
-左 | 右
 内 里 | 外
 进 入 | 出
-买 | 卖
 赢 胜 | 输 败
 盈利 赚 | 亏损 亏 赔
-存 | 取
-收 | 发 付
 新 | 旧
 冷 | 热
 轻 | 重
 强 | 弱
 真 | 假
 好 不错 | 坏 差 糟
-男 男人 | 女 女人
 最多 以下 以内 少于 低于 小于 | 至少 以上 超过 多于 高于 大于
 正确 | 错误
 免费 | 收费 付费 运费 费用
 开始 | 结束 停止
 添加 保留 | 删除
 登录 | 退出
-上传 | 下载
 支持 赞成 | 反对
 喜欢 | 讨厌
 满意 | 失望
@@ -160,11 +144,39 @@ SETS = {
         spring 春 | summer 夏 | autumn 秋 | winter 冬
         hourly hour | daily day 每天 每日 | weekly week 每周 | monthly month 每月 \
         | yearly annual annually year 每年
-        once | twice
+        this | next | last
     """,
     "status": """
-        approve confirm finish succeed ship deliver active renew | cancel | pending | suspend
+        approve confirm finish succeed shipped delivered active renew \
+        | cancel | pending | suspend
+        shipped | delivered | delay
+        发货 | 送达 收到 | 延误
         确认 完成 成功 通过 发货 送达 | 取消 | 暂停
+    """,
+    # To deny one of these is not to affirm the other.
+    "counterpart": """
+        buy | sell
+        send | receive
+        push | pull
+        import | export
+        upload | download
+        deposit | withdraw
+        credit | debit
+        lend | borrow
+        left | right
+        man boy male mr | woman girl female mrs
+        左 | 右
+        买 | 卖
+        存 | 取
+        收 | 发 付
+        男 男人 男孩 先生 | 女 女人 女孩 女士
+        甲 | 乙
+        上传 | 下载
+    """,
+    "level": """
+        high | medium moderate | low
+        positive | neutral | negative
+        正面 | 中性 | 负面
     """,
     "currency": "dollar | euro | pound | yuan | yen | rupee | hkd",
     "colour": """
@@ -179,6 +191,7 @@ SETS = {
         广东 | 广西 | 江苏 | 浙江 | 山东 | 山西 | 河南 | 河北 | 湖南 | 湖北 | 四川 | 福建 | 云南 \
         | 新疆 | 西藏 | 海南
         中国 | 美国 | 英国 | 法国 | 德国 | 日本 | 韩国 | 俄罗斯 | 印度 | 加拿大 | 澳大利亚 | 意大利
+        华为 | 小米 | 苹果 | 三星 | 联想 | 荣耀
         微信 | 支付宝 | 银行卡 | 现金
         顺丰 | 圆通 | 中通 | 申通 | 韵达 | 京东 | 邮政
     """,

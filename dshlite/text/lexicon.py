@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from . import contrasts, units, vocabulary
+from . import contrasts, synonyms, units, vocabulary
 from .folding import is_cjk
 from .numbers import NUMERALS
 
@@ -41,8 +41,9 @@ def _choices() -> dict[str, list[tuple[str, int, int]]]:
     return choices
 
 
-_IRREGULAR = _heads(vocabulary.IRREGULAR)
-_SYNONYMS = _heads(vocabulary.SYNONYMS)
+_IRREGULAR = _heads(synonyms.IRREGULAR)
+_IRREGULAR.update((variant, usual) for variant, usual in map(list, synonyms.VARIANTS.split()))
+_SYNONYMS = _heads(synonyms.SYNONYMS)
 _NEGATIVES = _heads(vocabulary.NEGATIVES)
 _NEGATIONS = frozenset(vocabulary.NEGATIONS.split())
 _UNPREFIXED = frozenset(vocabulary.UNPREFIXED.split())
@@ -85,8 +86,8 @@ class Word:
     """A word, phrase, number, ID or pause. Instances are shared, so they are never changed."""
 
     __slots__ = (
-        "bare", "base", "choices", "ends_clause", "key", "kind", "negates", "opens", "terms",
-        "text", "unit", "value", "weight",
+        "amount", "bare", "base", "choices", "ends_clause", "key", "kind", "negates", "opens",
+        "terms", "text", "unit", "value", "weight",
     )  # fmt: skip
 
     def __init__(self, text: str, key: str, kind: str = WORD, weight: float = FULL_WEIGHT) -> None:
@@ -102,6 +103,7 @@ class Word:
         self.choices: list[tuple[str, int, int]] = []
         self.opens: set[str] | None = None  # what may follow it in a phrase
         self.value = 0.0
+        self.amount = key, ""  # the same for "2 weeks" and "14 days"
         self.unit: tuple[str, str, float] | None = None
 
     def __repr__(self) -> str:
@@ -112,7 +114,7 @@ class Word:
 def look_up(text: str, entry: str | None = None) -> Word:
     """The word written as `text`. A phrase gives its `entry` in the word lists too."""
     base = entry or _dictionary_form(text)
-    contracted = base.endswith("n't") and base not in _NEGATIVES
+    contracted = len(base) > 3 and base.endswith("n't") and base not in _NEGATIVES
     head = _dictionary_form(base[:-3]) if contracted else _NEGATIVES.get(base, base)
     head = "not" if head in _NEGATIONS else _SYNONYMS.get(head, head)
     word = Word(text, stem(head), weight=_WEIGHTS.get(head, FULL_WEIGHT))
@@ -139,7 +141,7 @@ def _dictionary_form(text: str) -> str:
     word = text.casefold()
     if "'" in word and not word.endswith("n't"):
         left, _, right = word.partition("'")
-        word = left if len(right) < 3 else right  # "it's", but "l'hôtel" and "O'Brien"
+        word = left if left and len(right) < 3 else right  # "it's", but "l'hôtel" and "O'Brien"
     if word in _IRREGULAR or word in KNOWN or not word.endswith(("s", "ed", "ing")):
         return _IRREGULAR.get(word, word)
     for ending, restored in _ENDINGS:

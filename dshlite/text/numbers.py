@@ -13,6 +13,8 @@ _ENGLISH = {
     **{word: value for value, word in enumerate(_SMALL.split())},
     **{word: 10 * value for value, word in enumerate(_TENS.split(), 2)},
     **{word: value for value, word in enumerate(_ORDINALS.split(), 1)},
+    "once": 1,
+    "twice": 2,
 }
 _ENGLISH_POWERS = {
     "dozen": 12,
@@ -66,13 +68,10 @@ def read_number(pieces: tuple[str, ...]) -> tuple[float, int]:
     if taken and pieces[taken : taken + 1] == ("点",):
         places = _leading(pieces[taken + 1 :], _CHINESE)
         end = taken + 1 + places
-        if places and "".join(pieces[end : end + 1]) not in (
-            "十",
-            "分",
-            "刻",
-        ):  # 三点五, not 三点五十
+        following = "".join(pieces[end : end + 1])
+        if places and following not in ("十", "分", "刻"):  # 三点五, but 三点五十 is a time
             value += float("." + _digits(pieces[taken + 1 : end]))
-            power = _CHINESE_POWERS.get("".join(pieces[end : end + 1]), 1)
+            power = _CHINESE_POWERS.get(following, 1)
             return value * power, end + (power > 1)
     return value, taken
 
@@ -102,8 +101,7 @@ def _read_whole(pieces: tuple[str, ...]) -> tuple[float, int]:
         elif piece in ("and", "零") and parts and room >= 100:
             continue
         else:
-            value = _ENGLISH.get(piece, _CHINESE.get(piece))
-            value = parse_digits(piece) if value is None else value
+            value = _ENGLISH.get(piece, _CHINESE.get(piece, parse_digits(piece)))
             if value is None or value >= room or (parts and not _adds_on(pieces, index)):
                 break
             parts.append(value * _implied_power(pieces, index))

@@ -34,7 +34,8 @@ def _pattern(letters: str) -> re.Pattern[str]:
     link = "https?://[!#-&*-;=?-Z_a-z~]{0,500}[A-Za-z0-9/]"
     run = f"[A-Za-z0-9{letters}]{{1,64}}"
     word = f"{run}(?:[-_.,:/@+']{run}){{0,20}}"
-    return re.compile(rf"{link}|{word}|°[CF]|-(?=[$€£¥]?\d)|[^\W_]|[$€£¥₹%{_PAUSES}]")
+    of_a_number = r"°[CF]|-(?=[$€£¥]?\d)|(?<![\w.)])\.\d{1,9}|[<>≤≥]=?(?= ?[$€£¥]?\d)|[$€£¥₹%]"
+    return re.compile(rf"{link}|{word}|[^\W_]|{of_a_number}|[{_PAUSES}]")
 
 
 def read_pieces(text: str) -> list[Word]:
@@ -49,7 +50,7 @@ def month(text: str, number: int) -> Word:
 
 
 def clock(text: str, hour: float, minute: float) -> tuple[Word, ...]:
-    """A time of day, as a number of hours on the 12-hour clock, and its half of the day if known."""
+    """A time of day as hours on the 12-hour clock, and its half of the day if that is known."""
     is_late = 12 < hour < 24
     hours = Word(text, spell(round(hour - 12 * is_late + minute / 60, 2)), NUMBER)
     if is_late or text[0] == "0":
@@ -64,8 +65,11 @@ def _read_piece(piece: str) -> tuple[Word, ...]:
         return (Word(piece, piece, PAUSE, 0),)
     if piece.isalpha():
         return (look_up(piece),)
-    if parse_digits(piece) is not None:
-        return (Word(piece, piece, NUMBER),)
+    digits = "0" + piece if piece[0] == "." else piece
+    if parse_digits(digits) is not None:
+        return (Word(piece, digits, NUMBER),)
+    if piece.endswith("-free"):
+        return (look_up("free", "without"), *_read_piece(piece[:-5]))
     if "@" in piece or "://" in piece or piece.partition("/")[0].endswith(_DOMAINS):
         address = piece.casefold().split("://", 1)[-1].removeprefix("www.").rstrip("/")
         return (_identifier(piece, address, LINK),)

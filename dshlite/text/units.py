@@ -58,6 +58,7 @@ multiple 1 倍
 dollar 1 cent 美分
 dollar 100 dollar buck
 euro 1 euro
+yuan 0.1 角 毛
 yuan 1 yuan 元 块 块钱
 yen 1 yen
 rupee 1 rupee

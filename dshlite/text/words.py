@@ -35,7 +35,9 @@ def read_words(text: str) -> list[Word]:
     for index, word in enumerate(pieces):
         if index < end:
             continue
-        if word.opens and pieces[index + 1].base in word.opens:
+        opens_a_phrase = word.opens and pieces[index + 1].base in word.opens
+        # 十分 is "very", but 十分钟 is ten minutes.
+        if opens_a_phrase and not (word.kind is NUMBER and _read_phrase(pieces, index + 1)[0].unit):
             word, end = _read_phrase(pieces, index)
         if word.kind is NUMBER:
             end = _read_amount(pieces, index, words)
@@ -85,7 +87,7 @@ def _read_phrase(pieces: list[Word], start: int) -> tuple[Word, int]:
         for size in range(len(bases), 1, -1):
             entry = joint.join(bases[:size])
             if entry in KNOWN:
-                text = joined(pieces[start : start + size]) if joint else entry
+                text = (joint and " ").join([word.text for word in pieces[start : start + size]])
                 return look_up(text, entry), start + size
     return first, start + 1
 
@@ -170,6 +172,7 @@ def _amount(text: str, value: float, unit: tuple[str, str, float] | None) -> Wor
     word.terms = {"one": _ONE_WEIGHT} if is_article else {word.key: NUMBER_WEIGHT}
     word.value, word.unit = value, unit
     if unit:
+        word.amount = spell(value * unit[2]), unit[1]
         count, name = _in_largest_unit(value, unit)
         word.terms = {spell(count): NUMBER_WEIGHT, name: _UNIT_WEIGHT}
     return word

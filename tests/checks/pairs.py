@@ -60,6 +60,10 @@ The deposit for the apartment is {refundable|non-refundable}.
 客户说他{|没}收到退款通知。
 这台打印机的网络连接{有|没}问题。
 这是{|非}官方的维修服务。
+This yoghurt {contains sugar|is sugar-free} and comes in a glass jar.
+您的账户已{锁定|解锁}，请联系客服。
+這個商品{可以|無法}退貨，請聯繫客服。
+이 상품은 환불이 {가능|불가능}합니다 고객님.
 Die Bestellung wurde gestern {|nicht }versendet.
 El pedido {|no }ha sido enviado al cliente.
 La commande {est|n'est pas} disponible en magasin.
@@ -94,6 +98,12 @@ Call our support hotline on 400-820-{8820|8821} for help.
 这款产品的保修期为{一|两}年。
 每次服用{一|两}片，饭后用温水送服。
 今年的销售额增长了百分之{二十|三十}。
+Interest is {.5|5}% per month on late invoices.
+Take the tablet {once|twice} a day with food.
+Take the tablet {twice|three times} a day with food.
+本店营业时间为早上九点到晚上{八点|八点半}。
+退款金额为{壹佰|贰佰}元整，请查收。
+骑手预计{十|二十}分钟后送达，请保持电话畅通。
 Der Artikel kostet {12,50|13,50} Euro inklusive Versand.
 """,
     "unit or currency": """
@@ -137,6 +147,7 @@ The jacket you ordered is size {M|L} with a hood.
 The parcel was handed to {UPS|FedEx} for delivery.
 The mobile app runs on {iOS|Android} phones and tablets.
 Our company has a branch office in {Austria|Australia}.
+The meeting starts at 3 pm {EST|PST} in the main hall.
 您的包裹已从{北京|上海}仓库发出。
 {王|李}经理会联系您处理退款问题。
 退款将退回您的{微信|支付宝}账户。
@@ -158,6 +169,7 @@ The technician will visit your home at 9 {am|pm}.
 The technician will visit your home at 9 {a.m.|p.m.}
 The premium subscription is billed {monthly|annually}.
 The premium subscription costs $10 per {month|year}.
+The package will arrive {this|next} week by courier.
 包裹明天{上午|下午}送达
 维修师傅{今天|明天}上门为您服务。
 """,
@@ -182,6 +194,7 @@ The discount coupon on your account is {valid|expired}.
 The store is not {open|closed} on public holidays.
 {Yes|No}, the premium plan works for teams and schools.
 The customer is {happy|disappointed} with the replacement laptop.
+The price is {>|<} 100 dollars for all models.
 本季度公司的营业收入{增长|下降}了12%。
 请在饭{前|后}服用这种药物。
 您的账户已{开启|关闭}双重验证。
@@ -190,10 +203,15 @@ The customer is {happy|disappointed} with the replacement laptop.
 您的订单目前{已|待}发货。
 订单金额在100元以{上|下}可以使用优惠券。
 """,
+    "counterpart": """
+You {cannot upload|can download} large video files on the basic plan.
+这笔费用由{买家|卖家}承担，请知悉。
+""",
     "status": """
 Your hotel reservation has been {confirmed|cancelled}.
 Your request for a refund is {approved|pending} at the moment.
 Your request for a refund is {rejected|pending} at the moment.
+Your order has been {shipped|delivered} to the address on file.
 您的酒店预订已{确认|取消}。
 """,
     "order": """
@@ -250,7 +268,7 @@ We ship to the {US|United States} and Canada.
 {Tap|Press} the reset button on the back of the router for ten seconds.
 {Sadly|Unfortunately}, the concert tickets are sold out.
 Your refund was approved. || We have approved your refund.
-Order A-1042 shipped today and arrives on Friday. || Your order A-1042 was shipped today and will arrive Friday.
+Order A-1042 {shipped today and arrives on|was shipped today and will arrive} Friday.
 Sales of laptops {declined|fell} by 5% in March.
 The password you entered is {incorrect|wrong}, so the login page was reloaded.
 {No problem, your|Your} refund is on its way to your bank.
@@ -259,6 +277,8 @@ Please {sign in|log in} to your account to see the invoice.
 这款耳机的音质{不错|很好}，佩戴也很舒适。
 这款耳机{不仅轻便，而且|轻便又}防水。
 {不好意思|抱歉}，您的包裹延误了。
+{非常|十分}感谢您的反馈。
+This yoghurt {has no sugar|is sugar-free}.
 退款将在{三|3}个工作日内到账。
 这台电脑售价{一万五千|15000}元。
 这台电脑售价{1.5万元|¥15,000}。

@@ -3,7 +3,7 @@ from fractions import Fraction
 from unittest.mock import MagicMock
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dshlite import Answer, bag_of_words, checks, coverage
@@ -13,9 +13,9 @@ from tests.support import case, failure
 
 # Pieces that the reader joins, splits and looks behind for.
 PIECES = (
-    "no not No, yes un lock unlock a one two hundred and half second May am pm day kg $ % - . , : ; "
-    "? / ' n't 0 1 05 12 1,000 2.5 18:30 A-1 a@b.com if or 不 没 一 两 十 万 点 半 分 月 天 元 百分之 "
-    "零 负 是 上 下 先生 é ß İ ٣ ²"
+    "no not No, yes un lock unlock a one two hundred and half second May am pm day kg $ % "
+    "- . , : ; ? / ' n't 0 1 05 12 1,000 2.5 18:30 A-1 a@b.com if or "
+    "不 没 一 两 十 万 点 半 分 月 天 元 百分之 零 负 是 上 下 先生 é ß İ ٣ ²"
 )
 tricky = st.lists(st.sampled_from([*PIECES.split(), " ", " ", " ", "\n"]), max_size=14).map("".join)
 texts = st.one_of(st.text(), tricky)
@@ -172,6 +172,7 @@ def test_long_hostile_text_gets_a_verdict(piece):
 
 
 @given(texts, texts)
+@example("n't", "\u1680's")
 def test_any_two_texts_get_a_score(one, other):
     assert 0 <= coverage(one, other) <= 1
     assert 0 <= bag_of_words(one, other) <= 1
