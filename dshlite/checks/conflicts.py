@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 _CEILING = DEFAULT_SIMILARITY - 0.01
 # Scores above this are pressed under the ceiling in their order, so conflicting texts still rank.
-_UNCAPPED = 0.65
+_UNCAPPED = 0.6
 
 
 def cap_on_conflict(score: float, answer: str, expected: str) -> float:

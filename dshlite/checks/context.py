@@ -12,6 +12,8 @@ from .scorers import vocabulary
 
 _ROOT = 5  # letters from which two words are taken as kindred: "circular", "circulation"
 _CHARACTER = 0.7  # of a word; most Chinese words have two
+_MODIFIER = 0.3  # likewise; rewording changes adverbs and adjectives more than it does nouns
+_MODIFIER_ENDINGS = ("ly", "ive", "ing", "able", "al", "ant", "ent")
 _STRAY_CHARACTER = 0.5  # credit for a character that the context has only in other company
 
 
@@ -63,8 +65,7 @@ class Context:
         for index, word in enumerate(words):
             credit = 1.0
             if _is_claim(word):
-                size = _CHARACTER if len(word.key) == 1 and is_cjk(word.key) else 1.0
-                credit = self._credit(words, index)
+                size, credit = _size(word), self._credit(words, index)
                 held, total = held + size * credit, total + size
             if credit < 1:
                 absent[-1].append(word)
@@ -85,6 +86,12 @@ class Context:
             return _STRAY_CHARACTER * (not self._terms.isdisjoint(word.terms))
         pairs = (words[index - 1].key, word.key), (word.key, words[index + 1].key)
         return 1.0 if len(word.key) > 1 or not self._runs.isdisjoint(pairs) else _STRAY_CHARACTER
+
+
+def _size(word: Word) -> float:
+    if len(word.key) == 1 and is_cjk(word.key):
+        return _CHARACTER
+    return _MODIFIER if word.text.endswith(_MODIFIER_ENDINGS) else 1.0
 
 
 def _is_claim(word: Word) -> bool:

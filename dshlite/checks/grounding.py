@@ -24,6 +24,7 @@ DEFAULT_THRESHOLD = 0.55
 # A sentence is granted this many supported words, so that a new word or two cannot sink a short
 # one. The answer as a whole is granted none.
 _ALLOWANCE = 3
+_MOST_ITEMS = 20  # "Here are 5 tips:"
 
 # What points at a source, or at the answer's own parts, claims nothing.
 _REFERENCES = (
@@ -82,7 +83,10 @@ def _invented(text: str, sentences: Sentences, source: Context) -> str | None:
     invented: dict[str, str] = {}
     for sentence, words in sentences.items():
         lacking = [word for word in words if _is_fact(word) and not source.has_fact(word)]
-        lacking += [] if _leads_in(sentence) else source.unknown_names(words)
+        if _leads_in(sentence):  # it repeats the question's names, or counts what follows
+            lacking = [word for word in lacking if word.unit or not 0 < word.value <= _MOST_ITEMS]
+        else:
+            lacking += source.unknown_names(words)
         invented.update({word.text: sentence for word in lacking})
     for quotation in _QUOTATION.findall(_without_references(text)):
         if not source.has_quotation(read_words(quotation)):

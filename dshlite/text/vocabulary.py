@@ -14,6 +14,9 @@ per currently already still yet now s unfortunately sorry hello hi dear kindly
 请问 一下 一些 已经 正在 十分 非常 但是 不过 因为 所以 如果 目前 进行 您好 你好
 抱歉 谢谢 到底 大家 可以 麻烦 感谢 各位 究竟 比较 应该
 这个 那个 这些 那些 我们 他们 你们 呗 哇 嗯 喔
+虽然 然后 以及 并 并且 而且 对于 关于 通常 其实 确实
+真的 这样 那么 这里 那里 自己 其中 另 某 此 则 即
+一直 一定 一般 可能 也许 似乎 实际上 基本上 当 由 让 使 因 至 据
 el la los las un una le les des du de der das ein eine und et y en es ist que il di da
 и в на с по что это は が を に の で と も へ す ま し た て る い 은 는 이 가 을 를 의 에 다
 """
@@ -24,12 +27,15 @@ what which who whom whose when where why how get make take go come give use say 
 thing way someone something person all each every both other another more most much many only same
 up down out off over under through across around along near between before after during within until
 again new well
-什么 怎么 哪 几 样 人 上 下 中 里 内 到 来 去 出 用 做 说 想 好 大 小 多 最 更 时
+什么 怎么 哪 几 样 人 上 下 中 里 内 到 来 去 出 用 做 说 想 认为
+问题 情况 事情 边 旁 间 身 头 匹 座 支 项 起 场 员 一起 其他 所有 任何 许多 很多
+好 大 小 多 最 更 时
 后 前 面 种 条 件 张 次 家 者 法 方 成 发 行 现 求 知道
 需要 办法 现在 东西 时候 告诉 问 帮 叫 些 群 辆 块 片 份 本 款 部
 """
 
 # Full words, but everyday ones: two texts that share them have less in common than it seems.
+# The last line of characters spells foreign names, several to a name.
 EVERYDAY_WORDS = """
 man woman child time day year work look play put try call find keep let know think tell ask show
 good big small long high old young first last next part place point case group number kind lot bit
@@ -42,6 +48,7 @@ EVERYDAY_CHARACTERS = """
 统区保至形社便空决治展科司五基书则听却界达放强即像难权思象完设式色路记品住告类据程边张交规万取觉术
 领共确传观清今切让识候带导运步改收根干造言持组每亲极服快办议往士证近转令准布始存远叫台单具字击流备
 连调商算质集需价花整际级示显况消称似值专怎样男子
+斯尔克拉尼亚卡罗巴阿德伊姆普塔兰纳莱维洛萨迪奥诺瓦娜曼蒂夫
 """
 
 # A negation reaches no further than one of these.
@@ -66,7 +73,8 @@ question follow step include additionally addition
 furthermore moreover therefore thus finally lastly
 main key several various important hope help thank glad happy let know further else anything sure
 certainly welcome assist apologize inconvenience understand great ask
-additional consider compare contrast example instance refer issue certain generally typically usually
+additional consider compare contrast example instance
+refer issue certain generally typically usually
 specifically simply conclusion conclude
 根据 资料 文档 文中 材料 提供 信息 内容 上述 以上
 以下 如下 提到 显示 回答 问题 希望 其他 随时 咨询 此外
