@@ -6,8 +6,6 @@ compared than a scorer is.
 
 from __future__ import annotations
 
-from collections import Counter
-
 from ..text.lexicon import FRAMING, FUNCTION_WEIGHT, NUMBER, Word
 from ..text.sentences import split_sentences
 from ..text.words import END, clauses, read_words
@@ -32,13 +30,18 @@ class Statements:
     def __init__(self, passages: list[str]) -> None:
         self._sentences: list[tuple[str, list[Word], set[str]]] = []
         self._places: dict[str, list[tuple[int, int, int]]] = {}  # sentence, start and end
+        self._subjects: dict[tuple[int, int, int], set[str]] = {}
+        self._copies: set[tuple[str, ...]] = set()
         for sentence in dict.fromkeys(one for text in passages for one in split_sentences(text)):
             words = read_words(sentence)
             for start, end in _statements(words):
-                for key in _subject(words[start:end]):
+                place = len(self._sentences), start, end
+                self._subjects[place] = _subject(words[start:end])
+                self._copies.add(tuple(word.text for word in words[start:end]))
+                for key in self._subjects[place]:
                     places = self._places.setdefault(key, [])
                     if len(places) < _MOST_PLACES:
-                        places.append((len(self._sentences), start, end))
+                        places.append(place)
             self._sentences.append((sentence, words, _subject(words)))
 
     def contradiction(self, words: list[Word]) -> tuple[Conflict, str, list[Word]] | None:
@@ -63,7 +66,12 @@ class Statements:
     def _restated(self, clause: list[Word]) -> list[tuple[int, int, int]]:
         """The clauses that hold the most of `clause`, if that is nearly all of it."""
         keys = _subject(clause)
-        counts = Counter([place for key in keys for place in self._places.get(key, ())])
+        if tuple(word.text for word in clause[:-1]) in self._copies:
+            return []
+        rarest = sorted(
+            (self._places[key] for key in sorted(filter(self._places.__contains__, keys))), key=len
+        )
+        counts = {one: len(keys & self._subjects[one]) for some in rarest[:3] for one in some}
         most = max(counts.values(), default=0)
         may_differ = any(word.choices or word.text.istitle() for word in clause[1:])
         if most < max(2, _SAME_CLAUSE * (len(keys) - may_differ)):

@@ -106,6 +106,11 @@ def test_a_claim_that_the_context_makes_anywhere_is_no_contradiction():
     assert checks.grounded("Returns are accepted.", context)
 
 
+def test_a_row_far_down_a_list_of_like_rows_is_grounded():
+    rows = [f"The standard parcel costs ${price}." for price in range(10, 60)]
+    assert checks.grounded(rows[-1], rows)
+
+
 def test_the_threshold_governs_words_but_not_details():
     assert case.assertGrounded("Bananas ripen.", POLICY, 0) == 0
     assert not checks.grounded("Refunds take 9 days.", POLICY, 0)
