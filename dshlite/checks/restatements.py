@@ -116,7 +116,12 @@ def _conflict_in_place(clause: list[Word], original: list[Word]) -> Conflict | N
         before, after = (clause[ours + i].key == original[theirs + i].key for i in (-1, 1))
         says_no_more = _subject(original) - {original[theirs].key} <= _subject(clause)
         is_last = clause[ours + 1] is END and ours > 0
-        return conflict if says_no_more or (before and (after or is_last)) else None
+        # If the original gives this figure as well, the answer has only left the other out.
+        is_there = clause[ours].kind == NUMBER and clause[ours].key in {w.key for w in original}
+        is_in_place = says_no_more or (before and (after or is_last))
+        return conflict if is_in_place and not is_there else None
+    if not _subject(clause) <= _subject(original):  # it denies, or affirms, something else
+        return None
     negated, other = (original, clause) if ours is None else (clause, original)
     index = ours or theirs or 0
     around = {target(negated, index), *_subject(negated[max(index - 3, 0) : index])} - {None}

@@ -21,6 +21,7 @@ _ITEM = re.compile(r"(?<!\S)(?:[•⁃] ?)?(\d{1,3}|[a-z])(\.\)|[.)]) ")
 _MARKER = re.compile(r"[\W_]*(?:(?:Step |Q)?\d[\d.]*|[A-Za-z]|[IVX]+|[ivx]+)|.*[：；] ?\d")
 _NEXT_WORD = re.compile(r"\s*[^\w\s]{0,4}\s?(\w{0,20})")
 _WORD = re.compile(r"[^\W_]")
+_LOST_SPACE = r" [A-Za-z][a-z]{3,}\0(?:[A-Z][a-z]+,? [a-z]|Mrs?\. )"  # "two inches.Cut the"
 _FULL_WIDTH_STOPS = "。！？｡"
 _REACH = 40  # how far back a rule looks, which keeps the time linear
 
@@ -96,7 +97,12 @@ def _ends_sentence(line: str, start: int, stop: re.Match[str]) -> bool:
     if marks[-1] in _FULL_WIDTH_STOPS or (is_cjk(following) and marks[-1] in "!?"):
         return not closers.strip("*_") or _ends_at_chinese_quote(before, marks, following)
     if not following.isspace():  # 3.14, example.com, or Chinese typed with an ASCII stop
-        return marks == "." and is_cjk(following) and is_cjk(before[-1:])
+        if marks != "." or is_cjk(following):
+            return marks == "." and is_cjk(before[-1:])
+        return (
+            re.search(_LOST_SPACE, f"{before}\0{line[stop.end() : stop.end() + _REACH]}")
+            is not None
+        )
     next_word = (_NEXT_WORD.match(line, stop.end()) or ("", ""))[1]
     last_word = (before.split() or [""])[-1].lstrip("(\"'“‘*_[")
     if closers.strip("*_") and next_word.islower():  # "Why?" she asked.

@@ -147,3 +147,17 @@ def test_passages_are_grounded_in_themselves(passages):
 @given(st.text(), st.text().filter(str.strip))
 def test_any_text_gets_a_verdict(answer, context):
     assert 0 <= (checks.grounded(answer, context).score or 0) <= 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "context"),
+    [
+        ("Grill the fish for 5 to 10 minutes.", "3  Grill the fish 5 to 10 minutes."),
+        (
+            "Basic plans do not have this cloud backup space.",
+            "Premium plans have cloud backup space. Basic plans keep files on the device.",
+        ),
+    ],
+)
+def test_a_clause_about_something_else_is_no_contradiction(answer, context):
+    case.assertGrounded(answer, context)

@@ -66,7 +66,8 @@ def test_every_runner_writes_the_same_records(project, settings, runner):
     assert (done.outcomes, done.report["total_cases"]) == (OUTCOMES, len(OUTCOMES))
     callers = sorted(call["test"] for call in project.records("t.jsonl", "call"))
     assert callers == ["test_it.A.test_fail", "test_it.A.test_pass", "test_it.Last.test_async"]
-    assert done.details["test_it.A.test_subtest"]["failed_checks"][0]["subtest"] == "[first]"
+    if "pytest" not in RUNNERS[runner] or pytest.version_tuple >= (9,):  # it ignored subTest before
+        assert done.details["test_it.A.test_subtest"]["failed_checks"][0]["subtest"] == "[first]"
 
     rerun = project.paste(done.details["test_it.A.test_fail"]["replay"], **settings)
     assert rerun.code == 1

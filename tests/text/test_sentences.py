@@ -69,3 +69,8 @@ def test_an_answer_that_is_all_fenced_is_still_counted():
 def test_no_word_is_lost_or_doubled(text):
     kept = "".join(split_sentences(text))
     assert list(filter(str.isalnum, kept)) == list(filter(str.isalnum, text))
+
+
+def test_a_lost_space_after_a_stop_still_ends_the_sentence():
+    assert split_sentences("Dig six inches.Cut the roots.") == ["Dig six inches.", "Cut the roots."]
+    assert len(split_sentences("Write to Jane.Doe@corp.org about np.Array today.")) == 1
