@@ -23,22 +23,27 @@ class _Bound:
     def __init__(self) -> None:
         self.limit = math.inf
         self._taken = math.inf  # the level at the last refusal
+        self._suspected = 0.0  # the level at the one before, until it is confirmed
         self._step = 1.0
         self._hold = 0.0
         self._held_until = 0.0
 
-    def narrow(self, taken: int, tried: int, now: float) -> None:
-        """The service refused a request at level `tried`, when it had taken `taken` others."""
-        if tried > self._taken:  # going up failed, so the limit is real: stay longer each time
-            self._hold = min(max(2 * self._hold, _FIRST_HOLD), _LONGEST_HOLD)
-            self._step = 1
-        else:
+    def narrow(self, taken: float, now: float) -> None:
+        """The service refused a request when it had taken `taken` others."""
+        taken = min(taken, self.limit - 1)  # the count runs high when calls end meanwhile
+        self._suspected = self._taken if taken >= self._taken else 0
+        self._held_until = now
+        if not self._suspected:
             self._hold = 0
-        self._held_until = now + self._hold
-        self.lower(taken)
+        self.lower(taken, now)
 
-    def lower(self, taken: float) -> None:
+    def lower(self, taken: float, now: float) -> None:
+        """As a burst's refusals come in, the count of requests taken falls to the true one."""
         self.limit = self._taken = max(1, min(taken, self.limit))
+        # Twice at one level is a real limit, not a stray 429: stay there longer each time.
+        if self.limit <= self._suspected:
+            self._hold = min(max(2 * self._hold, _FIRST_HOLD), _LONGEST_HOLD)
+            self._held_until, self._step, self._suspected = now + self._hold, 1, 0
 
     def widen(self, level: int, now: float) -> None:
         """The service took a request at `level`. Only one at the limit says that more may fit."""
@@ -101,8 +106,9 @@ class Limiter:
             at_once = sum(other.started <= midway for other in self._flying)
             self._most_at_once = max(self._most_at_once, at_once)
             self.served += 1
-            self._width.widen(turn.in_flight, now)
-            self._pace.widen(turn.in_window, now)
+            if turn.started > self._blamed_at:  # or its levels count requests that were refused
+                self._width.widen(turn.in_flight, now)
+                self._pace.widen(turn.in_window, now)
             self._end(turn)
 
     def refused(self, turn: Turn, retry_after: float) -> bool:
@@ -115,17 +121,17 @@ class Limiter:
             beside = len(self._flying) + self.served - turn.served_before
             same_burst = turn.started <= self._blamed_at
             if not same_burst:
-                self._blamed, self._blamed_at = self._explaining(turn, beside), now
+                self._blamed, self._blamed_at = self._explaining(beside), now
             if self._blamed is self._pace:
-                taken, tried = len(self._window), turn.in_window
+                taken = len(self._window)
                 self._most_at_once = 0  # to be seen again, in case it is the width that shrank
                 self._paused_until = max(self._paused_until, now + retry_after)
             else:
-                taken, tried = beside, turn.in_flight
+                taken = beside
             if same_burst:
-                self._blamed.lower(taken)
+                self._blamed.lower(taken, now)
             else:
-                self._blamed.narrow(taken, tried, now)
+                self._blamed.narrow(taken, now)
             return bool(beside or (self._window and self._queue))
 
     def failed(self, turn: Turn) -> None:
@@ -133,17 +139,19 @@ class Limiter:
         with self._lock:
             self._end(turn)
 
-    def _explaining(self, turn: Turn, beside: int) -> _Bound:
+    def _explaining(self, beside: int) -> _Bound:
         if beside < max(1, self._most_at_once):  # the service has taken more at once than this
             return self._pace
         # Slow calls that all began within a second fit either limit, so try each in turn.
-        fits_both = turn.served_before > 0 and len(self._window) <= beside
+        fits_both = self._width.limit < math.inf and 0 < len(self._window) <= beside
         return self._pace if fits_both and self._blamed is self._width else self._width
 
     def _wait(self, entry: tuple[int, threading.Condition], most_in_flight: int) -> float:
         now = time.monotonic()
         while self._window and self._window[0].started <= now - _WINDOW:
             self._window.popleft()
+        if not self._window:  # slow calls that are a second old were taken; do not await their end
+            self._width.widen(len(self._flying), now)
         is_full = len(self._flying) >= min(most_in_flight, self._width.limit)
         if is_full or entry is not self._queue[0]:
             return math.inf

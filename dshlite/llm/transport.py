@@ -81,16 +81,18 @@ def manager_for(endpoint: Endpoint) -> Any:
     """The connection pools that reach `endpoint`, shared by all with the same proxy and TLS."""
     # Looking up a proxy reads the whole environment, which costs more than a request.
     settings = tuple(map(os.environ.get, _PROXY_SPELLINGS))
-    route = (endpoint.url, endpoint.verify, endpoint.cert, settings)
+    # A forked child that used its parent's connections would read its parent's answers.
+    process = os.getpid()
+    route = (process, endpoint.url, endpoint.verify, endpoint.cert, settings)
     with _lock:
         if route not in _routes:
             proxies = {} if endpoint.is_own else requests.utils.get_environ_proxies(endpoint.url)
             proxy = requests.utils.select_proxy(endpoint.url, proxies)
             uses_tls = endpoint.url.startswith("https") or (proxy or "").startswith("https")
             way = (proxy, (endpoint.verify, endpoint.cert) if uses_tls else None)
-            if way not in _managers:
-                _managers[way] = _new_manager(*way)
-            _routes[route] = _managers[way]
+            if (process, way) not in _managers:
+                _managers[process, way] = _new_manager(*way)
+            _routes[route] = _managers[process, way]
         return _routes[route]
 
 
@@ -109,6 +111,7 @@ def post(manager: Any, endpoint: Endpoint, body: bytes, timeout: float) -> Itera
             retries=False,
             redirect=False,
             preload_content=False,
+            enforce_content_length=True,
         )
         is_stream = "event-stream" in response.headers.get("content-type", "").lower()
         # Only read1 hands over an unchunked stream as it arrives, and urllib3 1.26 has none.
@@ -117,8 +120,6 @@ def post(manager: Any, endpoint: Endpoint, body: bytes, timeout: float) -> Itera
         yield Response(
             response.status, response.headers, is_stream, _bounded(pieces, source.length)
         )
-        if not is_stream and source.length:  # urllib3 1.26 lets a short body through
-            raise http.client.IncompleteRead(b"", source.length)
     except _NETWORK_ERRORS as error:
         raise _network_fault(error, endpoint, timeout) from None
     finally:
@@ -137,18 +138,6 @@ def close_connections() -> None:
         manager.clear()  # urllib3 2 leaves the closing to the garbage collector
         for pool in filter(None, pools):
             pool.close()
-
-
-def _start_afresh() -> None:
-    """A forked child that used its parent's connections would read its parent's answers."""
-    global _lock
-    _lock = threading.Lock()
-    _managers.clear()
-    _routes.clear()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_start_afresh)
 
 
 def _bounded(pieces: Iterator[bytes], announced: int | None) -> Iterator[bytes]:

@@ -35,7 +35,8 @@ def read_verdict(reply: str, answer: str) -> tuple[bool, str] | None:
     """Whether `answer` passed and why, or None if the reply does not clearly say."""
     if len(reply) > _LONGEST_REPLY:
         return None
-    claims, prose = [], reply
+    claims: list[_Claim] = []
+    prose = reply
     for fields, source in _json_objects(reply):
         claims += _claims_in_json(fields, source)
         prose = prose.replace(source, "\n")

@@ -67,7 +67,7 @@ def is_lost(client):
 def measure(calls, latency, in_flight, per_second, most_ratio, most_refusals):
     ideal = math.ceil(calls / (in_flight or THREADS)) * latency
     if per_second:
-        ideal = max(ideal, calls / per_second)
+        ideal = max(ideal, calls / per_second + max(0, latency - 1))
     with mock_server(latency, in_flight, per_second) as url, ThreadPoolExecutor(THREADS) as pool:
         key = f"key-{time.time()}"  # a limiter of its own, even on a port used before
         clients = [Client(url, "mock", key, max_concurrency=THREADS) for _ in range(calls)]
