@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
 from ..text.display import counted, excerpt, listing
-from ..text.folding import fold, is_cjk, unfolded_index
+from ..text.folding import fold, is_cjk, unfolded_index, without_emphasis
 from ..text.matching import find
 from .result import Result, check, explain, read
 
@@ -44,23 +44,27 @@ class Keyword:
         found = self._search(text)
         if found is None:
             return None
-        start, end, folded = found
-        if folded:
-            return unfolded_index(text, start), min(unfolded_index(text, end - 1) + 1, len(text))
-        return start, end
+        start, end, searched = found
+        if searched is None:
+            return start, end
+        last = unfolded_index(searched, end - 1)
+        return unfolded_index(searched, start), min(last + 1, len(text))
 
-    def _search(self, text: str) -> tuple[int, int, bool] | None:
+    def _search(self, text: str) -> tuple[int, int, str | None] | None:
+        """A span in `text` itself, or else in the folded form of the text given third."""
         for form in self.forms:
             if not isinstance(form, str):
-                match = form.search(text)
-                if match:
-                    return match.start(), match.end(), False
-                continue
-            start = text.find(form) if self.exact else find(fold(text), form)
-            if start < 0 and "*" in text and not self.exact:  # "a **full** refund"
-                start = find(fold(text.replace("*", "")), form)
-            if start >= 0:
-                return start, start + len(form), not self.exact
+                if match := form.search(text):
+                    return match.start(), match.end(), None
+            elif self.exact:
+                if (start := text.find(form)) >= 0:
+                    return start, start + len(form), None
+            elif (start := find(fold(text), form)) >= 0:
+                return start, start + len(form), text
+            elif ("*" in text or "_" in text) and not (form.isascii() and form.isalnum()):
+                plain = without_emphasis(text)  # "a **full** refund"
+                if (start := find(fold(plain), form)) >= 0:
+                    return start, start + len(form), plain
         return None
 
     def __str__(self) -> str:

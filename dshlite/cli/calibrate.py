@@ -18,5 +18,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def main(args: Namespace) -> int:
-    show(sys.stdout, calibrate(args.pairs, args.encoding, load_scorer(args.scorer)))
+    show(sys.stdout, calibrate(args.pairs, args.encoding or "utf-8", load_scorer(args.scorer)))
     return PASSED

@@ -10,7 +10,7 @@ from ..evals.casefile import CaseFile
 from ..evals.evaluation import Evaluation, load_scorer, read_cases
 from ..evals.scoring import Rubric
 from ..llm.settings import setting
-from ..text.display import counted, listing
+from ..text.display import listing
 from .job import Job, exit_now
 from .options import add_running, add_scoring, number
 
@@ -20,9 +20,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from ..evals.scoring import Case
+    from ..trace.scope import Record
 
 _THREADS = 4
 _PASS_SCORE = 80
+_SCORING = ("target", "repeat", "pass_score", "scorer", "threshold", "encoding")  # a replay needs
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -49,21 +51,16 @@ def _pass_rate(text: str) -> float:
 
 def main(args: Namespace) -> int:
     job = Job("eval", args, args.cases)
-    if job.recorded and not args.cases:
-        if job.recorded.header.get("target") and not args.target:  # a trace never names code to run
-            raise ConfigError("the recorded run had a --target; give it again")
-        args.cases = job.recorded.header.get("cases")
+    if job.recorded:
+        _adopt_recorded_options(args, job.recorded.header)
     if not args.cases:
         raise ConfigError("name a case file, as in `dshlite eval cases.csv`")
-    file = CaseFile(args.cases, args.encoding)
-    every_case = read_cases(file, has_target=bool(args.target))
-    cases = _select(every_case, args)
+    file = CaseFile(args.cases, args.encoding or "utf-8")
+    cases = _select(read_cases(file, has_target=bool(args.target)), args)
     if not cases:
-        return job.nothing_selected(
-            f"none of {counted(len(every_case), 'case')} is selected; check -k, --tag and --shard"
-        )
-    if file.unchecked:
-        job.notes.append(f"kept but unchecked: {listing([repr(name) for name in file.unchecked])}")
+        return job.nothing_selected("no case is selected; check -k, --tag and --shard")
+    unchecked = listing([repr(name) for name in file.unchecked])
+    options = {name: vars(args)[name] for name in _SCORING if vars(args)[name] is not None}
     with job.model_session(args.jobs or _THREADS):
         pass_score = _PASS_SCORE if args.pass_score is None else args.pass_score
         rubric = Rubric(pass_score, load_scorer(args.scorer), args.threshold)
@@ -72,10 +69,12 @@ def main(args: Namespace) -> int:
             os.path.splitext(os.path.basename(args.cases))[0],
             len(cases),
             cases=args.cases,
-            target=args.target,
+            options=options,
+            notes=[f"kept but unchecked: {unchecked}"] if unchecked else [],
             min_pass_rate=args.min_pass_rate,
         )
-        words = _scoring_words(args)
+        flags = (f"--{name.replace('_', '-')}={value}" for name, value in options.items())
+        words = [args.cases, *(word for flag in flags for word in flag.split("=", 1))]
         evaluation = Evaluation(
             trace, rubric, ask, args.repeat or 1, lambda case: job.replay_command(case, *words)
         )
@@ -124,10 +123,10 @@ def _source_of_answers(args: Namespace, file: CaseFile) -> Callable[[Case], obje
     return Model()
 
 
-def _scoring_words(args: Namespace) -> list[str]:
-    """The part of this command that a replay of one case needs."""
-    words = [args.cases]
-    for name in ("target", "repeat", "pass_score", "scorer", "threshold", "encoding"):
-        if vars(args)[name] not in (None, "utf-8"):
-            words += [f"--{name.replace('_', '-')}", str(vars(args)[name])]
-    return words
+def _adopt_recorded_options(args: Namespace, header: Record) -> None:
+    args.cases = args.cases or header.get("cases")
+    for name, value in header.get("options", {}).items():
+        if name in _SCORING and vars(args)[name] is None:
+            if name == "target" or ":" in str(value):  # a trace never names code to run
+                raise ConfigError(f"the recorded run had a --{name}; give it again")
+            vars(args)[name] = value

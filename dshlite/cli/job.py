@@ -33,7 +33,6 @@ class Job:
     def __init__(self, command: str, args: Namespace, source: str | None = None) -> None:
         self.command = command
         self.args = args
-        self.notes: list[str] = []
         self.interrupted = False
         self.named_trace: str | None = args.trace or setting("DSH_TRACE")
         if self.named_trace:
@@ -54,7 +53,10 @@ class Job:
         self._rerun = ""
 
     def earlier_traces(self) -> list[str]:
-        return stored_traces(self.command, also=self.named_trace)
+        """The named trace if it holds anything yet, then those of `.dshlite/`, newest first."""
+        named = self.named_trace
+        is_there = named and os.path.isfile(named) and os.path.getsize(named)
+        return [*([named] if named and is_there else []), *stored_traces(self.command)]
 
     @contextmanager
     def model_session(self, threads: int | None) -> Iterator[None]:
@@ -124,7 +126,7 @@ class Job:
 
             now = Recorded("", run.header, self._replayed[:-1], self._replayed[-1])
             show(self.outputs.stdout, describe_replay(self.recorded, now) + "\n")
-        report = Report([run], self.notes)
+        report = Report([run])
         if self.interrupted:
             report.faults.insert(0, "interrupted")
         report.trace = self._trace.path and self._shown_path

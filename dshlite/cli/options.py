@@ -52,7 +52,7 @@ def add_scoring(parser: ArgumentParser, default_scorer: str) -> None:
         "--scorer",
         help=f"coverage, bag_of_words, embeddings or module:function (default: {default_scorer})",
     )
-    parser.add_argument("--encoding", default="utf-8", help="of the file (default: utf-8)")
+    parser.add_argument("--encoding", help="of the file (default: utf-8)")
 
 
 def add_running(parser: ArgumentParser, default_threads: str) -> None:

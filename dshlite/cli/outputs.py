@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
 
 from ..errors import ConfigError
 from ..report.console import print_report, test_line
 from ..report.terminal import show
+from ..trace.reader import RUN_PREFIX
 from .codes import FAILED, NOTHING_SELECTED, PASSED
 
 TYPE_CHECKING = False
@@ -65,9 +67,21 @@ def output_path(option: str, path: str, taken: Iterable[str | None]) -> str:
         raise ConfigError(f"{option} {path} is a folder; name a file")
     if os.path.realpath(path) in [os.path.realpath(other) for other in taken if other]:
         raise ConfigError(f"{option} would overwrite {path}, which this command uses; name another")
-    if path.endswith(".py") and os.path.exists(path):
+    if option != "--trace" and _looks_like_an_input(path):
         raise ConfigError(f"{option} would overwrite {path}; give {option} a file name of its own")
     return os.path.abspath(path)
+
+
+def _looks_like_an_input(path: str) -> bool:
+    """A test, a case file or a trace, which a slip of the keyboard must not destroy."""
+    if not os.path.isfile(path):
+        return False
+    with suppress(OSError), open(path, "rb") as file:
+        start = file.read(40).lstrip(b"\xef\xbb\xbf \r\n")
+        is_listed = path.lower().endswith((".py", ".csv", ".tsv", ".jsonl"))
+        is_ours = start.startswith((b'{"report_name"', b'{"type":"baseline"'))
+        return start.startswith((b"[", RUN_PREFIX)) or (is_listed and bool(start) and not is_ours)
+    return False
 
 
 def save(path: str, chunks: Iterable[bytes]) -> None:

@@ -43,28 +43,35 @@ def load_function(name: str, option: str) -> Any:
 
 
 class Target:
-    """The user's function. It gets the question, and the context if it takes a second argument."""
+    """The user's function. It gets the question, and the context if it has a place for one."""
 
     def __init__(self, name: str) -> None:
         self._function = load_function(name, "--target")
-        self._arguments = next((count for count in (2, 1) if self._takes(count)), 0)
-        if not self._arguments:
-            raise ConfigError(f"--target {name} must take (question) or (question, context)")
         self._loop: AbstractEventLoop | None = None
         self._lock = threading.Lock()
+        try:
+            self._signature = inspect.signature(self._function)
+            self._bind("", "")
+        except (TypeError, ValueError):
+            raise ConfigError(
+                f"--target {name} must take (question) or (question, context)"
+            ) from None
 
     def __call__(self, case: Case) -> object:
-        answer = self._function(*(case.question, case.context)[: self._arguments])
+        bound = self._bind(case.question, case.context)
+        answer = self._function(*bound.args, **bound.kwargs)
         return self._wait_for(answer) if inspect.isawaitable(answer) else answer
 
-    def _takes(self, count: int) -> bool:
-        try:
-            inspect.signature(self._function).bind(*[""] * count)
-        except TypeError:
-            return False
-        except ValueError:  # a built-in with no signature
-            pass
-        return True
+    def _bind(self, question: str, context: object) -> inspect.BoundArguments:
+        parameters = list(self._signature.parameters.values())
+        if any(one.name == "context" and one.kind != one.POSITIONAL_ONLY for one in parameters[1:]):
+            return self._signature.bind(question, context=context)
+        # A second parameter with a default of its own, such as temperature=0.2, is no context.
+        has_place = any(one.kind == one.VAR_POSITIONAL for one in parameters) or any(
+            one.kind < one.VAR_POSITIONAL and one.default in (one.empty, None, "", (), [])
+            for one in parameters[1:2]
+        )
+        return self._signature.bind(question, *[context] * has_place)
 
     def _wait_for(self, pending: Awaitable[object]) -> object:
         """All cases share one loop, as an async client made at import requires."""

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from ..errors import ConfigError
-from .fields import FIELDS, field_of, likely_field, misspelt_field
+from .fields import FIELDS, field_of, is_note, likely_field, misspelt_field
 from .tables import read_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any
+
+_NO_CHECKS = ("case_id", "question", "context", "answer", "tags")
 
 
 class CaseFile:
@@ -71,19 +73,17 @@ class CaseFile:
                 raise self.error(
                     place,
                     f"{header!r} is not a field; did you mean {meant!r}? "
-                    f"To keep it unchecked, rename it {'notes on ' + header!r}",
+                    "To keep it unchecked, add 'note' or '备注' to its name",
                 )
         self.fields.update(filter(None, layout))
         return layout
 
     def _meant_by(self, header: str, layout: list[str | None]) -> str | None:
-        if header.startswith("notes on "):
+        if is_note(header):
             return None
-        likely = None if self._own_checks else likely_field(header)
-        # An `output` column beside `answer` is a note. A check beside its twin is still a check.
-        if likely in ("question", "answer") and likely in layout:
-            return None
-        return likely or misspelt_field(header)
+        meant = (None if self._own_checks else likely_field(header)) or misspelt_field(header)
+        # "Question type" beside `question` is a note. A check beside its twin is still a check.
+        return None if meant in _NO_CHECKS and meant in layout else meant
 
 
 def _names_a_field(header: str) -> bool:

@@ -65,6 +65,15 @@ class Comparison:
         self.changes = {"Pass rate": paired_change([(a.passes, b.passes) for a, b in pairs])}
         if scores := [(a.scores, b.scores) for a, b in pairs if a.scores and b.scores]:
             self.changes["Score"] = paired_change(scores)
+        # An error is no zero, but a version that mostly crashes has not held its ground.
+        answered = [
+            ([100 * bool(was.passes)], [100 * bool(self._new.get(case_id, Samples()).passes)])
+            for case_id, was in self._old.items()
+            if _was_tried(was)
+            and (_was_tried(self._new[case_id]) if case_id in self._new else new.faults)
+        ]
+        if any(pair != ([100], [100]) for pair in answered):
+            self.changes["Answer rate"] = paired_change(answered)
 
     @property
     def is_worse(self) -> bool:
@@ -92,7 +101,7 @@ class Comparison:
     def _table(self) -> str:
         rows = [["", "Old", "New", "Change", "95% interval"]]
         for name, (before, after, margin) in self.changes.items():
-            unit, gap = "%" * (name == "Pass rate"), after - before
+            unit, gap = "%" * (name != "Score"), after - before
             interval = f"{gap - margin:+.1f} to {gap + margin:+.1f}"
             rows.append(
                 [name, f"{before:.1f}{unit}", f"{after:.1f}{unit}", f"{gap:+.1f}", interval]
@@ -125,6 +134,10 @@ class Comparison:
         for name in sorted({*old, *new} - {"DSH_TRACE"}):
             if old.get(name) != new.get(name):
                 yield f"Note: {name} was {old.get(name)!r}, and is now {new.get(name)!r}."
+
+
+def _was_tried(samples: Samples) -> bool:
+    return bool(samples.passes or (samples.latest and samples.latest.outcome == "error"))
 
 
 def _mean(values: Sequence[float]) -> float:

@@ -8,6 +8,7 @@ from ..errors import ConfigError, TruncatedError
 from ..text.display import listing
 from ..trace import scope
 from .scoring import CHECK_FIELDS, Case, unscored
+from .tables import emptying
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +37,8 @@ def read_cases(file: CaseFile, has_target: bool) -> list[Case]:
                 f"this case has no checks{unknown}, so it could never fail; "
                 f"fill in one of {', '.join(CHECK_FIELDS)}",
             )
+        if not has_target and "answer" in fields:
+            case.context = ""  # often most of the file, and no use to a stored answer
         without_question = without_question or (None if case.question else place)
         cases.append(case)
     if without_question and (has_target or "answer" not in file.fields):
@@ -63,7 +66,7 @@ class Evaluation:
     def run(self, cases: list[Case], threads: int) -> None:
         if self._ask is None and self._rubric.scorer is None:  # nothing can call a model
             self._trace.batch = _STORED_BATCH
-            for case in cases:
+            for case in emptying(cases):
                 self._evaluate(case)
             return
         from ..runner.pool import Pool
@@ -71,7 +74,7 @@ class Evaluation:
 
         pool = Pool(threads)
         with scopes_following_threads():
-            for case in cases:
+            for case in emptying(cases):
                 if threads == 1:  # for a target that is bound to the thread that imported it
                     self._evaluate_in_scope(case)
                 else:

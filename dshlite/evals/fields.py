@@ -8,16 +8,15 @@ from functools import lru_cache
 
 from ..checks.formats import FORMATS
 from ..text.folding import fold
+from .lists import read_keywords, read_list
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_SEPARATORS = r"[，、|｜;；\r\n]|(?<!\d),|,(?!\d)"  # 2,500 is one keyword
 _YES = ("true", "yes", "y", "1", "是", "对", "真")
 _NO = ("false", "no", "n", "0", "否", "假")
-_PLACEHOLDERS = ("n/a", "#n/a", "none", "null", "nan", "-", "--", "—", "/", "无", "暂无")
 _CHINESE_FORMATS = {"列表": "list", "段落": "paragraph", "表格": "table", "代码": "code"}
 
 
@@ -44,31 +43,11 @@ def _texts(value: Any) -> str | list[str]:
 
 
 def _items(value: Any) -> list[Any]:
-    if isinstance(value, list):
-        return value
-    cell = _text(value).strip()
-    if cell.startswith("["):
-        try:
-            return list(json.loads(cell))
-        except (ValueError, RecursionError):
-            if cell[1:].lstrip()[:1] in "\"'“‘[":  # else it is text such as [doc-1]
-                raise ValueError(
-                    f"{cell!r:.60} is not a JSON array; use straight double quotes, "
-                    "or drop the brackets and quotes"
-                ) from None
-    items = [item.strip() for item in re.split(_SEPARATORS, cell) if item.strip()]
-    if not items:
-        raise ValueError(f"{cell!r:.60} has separators and nothing between them; empty the cell")
-    return items
+    return value if isinstance(value, list) else read_list(_text(value))
 
 
 def _keywords(value: Any) -> list[Any]:
-    if type(value) is str and value.strip().lower() in _PLACEHOLDERS:
-        raise ValueError(
-            f"{value!r} could mean no keyword; empty the cell, "
-            f'or write ["{value.strip()}"] to look for that text'
-        )
-    return _items(value)
+    return value if isinstance(value, list) else read_keywords(_text(value))
 
 
 def _names(value: Any) -> list[str]:
@@ -96,7 +75,9 @@ def _format(value: Any) -> str:
     name = value if type(value) is str and value in FORMATS else fold(_text(value))
     name = _CHINESE_FORMATS.get(name, name)
     if name not in FORMATS:
-        raise ValueError(f"unknown format {value!r:.60}; use one of {', '.join(FORMATS)}, or none")
+        raise ValueError(
+            f"unknown format {value!r:.60}; use one of {', '.join(FORMATS)}, or leave it empty"
+        )
     return name
 
 
@@ -133,22 +114,21 @@ FIELDS: dict[str, tuple[Callable[[Any], Any], tuple[str, ...]]] = {
     "sources": (_items, ("引用来源",)),
     "no_sensitive_data": (_flag, ("无敏感信息",)),
 }
-# Not misspellings, but a column so named was surely meant to be used.
+# Not misspellings, but a column so named was surely meant to be used. The first match counts.
 _LIKELY_MEANT = {
-    "question": "prompt query input 提问 输入",
-    "answer": "output response actual actualoutput 答案 回复 输出 模型回答 实际回答",
-    "expected_keywords": "keyword keywords expected contains mustcontain mustinclude "
-    "requiredkeywords 关键词 关键字 必含词",
-    "forbidden_keywords": "forbidden banned bannedwords mustnotcontain notcontains "
-    "禁用词 违禁词 敏感词 禁词 禁止关键词",
-    "required_format": "expectedformat outputformat 格式要求 输出格式 期望格式",
-    "reference": "expectedanswer expectedoutput referenceanswer groundtruth "
-    "标准答案 期望答案 期望回答",
-    "allowed": "allowedvalues allowedlabels enum",
+    "question": "prompt|query|input|提问|输入",
+    "answer": "output|response|actual|actualoutput|答案|回复|输出|模型回答|实际回答",
+    "forbidden_keywords": ".*(forbid|banned|prohibit|mustnot|shouldnot|notcontain|blacklist"
+    "|blocklist|excluded|禁[止用词]|违禁|敏感词|不[能得应可](包含|出现)).*",
+    "expected_keywords": "expected|contains|.*(keyword|mustcontain|mustinclude|关键[词字]|必含).*",
+    "required_format": "expectedformat|outputformat|格式要求|输出格式|期望格式",
+    "reference": "expected(answer|output)|referenceanswer|groundtruth|(标准|期望)(答案|回答)",
+    "allowed": "allowedvalues|allowedlabels|enum",
     "schema": "jsonschema",
-    "should_refuse": "refuse refusal 拒答 是否拒答",
-    "max_chars": "maxlength maxlen maxcharacters 字数上限 最大长度",
+    "should_refuse": "refuse|refusal|拒答|是否拒答",
+    "max_chars": "maxlength|maxlen|maxcharacters|字数上限|最大长度",
 }
+_NOTE_WORDS = ("note", "comment", "remark", "备注", "说明")
 
 
 def plain_name(header: str) -> str:
@@ -181,4 +161,10 @@ def misspelt_field(header: str) -> str | None:
 
 def likely_field(header: str) -> str | None:
     name = plain_name(header)
-    return next((field for field, names in _LIKELY_MEANT.items() if name in names.split()), None)
+    return next(
+        (field for field, names in _LIKELY_MEANT.items() if re.fullmatch(names, name)), None
+    )
+
+
+def is_note(header: str) -> bool:
+    return any(word in plain_name(header) for word in _NOTE_WORDS)

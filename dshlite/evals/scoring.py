@@ -92,7 +92,8 @@ class Rubric:
         """Whether the case passes, and the facts for its record."""
         usable = _usable(answer)
         if not usable.passed:
-            return False, unscored(answer, 0, [_miss("answer", usable.message)])
+            message = "the answer is blank" if answer == "" else usable.message
+            return False, unscored(answer, 0, [_miss("answer", message)])
         text = usable.value
         misses: list[Record] = []
         keywords = _keywords(case, text, misses) if case.keywords else _NOT_ASKED

@@ -10,8 +10,9 @@ from ..errors import ConfigError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from typing import Any, TextIO
+    from typing import Any, TextIO, TypeVar
 
+    Item = TypeVar("Item")
     Rows = Iterator[tuple[str, dict[str, Any]]]  # where each row is, and its cells
 
 MOST_BYTES = 1_000_000_000
@@ -47,6 +48,13 @@ def read_rows(path: str, encoding: str, is_field: Callable[[str], bool]) -> Rows
         ) from None
     except LookupError as error:
         raise ConfigError(f"{error}; give --encoding a name such as gb18030 or utf-16") from None
+
+
+def emptying(items: list[Item]) -> Iterator[Item]:
+    """Iterate, and let go of each item on the way, which halves the peak memory."""
+    items.reverse()
+    while items:
+        yield items.pop()
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -92,9 +100,8 @@ def _json_rows(file: TextIO, path: str) -> Rows:
         data = data["cases"]
     if not isinstance(data, list):
         raise ConfigError(f"{path}: expected a list of objects; write it as [{{...}}, {{...}}]")
-    data.reverse()
-    for number in range(1, len(data) + 1):
-        yield _as_row(data.pop(), path, f"row {number}")  # frees each row once it is a case
+    for number, row in enumerate(emptying(data), 1):
+        yield _as_row(row, path, f"row {number}")
 
 
 def _json_lines(file: TextIO, path: str) -> Rows:
@@ -111,19 +118,18 @@ def _csv_rows(file: TextIO, path: str, is_field: Callable[[str], bool]) -> Rows:
     if lines and "\0" in lines[0]:
         raise UnicodeError
     delimiter, start = _find_header(lines[:_MOST_TITLE_ROWS], path, is_field)
-    # Not `strict`, which refuses `"a" ,b`. A quote left open would swallow this last row.
-    rows = csv.reader([*lines[start:], "\n", "end"], delimiter=delimiter, skipinitialspace=True)
+    body: list[list[str]] = []
     try:
-        header, *body = rows
-    except csv.Error as error:
-        raise ConfigError(f"{path}, line {start + rows.line_num}: {error}") from None
-    if not body or body.pop() != ["end"]:
+        body += csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
+    except csv.Error:  # read leniently, a stray quote would swallow the cases below it
         raise ConfigError(
-            f"{path}, row {start + len(body) + 2}: a quote is never closed; "
-            'inside a quoted cell, write " as ""'
-        )
+            f"{path}, row {start + len(body) + 1}: a quote is never closed, or text follows it; "
+            'put the whole cell in double quotes, and write each " inside it as ""'
+        ) from None
+    header = body.pop(0)
+    lines.clear()
     names = _column_names(header, body, path)
-    for number, cells in enumerate(body, start + 2):
+    for number, cells in enumerate(emptying(body), start + 2):
         if not "".join(cells).strip() or cells == header:
             continue
         if len(cells) != len(names):

@@ -37,7 +37,8 @@ def find_recorded(test_id: str, traces_newest_first: list[str]) -> Recorded:
             elif record["type"] == "call" and record["test"] == test_id:
                 calls.setdefault(run, []).append(record)
             elif record["type"] == "test" and record["id"] == test_id:
-                found = Recorded(path, headers[run], calls.pop(run, []), record)
+                if not (found and headers[run].get("replay")):
+                    found = Recorded(path, headers[run], calls.pop(run, []), record)
             elif record["type"] == "test" and len(seen) < 2000:
                 seen.add(record["id"])
         if found:

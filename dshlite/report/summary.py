@@ -88,7 +88,8 @@ def read_runs(path: str) -> list[Run]:
             runs.setdefault(record["run"], Run(record))
         else:
             runs[record["run"]].add(record)
-    return list(runs.values())
+    # A replay looks into a result, and must not replace it.
+    return [run for run in runs.values() if not run.header.get("replay")] or list(runs.values())
 
 
 class Report:
@@ -96,7 +97,10 @@ class Report:
 
     def __init__(self, runs: Sequence[Run], notes: Iterable[str] = ()) -> None:
         self.runs = runs
-        self.notes = list(notes)
+        self.notes = [
+            *dict.fromkeys(n for run in runs for n in run.header.get("notes", ())),
+            *notes,
+        ]
         self.trace: str | None = None  # where the run has just written it
         self.drift: Record | None = None  # from the baseline, if there is one
         self.faults = [fault for run in runs for fault in run.faults()]

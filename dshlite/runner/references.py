@@ -22,8 +22,9 @@ from typing import Any, Union
 UNKNOWN: Any = object()
 Definition = Union[ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda]
 
+_BUILT_IN = ("<frozen", "frozen", "built-in")
 _OUR_FOLDER = os.path.dirname(os.path.dirname(__file__))
-_LIBRARY_FOLDERS = (os.path.dirname(os.__file__) + os.sep, _OUR_FOLDER + os.sep, "<frozen")
+_LIBRARY_FOLDERS = (os.path.dirname(os.__file__) + os.sep, _OUR_FOLDER + os.sep, *_BUILT_IN)
 _PROCESS_CONTAINERS = ((os, "environ"), (sys, "argv"), (sys, "path"), (sys, "modules"))
 
 

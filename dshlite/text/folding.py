@@ -59,15 +59,26 @@ def fold(text: str) -> str:
     return "".join(pieces)
 
 
+@lru_cache(maxsize=4)
+def without_emphasis(text: str) -> str:
+    """Hide Markdown's `**` and `_`, but not those of 3*10 or a_b. No character moves."""
+    marks = r"(?<![0-9*])\*\*|\*\*(?![0-9*])|(?<![^\W_])[*_]|[*_](?![^\W_])"
+    return re.sub(marks, lambda mark: "\u200b" * len(mark[0]), text)
+
+
 def unfolded_index(text: str, index: int) -> int:
     """Find where in `text` the character at `fold(text)[index]` came from."""
-    if text.isascii() and len(fold(text)) == len(text):
+
+    def is_reached(place: int) -> bool:
+        return len(fold.__wrapped__(text[: place + 1])) > index
+
+    shrinkage = len(text) - len(fold(text))
+    if not shrinkage and text.isascii():
         return index
-    low, high = 0, len(text)
+    # Folding mostly shortens a text, and by little, which narrows the search.
+    low = 0 if index and is_reached(index - 1) else index
+    high = index + shrinkage if shrinkage >= 0 and is_reached(index + shrinkage) else len(text)
     while low < high:
         middle = (low + high) // 2
-        if len(fold.__wrapped__(text[: middle + 1])) > index:
-            high = middle
-        else:
-            low = middle + 1
+        low, high = (low, middle) if is_reached(middle) else (middle + 1, high)
     return low

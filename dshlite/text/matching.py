@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import re
+from functools import lru_cache
+
 _VOWELS = "aeiou"
 _DIGITS = "0123456789"
+_LONG_NUMBER = r"(?<![0-9a-z.,-])[1-9](?:[0-9]{3,17}|[0-9]{0,2}(?:,[0-9]{3})+)(?![0-9])"
 _CHINESE_POWERS = "十百千万亿"
 _CHINESE_NUMERALS = "零〇一二两三四五六七八九" + _CHINESE_POWERS
 _CHINESE_MEASURES = "个天日号月年周次元块件人位名岁倍折条张台份家层页秒分小点米公斤"
@@ -121,19 +125,19 @@ def _endings(form: str) -> list[str]:
     return [*endings, "ed", "ing"]
 
 
+@lru_cache(maxsize=4096)
 def _other_forms(keyword: str) -> tuple[str, ...]:
     """Spellings that do not begin with the keyword itself: "policies", "charging", "2,500"."""
-    last = keyword[-1]
+    last, forms = keyword[-1], []
     if last == "y" and len(_last_word(keyword)) > 2 and keyword[-2] not in _VOWELS:
-        return keyword[:-1] + "ies", keyword[:-1] + "ied"
+        forms += [keyword[:-1] + "ies", keyword[:-1] + "ied"]
     if last == "e" and len(_last_word(keyword)) > 2 and keyword[-2] != "e":
-        return (keyword[:-1] + "ing",)
-    if last in _DIGITS and 3 < len(keyword) < 30:
-        amount = keyword.lstrip("$€£¥")
-        whole, point, fraction = amount.partition(".")
-        plain = whole.replace(",", "")
-        if plain.isascii() and plain.isdigit() and plain[0] != "0":
-            grouped = f"{int(plain):,}"
-            other = {plain: grouped, grouped: plain}.get(whole, whole)
-            return (keyword[: -len(amount)] + other + point + fraction,)
-    return ()
+        forms.append(keyword[:-1] + "ing")
+    if not set(_DIGITS).isdisjoint(keyword):
+        forms += [re.sub(_LONG_NUMBER, _regrouped, keyword), re.sub(r"(?<=\d)%", " %", keyword)]
+        forms.append(keyword.replace(" %", "%"))
+    return tuple(form for form in forms if form != keyword)
+
+
+def _regrouped(number: re.Match[str]) -> str:
+    return number[0].replace(",", "") if "," in number[0] else f"{int(number[0]):,}"

@@ -32,11 +32,11 @@ def new_trace_path(command: str) -> str | None:
     return os.path.join(FOLDER, f"{command}-{time.strftime(_STAMP)}-{os.urandom(3).hex()}.jsonl")
 
 
-def stored_traces(command: str, also: str | None = None) -> list[str]:
-    """The traces that `command` left in the folder, and the file `also`, newest first."""
-    paths = [also] if also else []
+def stored_traces(command: str) -> list[str]:
+    """The traces that `command` left in the folder, newest first."""
+    paths = []
     with suppress(OSError):
-        paths += [os.path.join(FOLDER, name) for name in os.listdir(FOLDER) if _ours(name, command)]
+        paths = [os.path.join(FOLDER, name) for name in os.listdir(FOLDER) if _ours(name, command)]
     dated = []
     for path in paths:
         with suppress(OSError):

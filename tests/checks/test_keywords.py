@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dshlite import checks
+from dshlite.checks.keywords import parse_keywords
 from tests.support import case, failure
 
 PRESENT = [
@@ -44,6 +45,11 @@ PRESENT = [
     ("5", "No.5"),
     ("2500", "pay 2,500 now"),
     ("$2,500", "pay $2500 now"),
+    ("1000元", "赔偿1,000元"),
+    ("1,000 dollars", "1000 dollars"),
+    ("100%", "100 % sure"),
+    ("full refund", "a _full_ refund"),
+    ("全额退款", "可以**全额**退款"),
     (64, "It is 64!"),
     (64, "It is [64]"),
     (64, "答案是（64）。"),
@@ -76,6 +82,8 @@ ABSENT = [
     ("5", "it is -5 today"),
     ("-5", "10-5"),
     ("102", "10²"),
+    ("310米", "尺寸为3*10米"),
+    ("A-1042", "A-1,042"),
     ("三天", "需要十三天"),
     ("三十", "三十五"),
     ("A-104", "A-1042"),
@@ -154,3 +162,10 @@ def test_a_number_matches_only_itself(keyword, number, style):
     assert bool(checks.contains_all(f"共{style.format(number)}件", [keyword])) == (
         keyword == number
     )
+
+
+@given(st.text(" \n*ßﬁ中Ａ\u200bb", max_size=200))
+def test_a_hit_is_located_through_anything_that_folding_changes(before):
+    answer = f"{before} a **full** refund {before}"
+    (keyword,) = parse_keywords("full refund")
+    assert answer[slice(*keyword.locate(answer))] == "full** refund"

@@ -77,6 +77,21 @@ def test_another_encoding_must_be_named(project, encoding):
         ("$2,500, 3 days,", ["$2,500", "3 days"]),
         ('["a, b", ["c", "d"]]', ["a, b", ["c", "d"]]),
         ("[TODO]", ["[TODO]"]),
+        ("30,60,90", ["30", "60", "90"]),
+        ("元/件, 30 天", ["元/件", "30 天"]),
+        ('["保证 退款"]', ["保证 退款"]),
+        *(
+            (cell, ["保证", "退款"])
+            for cell in ("“保证”、“退款”", "【保证】【退款】", "保证、退款。")
+        ),
+        *(
+            (cell, ["保证", "退款"])
+            for cell in ('［"保证"，"退款"］', "1、保证\n2、退款", "保证\t退款")
+        ),
+        *(
+            (cell, ["ab", "cd"])
+            for cell in ('"ab", "cd"', "[ab, cd]", "['ab', 'cd']", "- ab\n- cd")
+        ),
     ],
 )
 def test_a_keyword_cell(project, cell, keywords):
@@ -107,7 +122,11 @@ def test_a_keyword_cell(project, cell, keywords):
         ("a.csv", "answer,回答,allowed\na,a,b", "are both answer"),
         ("a.csv", "answer,allowed\na,a\nb,", "row 3: this case has no checks"),
         ("a.csv", "answer,no_sensitive_data\na,no", "this case has no checks"),
-        ("a.csv", "answer,禁止词\na,['a']", "is not a JSON array"),
+        ("a.tsv", "answer\t禁止词\na\t['a, b']", "does not close it"),
+        ("a.csv", "answer,禁止词\na,保证 退款", "one keyword or several"),
+        ("a.tsv", 'answer\tallowed\n"Hi\ta\nb\tc\n27" wide\td', "row 2: a quote is never"),
+        ("a.csv", "answer,allowed,Excluded keywords\na,a,b", "did you mean 'forbidden_keywords'"),
+        ("a.csv", "answer,allowed,不能包含\na,a,b", "did you mean 'forbidden_keywords'"),
         ("a.csv", "answer,禁止词\na,、", "separators and nothing"),
         ("a.csv", "answer,禁止词\na,无", "could mean no keyword"),
         ("a.csv", "answer,format\na,xml", "unknown format 'xml'"),
@@ -146,6 +165,12 @@ def test_other_columns_are_kept_and_named(project):
     done = project.reported("eval", file)
     assert done.details["case-1"]["unchecked"] == {"Notes": "from March", "备注": "", "owner": "qa"}
     assert "kept but unchecked: 'Notes', 'owner'" in done.text
+    assert "kept but unchecked" in project.dshlite("report", ".dshlite/*.jsonl").text
+
+
+def test_a_column_about_a_field_is_not_a_misspelling_of_it(project):
+    file = project.write("a.csv", "问题,回答,允许值,问题类型,回答人,Keyword notes\nq,a,a,b,c,d")
+    assert project.dshlite("eval", file).code == 0
 
 
 cell = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\r\0"), min_size=1)

@@ -51,6 +51,8 @@ def test_a_baseline_flags_what_leaves_its_usual_spread(project):
         ([GOOD] * 20, [BAD] * 2 + [GOOD] * 18, 0),
         ([GOOD] * 20, [BAD] * 8 + [GOOD] * 12, 1),
         ([BAD] * 20, [GOOD] * 20, 0),
+        ([GOOD] * 20, [GOOD] * 19 + [{"an": "error"}], 0),
+        ([GOOD] * 20, [GOOD] + [{"an": "error"}] * 19, 1),
         ([GOOD] * 20, [FAIR] * 20, 1),
         ([GOOD, BAD] * 10, [BAD, GOOD] * 10, 0),
     ],

@@ -150,3 +150,24 @@ def test_a_bad_target_is_misuse(project, target):
         "eval", project.cases({"question": "q", "allowed": "a"}), "--target", target
     )
     assert (done.code, "--target" in done.text, "Traceback" in done.text) == (2, True, False)
+
+
+@pytest.mark.parametrize(
+    ("parameters", "expected"),
+    [("q, c=None", "ctx"), ("q, c=0.2", "0.2"), ("q, *, context=''", "ctx"), ("q, c", "ctx")],
+)
+def test_the_context_goes_only_where_there_is_a_place_for_it(project, parameters, expected):
+    project.write("app.py", f"def reply({parameters}): return str([*locals().values()][1])")
+    file = project.cases({"question": "q", "context": "ctx", "allowed": [expected]})
+    assert project.dshlite("eval", file, "--target", "app:reply").code == 0
+
+
+@pytest.mark.parametrize("other", ["other.json", "t.jsonl", "other.csv"])
+def test_a_report_overwrites_no_case_file_or_trace(project, other):
+    project.write("other.json", "[]")
+    project.write("other.csv", "id")
+    file = project.cases({"answer": "a", "allowed": "a"})
+    project.dshlite("eval", file, "--trace", "t.jsonl")
+    before = (project.folder / other).read_bytes()
+    assert project.dshlite("eval", file, "--json", other).code == 2
+    assert (project.folder / other).read_bytes() == before

@@ -71,3 +71,11 @@ def test_an_unknown_id_gets_a_suggestion(project):
     project.dshlite("run")
     done = project.dshlite("run", "--replay", "T.test_b")
     assert (done.code, "did you mean 'test_it.T.test_b'" in done.text) == (2, True)
+
+
+def test_a_replay_keeps_the_recorded_options_and_leaves_the_result_standing(project):
+    row = {"answer": "tea", "expected_keywords": "tea, milk, cup"}
+    project.dshlite("eval", project.cases(row), "--pass-score", "50", "--trace", "t.jsonl")
+    project.cases({**row, "answer": "tea, milk"})
+    assert project.dshlite("eval", "--replay", "case-1", "--trace", "t.jsonl").code == 0
+    assert project.dshlite("report", "t.jsonl").code == 1

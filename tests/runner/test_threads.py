@@ -106,6 +106,7 @@ TOGETHER = [
     "copy = CONFIG.copy(); copy['x'] = 1",
     "LOG.append(threading.current_thread().name)",
     "random.choice([1]); time.sleep(0)",
+    "import gc, colorsys",
     "tool = mock.Mock(); tool(); tool.reset_mock()",
     "print('x', file=sys.stderr); logging.getLogger('x').info('x')",
     "with self.subTest('x'), self.assertRaises(KeyError): {}['a']",
