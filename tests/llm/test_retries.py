@@ -167,10 +167,10 @@ def test_requests_in_flight_are_capped_across_clients(threads, explicit, expecte
     assert service.peak == wire.connections == expected
 
 
-@pytest.mark.parametrize("limit", [{"most": 3}, {"per_second": 24}])
-def test_a_rate_limit_loses_no_call_and_costs_no_retry(limit):
+@pytest.mark.parametrize(("limit", "retries"), [({"most": 3}, 0), ({"per_second": 24}, 1)])
+def test_a_rate_limit_loses_no_call_and_costs_no_retry(limit, retries):
     def five_calls(_):
-        return [wire.client(max_retries=1).complete("hi") for _ in range(5)]
+        return [wire.client(max_retries=retries).complete("hi") for _ in range(5)]
 
     service = Capped(**limit)
     with Wire(respond=service) as wire, session(threads=12):
