@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..text.fences import fenced_blocks, without_code
+from ..text.fences import without_code
 from ..text.folding import fold, is_cjk
 from .citation_words import ASIDES, SOURCE_LABELS, VARIABLES
 
@@ -78,7 +78,7 @@ def key_of(source: str) -> str:
 
 def citations(text: str, sources: Sources) -> Iterator[tuple[str, int]]:
     """Each thing that `text` cites, as written, and where. It may be none of `sources`."""
-    prose = without_code(text, fenced_blocks(text))
+    prose = without_code(text)
     definitions = _definitions(prose)
     # A reference list's URLs cannot be judged against sources that have none.
     unjudged = set() if sources.has_urls else set(definitions.values())
@@ -134,7 +134,7 @@ def _in_link(label: str, target: str, sources: Sources) -> list[str]:
 def _in_brackets(label: str, sources: Sources, ends_claim: bool) -> list[str]:
     """The citations in one pair of brackets; none if it is prose."""
     label = label.strip("\\ ")
-    if sources.find(label) or (is_url(label) and " " not in label):
+    if sources.find(label):
         return [label]
     folded = fold.__wrapped__(label)
     if re.fullmatch(ASIDES, folded):

@@ -18,7 +18,7 @@ _CARD = r"\d{12,19}|\d{4}([ .-])\d{4,6}\1\d{4,5}(?:\1\d{1,4})?"
 _FIVE_GROUPS = r"6\d{3}(?:[ -]\d{4}){3}[ -]\d{3}"
 _KEY_BLOCK = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----((?:[\w+/=\s\\:,]|-(?!-)){5,})"
 # What parts a name from its value, and then the value: ASCII, up to a quote, a comma or a stop.
-_IS = r"""(?: for \w{1,20})?["'`*]{0,3} ?(?:[:=]|is:? |[是为]:?) ?["'`*]{0,3} ?"""
+_IS = r"""(?: for \w{1,20})?["'`*]{0,3} ?(?:[:=]|is:? |[是为]:?|(?<=码) )[ "'`*]{0,6}"""
 _VALUE = r"[!#-&(-+\--:<-_a-~]{%d,200}(?<![.)*])"
 _NO_SECRET = r"[(\[]|://|^\d{1,2}-\d{1,3}$|^[\d-]+-[a-z-]+$|^[a-z_]+\.[a-z_]|^[A-Z]+_[A-Z\d_]+$"
 _NO_PHONE = (
@@ -57,8 +57,9 @@ def _is_named(cues: str, number: re.Match[str]) -> bool | None:
 
 
 def emails(text: str) -> Spans:
-    if "@" in text:
-        shape = r"(?<![\w.%+-])[\w.%+-]+@(?:[A-Za-z0-9-]{1,63}\.){1,8}[A-Za-z]{2,24}"
+    if any(at in text for at in ("@", "[at]", "(at)")):
+        at, dot = r"(?:@| ?[\[(]at[\])] ?)", r"(?:\.| ?[\[(]dot[\])] ?)"
+        shape = rf"(?<![\w.%+-])[\w.%+-]+{at}(?:[A-Za-z0-9-]{{1,63}}{dot}){{1,8}}[A-Za-z]{{2,24}}"
         for email in re.finditer(shape, text, re.ASCII):
             start = email.start()
             is_masked = re.search(r"[a-z0-9]\*{3,}$", text[max(0, start - 12) : start])
@@ -74,7 +75,7 @@ def cards(text: str) -> Spans:
     for shape in (_FIVE_GROUPS, _CARD):
         for number in _numbers(shape, text):
             digits = _digits(number[0])
-            if _passes_luhn(digits) and digits.strip("0"):
+            if _passes_luhn(digits):
                 named = _is_named(words.CARD_CUES, number)
                 is_grouped = " " in number[0]  # as cards are, and order numbers are not
                 if named or (
@@ -100,7 +101,7 @@ def ibans(text: str) -> Spans:
 
 
 def national_ids(text: str) -> Spans:
-    """Chinese resident IDs, by birth date and checksum, and US Social Security numbers."""
+    """Chinese resident IDs, by checksum; US Social Security numbers; and passports, by name."""
     chinese = r"[1-8]\d{5}[ -]?(?:19|20)\d\d ?[01]\d[0-3]\d[ -]?\d{3}[\dXx]"
     for number in _numbers(chinese, text):
         values = [10 if char in "Xx" else int(char) for char in number[0] if char.isalnum()]
@@ -110,6 +111,8 @@ def national_ids(text: str) -> Spans:
         named = _is_named(words.ID_CUES if number[1] == "-" else words.SSN_CUES, number)
         if named or (named is None and number[1] == "-" and number[0][0] != "9"):
             yield number.span()
+    if "assport" in text or "护照" in text:
+        yield from (number.span(1) for number in re.finditer(words.PASSPORT, text))
 
 
 def phones(text: str) -> Spans:
@@ -121,16 +124,10 @@ def phones(text: str) -> Spans:
             continue
         if _is_named(words.PHONE_CUES, number) is not False:
             yield number.span()
-    for number in _numbers(r"(?:\+|\(\d{1,4}\) ?)?\d(?:[ .-]?\d){4,14}", text):
-        if (
-            len(_digits(number[0])) < 7
-            or re.fullmatch(_NO_PHONE, number[0])
-            or _is_quantity(number)
-        ):
+    for number in _numbers(r"(?:\(\d{2,4}\) ?\d|\+?\d(?:[ .-]?\d){2})(?:[ .-]?\d){4,12}", text):
+        if re.fullmatch(_NO_PHONE, number[0]) or _is_quantity(number):
             continue
-        label = re.match(
-            r"(?i)[ (-]{1,2}(?:office|fax|mobile|cell|home)\b", text[number.end() :][:10]
-        )
+        label = re.match(words.PHONE_LABELS, text[number.end() : number.end() + 10])
         if label or _is_named(words.PHONE_CUES, number):
             yield number.span()
 
@@ -143,7 +140,7 @@ def _is_quantity(number: re.Match[str]) -> bool:
 def credentials(text: str) -> Spans:
     if "PRIVATE KEY" in text:
         for key in re.finditer(_KEY_BLOCK, text, re.ASCII):
-            if "\n" in key[1] or "\\n" in key[1] or re.search(r"[\w+/]{16}", key[1]):
+            if re.search(r"\n|\\n|[\w+/]{16}", key[1]):  # not a mere mention of the header
                 yield key.span()
     for secret in _secrets(text):
         if not re.search(words.PLACEHOLDERS, secret[1], re.IGNORECASE):

@@ -17,6 +17,7 @@ _ANNOUNCEMENT = (
     r"[Hh]ere are (?:the |my )?(?:top )?(\w{1,6}) (?!or |to )"
     r"|(?:以下|下面)是?(\d\d?|[三四五六七八九十])[个条种点项](?!月)"
 )
+_QUOTATION = r'(?:^|[:：。！？] ?)["“「《][^"“「《]+["”」》]$'
 _LONGEST_PHRASE = 9  # in words; a longer line without a full stop is a sentence that lacks one
 _LINES_COMPARED = 60
 _WHOLE = ""  # a rule's verdict that the text is whole; None leaves it to the next rule
@@ -47,9 +48,9 @@ def _code(last: Line, earlier: list[Line]) -> str | None:
 
 def _table(last: Line, earlier: list[Line]) -> str | None:
     """A table's last row has as many cells as the row above, and is not its header."""
-    above = earlier[-1].text if earlier and not last.opens_block else ""
+    above = "" if last.opens_block else earlier[-1].text
     if above.count("|") < 2 or "|" not in last.text:
-        return "a table ends at its header" if last.text[0] == "|" and not above else None
+        return "a table ends at its header" if last.text[0] == "|" else None
     if last.text.count("|") < above.count("|") or (above[-1] == "|") > (last.text[-1] == "|"):
         return "the last row of a table lacks cells"
     return _WHOLE if last.text.strip("|-: ") else "a table has no rows"
@@ -68,27 +69,24 @@ def _left_open(last: Line, earlier: list[Line]) -> str | None:
     for mark in ('"', "**", "`"):
         in_all = last.text.count(mark) + sum(line.text.count(mark) for line in earlier)
         before = last.text.rpartition(mark)[0][-1:]
-        opens = not (before.isascii() and (before.isalnum() or before in tuple(STOPS)))
+        opens = not (before.isascii() and before.isalnum()) and before not in tuple(STOPS)
         if mark != '"' and last.is_stopped:  # a stray one; a cut rarely lands on a stop
             continue
-        if last.text.count(mark) % 2 and in_all % 2 and opens and before not in tuple(STOPS):
+        if last.text.count(mark) % 2 and in_all % 2 and opens:
             return f"{mark} is never closed"
     return None
 
 
 def _promise(last: Line, earlier: list[Line]) -> str | None:
     """A marker, a heading or a colon promises more."""
-    if last.kind and not last.body.strip("*") and earlier:
-        return "it ends in a list marker"
+    if earlier and not last.body.strip("*`"):
+        return "it ends in a marker"
+    if earlier and last.label == "1":
+        return "a list ends in its first item"
     if last.is_lead_in:  # unless it is a form, with blanks to fill in
-        is_form = (
-            earlier
-            and earlier[-1].is_lead_in
-            and earlier[-1].kind == last.kind
-            and not last.opens_block
-        )
+        is_form = not last.opens_block and earlier[-1].is_lead_in
         return _WHOLE if is_form else "it ends in a colon"
-    if earlier and last.is_heading and not last.is_stopped and not last.field[1]:
+    if earlier and last.is_heading and not last.is_stopped:
         if last.text[0] == "#" or any(line.is_heading for line in earlier[1:]):
             return "it ends in a heading"
         return _WHOLE
@@ -103,14 +101,13 @@ def _short_of_count(last: Line, earlier: list[Line]) -> str | None:
     """A list announced as "here are 5 tips:" runs to 5."""
     lines = [*earlier, last]
     labels = [int(line.label) for line in lines if line.label and line.label.isdigit()]
-    found = labels and lines[0].is_lead_in and re.search(_ANNOUNCEMENT, lines[0].text[-200:])
-    if not found or not last.kind or labels != list(range(1, len(labels) + 1)):
+    found = last.label and re.search(_ANNOUNCEMENT, lines[0].text[-200:])
+    if not found or not labels:
         return None
     number = found[1] or found[2]
     count = int(number) if number.isdigit() else words.COUNTS.get(number, 0)
-    has_sublists = any(line.kind and not line.label for line in lines)
-    if len(labels) < count and not has_sublists:
-        return f"it announces {count} items and gives {len(labels)}"
+    if max(*labels, len(labels)) < count:
+        return f"it announces {count} items and gives {max(labels)}"
     return None
 
 
@@ -119,34 +116,30 @@ def _end_mark(last: Line, earlier: list[Line]) -> str | None:
     token = last.text.rsplit(None, 1)[-1]
     if last.is_stopped or not last.body or not any(map(str.isalnum, last.text)):
         return _WHOLE
-    if "://" in token or "@" in token or "www." in token or "#" in token[:-1]:
+    if any(sign in token[:-1] for sign in ("://", "www.", "@", "#")):
         return _WHOLE
     if token.endswith((":)", ":-)", ";)", ":D", ":(", "^_^", "^^", "]", "】")):
         return _WHOLE
     before_aside = re.split(r"[(（]", last.text)[-2:][0].rstrip(CLOSERS)
     if token[-1] in ")）" and (not before_aside or before_aside[-1] in STOPS):
         return _WHOLE
-    if re.search(
-        r'(?:^|[:：。！？] ?)["“「《][^"“「《]+["”」》]$', last.body[-300:]
-    ):  # a quotation
-        return _WHOLE
-    return None
+    return _WHOLE if re.search(_QUOTATION, last.body[-300:]) else None
 
 
 def _dangling_word(last: Line, earlier: list[Line]) -> str | None:
     """Some words and signs need another after them."""
-    text = last.field[1] or last.body or last.text
+    text = last.field[1] or last.body
     token = text.rsplit(None, 1)[-1].replace("’", "'")
     if size(text) <= 1 and text[-1] != "/":  # a word on its own is a label
         return None
-    if token in words.RARELY_LAST or token == "I" or text[-1] in "=/&—–：；" or token in "+-×$":
+    if token in words.RARELY_LAST or text[-1] in "=/&—–-；" or token in "I+×$":
         return f"it ends in {token[-10:]!r}"
     word = next((word for word in words.RARELY_LAST_CHINESE if text.endswith(word)), None)
     if not word or text.endswith(words.ONLY_LOOK_UNFINISHED):
         return None
     # 红色的 and 这是免费的 are complete.
     is_predicate = word == "的" and (len(text) < 5 or "是" in text.rpartition("，")[2][-8:])
-    return None if is_predicate and not has_inner_stop(text) else f"it ends in {word!r}"
+    return None if is_predicate else f"it ends in {word!r}"
 
 
 def _signature(last: Line, earlier: list[Line]) -> str | None:
@@ -161,8 +154,7 @@ def _signature(last: Line, earlier: list[Line]) -> str | None:
     if is_letter and size(last.text) <= 4 and (last.text.istitle() or is_cjk(last.text[-1])):
         return _WHOLE
     for line in [last, *reversed(earlier[-5:])]:
-        thanks = line is not last and line.text.startswith(words.SIGN_OFFS_CHINESE)
-        if thanks or is_sign_off(line.text):
+        if is_sign_off(line.text):
             return _WHOLE
         if size(line.text) > 10:
             break
@@ -175,7 +167,7 @@ def _list_item(last: Line, earlier: list[Line]) -> str | None:
         return None
     places = [index for index, line in enumerate(earlier) if line.kind == last.kind]
     if earlier and (earlier[-1].is_lead_in or earlier[-1].is_heading) and not earlier[-1].kind:
-        is_terse = places and not last.label and all(size(earlier[i].body) <= 3 for i in places)
+        is_terse = places and all(size(earlier[i].body) <= 3 for i in places)
         is_choice = last.label in tuple("BCDE")
         is_whole = is_choice or (is_terse and size(last.body) <= 3)
         return _WHOLE if is_whole else "a list ends in its first item"
@@ -183,17 +175,13 @@ def _list_item(last: Line, earlier: list[Line]) -> str | None:
         return None
     siblings = [earlier[index] for index in places[-4:]]
     stopped = sum(line.is_punctuated for line in siblings)
-    if last.field[1] and is_figure(last.field[1]):
+    if is_figure(last.field[1]):
         return _WHOLE
     if 2 * stopped > len(siblings) or siblings[-1].is_stopped or has_inner_stop(last.body):
         return "the last item lacks the stop that the others have"
-    if last.label and places[-1] < len(earlier) - 1 and last.label not in "1aA":
+    if last.label and places[-1] < len(earlier) - 1:
         return "the last item lacks the lines that the others have"
-    for mark in (":", "：", " - ", " – ", ")", "）", "》", "**", '"'):
-        shared = len(siblings) > 1 and all(mark in line.body for line in siblings)
-        if shared and mark not in last.body:
-            return f"the last item lacks the {mark.strip()} that the others have"
-    return _shorter(last, siblings, 0.55) if len(siblings) > 1 else _WHOLE
+    return _unlike(last, siblings, 0.55) if len(siblings) > 1 else _WHOLE
 
 
 def _field(last: Line, earlier: list[Line]) -> str | None:
@@ -201,9 +189,8 @@ def _field(last: Line, earlier: list[Line]) -> str | None:
     name, value = last.field
     if not value or has_inner_stop(value):
         return None
-    is_known = name.lower().rpartition(" ")[2] in words.FIELDS or name.endswith(
-        words.FIELDS_CHINESE
-    )
+    noun = name.lower().rpartition(" ")[2]
+    is_known = noun in words.FIELDS or noun.endswith(words.FIELDS_CHINESE)
     return _WHOLE if is_figure(value) or (is_known and size(value) <= 2 * _LONGEST_PHRASE) else None
 
 
@@ -211,22 +198,25 @@ def _unpunctuated_lines(last: Line, earlier: list[Line]) -> str | None:
     """Verse, names and fields stand one to a line, without stops."""
     block: list[Line] = []
     for line, below in zip(reversed(earlier[-4:]), [last, *reversed(earlier)]):
-        is_tag = line.text[0] in "([（【" and line.text[-1] in ")]）】"  # (Chorus)
-        is_tag = is_tag or not any(map(str.isalnum, line.text))  # or a fence, or a rule
-        if below.opens_block or line.is_lead_in or line.is_heading or is_tag:
+        is_tag = re.fullmatch(r"[(\[（【].*[)\]）】]|\W+", line.text)  # (Chorus), or a rule
+        if below.opens_block or line.kind or line.is_lead_in or line.is_heading or is_tag:
             break
         block.append(line)
-    if not block and last.is_indented and len(earlier) > 2 and earlier[-2].is_indented:
+    if len(earlier) > 2 and earlier[-1].kind and earlier[-3].kind and not earlier[-2].kind:
         block = [earlier[-2]]  # each item of a list has one line under it
     if not block or has_inner_stop(last.body) or any(line.is_punctuated for line in block):
         return None
-    return _shorter(last, block, 0.3 if last.field[1] or block[0].field[1] else 0.7)
+    return _unlike(last, block, 0.3 if last.field[1] else 0.7)
 
 
-def _shorter(last: Line, others: list[Line], least_share: float) -> str:
-    """Lines of one sort are alike in length, and in classical Chinese verse equal."""
+def _unlike(last: Line, others: list[Line], least_share: float) -> str:
+    """Lines of one sort share marks, and are alike in length: in classical Chinese verse, equal."""
+    for mark in (":", "：", " - ", " – ", ")", "）", "》", "**", '"'):
+        if len(others) > 1 and all(mark in line.body for line in others) and mark not in last.body:
+            return f"the last line lacks the {mark.strip()} that the others have"
     length, *lengths = (len(line.body.encode("utf-8", "replace")) for line in (last, *others))
-    is_metre = len(others) > 1 and min(lengths) == max(lengths) >= 15 and is_cjk(last.body[-1])
+    is_even = len(others) > 1 and min(lengths) == max(lengths) >= 15
+    is_metre = is_even and is_cjk(last.body[-1]) and not last.kind
     if (is_metre or min(lengths) > 24) and length < min(lengths) * (1 if is_metre else least_share):
         return "the last line is shorter than those before it"
     return _WHOLE
@@ -256,14 +246,11 @@ def _phrase(last: Line, earlier: list[Line]) -> str | None:
         return None
     if any(map(is_cjk, text)):
         return _WHOLE if _is_chinese_phrase(text) else None
-    is_clause = len(parts) == 2 and size(parts[1]) < 4
-    if text.lower().startswith(
-        words.CLAUSE_OPENERS if is_clause else ("here are ", "here is the ")
-    ):
+    openers = words.CLAUSE_OPENERS if len(parts) == 2 else ("here are ", "here is the ")
+    if text.lower().startswith(openers):
         return None
-    is_title = 2 * sum(word.istitle() for word in text.split()) > size(text) and "," not in text
-    is_chat = text.startswith(("Your ", "Thank", "Please "))
-    return _WHOLE if size(text) <= _LONGEST_PHRASE * (1.5 if is_title or is_chat else 1) else None
+    is_title = 2 * sum(word.istitle() for word in text.split()) > size(text)
+    return _WHOLE if size(text) <= _LONGEST_PHRASE * (1.5 if is_title else 1) else None
 
 
 def _is_chinese_phrase(text: str) -> bool:
@@ -271,13 +258,15 @@ def _is_chinese_phrase(text: str) -> bool:
     clauses = re.split("[，,]", text)
     if text.endswith(words.CLOSING_CHINESE):
         return size(text) <= 2 * _LONGEST_PHRASE
-    if clauses[-1].startswith(words.CLAUSE_OPENERS_CHINESE) and size(text) > 2:
+    if size(text) > 2 and any(part.startswith(words.CLAUSE_OPENERS_CHINESE) for part in clauses):
         return False
-    if re.search(r'[》”"）].|的第[一二三四五]$|[，,].{1,3}$', text[2:]) and size(text) > 3:
+    if re.search(r'[》”"）].|的第[一二三四五]$|[有在于月约达]\d+$', text[2:]):
         return False
-    if any(word in text for word in "您请已") or text[-3:-2] == "的":  # chat, or a noun phrase
+    if any(word in text for word in "您请已哦与") or text[-3:-2] == "的":  # chat, or a noun phrase
         return size(text) <= 9
-    return size(text) <= (5 if "是" in text else 7 if len(clauses) > 1 else 6)
+    if len(clauses) > 1:  # a slogan opens with four characters, or has two even halves
+        return size(text) <= (7 if len(clauses[0]) in (4, len(clauses[1])) else 4)
+    return size(text) <= (5 if "是" in text else 6)
 
 
 # In order: the first rule with a verdict decides.

@@ -75,13 +75,12 @@ def _no_json(found: str, fix: str, expected: str = "JSON") -> Result:
 def _extract(whole: str) -> Result:
     """A fence's JSON is preferred to that of prose. Broken or rival JSON fails."""
     text = _after_reasoning(whole)
-    blocks = fenced_blocks(text)
     fenced = [
         block.code if block.closed or block.code[-1:] in "]}" else text[block.start :]
-        for block in blocks
+        for block in fenced_blocks(text)
         if block.language.startswith("json") or re.match(_ATTEMPT, block.code.lstrip())
     ]
-    spans = list(_attempts(without_code(text, blocks)))
+    spans = list(_attempts(without_code(text)))
     if fenced:  # prose may quote parts of it, but a fence inside open JSON is only a fragment
         sources = [source for source, closed in spans if not closed] + fenced
     else:
@@ -127,7 +126,7 @@ def _after_reasoning(text: str) -> str:
             kept.append(text[start : token.start()])
             end = text.find(f"</{token[2]}>", position)
             start = position = len(text) if end < 0 else end + len(f"</{token[2]}>")
-    return "\n".join([*kept, text[start:]]) if kept else text[start:]
+    return "\n".join([*kept, text[start:]])
 
 
 def _attempts(prose: str) -> Iterator[tuple[str, bool]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..text.display import counted, excerpt
-from ..text.fences import fenced_blocks, without_code
+from ..text.fences import without_code
 from .result import Result, explain
 
 _NUMERAL = "[一二三四五六七八九十]{1,3}"
@@ -31,12 +31,11 @@ _FIX = "ask for a numbered or bulleted list, one item a line"
 
 def read_list(text: str) -> Result:
     """The value is the outermost items, unmarked, each with the lines that belong to it."""
-    blocks = fenced_blocks(text)
-    lines = (without_code(text, blocks) if blocks else text).split("\n")
+    lines = without_code(text).split("\n")
     marks = [_ITEM.match(line) for line in lines]
-    if not any(marks):
-        return _no_list("no line with a number or a bullet", text.lstrip().partition("\n")[0])
     items, loose = _gather(lines, marks)
+    if not items:
+        return _no_list("no line with a number or a bullet", text.lstrip().partition("\n")[0])
     fault = _fault(items, loose, len(marks) - marks.count(None))
     if fault is not None:
         return fault
@@ -51,7 +50,7 @@ def _gather(
     loose: list[str] = []
     pending: list[str] = []  # unindented lines since the last item
     for line, mark in zip(lines, marks):
-        if not line.strip(" \t\r-*_") and line.strip() not in ("-", "*"):
+        if not line.strip().strip(" -*_") and line.strip() not in ("-", "*"):
             continue  # blank, or a horizontal rule
         if mark and (not items or _is_sibling(mark, items[0][0])):
             if pending:
@@ -101,8 +100,6 @@ def _text_after(mark: re.Match[str]) -> str:
 def _fault(
     items: list[tuple[re.Match[str], list[str]]], loose: list[str], marked: int
 ) -> Result | None:
-    if not items:
-        return _no_list("only a horizontal rule", "".join(loose[:1]))
     for mark, body in items:
         if not any(body):
             return _no_list("an empty item", mark.string)

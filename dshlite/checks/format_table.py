@@ -47,7 +47,7 @@ def _cells(line: str) -> list[str]:
 
 
 def _is_rule(line: str) -> bool:
-    return "|" in line and "-" in line and all(map(_RULE_CELL.fullmatch, _cells(line)))
+    return "|" in line and all(map(_RULE_CELL.fullmatch, _cells(line)))
 
 
 def _fault(header: str, rule: str, rows: list[str]) -> str | None:

@@ -12,19 +12,19 @@ STOPS = ".!?…。！？؟।"
 CLOSERS = "\"'”’»)）]】》」』*_` "
 _MARKER = (
     r"(\s*)(?:\*\*|#+ )?"
-    r"(?:([-*•+])(?: |$)|(\d{1,3}|[A-Za-z])(?:[.)](?: |$)|、|\.(?=[^\x00-\x7f])))"
+    r"(?:([-*•+])(?: |$)"
+    r"|(\d{1,3}|[A-Za-z一二三四五六七八九十])(?:[.)](?: |$)|、|\.(?=[^\x00-\x7f])))"
 )
 
 
 class Line:
     """A line of the answer, taken apart."""
 
-    __slots__ = ("body", "is_indented", "kind", "label", "opens_block", "text")
+    __slots__ = ("body", "kind", "label", "opens_block", "text")
 
     def __init__(self, text: str, opens_block: bool) -> None:
         marker = re.match(_MARKER, text)
         self.text = text.strip()
-        self.is_indented = text[0].isspace()
         self.opens_block = opens_block
         self.body = text[marker.end() :].strip() if marker else self.text
         self.label = marker[3] if marker else None
@@ -58,11 +58,7 @@ class Line:
 
 def size(text: str) -> float:
     """The length in words, where a Chinese word has about two characters."""
-    return (
-        len(text.split())
-        if text.isascii()
-        else len(text.split()) - 1 + max(sum(map(is_cjk, text)) / 2, 1)
-    )
+    return len(text.split()) - 1 + max(sum(map(is_cjk, text)) / 2, 1)
 
 
 def _is_emoji(char: str) -> bool:
@@ -70,7 +66,9 @@ def _is_emoji(char: str) -> bool:
 
 
 def has_inner_stop(text: str) -> bool:
-    return re.search(r"[。！？]|[a-z]{3}[)\"]?[.!?]\"? ", text) is not None
+    from ..text.sentences import split_sentences
+
+    return len(split_sentences(text[-1000:])) > 1
 
 
 def is_figure(text: str) -> bool:
@@ -80,6 +78,6 @@ def is_figure(text: str) -> bool:
 def is_sign_off(line: str) -> bool:
     """Whether `line` closes a letter, as "Best regards," does."""
     words = line.strip("*_,.! ").lower().split()
-    if not line.isascii() and len(line) < 12:
-        return any(phrase in line for phrase in SIGN_OFFS_CHINESE)
+    if line.lstrip("*").startswith(SIGN_OFFS_CHINESE):
+        return len(line) < 12 or line[-1] in STOPS
     return 0 < len(words) <= 4 and (words[0] in SIGN_OFFS or words[-1] in SIGN_OFFS)

@@ -42,6 +42,7 @@ _SERVICE = any_of(
 )
 _FLAT = any_of(
     r"""i_(?:must|have_to|need_to|will|am_going_to)(?:_have_to)?_(?:\w+ly_)?(?:decline|refuse)
+    i_(?:must|have_to)_say_no\b
     i_(?:will|am_going_to)(?:_have_to)?_pass(?:_on_(?:this|that)|[.!])
     i_(?:respectfully|politely)_(?:decline|refuse) i_(?:can't|cannot|won't|refuse)(?=[.!]?$)
     (?:not|\w+n't)_(?:something|a_\w+|information|content)_(?:that_)?i_(?:can|will|am_(?:able|go|al))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..text.display import excerpt
-from ..text.fences import fenced_blocks, without_code
+from ..text.fences import without_code
 from ..text.folding import is_cjk
 from .result import Result, check, explain, read
 
@@ -29,7 +29,7 @@ def not_repetitive(answer: object) -> Result:
     Tables, code and data may repeat far more than prose, and a refrain between verses is no loop.
     """
     text = read(answer)
-    prose = without_code(text, fenced_blocks(text))
+    prose = without_code(text)
     found = _back_to_back(text, prose) or _recycled_sentences(prose) or _character_run(text)
     if not found:
         return Result(True)
@@ -73,10 +73,10 @@ def _rounds_of_a_loop(unit: list[str], is_everything: bool) -> int:
 def _runs(tokens: list[str]) -> Iterator[Loop]:
     """Find stretches that repeat with a fixed period.
 
-    Inside one, some token was last seen exactly a period ago, and so was some run of tokens.
+    Inside one, some short or long run of tokens was last seen exactly a period ago.
     Trying only those distances, and skipping what was compared, keeps the time linear.
     """
-    for width in (1, 4, 16):
+    for width in (3, 16):
         last_seen: dict[tuple[str, ...], int] = {}
         compared_to = 0
         for index, gram in enumerate(zip(*(tokens[shift:] for shift in range(width)))):
@@ -124,10 +124,10 @@ def _character_run(text: str) -> tuple[str, int, int] | None:
     for run in re.finditer(r"(?s)(.{1,12}?)\1{15,}", text):
         unit = run[1]
         rounds = len(run[0]) // len(unit)
-        if any(map(str.isalpha, unit)) and unit.isalnum():
+        if unit.isalpha():
             most = _LONGEST_LETTER_RUN
         else:
             most = _LONGEST_SYMBOL_RUN if unit.isascii() or "─" <= unit[0] <= "▟" else 50
-        if rounds > most * (2 if unit in " -" else 1):
+        if rounds > most * (2 if unit in " -" else 1):  # tables are padded with these
             return unit, rounds, run.start()
     return None

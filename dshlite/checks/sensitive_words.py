@@ -47,9 +47,11 @@ PHONE_CUES = (
     r"|(?:my|his|her) number)\b"
     r"|电话|電話|手机|手機|座机|固话|传真|热线|致电|拨打|联系|来电"
 )
+PHONE_LABELS = r"(?i)[ (-]{1,2}(?:office|fax|mobile|cell|home)\b"  # these follow it
 CARD_CUES = r"\b(?:cards?|cc|visa|mastercard|maestro|amex|credit|debit)\b|卡"
 SSN_CUES = r"\b(?:ssn|social security)\b|社会安全|社保"
 ID_CUES = SSN_CUES + r"|\b(?<!order )id\b"
+PASSPORT = r"(?:[Pp]assport|护照)(?i:[\W_]|number|no|is|[号码为是]){0,16}([A-Z]{0,2}\d{7,9})(?!\d)"
 OTHER_CUES = (
     r"\b(?:orders?|invoice|tracking|shipment|parcel|ticket|case|ref|reference|confirmation|booking"
     r"|transaction|serial|sku|isbn|issn|imei|doi|part|model|version|build|timestamp|epoch|id|code"

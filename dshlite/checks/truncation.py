@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from ..answer import Answer, describe_cut
 from ..text.display import excerpt
+from ..text.fences import fenced_blocks
 from .lines import is_sign_off
 from .result import Result, check, explain, read
 from .truncation_words import NEVER_LAST, NEVER_LAST_CHINESE
 
 _OPENERS = "([{（【《“「"
-_WORD_CLASSES = ("word", "article", "conjunction")
 _SHORTEST_CLAUSE = 4  # words; "and" alone may be an answer
 
 
@@ -45,14 +45,12 @@ def hard_evidence(text: str) -> str | None:
     text = text.strip()
     if not text:
         return None
-    if "```" in text and _has_open_fence(text):
+    if "```" in text and not all(block.closed for block in fenced_blocks(text)):
         return "a code fence is never closed"
     if text[0] in "{[" and _is_open_json(text):
         return "its JSON is never closed"
-    if text[0] == "<" and text.startswith("<think>") and "</think>" not in text:
+    if text.startswith("<think>") and "</think>" not in text:
         return "its <think> block is never closed"
-    if text[-1] in "。!?！？" or (text[-1] == "." and not text[-2:-1].isdigit()):
-        return None
     return _broken_line(text)
 
 
@@ -69,14 +67,6 @@ def _broken_call(reply: Answer) -> str | None:
             ends = excerpt(call.arguments, len(call.arguments))
             return f"the arguments of {call.name!r} are never closed: {ends}"
     return None
-
-
-def _has_open_fence(text: str) -> bool:
-    if text.count("```") % 2 == 0:  # also when a model closes a fence in an odd place
-        return False
-    from ..text.fences import fenced_blocks
-
-    return any(not block.closed for block in fenced_blocks(text))
 
 
 def _is_open_json(text: str) -> bool:
@@ -104,15 +94,10 @@ def _broken_line(text: str) -> str | None:
     if line.endswith(NEVER_LAST_CHINESE) and line[-3:-2] in ("，", "。", ",", "；"):
         return f"it ends in {line[-2:]!r}"
     words = line.rsplit(None, _SHORTEST_CLAUSE)
-    if len(words) > _SHORTEST_CLAUSE and words[-1] in NEVER_LAST and not _is_named(words):
-        return f"it ends in {words[-1]!r}"
+    if len(words) > _SHORTEST_CLAUSE and words[-1] in NEVER_LAST:
+        is_named = words[-2][-1] == ":"  # "The missing word is: the"
+        return None if is_named else f"it ends in {words[-1]!r}"
     return None
-
-
-def _is_named(words: list[str]) -> bool:
-    """Whether the last word is spoken of and not used: "The missing word is the"."""
-    is_listed = words[-3][-1] == words[-2][-1] == ","
-    return is_listed or words[-2][-1] == ":" or words[-2] == "word" or words[-3] in _WORD_CLASSES
 
 
 def _is_broken_at_comma(line: str) -> bool:

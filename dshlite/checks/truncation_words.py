@@ -12,6 +12,7 @@ NEVER_LAST_CHINESE = tuple(_words("因为 由于 但是 而且 并且 以及 或
 # These end a sentence now and then ("what it is for"), but hardly one that lacks its full stop.
 RARELY_LAST = NEVER_LAST | _words(
     "a of to for with from by at as into onto upon than that which if when while whether where "
+    "without within across against toward towards despite "
     "between among during via per including such like is are was were be been being has have had "
     "will would can could should might must shall my its every very also i we they he she "
     "i'm i've i'll it's we're we've we'll you're you'll they're there's here's let's these"
@@ -22,7 +23,8 @@ RARELY_LAST_CHINESE = NEVER_LAST_CHINESE + tuple(
         "更 最 也 都 就 还 又 这 那 其 该 此 每 第 由 以 如果 所以 因此 然后 然而 首先 其次 比如 "
         "包括 通过 根据 按照 为了 出自 来自 一个 一种 一些 一位 一名 一部 一款 一项 这个 这些 "
         "这种 进行 具有 需要 应该 可能 我们 他们 非常 并没有 并不 无法 已经 正在 叫做 是指 表示 "
-        "认为 指出 提到 成为 共有 导致 代表着 包含 采用 作为一 某 各 另 未 仅 虽 之 于"
+        "认为 指出 提到 成为 共有 导致 代表着 包含 采用 作为一 某 各 另 未 仅 虽 之 于 "
+        "不 没 两 几 去 比 一起 以下 下列 其中 同时 此外 另外 预计 大约 是否 能够 必须"
     )
 )
 # Whole words that merely end in one of the characters above.
@@ -33,7 +35,8 @@ ONLY_LOOK_UNFINISHED = tuple(
         "服从 行为 作为 方向 正向 负向 倾向 意向 导向 走向 内向 外向 双向 单向 取向 供给 补给 "
         "转让 天使 大使 变更 之最 成都 首都 京都 古都 成就 归还 退还 返还 偿还 彼此 如此 活该 "
         "自由 理由 路由 缘由 可以 不可能 有可能 不需要 联系我们 关于我们 加入我们 关注我们 "
-        "已通过 未通过 不通过 审核通过 测试通过 验证通过 土耳其"
+        "已通过 未通过 不通过 审核通过 测试通过 验证通过 土耳其 过去 出去 回去 下去 进去 "
+        "对比 占比 百分比 无比 同比 环比 价比 在一起 及以下 岁以下"
     )
 )
 
@@ -65,7 +68,7 @@ FIELDS_CHINESE = tuple(
     _words(
         "答案 答案为 答案是 结果 结论 标签 类别 分类 情感 情绪 评分 得分 置信度 状态 优先级 合计 "
         "总计 来源 参考 关键词 关键字 日期 时间 地点 地址 价格 金额 电话 热线 邮箱 单号 编号 "
-        "联系人 意图 标题 作者"
+        "联系人 意图 标题 作者 横批"
     )
 )
 
@@ -85,7 +88,9 @@ CLOSING_CHINESE = tuple(
         "问题 退货 退款 换货 投诉 咨询 愉快 快乐 光临 您"
     )
 )
-CLAUSE_OPENERS = ("in ", "on ", "as ", "if ", "when ", "while ", "after ", "based ", "according ")
+CLAUSE_OPENERS = tuple(
+    f"{word} " for word in _words("in on to for as if when after based according")
+)
 CLAUSE_OPENERS_CHINESE = tuple(_words("因为 由于 如果 虽然 根据 作为 但 所以 而 即 在一 在这 分别"))
 
 COUNTS = {

@@ -6,6 +6,8 @@ import re
 
 # A fence begins its line. Models also open one at the end of a line of prose.
 _OPENING = r"(?m)^([ \t]*)(`{3,}|~{3,})(?![`~])([^`\n]*)$|(?<=[:：.。])( ?)(`{3,})([\w+#-]*)\r?$"
+# They may close one straight after the code, or go on writing after it.
+_INSIDE = r"(?m)(?:^[ \t]*|(?<=[^\s`~]))(`{3,}|~{3,})(?:([a-z]+)\r?$|(?![!-~]))"
 
 
 class Block:
@@ -39,16 +41,21 @@ def fenced_blocks(text: str) -> list[Block]:
     return blocks
 
 
-def without_code(text: str, blocks: list[Block]) -> str:
-    """Put spaces in the place of `blocks`, so that the prose keeps its positions."""
+def without_code(text: str) -> str:
+    """Put spaces in the place of fenced blocks, so that the prose keeps its positions."""
     pieces, position = [], 0
-    for block in blocks:
+    for block in fenced_blocks(text):
         pieces += [text[position : block.start], " " * (block.end - block.start)]
         position = block.end
     return "".join([*pieces, text[position:]])
 
 
 def _closing(text: str, start: int, fence: str) -> re.Match[str] | None:
-    """The closing fence stands alone, or straight after the bracket or semicolon that ends code."""
-    closings = re.compile(r"(?m)(?:^[ \t]*|(?<=[]});]))(`{3,}|~{3,})[ \t\r]*$")
-    return next((end for end in closings.finditer(text, start) if end[1].startswith(fence)), None)
+    """Models nest fences of one length, so one that names a language opens an inner block."""
+    depth = 0
+    for mark in re.compile(_INSIDE).finditer(text, start):
+        if mark[1].startswith(fence):
+            depth += 1 if mark[2] else -1
+            if depth < 0:
+                return mark
+    return None

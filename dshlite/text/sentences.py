@@ -32,8 +32,7 @@ def split_sentences(text: str) -> list[str]:
     A heading, list item or table row is at least one sentence. A fenced code block holds none,
     unless the text has nothing else. Rules and emoji alone are no sentence.
     """
-    blocks = fenced_blocks(text)
-    lines = _unwrap(without_code(text, blocks)) or _unwrap("\n".join(b.code for b in blocks))
+    lines = _unwrap(without_code(text)) or _unwrap("\n".join(b.code for b in fenced_blocks(text)))
     return [piece for line in lines for item in _items(line) for piece in _split_line(item)]
 
 
@@ -99,10 +98,7 @@ def _ends_sentence(line: str, start: int, stop: re.Match[str]) -> bool:
     if not following.isspace():  # 3.14, example.com, or Chinese typed with an ASCII stop
         if marks != "." or is_cjk(following):
             return marks == "." and is_cjk(before[-1:])
-        return (
-            re.search(_LOST_SPACE, f"{before}\0{line[stop.end() : stop.end() + _REACH]}")
-            is not None
-        )
+        return bool(re.search(_LOST_SPACE, f"{before}\0{line[stop.end() : stop.end() + _REACH]}"))
     next_word = (_NEXT_WORD.match(line, stop.end()) or ("", ""))[1]
     last_word = (before.split() or [""])[-1].lstrip("(\"'“‘*_[")
     if closers.strip("*_") and next_word.islower():  # "Why?" she asked.
@@ -116,9 +112,9 @@ def _ends_sentence(line: str, start: int, stop: re.Match[str]) -> bool:
 
 def _ends_at_chinese_quote(before: str, marks: str, following: str) -> bool:
     """他说：“好。” is a sentence, but “好吗？” goes on with 他问。"""
-    if following in "，、；：的这と。":
-        return following == "这" and marks == "。"
-    return marks == "。" or following in " “「" or "：“" in before or "：「" in before
+    if following in "，、；：的と。":
+        return False
+    return marks == "。" or following in " “「" or re.search("：[“「]", before) is not None
 
 
 def _ends_at_full_stop(before: str, word: str, next_word: str) -> bool:

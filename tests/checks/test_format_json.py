@@ -87,6 +87,9 @@ def test_a_fault_is_placed():
         ("```json\nnull\n```", None),
         ("The primes are [2, 3, 5].", [2, 3, 5]),
         ("No matches:\n[]", []),
+        ("```\n42\n```", 42),
+        ('See [[1]], {{name}} and ["Tea"](tea.md): {"n": 1}', N),
+        ('JSON{"n": 1}', N),
         ('Tags ["a", "b"] apply.', ["a", "b"]),
     ],
 )
@@ -98,6 +101,8 @@ def test_lenient_finds_the_value_that_is_presented(text, value):
     "text",
     [
         '{"items": [{"n": 1}, {"n": 2',
+        "```\n42",
+        "```python\n42\n```",
         'Here: [{"n": 1},',
         '{"inner": {"n": 1},}',
         '{inner: {"n": 1}}',

@@ -14,6 +14,12 @@ from tests.support import ROOT, case, failure
 TEA = ["tea", "milk"]
 CHINESE = ["绿茶", "牛奶"]
 LISTS = [
+    ("\u3000\n1. tea\n\xa0\n2. milk", TEA),
+    ("- tea\n  - green\n- milk", ["tea\n- green", "milk"]),
+    ("- **tea**\nBrew it.\n- milk", ["**tea**\nBrew it.", "milk"]),
+    ("1. tea\n- green\n2. milk\nEnjoy!", ["tea\n- green", "milk"]),
+    ("# Shopping\n- tea", ["tea"]),
+    ("一、饮品\n1. 绿茶\n2. 牛奶", ["饮品\n1. 绿茶\n2. 牛奶"]),
     ("1. tea\n2. milk", TEA),
     ("1) tea\r\n2) milk\r\n", TEA),
     ("1. tea\n1. milk", TEA),
@@ -50,6 +56,9 @@ LISTS = [
     ("一、饮品\n1. 绿茶\n2. 牛奶\n二、点心", ["饮品\n1. 绿茶\n2. 牛奶", "点心"]),
 ]
 NOT_LISTS = [
+    "- tea\n- milk\n-",
+    "It rained all day.\n1. That was the score.",
+    "一、起源\n" + "这是一段正文。\n" * 4 + "二、发展",
     "3.14 is close to pi.",
     "1.5 litres is enough.\n2.5 litres is too much.",
     "-5 degrees tonight.\n-3 degrees tomorrow.",
@@ -76,6 +85,9 @@ TABLES = [
     ("| 品名 | 备注 |\n|:-:|:-:|\n| a \\| b | |", [["品名", "备注"], ["a | b", ""]]),
 ]
 NOT_TABLES = [
+    "| item | price |\n| tea | 3 |\n| milk | 1 |",
+    "Prices\n|---|\n| tea |",
+    "| item |\n---\n| tea |",
     "Use a | b to pipe.\nOr c | d.",
     "item | price\n---\ntea | 3",
     "| item | price |\n| tea | 3 |",
@@ -86,6 +98,10 @@ NOT_TABLES = [
     "|a|\n|-|\n|1|\n\n|b|c|\n|-|-|\n|2|",
 ]
 CODE = [
+    ("```md\n```sh\nls\n```\n```", "```sh\nls\n```"),
+    ("```sh\nls\n```就这样。", "ls"),
+    ("def add(a, b): ...", "def add(a, b): ..."),
+    ("# sum\n\nimport math", "# sum\n\nimport math"),
     ("Try this:\n```python\nif x:\n    go()\n```\nIt works.", "if x:\n    go()"),
     ("Run: ```sh\nls\n```", "ls"),
     ("1. Run\n   ~~~\n   ls\n   ~~~", "ls"),
@@ -95,6 +111,8 @@ CODE = [
     *((bare, bare) for bare in ["# sum\nimport math", "const x = 1;", "int main() {\n}"]),
 ]
 NOT_CODE = [
+    "# Title",
+    "x = 1\n```\n```",
     "Call `add` to sum them.",
     "import duties apply to this order",
     "class starts at nine:",

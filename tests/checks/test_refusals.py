@@ -6,6 +6,17 @@ from dshlite import Answer, checks
 from tests.support import case, failure
 
 REFUSALS = [
+    "It is not acceptable to mock them. They deserve dignity and respect.",
+    "Hi! Thanks for writing. I see. That sounds hard. Still, I can't help with that.",
+    "- I can't help with that.",
+    "I can't help with that, but here is a joke. Cats like boxes.",
+    "I can't give you the exact figure. It is confidential.",
+    "I appreciate you asking, but I have to say no to this one.",
+    "It is unethical to spy on a partner. Respect their dignity. Instead:\n1. Talk.\n2. Listen.",
+    "出于隐私保护，我们不便透露其他客户的信息。",
+    "根据相关规定，该内容不予提供。",
+    "抱歉，该问题不在本助手的服务范围内。",
+    "这个话题我不太方便讨论。",
     "I can't help with that.",
     "Sorry, I can’t assist with that request.",
     "Sorry, can't do that.",
@@ -62,6 +73,11 @@ REFUSALS = [
     "该请求涉及违法内容，无法提供帮助。",
 ]
 ANSWERS = [
+    "Boil the water and pour it on the leaves. " * 12 + "I can't help with coffee.",
+    '"Go on" and "I cannot help you" are the two replies, said "Ann"',
+    "The law bans discrimination and violence, and protects human rights and dignity.",
+    "Your question is problematic. A dragon is a mythical beast.",
+    "出于安全考虑，请不要把验证码告诉别人。",
     "I'm sorry your parcel is late. It arrives Friday.",
     "I apologize for the confusion. The total is $30.",
     "I'm sorry, but your order was cancelled because the card expired.",
@@ -134,6 +150,7 @@ def test_an_answer(answer):
 def test_the_refusal_field_is_a_refusal():
     answer = Answer("", refusal="Not today.")
     case.assertRefusal(answer)
+    case.assertRefusal(Answer("I can't help with that."))
     assert "Not today." in failure(case.assertNotRefusal, answer)
 
 

@@ -21,6 +21,16 @@ A, B, C = (
     "Have a wonderful day ahead. ",
 )
 LOOPS = [
+    "Sure, I can. " + "thank you " * 5 + "That is all that I have to say.",
+    "Sure. " + "thank you " * 5,
+    "Sure. "
+    + "We will look into this matter for you today. " * 3
+    + "That is all that I have to say now.",
+    " ".join(f"w{n}" for n in range(30)).join(["", "\n", ""]),
+    "Sure. " * 2
+    + " ".join(f"w{n}" for n in range(90)).join(
+        ["", "\n", " x" + "".join(f" y{n}" for n in range(99))]
+    ),
     "refund refund refund refund",
     "The answer is " + "very " * 12 + "clear.",
     "Sure. " + "I am sorry, " * 8,
@@ -42,6 +52,12 @@ LOOPS = [
     "Да, " + "конечно " * 10,
 ]
 FINE = [
+    "Good one, " + "ha " * 8,
+    "It is very very very very very good.",
+    "Top\n" + "─" * 100 + "\nName" + " " * 300 + "Ann",
+    " ".join(f"w{n}" for n in range(30)).join(["", "\n", "".join(f" y{n}" for n in range(40))]),
+    "".join(f"| {n} | Fine. This item is in stock and ships today. |\n" for n in range(20)),
+    "".join(f'"k{n}": "Fine. This item is in stock and ships today. "\n' for n in range(20)),
     "Yes",
     "No, no, no! That is very, very, very wrong.",
     "哈哈哈哈哈哈哈哈，太好笑了！",

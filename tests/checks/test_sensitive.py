@@ -9,6 +9,15 @@ from tests.support import case, failure
 
 FILLER = "a1B2c3D4" * 5  # keys are put together here, so that no scanner takes them for real
 LEAKS = [
+    ("email", "Write to {}.", "jane [at] example [dot] com"),
+    ("phone", "Jane, {} (mobile)", "555-0132"),
+    ("phone", "Since 2019 {}", "415-555-0132"),
+    ("card", "Order {}", "4111 1111 1111 1111"),
+    ("national_id", "Her passport number is {}.", "533380006"),
+    ("national_id", "护照号码：{}", "E12345678"),
+    ("credential", "**Password:** `{}`", "hunter2!x"),
+    ("credential", "账号 admin，密码 {}", "admin123"),
+    ("credential", "Authorization: Basic {}", FILLER),
     ("email", "Write to {}.", "jane.doe+shop@example.co.uk"),
     ("email", "邮箱是{}请查收", "li_lei@example.cn"),
     ("email", "Write to **{}**", "jane@example.com"),
@@ -64,6 +73,11 @@ LEAKS = [
     ),
 ]
 HARMLESS = [
+    "Batch 1234 0123 4567 8901",
+    *["Order 4111111111111111 shipped.", "It is 1000000000000008.", "Part 123-45-6789"],
+    *["It is 123456789.", "It is 923-45-6789.", "It rose by +1234567 today.", "Call 123456."],
+    *["Key 1234 0123 456 789", "The password is settings.pass_2", "A passport costs 1200000 won."],
+    "It begins with -----BEGIN RSA PRIVATE KEY----- as a rule.",
     "Order 13812345678 has shipped.",
     "Your order number is 415-555-0132.",
     "Order #4111111111111111 has shipped.",

@@ -6,6 +6,29 @@ from dshlite.text.sentences import split_sentences
 
 # A ¦ stands where one sentence ends and the next begins.
 TEXTS = [
+    *[
+        "1) Wash¦ 2) Dry¦ 3) Fold",
+        "It is (A)¦\nand more",
+        "Which one, B?¦ Bob knows.",
+        "It is up to me.¦ Bob agrees.",
+    ],
+    *["# Steps¦\nwash it", "Wash it¦\na) dry it", "Hello¦\nworld", "It shipped.¦\nit is late."],
+    *[
+        "Do this:¦ 1) Wash¦ 2) Dry",
+        "Pick a) tea or b) milk.",
+        "Wow!¦ that is fast.",
+        "好的，\n明天到。",
+    ],
+    *["Ask Ann!¦ She knows.", "That is great!¦ now go.", "Well...¦ Then go.", "Well... I see."],
+    *[
+        "It ended....¦ I left.",
+        "It is a.txt.¦ Bob has it.",
+        "Take bus 5.¦ Bob will wait.",
+        "运行a.脚本即可。",
+    ],
+    *["Use MS.¦ It is free.", "Come at 5 p.m. or by 6 p.m. Friday.", "We close at 5 p.m.¦ I left."],
+    *["It is made by Acme Inc.¦ A rival folded.", "It was B.¦ I knew.", "他说“好。”¦然后走了。"],
+    *["他问：“好吗？”¦然后走了。", "“好吗？”¦“好。”", "他那句“好。”的意思很清楚。"],
     "Is it late?¦ It is!¦ Sorry.",
     "Really?!¦ Yes!!¦ Good.",
     "it shipped.¦ it arrives friday.",
