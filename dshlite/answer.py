@@ -92,6 +92,12 @@ def is_blank(text: str) -> bool:
     return True
 
 
+def tokens_in(usage: dict[str, Any]) -> int:
+    counts = {name: count for name, count in usage.items() if isinstance(count, int)}
+    parts = counts.get("prompt_tokens", 0) + counts.get("completion_tokens", 0)
+    return counts.get("total_tokens") or parts
+
+
 def describe_cut(finish_reason: str | None) -> str | None:
     """Say how an answer with this finish reason was cut, or return None if it was not."""
     if not finish_reason or finish_reason.lower() in WHOLE_REASONS:

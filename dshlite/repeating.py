@@ -70,7 +70,7 @@ class _Tally:
         self._runs = runs
         self._min_pass = min_pass
         self._failures: list[BaseException] = []
-        self._passes = 0
+        self._passes = self._failed_runs = 0
 
     @contextmanager
     def one_run(self) -> Iterator[None]:
@@ -79,9 +79,14 @@ class _Tally:
         try:
             with self._counting():
                 yield
+        except unittest.SkipTest:
+            if self._failed_runs <= self._runs - self._min_pass:
+                raise
+            return  # a skip must not hide that too many runs have failed already
         finally:
             del vars(self._test)["subTest"]
         self._passes += len(self._failures) == failures_before
+        self._failed_runs += len(self._failures) > failures_before
 
     @contextmanager
     def _subtest(self, *args: Any, **params: Any) -> Iterator[None]:

@@ -25,6 +25,10 @@ def test_repeat_counts_passes_and_gives_each_run_its_own_fixtures(project):
             def test_e_fixtures(self): self.assertEqual(events, ["up", "down", "clean"] * 12 + ["up"])
             @repeat(3, min_pass=1)
             def test_f_error(self): raise ModelError("down")
+            @repeat(3, min_pass=2)
+            def test_g_skips_too_late(self):
+                self.runs = getattr(self, "runs", 0) + 1
+                self.fail("no") if self.runs < 3 else self.skipTest("quota")
         class Async(SemanticAssertionsMixin, unittest.IsolatedAsyncioTestCase):
             async def asyncSetUp(self): self.fresh = [1]
             @repeat(3)
@@ -35,7 +39,7 @@ def test_repeat_counts_passes_and_gives_each_run_its_own_fixtures(project):
     done = project.reported("run")
     assert list(done.outcomes.values()) == [
         *("passed", "failed"),
-        *("passed", "failed", "passed", "failed", "passed", "error"),
+        *("passed", "failed", "passed", "failed", "passed", "error", "failed"),
     ], done
     assert done.details["test_it.T.test_a_enough"]["pass_rate"] == 66.67
     assert "passed 2 of 3 runs, and needs 3" in done.text

@@ -61,7 +61,7 @@ class Job:
     @contextmanager
     def model_session(self, threads: int | None) -> Iterator[None]:
         args = self.args
-        replay = self.recorded.calls if self.recorded else ()
+        replay = [*self.recorded.calls, *self.recorded.fixture_calls] if self.recorded else ()
         outside_tests = scope.Scope(None, self._write_outside_tests)
         scope.begin(outside_tests)
         try:
@@ -121,10 +121,13 @@ class Job:
         run = self._run
         if ran_to_its_end:  # a suite with its own `run` may run fewer tests than it holds
             run.accounted = max(run.accounted, run.header["planned"])
-        if self.recorded and self._replayed and self._replayed[-1]["type"] == "test":
+        tests = [record for record in self._replayed if record["type"] == "test"]
+        if self.recorded and tests:
             from ..report.replay import Recorded, describe_replay
 
-            now = Recorded("", run.header, self._replayed[:-1], self._replayed[-1])
+            calls = [record for record in self._replayed if record["type"] == "call"]
+            own, others = ([c for c in calls if bool(c["test"]) is side] for side in (True, False))
+            now = Recorded("", run.header, own, tests[0], others)
             show(self.outputs.stdout, describe_replay(self.recorded, now) + "\n")
         report = Report([run])
         if self.interrupted:
@@ -144,7 +147,7 @@ class Job:
         self._run.add(record)
         if self._progress and kind == "test":
             self._progress.count(record)
-        if self.recorded and kind != "check" and record.get("id", record.get("test")):
+        if self.recorded:
             self._replayed.append(record)
 
 

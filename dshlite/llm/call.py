@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from ..answer import Answer
+from ..answer import Answer, tokens_in
 from ..errors import ModelError
 from ..responses import as_answer
 from ..trace import scope
@@ -117,10 +117,7 @@ class Call:
     def _spend(self, body: Json) -> None:
         if self._session.token_budget is None:
             return
-        counts = {name: count for name, count in _usage(body).items() if isinstance(count, int)}
-        tokens = counts.get("total_tokens") or sum(
-            counts.get(name, 0) for name in ("prompt_tokens", "completion_tokens")
-        )
+        tokens = tokens_in(_usage(body))
         if not tokens:
             texts = [without_image_data(self.request), body.get("choices")]
             tokens = len(_encode(texts)) // _BYTES_PER_TOKEN
@@ -134,12 +131,14 @@ class Call:
         with self._session.lock:
             left = self._session.replay
             alike = [call for call in left if call.get("kind") == self.kind and call.get("request")]
-            if not alike:
+            same = [call for call in alike if as_traced <= call["request"].items()]
+            own = [
+                call for call in alike if call.get("test", True)
+            ]  # not another class's fixture's
+            if not (same or own):
                 return
-            chosen = next(
-                (call for call in alike if as_traced <= call["request"].items()), alike[0]
-            )
-            if len(alike) > 1:  # the last one also serves any calls beyond the record
+            chosen = (same or own)[0]
+            if chosen in own and len(own) > 1:  # the last also serves any calls beyond the record
                 left.remove(chosen)
         recorded = chosen["request"]
         settings = {name: recorded[name] for name in recorded if name not in _CONTENT_FIELDS}

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from ..errors import ConfigError, ModelError
 from ..trace import scope
 from ..trace.redaction import redact
+from . import session
 from .bodies import embedding_rows
 from .endpoint import EMBEDDINGS
 from .loopback import Loopback, Outgoing, failure, success
@@ -26,15 +27,23 @@ def gateway(client: Client) -> Iterator[str]:
     running = scope.current()
     # A gateway that a fixture opened serves whichever test is running.
     owner = running if running and running.test is not None else None
-    server = Loopback(partial(_forward, client, owner))
+    unrecorded: list[ModelError] = []
+    server = Loopback(partial(_forward, client, owner, unrecorded))
     try:
         yield server.url
     finally:
         server.close()
+    if unrecorded:  # the app hid it, so the test has checked a fallback and not the model
+        raise unrecorded[0]
 
 
 def _forward(
-    client: Client, owner: scope.Scope | None, route: str, request: Json, headers: dict[str, str]
+    client: Client,
+    owner: scope.Scope | None,
+    unrecorded: list[ModelError],
+    route: str,
+    request: Json,
+    headers: dict[str, str],
 ) -> Outgoing:
     """Send the app's body as it is. Its headers, and so its own key, go no further."""
     try:
@@ -43,6 +52,8 @@ def _forward(
                 return success(_embeddings(client, request), request)
             return success(client._call("chat", request).response, request)
     except ModelError as error:
+        if session.current().player:
+            unrecorded.append(error)
         status = error.status or 0
         return failure(status if status >= 400 else 502, str(error), code=error.code)
     except Exception as error:

@@ -147,7 +147,12 @@ def _read_trace(path: Path) -> list[_Entry]:
     from ..trace.reader import read_trace
 
     entries: dict[str, tuple[Any, _Entry]] = {}
+    replays = set()
     for record in read_trace(path):
+        if record.get("replay") and record["type"] == "run" and entries:
+            replays.add(record["run"])  # it looked into the record, and does not replace it
+        if record["run"] in replays:
+            continue
         if record.get("type") != "call" or record.get("error") or not record.get("response"):
             continue
         for request, reply in exchanges(record["kind"], record["request"], record["response"]):

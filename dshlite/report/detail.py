@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 
+from ..answer import tokens_in
 from ..trace.encoding import encode
 
 TYPE_CHECKING = False
@@ -36,6 +37,7 @@ class Detail:
         }
         for name in _BOOKKEEPING:
             del data[name]
+        data.pop("more", None)
         if "runs" in data:
             data["pass_rate"] = round(100 * data["passes"] / data["runs"], 2)
         if events:
@@ -54,10 +56,7 @@ class Detail:
 
 
 def tokens_of(call: Record) -> int:
-    usage = call.get("usage") or {}
-    counts = {name: count for name, count in usage.items() if isinstance(count, int)}
-    parts = counts.get("prompt_tokens", 0) + counts.get("completion_tokens", 0)
-    return counts.get("total_tokens") or parts
+    return tokens_in(call.get("usage") or {})
 
 
 def prompt_of(call: Record) -> str:

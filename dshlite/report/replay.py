@@ -17,11 +17,19 @@ from .terminal import labelled
 class Recorded:
     """What a trace holds of one run of one test."""
 
-    def __init__(self, path: str, header: Record, calls: list[Record], test: Record) -> None:
+    def __init__(
+        self,
+        path: str,
+        header: Record,
+        calls: list[Record],
+        test: Record,
+        fixture_calls: list[Record],
+    ) -> None:
         self.path = path
         self.header = header
         self.calls = calls
         self.test = test
+        self.fixture_calls = fixture_calls  # of the whole run
 
 
 def find_recorded(test_id: str, traces_newest_first: list[str]) -> Recorded:
@@ -29,16 +37,17 @@ def find_recorded(test_id: str, traces_newest_first: list[str]) -> Recorded:
     for path in traces_newest_first:
         found = None
         headers: dict[str, Record] = {}
-        calls: dict[str, list[Record]] = {}
+        calls: dict[tuple[str, str | None], list[Record]] = {}
         for record in read_trace(path):
             run = record["run"]
             if record["type"] == "run":
                 headers[run] = record
-            elif record["type"] == "call" and record["test"] == test_id:
-                calls.setdefault(run, []).append(record)
+            elif record["type"] == "call" and record["test"] in (test_id, None):
+                calls.setdefault((run, record["test"]), []).append(record)
             elif record["type"] == "test" and record["id"] == test_id:
                 if not (found and headers[run].get("replay")):
-                    found = Recorded(path, headers[run], calls.pop(run, []), record)
+                    own, others = calls.pop((run, test_id), []), calls.get((run, None), [])
+                    found = Recorded(path, headers[run], own, record, others[:])
             elif record["type"] == "test" and len(seen) < 2000:
                 seen.add(record["id"])
         if found:
@@ -51,6 +60,9 @@ def find_recorded(test_id: str, traces_newest_first: list[str]) -> Recorded:
 
 
 def describe_replay(old: Recorded, new: Recorded) -> str:
+    by_prompt = {prompt_of(call): call for call in old.fixture_calls}
+    old.calls = [*(by_prompt.get(prompt_of(call), {}) for call in new.fixture_calls), *old.calls]
+    new.calls = [*new.fixture_calls, *new.calls]
     lines = []
     for number, call in enumerate(new.calls, 1):
         lines.append(f"Call {number} of {len(new.calls)} ({call.get('kind')})")

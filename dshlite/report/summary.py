@@ -27,6 +27,7 @@ class Run:
         self.calls = 0
         self.tokens = 0
         self.accounted = 0  # tests that ran, or that a fixture stopped
+        self.had_more = False  # after its last test, by the word of a runner that plans none
         self.over_budget: dict[str, None] = {}
         self.covers: dict[str, str] = {}  # the class or module of each fixture or import failure
 
@@ -34,6 +35,7 @@ class Run:
         if record["type"] == "test":
             self.details.append(Detail(record, self.open_events.pop(record["id"], ())))
             self.seconds = record["at"]
+            self.had_more = record.get("more", False)
             self.accounted += record.get("stopped", 1)
             if "covers" in record:
                 self.covers[record["id"]] = record["covers"]
@@ -55,6 +57,8 @@ class Run:
             faults.append(f"the run stopped early: {self.accounted:,} of {planned:,} finished")
         elif planned is None and (unfinished := self._unfinished()):
             faults.append(f"the run stopped early, during {listing(unfinished)}")
+        elif self.had_more:
+            faults.append("the run stopped early, with tests still to go")
         if self.over_budget:
             faults.append(
                 f"the token budget ran out, which left out calls of "
@@ -135,7 +139,10 @@ class Report:
                 current.append(run)
             runs.update({run.header["run"]: run for run in current})
         notes = [f"{counted(replaced, 'earlier result')} gave way to reruns in the same trace"]
-        return cls(list(runs.values()), notes[: bool(replaced)] + _missing_shards(runs.values()))
+        report = cls(list(runs.values()), notes[: bool(replaced)])
+        # One shard's report is fine by itself. Several are meant to be the whole suite.
+        (report.faults if len(runs) > 1 else report.notes).extend(_missing_shards(runs.values()))
+        return report
 
     @property
     def passed(self) -> bool:

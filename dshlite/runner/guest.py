@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import atexit
 import os
 import sys
 import traceback
 import unittest
 from contextlib import suppress
 from functools import wraps
+from itertools import takewhile
 
 from ..trace import scope
 from ..trace.writer import Trace
 from . import commands
 from .entry import Entry, run_header
+from .loading import each_test
 from .recorder import Recorder
 
 TYPE_CHECKING = False
@@ -32,6 +35,7 @@ def attach() -> None:
     runner = "pytest" if pytest_config else "django" if _is_django() else "unittest"
     header = run_header(runner, os.path.basename(os.getcwd()))
     trace = Trace(os.environ.get("DSH_TRACE") or None, header)  # opened at its first record
+    atexit.register(trace.close)
     outside_tests = scope.Scope(None, trace.write)
     scope.begin(outside_tests)
     if pytest_config:
@@ -67,8 +71,9 @@ def _listen_to_results(recorder: Recorder, outside_tests: scope.Scope) -> None:
         @wraps(original)
         def tell_recorder(result: object, test: Any, *args: Any, **kwargs: Any) -> Any:
             # A result first seen inside a test, or inside `dshlite run`, is not the runner's.
-            if result is not recorder and scope.current() is outside_tests:
+            if result is not recorder and result not in hosts and scope.current() is outside_tests:
                 hosts[:] = [] if _is_replayed() else [result]
+                recorder.plan, recorder.tells_if_more = _running_suite(), True
             if hosts and result is hosts[0]:
                 getattr(recorder, event)(test, *args, *kwargs.values())
                 _tell_how_to_rerun(event, test, [*args, *kwargs.values()])
@@ -78,6 +83,16 @@ def _listen_to_results(recorder: Recorder, outside_tests: scope.Scope) -> None:
 
     for event in _EVENTS.split():
         listen(event)
+
+
+def _running_suite() -> dict[str, int]:
+    """The place of each test of the outermost suite that is being run."""
+    selves = [frame.f_locals.get("self") for frame in _callers() if frame.f_code.co_name == "run"]
+    suites = [suite for suite in selves if isinstance(suite, unittest.BaseTestSuite)]
+    # A forked worker of Django's has its parent's suite on the stack, but runs only a part.
+    own = list(takewhile(lambda suite: not hasattr(suite, "subsuites"), suites))
+    tests = each_test(own[-1]) if own else ()
+    return {test.id(): at for at, test in enumerate(tests) if hasattr(test, "id")}
 
 
 def _is_replayed() -> bool:

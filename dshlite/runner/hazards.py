@@ -109,6 +109,8 @@ PROCESS_WIDE_METHODS = frozenset(
 RESET_WORDS = frozenset(
     {"clear", "reset", "delete", "flushall", "flushdb", "truncate", "purge", "rollback", "seed"}
 )
+ASSIGNING_FUNCTIONS = frozenset({"setattr", "delattr", "setitem", "delitem", "__setattr__"})
+SHARED_RESULTS = frozenset({"globals", "getLogger", "import_module"})
 ASSIGNING_METHODS = frozenset({"update", "__setitem__", "__delitem__", "__setattr__"})
 # Tests that only do this to a container can overlap; one that also reads it cannot.
 ADDING_METHODS = frozenset({"append", "appendleft", "add", "extend", "insert", "put"})

@@ -24,6 +24,7 @@ _ON_A_NEW_OBJECT = ("__init__", "__post_init__", "__enter__", "__aenter__", "__e
 class Inspector:
     def __init__(self) -> None:
         self._class: type = unittest.TestCase
+        self._modules = 0
         self._instances: dict[type, Ref] = {}
         self._summaries: dict[Hashable, tuple[Footprint, Ref]] = {}
 
@@ -33,8 +34,10 @@ class Inspector:
             marked = Footprint("it is marked @serial")
             marked.leaves_state = is_serial(type(test))
             return marked
-        if type(test) is not self._class:  # another class's fixtures may have changed the world
+        # Another class's fixtures may have changed the world, and so may an import.
+        if type(test) is not self._class or self._modules != len(sys.modules):
             self._class, self._instances, self._summaries = type(test), {}, {}
+            self._modules = len(sys.modules)
         try:
             return self._inspect(name)
         except Exception as error:  # code too deep or too odd to follow is not known to be safe
@@ -62,10 +65,14 @@ class Inspector:
     ) -> Ref | None:
         """Add what a call does to `footprint`. Return its result, or None if it is a library's."""
         value = callee.value
+        if callee.when_called:
+            return callee.when_called(arguments, keywords)
         if is_a(value, type):
             return self._construct(value, footprint, arguments, keywords)
         if is_a(value, partial):
-            return self.call(shared(value.func), footprint, [*map(shared, value.args), *arguments])
+            named = {**{name: shared(one) for name, one in value.keywords.items()}, **keywords}
+            given = [*map(shared, value.args), *arguments]
+            return self.call(shared(value.func), footprint, given, named)
         receiver = [callee.receiver] if callee.receiver else []
         if is_a(value, FunctionType):
             return self._follow(value, footprint, [*receiver, *arguments], keywords)
@@ -99,6 +106,10 @@ class Inspector:
         if shared(kind).path or kind.__module__ == "builtins":
             return None
         instance = self._instance(kind)
+        fields = getattr(kind, "__dataclass_fields__", None) or getattr(kind, "_fields", ())
+        for name, ref in (*zip(fields, arguments), *keywords.items()):  # their __init__ is made
+            if name in fields:
+                instance.store(name, ref)
         for name in _ON_A_NEW_OBJECT:
             self.call(instance.attribute(name), footprint, arguments, keywords)
         return instance
@@ -124,10 +135,8 @@ class Inspector:
         key = (function, *map(_identity, [*arguments, *keywords.values()]), *keywords)
         if key not in self._summaries:
             effects, result = self._summaries[key] = Footprint(), Ref()  # what recursion gets
-            in_test_module = function.__globals__.get("__name__") == self._class.__module__
             for node in definitions(function.__code__):
-                walker = Walker(function, self, effects, in_test_module)
-                result = walker.walk(node, arguments, keywords)
+                result = Walker(function, self, effects).walk(node, arguments, keywords)
             self._summaries[key] = effects, result
         effects, result = self._summaries[key]
         footprint.absorb(effects)
@@ -159,4 +168,5 @@ def _is_wrapper(function: FunctionType) -> bool:
 
 def _identity(ref: Ref) -> Hashable:
     # Not the key of an unknown part: that grows without end in a recursive function.
-    return ref.kind, ref.shared, None if ref.value is UNKNOWN else ref.key
+    holds_shared = any(item.shared for item in ref.items)
+    return ref.kind, ref.shared, holds_shared, None if ref.value is UNKNOWN else ref.key

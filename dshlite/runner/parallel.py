@@ -68,8 +68,8 @@ class Scheduler(unittest.TestSuite):
             self._run_alone(test, footprint.reason)
             return
         if footprint.collides_with(self._in_pool):
-            self._drain()
-            self._recorder.entry(test).facts["serial"] = "it shares a container with another test"
+            self._run_alone(test, "it shares a container with a test before it")
+            return
         self._in_pool.absorb(footprint)
         self._recorder.entry(test)  # takes its place in the order of results
         self._pool.submit(lambda: test(self._recorder))  # type: ignore[operator]

@@ -22,11 +22,12 @@ class Plugin:
         self._places: dict[str, int] = {}
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_protocol(self, item: Any) -> Generator[None, Any, None]:
+    def pytest_runtest_protocol(self, item: Any, nextitem: Any) -> Generator[None, Any, None]:
         if not self._places:
             self._places = {test.nodeid: at for at, test in enumerate(item.session.items)}
         entry = Entry(self._trace, _test_id(item), self._places.get(item.nodeid, 0))
         self._entries[item.nodeid] = entry
+        entry.facts["more"] = nextitem is not None
         entry.begin()
         with scope.within(entry):
             yield

@@ -35,7 +35,8 @@ class Recorder(unittest.TestResult):
     ) -> None:
         super().__init__()
         self._trace = trace
-        self._plan = plan
+        self.plan = plan
+        self.tells_if_more = False  # for a run whose own record could not give its size
         self._describe_failure = describe_failure
         self._on_finish = on_finish  # called in the order in which the tests were begun
         self._entries: dict[int, Entry] = {}
@@ -50,7 +51,7 @@ class Recorder(unittest.TestResult):
         test = _parent(test)
         with self._lock:
             if id(test) not in self._entries:
-                entry = Entry(self._trace, test.id(), self._plan.get(test.id(), self._count))
+                entry = Entry(self._trace, test.id(), self.plan.get(test.id(), self._count))
                 self._count += 1
                 self._entries[id(test)] = entry
                 self._unannounced.append(entry)
@@ -69,6 +70,9 @@ class Recorder(unittest.TestResult):
                 self._describe_failure(entry, test)
                 if self.failfast:
                     self.stop()
+            if self.tells_if_more:
+                last = entry.index + max(entry.facts.get("stopped", 1), 1) - 1
+                entry.facts["more"] = last < len(self.plan) - 1
             entry.finish()
             while self._unannounced and self._unannounced[0].written:
                 self._on_finish(self._unannounced.popleft())
@@ -143,7 +147,7 @@ class Recorder(unittest.TestResult):
 
     def _tie_to_tests(self, entry: Entry, fixture: str, owner: str) -> None:
         depth = 1 if fixture.endswith("Class") else 2
-        places = [at for test, at in self._plan.items() if test.rsplit(".", depth)[0] == owner]
+        places = [at for test, at in self.plan.items() if test.rsplit(".", depth)[0] == owner]
         entry.facts["covers"] = owner
         if places and fixture.startswith("setUp"):
             entry.index, entry.facts["stopped"] = places[0], len(places)

@@ -6,9 +6,10 @@ import ast
 import linecache
 import os
 import sys
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
 from inspect import getattr_static
+from itertools import islice
 from types import (
     BuiltinFunctionType,
     CodeType,
@@ -25,6 +26,8 @@ Definition = Union[ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda]
 _BUILT_IN = ("<frozen", "frozen", "built-in")
 _OUR_FOLDER = os.path.dirname(os.path.dirname(__file__))
 _LIBRARY_FOLDERS = (os.path.dirname(os.__file__) + os.sep, _OUR_FOLDER + os.sep, *_BUILT_IN)
+_PLAIN_DATA = (str, int, float, bool, type(None), dict, list, tuple)
+_MOST_ITEMS = 50
 _PROCESS_CONTAINERS = ((os, "environ"), (sys, "argv"), (sys, "path"), (sys, "modules"))
 
 
@@ -39,6 +42,7 @@ class Ref:
         path: str = "",
         key: Hashable = None,
         kind: type | None = None,
+        items: Sequence[Ref] = (),
     ) -> None:
         self.value = value
         self.shared = shared  # it exists outside any one test
@@ -48,6 +52,27 @@ class Ref:
         self.attributes: dict[str, Ref] = {}  # what the test will store on that instance
         self.receiver: Ref | None = None  # of a method
         self.method = ""
+        self.items = list(items)  # of a container that the test makes
+        self.when_called: Callable[[Sequence[Ref], Mapping[str, Ref]], Ref] | None = None
+
+    def item(self) -> Ref:
+        """Any one item of this container."""
+        return most_telling(self.items) if self.items else self.part("[]")
+
+    def store(self, name: str | None, ref: Ref) -> None:
+        """Keep `ref` as an attribute, or with no name as an item, of the test's own object."""
+        if name is not None:
+            self.attributes[name] = most_telling([ref, self.attributes.get(name, ref)])
+        elif ref.shared:
+            self.items.append(ref)
+
+    def contents(self) -> list[Ref]:
+        """The first objects in a container that exists already, such as a list of patchers."""
+        if type(self.value) not in (dict, list, tuple, set) or self.path:
+            return []
+        values = self.value.values() if type(self.value) is dict else self.value
+        first = list(islice(values, _MOST_ITEMS))
+        return [shared(value) for value in first if type(value) not in _PLAIN_DATA]
 
     def part(self, name: str) -> Ref:
         """An item or an attribute whose value cannot be seen."""
@@ -122,6 +147,16 @@ def shared(value: Any, path: str = "") -> Ref:
         method.method = getattr(value, "__name__", "")
         return method
     return Ref(value, shared=True, path=path)
+
+
+def most_telling(refs: Sequence[Ref]) -> Ref:
+    """Of the things that an expression could be, the one most likely to affect another test."""
+
+    def rank(ref: Ref) -> tuple[bool, ...]:
+        can_change = ref.shared and type(ref.value) not in (str, int, float, bool, type(None))
+        return can_change, any(item.shared for item in ref.items), ref.kind is not None
+
+    return max(refs, key=rank)
 
 
 def imported(name: str) -> Ref:

@@ -48,10 +48,14 @@ def in_shard(name: str, shard: tuple[int, int]) -> bool:
 
 def keep_shard(suite: Any, shard: tuple[int, int]) -> None:
     """A class whose tests may hand state to each other goes to one shard, whole."""
+    from .footprint import Footprint
     from .isolation import Inspector
 
     inspector = Inspector()
-    whole = {type(test) for test in each_test(suite) if inspector.footprint(test).leaves_state}
+    classes: dict[type, Footprint] = {}
+    for test in each_test(suite):
+        classes.setdefault(type(test), Footprint()).absorb(inspector.footprint(test))
+    whole = {kind for kind, did in classes.items() if did.leaves_state or did.collides_with(did)}
     keep(
         suite,
         lambda test: in_shard(

@@ -74,6 +74,10 @@ class _Router:
         output = getattr(scope.current(), "output", ())
         return "".join(text for name, text in output if name == self._name)
 
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return type(self._stream)
+
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
 

@@ -1,21 +1,21 @@
-"""Walk one function's syntax tree, and report what it does to a `Footprint`."""
+"""Walk one function, and report what it touches and calls to a `Footprint`."""
 
 from __future__ import annotations
 
 import ast
-import builtins
-import os
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, MutableMapping, MutableSequence, MutableSet, Sequence
 from importlib.util import find_spec, resolve_name
 from types import FunctionType, ModuleType
-from typing import Any, Protocol
+from typing import Protocol
 
+from .flow import Flow
 from .footprint import Footprint
-from .hazards import ADDING_METHODS
-from .references import UNKNOWN, Definition, Ref, closure_of, imported, is_a, is_library, shared
+from .hazards import ADDING_METHODS, ASSIGNING_FUNCTIONS, SHARED_RESULTS
+from .references import UNKNOWN, Definition, Ref, imported, is_a, is_library, shared
 
-_ITEM_GETTERS = ("get", "values", "items", "setdefault")
+# Calls that give a container's items, and inside how many new containers.
+_ITEM_GETTERS = {"get": 0, "setdefault": 0, "values": 1, "items": 2, "enumerate": 2, "zip": 2}
 
 
 class Follower(Protocol):
@@ -30,251 +30,165 @@ class Follower(Protocol):
     def get(self, attribute: Ref, footprint: Footprint) -> Ref: ...
 
 
-class Walker(ast.NodeVisitor):
-    """Visiting an expression gives its `Ref`. A nested function counts as run where it stands."""
-
-    def __init__(
-        self, function: FunctionType, follower: Follower, footprint: Footprint, in_test_module: bool
-    ) -> None:
-        self._function = function
+class Walker(Flow):
+    def __init__(self, function: FunctionType, follower: Follower, footprint: Footprint) -> None:
+        super().__init__(function)
         self._follower = follower
         self._footprint = footprint
-        self._in_test_module = in_test_module
-        self._closure = closure_of(function)
-        code = function.__code__
-        self._locals = {name: Ref() for name in (*code.co_varnames, *code.co_cellvars)}
-        self._outer_names: set[str] = set()  # declared global or nonlocal
-        self._unset: list[str] = []  # what the enclosing `if`s found to be missing
-        self._result = self._first = Ref()
-        self._where = ""
+        self._receiver = Ref()
 
     def walk(self, node: Definition, arguments: list[Ref], keywords: Mapping[str, Ref]) -> Ref:
         names = [argument.arg for argument in (*node.args.posonlyargs, *node.args.args)]
-        defaults = map(shared, reversed(self._function.__defaults__ or ()))
-        self._locals.update(zip(reversed(names), defaults))
-        if node.args.vararg:  # *args stands for its first item, which is enough to pass on `self`
-            names.append(node.args.vararg.arg)
-        self._locals.update(zip(names, arguments))
-        self._locals.update({name: ref for name, ref in keywords.items() if name in self._locals})
-        self._first = arguments[0] if arguments else Ref()
-        if isinstance(node, ast.Lambda):
-            return self.visit(node.body)
-        for statement in node.body:
-            self.visit(statement)
-        return self._result
-
-    def visit(self, node: ast.AST) -> Ref:
-        if hasattr(node, "lineno"):
-            self._where = f"{os.path.basename(self._function.__code__.co_filename)}:{node.lineno}"
-        return super().visit(node) or Ref()
+        values = dict(zip(reversed(names), reversed(self.function.__defaults__ or ())))
+        values.update(self.function.__kwdefaults__ or {})
+        defaults = {name: shared(value) for name, value in values.items() if value is not None}
+        self._receiver = arguments[0] if arguments else Ref()
+        return self.run(node, arguments, keywords, defaults)
 
     # Names
 
     def visit_Name(self, node: ast.Name | ast.Attribute | ast.Subscript) -> Ref:
         if not isinstance(node.ctx, ast.Load):
-            self._assign(node, Ref())
+            self.assign(node, Ref())
             return Ref()
         ref = self._resolve(node)
-        self._footprint.mention(ref, self._where)
-        self._footprint.read(ref, self._where)
-        if is_a(ref.value, FunctionType):  # handed on, as to addCleanup, to be called later
-            self._follower.call(ref, self._footprint)
+        for reached in (ref, *ref.contents()):
+            self._footprint.mention(reached, self.where)
+            self._footprint.read(reached, self.where)
+            if is_a(reached.value, FunctionType):  # handed on, to be called later
+                self._follower.call(reached, self._footprint)
         return ref
 
     visit_Attribute = visit_Subscript = visit_Name
 
     def _resolve(self, node: ast.expr) -> Ref:
         if isinstance(node, ast.Name):
-            return self._look_up(node.id)
+            return self.look_up(node.id)
         if isinstance(node, ast.Subscript):
             self.visit(node.slice)
-            return self.visit(node.value).part("[]")
+            whole = self.visit(node.value)
+            return Ref() if isinstance(node.slice, ast.Slice) else whole.item()
         if not isinstance(node, ast.Attribute):
             return self.visit(node)
         if isinstance(node.value, ast.Call) and ast.unparse(node.value.func) == "super":
-            return self._first.attribute(node.attr, after=self._closure.get("__class__", object))
+            return self._receiver.attribute(node.attr, after=self.closure.get("__class__", object))
         owner = self._resolve(node.value)
-        if owner.shared and not is_a(owner.value, (ModuleType, FunctionType)):
-            self._footprint.mention(owner, self._where)
+        for reached in (owner, *owner.contents()):
+            if not is_a(reached.value, (ModuleType, FunctionType)):
+                self._footprint.mention(reached, self.where)
         if node.attr not in ADDING_METHODS:
-            self._footprint.read(owner, self._where)
+            self._footprint.read(owner, self.where)
         return self._follower.get(owner.attribute(node.attr), self._footprint)
-
-    def _look_up(self, name: str) -> Ref:
-        if name in self._locals:
-            return self._locals[name]
-        for names in (self._closure, self._function.__globals__, vars(builtins)):
-            if name in names:
-                return shared(names[name])
-        return Ref(shared=name in self._outer_names)
-
-    def visit_Global(self, node: ast.Global | ast.Nonlocal) -> None:
-        self._outer_names.update(name for name in node.names if name not in self._locals)
-
-    visit_Nonlocal = visit_Global
 
     def visit_Import(self, node: ast.Import) -> None:
         for alias in node.names:
             self._import(alias.name)
             name = alias.name if alias.asname else alias.name.partition(".")[0]
-            self._locals[alias.asname or name] = imported(name)
+            self.locals[alias.asname or name] = imported(name)
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
-        package = self._function.__globals__.get("__package__")
+        package = self.function.__globals__.get("__package__")
         module = self._import(resolve_name("." * node.level + (node.module or ""), package))
         for alias in node.names:
-            member = self._locals[alias.asname or alias.name] = module.attribute(alias.name)
+            member = self.locals[alias.asname or alias.name] = module.attribute(alias.name)
             if member.value is UNKNOWN and is_a(module.value, ModuleType):
                 self._import(f"{module.value.__name__}.{alias.name}")
 
     def _import(self, name: str) -> Ref:
-        if self._in_test_module and name not in sys.modules:
-            top = find_spec(name.partition(".")[0])
-            if top and not is_library(
-                top.origin or next(iter(top.submodule_search_locations or ""))
-            ):
-                self._footprint.flag(f"it imports {name}, which is not yet loaded", self._where)
+        """The user's module cannot be read until something has loaded it."""
+        top = None if name in sys.modules else find_spec(name.partition(".")[0])
+        if top and not is_library(top.origin or next(iter(top.submodule_search_locations or ""))):
+            self._footprint.flag(f"it imports {name}, which is not yet loaded", self.where)
         return imported(name)
 
     # Assignments
 
-    def visit_Assign(self, node: ast.Assign | ast.AnnAssign | ast.NamedExpr) -> Ref:
-        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-        if isinstance(node.value, ast.Tuple) and isinstance(targets[0], ast.Tuple):
-            for target, part in zip(targets[0].elts, [*map(self.visit, node.value.elts)]):
-                self._assign(target, part)
-            return Ref()
-        value = self.visit(node.value) if node.value else Ref()
-        for target in targets:
-            self._assign(target, value)
-        return value
-
-    visit_AnnAssign = visit_NamedExpr = visit_Assign
+    def assign_outside(self, target: ast.expr, value: Ref) -> None:
+        owner = Ref(shared=True)
+        if isinstance(target, (ast.Attribute, ast.Subscript)):
+            owner = self.visit(target.value)
+        label = ast.unparse(target)
+        if not owner.shared:
+            owner.store(getattr(target, "attr", None), value)
+        # Filling what is still missing, as a cache or a lazy client does, harms no other test.
+        elif label not in self.unset or owner.path:
+            self._footprint.assign(label, self.where)
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         self.visit(node.value)
         current = self._resolve(node.target)
-        if current.shared and is_a(current.value, (list, set, dict)):  # changed in place
-            self._footprint.assign(ast.unparse(node.target), self._where)
-        self._assign(node.target, Ref())
-
-    def _assign(self, target: ast.expr, value: Ref) -> None:
-        if isinstance(target, (ast.Tuple, ast.List)):
-            for element in target.elts:
-                self._assign(element, value.part("[]"))
-        elif isinstance(target, ast.Name) and target.id not in self._outer_names:
-            self._locals[target.id] = value
-        elif isinstance(target, ast.Name):
-            self._assign_shared(target)
-        elif isinstance(target, (ast.Attribute, ast.Subscript)):
-            owner = self.visit(target.value)
-            if owner.shared:
-                self._assign_shared(target)
-            elif owner.kind and isinstance(target, ast.Attribute):
-                earlier = owner.attributes.get(target.attr)
-                owner.attributes[target.attr] = earlier if earlier and earlier.shared else value
-
-    def _assign_shared(self, target: ast.expr) -> None:
-        label = ast.unparse(target)
-        if label not in self._unset or "environ" in label:
-            self._footprint.assign(label, self._where)
-
-    def visit_If(self, node: ast.If) -> None:
-        """Filling what is still missing, as a cache or a lazy client does, harms no other test."""
-        self.visit(node.test)
-        self._unset.append(_missing_in(node.test))
-        for statement in node.body:
-            self.visit(statement)
-        self._unset.pop()
-        for statement in node.orelse:
-            self.visit(statement)
-
-    def visit_For(self, node: ast.For | ast.AsyncFor) -> None:
-        self._assign(node.target, self.visit(node.iter).part("[]"))
-        for statement in (*node.body, *node.orelse):
-            self.visit(statement)
-
-    visit_AsyncFor = visit_For
-
-    def visit_ListComp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp) -> None:
-        for loop in node.generators:
-            self._assign(loop.target, self.visit(loop.iter).part("[]"))
-            for condition in loop.ifs:
-                self.visit(condition)
-        self.visit(node.elt)
-
-    visit_SetComp = visit_GeneratorExp = visit_ListComp
+        if current.shared and is_a(current.value, (MutableSequence, MutableSet, MutableMapping)):
+            self._footprint.assign(ast.unparse(node.target), self.where)  # changed in place
+        self.assign(node.target, Ref())
 
     def visit_withitem(self, node: ast.withitem) -> None:
         manager = self.visit(node.context_expr)
         for name in ("__enter__", "__aenter__"):
             self._follower.call(manager.attribute(name), self._footprint)
         if node.optional_vars:
-            self._assign(node.optional_vars, manager)
+            self.assign(node.optional_vars, manager)
 
-    def visit_arg(self, node: ast.arg) -> None:
-        self._locals[node.arg] = Ref()
-
-    # Values
-
-    def visit_Return(self, node: ast.Return | ast.Yield) -> None:
-        value = self.visit(node.value) if node.value else Ref()
-        self._result = _most_telling([self._result, value])
-
-    visit_Yield = visit_Return
-
-    def visit_Await(self, node: ast.Await | ast.Starred) -> Ref:
-        return self.visit(node.value)
-
-    visit_Starred = visit_Await
-
-    def visit_BoolOp(self, node: ast.BoolOp | ast.IfExp) -> Ref:
-        return _most_telling([self.visit(part) for part in ast.iter_child_nodes(node)])
-
-    def visit_IfExp(self, node: ast.IfExp) -> Ref:
-        self.visit(node.test)
-        return _most_telling([self.visit(node.body), self.visit(node.orelse)])
+    # Calls
 
     def visit_Call(self, node: ast.Call) -> Ref:
-        arguments = [self.visit(argument) for argument in node.args]
-        keywords = {keyword.arg or "": self.visit(keyword.value) for keyword in node.keywords}
+        arguments: list[Ref] = []
+        for argument in node.args:
+            if isinstance(argument, ast.Starred):
+                spread = self.visit(argument.value)
+                arguments += spread.items or [spread.item()]
+            else:
+                arguments.append(self.visit(argument))
+        keywords: dict[str, Ref] = {}
+        for keyword in node.keywords:
+            ref = self.visit(keyword.value)
+            keywords.update({keyword.arg: ref} if keyword.arg else ref.attributes)
         callee = self._resolve(node.func)
-        self._footprint.mention(callee, self._where)
+        self._footprint.mention(callee, self.where)
         if not is_a(callee.value, (type, FunctionType)):
-            self._footprint.read(callee, self._where)
-        if callee.method in ("addCleanup", "addAsyncCleanup") and arguments:  # a call, put off
-            callee, *arguments = arguments
-            node = ast.Call(node.args[0], node.args[1:], [])
+            self._footprint.read(callee, self.where)
         result = self._follower.call(callee, self._footprint, arguments, keywords)
-        return result or self._call_library(node, callee, arguments)
+        return result or self._call_library([node.func, *node.args], callee, arguments, keywords)
 
-    def _call_library(self, node: ast.Call, callee: Ref, arguments: list[Ref]) -> Ref:
-        function: Any = callee.value
+    def _call_library(
+        self, nodes: list[ast.expr], callee: Ref, arguments: list[Ref], keywords: dict[str, Ref]
+    ) -> Ref:
+        """`nodes` are the function and its arguments as they are written."""
+        label = ast.unparse(nodes[0])
+        name = callee.method or label.rpartition(".")[2]
         subject = arguments[0] if arguments else Ref()
-        if function is type and len(arguments) == 1:
-            return subject.type()
-        if function is globals or function is vars or function is getattr:
-            return Ref(shared=subject.shared or function is globals)
-        if (function is setattr or function is delattr) and subject.shared:
-            self._footprint.assign(ast.unparse(node.args[0]), self._where)
+        if name in ASSIGNING_FUNCTIONS and subject.shared and len(nodes) > 1:
+            self._footprint.assign(ast.unparse(nodes[1]), self.where)
         if callee.receiver:
-            label = ast.unparse(node.func).removesuffix(f".{callee.method}")
-            self._footprint.call(callee.receiver, callee.method, label, self._where)
-            if callee.method in _ITEM_GETTERS and not callee.receiver.path:
-                return callee.receiver.part("[]")
+            self._footprint.call(callee.receiver, name, label.removesuffix(f".{name}"), self.where)
+            if name in ADDING_METHODS and not callee.receiver.shared:
+                callee.receiver.store(None, subject)
+        # A function that is handed on with arguments, as to a thread, will be called with them.
+        if name == "Thread" and "target" in keywords:
+            self._follower.call(
+                keywords["target"], self._footprint, keywords.get("args", Ref()).items
+            )
+        elif is_a(subject.value, FunctionType) or subject.when_called:
+            self._follower.call(subject, self._footprint, arguments[1:], keywords)
+        if name in ("addCleanup", "addAsyncCleanup") and len(nodes) > 1:
+            self._call_library(nodes[1:], subject, arguments[1:], keywords)
+        return self._library_result(name, nodes, callee.receiver, subject)
+
+    def _library_result(
+        self, name: str, nodes: list[ast.expr], receiver: Ref | None, subject: Ref
+    ) -> Ref:
+        texts = [n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)]
+        if name == "type" and len(nodes) == 2:
+            return subject.type()
+        if name == "getattr" and texts:
+            return subject.attribute(texts[0])
+        if name == "import_module" and texts:
+            return self._import(texts[0])
+        if name in ("vars", "getattr") or name in SHARED_RESULTS:
+            return Ref(shared=subject.shared or name in SHARED_RESULTS)
+        holder = receiver or subject
+        if name in _ITEM_GETTERS and not holder.path:
+            item = holder.item()
+            for _ in range(_ITEM_GETTERS[name]):
+                item = Ref(items=[item])
+            return item
         return Ref()
-
-
-def _most_telling(refs: list[Ref]) -> Ref:
-    return max(refs, key=lambda ref: (ref.shared and ref.value is not None, ref.kind is not None))
-
-
-def _missing_in(test: ast.expr) -> str:
-    """The `x` of `x is None`, or the `cache[key]` of `key not in cache`."""
-    if isinstance(test, ast.Compare):
-        left, right = ast.unparse(test.left), ast.unparse(test.comparators[0])
-        if isinstance(test.ops[0], ast.Is) and right == "None":
-            return left
-        if isinstance(test.ops[0], ast.NotIn):
-            return f"{right}[{left}]"
-    return ""

@@ -90,6 +90,8 @@ class Watchdog:
             entry = self._recorder.entry(watch.test)
             entry.problems.append(self._problem(thread))
             entry.timed_out = True
+            if getattr(watch.test, "_outcome", None):  # or each later subTest swallows an interrupt
+                watch.test._outcome.result_supports_subtests = False
         if thread is not threading.main_thread():
             del self._watches[thread]
             self._recorder.finish(watch.test)

@@ -7,7 +7,7 @@ from unittest import mock
 import openai
 import pytest
 
-from dshlite import Client, FakeModel
+from dshlite import Client, FakeModel, ModelError
 from dshlite.llm.session import session
 from tests.llm.wire import KEY, NOW, Wire, error, ok, traced
 
@@ -66,8 +66,10 @@ def test_streams_tools_and_embeddings_live_and_offline(tmp_path):
         assert len(fake.requests) == 4
     with session(offline=tmp_path), sdk_through(Client()) as sdk:
         assert app(sdk) == expected
-        with pytest.raises(openai.APIStatusError, match="not recorded"):
-            sdk.chat.completions.create(**HI, seed=1)
+    swallowed = pytest.raises(openai.APIStatusError, match="not recorded")
+    at_the_end = pytest.raises(ModelError, match="not recorded")
+    with session(offline=tmp_path), at_the_end, sdk_through(Client()) as sdk, swallowed:
+        sdk.chat.completions.create(**HI, seed=1)
 
 
 def test_only_the_block_and_its_url_can_spend_the_key():

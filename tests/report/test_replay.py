@@ -79,3 +79,19 @@ def test_a_replay_keeps_the_recorded_options_and_leaves_the_result_standing(proj
     project.cases({**row, "answer": "tea, milk"})
     assert project.dshlite("eval", "--replay", "case-1", "--trace", "t.jsonl").code == 0
     assert project.dshlite("report", "t.jsonl").code == 1
+
+
+def test_a_fixtures_call_is_replayed_too(project):
+    project.suite("""
+        class T(Case):
+            @classmethod
+            def setUpClass(cls): cls.answer = cls.llm.complete("hi")
+            def test(self): self.assertEnum(self.answer, ["yes"])
+    """)
+    with FakeModel(["no", "yes"]) as fake:
+        project.dshlite("run", "--trace", "t.jsonl", DSH_BASE_URL=fake.url, DSH_MODEL="v1")
+        words = ("run", "--replay", "test_it.T.test", "--trace", "t.jsonl")
+        done = project.dshlite(*words, DSH_BASE_URL=fake.url, DSH_MODEL="v2")
+    assert [request["model"] for request in fake.requests] == ["v1", "v1"]
+    assert "call 1, answer: was 'no', now 'yes'" in done.text
+    assert project.dshlite(*words, "--offline", "t.jsonl").code == 1

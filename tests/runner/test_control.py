@@ -109,6 +109,11 @@ def test_shards_are_stable_and_merge_into_the_whole_suite(project):
             class Rows(Case):
                 @cases([dict(case_id=n) for n in range(1, {rows})])
                 def test(self, row): pass
+            class Seen(Case):
+                seen = []
+                def test_a(self): self.seen.append(1)
+                @cases(range(6))
+                def test_b(self, _): self.assertTrue(self.seen)
             class Steps(Case):
                 def test_a(self): type(self).step = 1
                 @cases(range(6))
@@ -123,7 +128,9 @@ def test_shards_are_stable_and_merge_into_the_whole_suite(project):
     assert all(len(old) > 10 and old <= new for old, new in zip(before, after))
     merged = project.reported("report", "70-3.jsonl", "70-1.jsonl", "70-2.jsonl")
     assert [d["case_id"] for d in merged.report["details"]] == list(project.reported("run").details)
-    assert "no trace of shard 2/3" in project.dshlite("report", "70-1.jsonl", "70-3.jsonl").text
+    partial = project.dshlite("report", "70-1.jsonl", "70-3.jsonl")
+    assert (partial.code, "no trace of shard 2/3" in partial.text) == (1, True)
+    assert project.dshlite("report", "70-1.jsonl").code == 0
 
 
 @pytest.mark.parametrize("threads", [[], ["-j", "1"]], ids=str)
@@ -133,7 +140,9 @@ def test_a_hung_test_is_reported_with_its_stack_and_the_run_goes_on(project, thr
             threading.Thread(target=time.sleep, args=[999], daemon=False).start()
             time.sleep(999)
         class A(Case):
-            def test_a(self): wait_for_ever()
+            def test_a(self):
+                for _ in range(20):
+                    with self.subTest(): wait_for_ever()
             @unittest.expectedFailure
             def test_b(self): wait_for_ever()
             def test_c(self): pass

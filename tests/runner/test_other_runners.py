@@ -80,6 +80,7 @@ def test_djangos_parallel_workers_write_each_test_once(project):
     project.suite("class A(Case):\n def test(self): pass\nclass B(A): pass")
     project.write("manage.py", MANAGE)
     assert project.python("manage.py", "test", "--parallel", "2", DSH_TRACE="t.jsonl").code == 0
+    assert project.dshlite("report", "t.jsonl").code == 0
     assert sorted(test["id"] for test in project.records("t.jsonl", "test")) == [
         "test_it.A.test",
         "test_it.B.test",
@@ -112,3 +113,18 @@ def test_a_recording_runs_with_no_settings(project, settings, runner):
     assert project.python("-m", runner, "-k", "test_pass", DSH_RECORD="rec", **settings).code == 0
     assert project.python("-m", runner, "-k", "test_pass", DSH_OFFLINE="rec").code == 0
     assert not (project.folder / ".dshlite").exists()
+
+
+@pytest.mark.parametrize("runner", ["unittest", "pytest"])
+@pytest.mark.parametrize(("body", "code"), [("os._exit(0)", 1), ("pass", 0)])
+def test_a_run_that_died_does_not_pass_in_the_report(project, runner, body, code):
+    project.suite(f"""
+        class A(Case):
+            def test_a(self): pass
+            def test_b(self): {body}
+        class B(A):
+            @classmethod
+            def setUpClass(cls): raise unittest.SkipTest("no key")
+    """)
+    assert "Warning" not in project.python("-m", runner, DSH_TRACE="t.jsonl").text
+    assert project.dshlite("report", "t.jsonl").code == code

@@ -20,6 +20,7 @@ SHARED_THINGS = """
     def moved():
         chdir(".")
         yield
+    PATCHERS, ACTIONS = [patched()], {"move": moved}
     class Faker:
         def __enter__(self): app.Agent.mode = 1
         def __exit__(self, *error): pass
@@ -39,7 +40,18 @@ SHARED_THINGS = """
         def harmless(self): self.count = 1
 """
 APP = """
-    import functools, os
+    import dataclasses, functools, os
+    DEFAULTS = {}
+    def by_default(*, into=DEFAULTS): into["x"] = 1
+    def optional(into=None):
+        global _client
+        if into is not None: into["x"] = 1
+        if not _client: _client = object()
+    @dataclasses.dataclass
+    class Holder:
+        config: dict
+        name = "holder"
+        def change(self): self.config["x"] = 1
     _client = None
     def price(): return 1
     def client():
@@ -90,6 +102,21 @@ ALONE = [
     "self.tool()",
     "self.chat.messages",
     "(lambda: CONFIG.clear())()",
+    "for patcher in PATCHERS: pass",
+    "logging.getLogger('x').disabled = False",
+    "app.Holder(CONFIG).change()",
+    "app.by_default()",
+    "for target, name in [(app, 'x')]: setattr(target, name, 1)",
+    "box = {'c': CONFIG}; box['c']['x'] = 1",
+    "box = []; box.append(CONFIG); box[0]['x'] = 1",
+    "if self.own: c = CONFIG\n            else: c = {}\n            c['x'] = 1",
+    "(lambda target: target.clear())(LOG)",
+    "(lambda *rest, **named: set_on(**named))(target=app)",
+    "threading.Thread(target=set_on, args=[app])",
+    "functools.partial(set_on, target=app)",
+    "ACTIONS['move']()",
+    "getattr(app, 'by_default')()",
+    "env = os.environ; env |= {}",
     "import late_helper",
 ]
 TOGETHER = [
@@ -107,6 +134,9 @@ TOGETHER = [
     "LOG.append(threading.current_thread().name)",
     "random.choice([1]); time.sleep(0)",
     "import gc, colorsys",
+    "copy = sys.path[:]; copy.clear()",
+    "app.optional(); app.Holder({}).name",
+    "turns = [{'role': 'system'}]; turns[0]['content'] = app.__name__",
     "tool = mock.Mock(); tool(); tool.reset_mock()",
     "print('x', file=sys.stderr); logging.getLogger('x').info('x')",
     "with self.subTest('x'), self.assertRaises(KeyError): {}['a']",

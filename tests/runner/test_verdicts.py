@@ -81,7 +81,7 @@ PROTOCOL = """
             with self.subTest(2): raise KeyError
         def test_c_skipped_subtest(self):
             with self.subTest(1): self.skipTest("no")
-        def test_d(self): pass
+        def test_d(self): self.assertIsInstance(sys.stdout, __import__("io").TextIOBase)
     @unittest.skip("all")
     class B(Case):
         def test_e(self): pass
