@@ -24,7 +24,7 @@ _ON_A_NEW_OBJECT = ("__init__", "__post_init__", "__enter__", "__aenter__", "__e
 class Inspector:
     def __init__(self) -> None:
         self._class: type = unittest.TestCase
-        self._modules = 0
+        self._world: object = None
         self._instances: dict[type, Ref] = {}
         self._summaries: dict[Hashable, tuple[Footprint, Ref]] = {}
 
@@ -34,10 +34,12 @@ class Inspector:
             marked = Footprint("it is marked @serial")
             marked.leaves_state = is_serial(type(test))
             return marked
-        # Another class's fixtures may have changed the world, and so may an import.
-        if type(test) is not self._class or self._modules != len(sys.modules):
-            self._class, self._instances, self._summaries = type(test), {}, {}
-            self._modules = len(sys.modules)
+        # What was learnt holds until a fixture or an import may have changed the world.
+        kind = self._class = type(test)
+        has_set_up = hasattr(sys.modules.get(kind.__module__), "setUpModule")
+        world = has_class_fixtures(kind) and kind, has_set_up and kind.__module__, len(sys.modules)
+        if world != self._world:
+            self._world, self._instances, self._summaries = world, {}, {}
         try:
             return self._inspect(name)
         except Exception as error:  # code too deep or too odd to follow is not known to be safe
@@ -170,3 +172,12 @@ def _identity(ref: Ref) -> Hashable:
     # Not the key of an unknown part: that grows without end in a recursive function.
     holds_shared = any(item.shared for item in ref.items)
     return ref.kind, ref.shared, holds_shared, None if ref.value is UNKNOWN else ref.key
+
+
+def has_class_fixtures(kind: type) -> bool:
+    return bool(getattr(kind, "_class_cleanups", None)) or any(
+        name in vars(base)
+        for base in kind.__mro__
+        if base is not unittest.TestCase
+        for name in ("setUpClass", "tearDownClass")
+    )

@@ -9,7 +9,7 @@ from typing import Any
 
 from ..mixin import SemanticAssertionsMixin
 from .footprint import Footprint
-from .isolation import Inspector
+from .isolation import Inspector, has_class_fixtures
 from .pool import Pool
 from .recorder import Recorder
 
@@ -102,19 +102,10 @@ _PLAIN_SUITE = (unittest.TestSuite.run, unittest.TestSuite.__call__)
 def _fixture_between(previous: type | None, following: type) -> bool:
     if previous is None or previous is following:
         return False
-    if _has_class_fixtures(previous) or _has_class_fixtures(following):
+    if has_class_fixtures(previous) or has_class_fixtures(following):
         return True
     return previous.__module__ != following.__module__ and bool(
         vars(unittest.case)["_module_cleanups"]
         or hasattr(sys.modules.get(previous.__module__), "tearDownModule")
         or any(hasattr(sys.modules.get(c.__module__), "setUpModule") for c in (previous, following))
-    )
-
-
-def _has_class_fixtures(kind: type) -> bool:
-    return bool(getattr(kind, "_class_cleanups", None)) or any(
-        name in vars(base)
-        for base in kind.__mro__
-        if base is not unittest.TestCase
-        for name in ("setUpClass", "tearDownClass")
     )
