@@ -10,7 +10,8 @@ from collections import Counter
 
 from ..text.folding import is_cjk
 from ..text.lexicon import FULL_WEIGHT, ID, LINK, NUMBER, OPPOSITE, WORD, Word
-from ..text.names import find_names, is_same_name, stands_alone
+from ..text.names import find_names
+from ..text.vocabulary import CONJUNCTIONS
 from ..text.words import has_words, read_words
 from .polarity import answers_otherwise, find_negations, negation_before, unanswered_negation
 from .result import DEFAULT_SIMILARITY
@@ -23,8 +24,7 @@ if TYPE_CHECKING:
     Conflict = tuple[str, int | None, int | None]
 
 _CEILING = DEFAULT_SIMILARITY - 0.01
-# Scores above this are pressed under the ceiling in their order, so conflicting texts still rank.
-_UNCAPPED = 0.6
+RELATED = 0.45  # texts that score less have too little in common to be said to conflict
 
 
 def cap_on_conflict(score: float, answer: str, expected: str) -> float:
@@ -34,9 +34,10 @@ def cap_on_conflict(score: float, answer: str, expected: str) -> float:
 
 
 def capped(score: float, found: list[Word], wanted: list[Word]) -> float:
-    if score <= _UNCAPPED or not find_conflict(found, wanted):
+    """Press a conflict under the ceiling in proportion, so that such texts still rank."""
+    if score <= RELATED or not find_conflict(found, wanted):
         return score
-    return _CEILING - (_CEILING - _UNCAPPED) * max(1 - score, 0) / (1 - _UNCAPPED)
+    return _CEILING - (_CEILING - RELATED) * max(1 - score, 0) / (1 - RELATED)
 
 
 def find_conflict(found: list[Word], wanted: list[Word]) -> Conflict | None:
@@ -71,18 +72,17 @@ def _other_figure(found: list[Word], wanted: list[Word]) -> Conflict | None:
 def _unmatched(
     words: list[Word], ours: list[int], others: list[Word], theirs: list[int]
 ) -> list[int]:
-    """The figures that the other text lacks. One that it gives without a unit is not lacking."""
+    """The figures that the other text lacks. A bare "4" is in "4 days" and "GPT-4"."""
     amounts = Counter([others[j].amount for j in theirs])
     own = {words[i].amount for i in ours}
     spare = [others[j] for j in theirs if others[j].amount not in own]
-    unitless = {term for word in spare if not word.unit for term in word.terms}
-    numbers = {word.key for word in spare if word.kind == NUMBER}
+    numbers = {term for word in spare for term in ([word.key] if word.unit else word.terms)}
     unmatched = []
     for i in ours:
         word = words[i]
         if amounts[word.amount] > 0:
             amounts[word.amount] -= 1
-        elif word.key not in unitless and (word.unit or numbers.isdisjoint(word.terms)):
+        elif word.unit or word.kind != NUMBER or word.key not in numbers:
             unmatched.append(i)
     return unmatched
 
@@ -90,8 +90,7 @@ def _unmatched(
 def _is_vague(word: Word) -> bool:
     """Whether a word has so many uses that it says little alone: "on", "one", "first", 上, 三."""
     if word.kind == NUMBER:
-        is_spelt = not word.unit and not word.text[-1].isdecimal()
-        return is_spelt and (word.value <= 2 or len(word.text) == 1) and word.text.lower() != "two"
+        return not word.unit and word.text.isalpha() and (word.value <= 1 or len(word.text) == 1)
     return word.weight < FULL_WEIGHT or (len(word.base) == 1 and is_cjk(word.base))
 
 
@@ -164,34 +163,30 @@ def _prefixed(found: list[Word], wanted: list[Word]) -> Iterator[tuple[str, int,
 
 
 def _other_name(found: list[Word], wanted: list[Word]) -> Conflict | None:
-    """Each text has a name that the other lacks."""
+    """Each text has a name that the other lacks, in one place. "Corp" is "Corporation"."""
     ours = find_names(found, {word.key for word in wanted})
     theirs = ours and find_names(wanted, {word.key for word in found})
-    for i, j in _rivals(found, ours, wanted, theirs or []):
-        in_place = found[i + 1].key == wanted[j + 1].key or (
-            found[i - 1].weight and found[i - 1].key == wanted[j - 1].key
-        )
-        # A sentence's first word has a capital anyway, so two of those must be in the same place.
-        is_sure = found[i - 1].weight or wanted[j - 1].weight
-        is_whole = stands_alone(found, i) and stands_alone(wanted, j)
-        if (in_place or (is_sure and is_whole)) and not is_same_name(found, i, wanted, j):
+    for i, j in _rivals(found, ours, wanted, theirs):
+        before, after = (found[i + step].key == wanted[j + step].key for step in (-1, 1))
+        short, long = sorted((found[i].base, wanted[j].base), key=len)
+        is_same = len(short) > 2 and long.startswith(short)
+        if (after or (before and found[i - 1].weight)) and not is_same:
             return "name", i, j
     return None
 
 
 def _exchanged(found: list[Word], wanted: list[Word]) -> Conflict | None:
-    """Two numbers or opposites have changed places: "2 adults, 1 child", "1 adult, 2 children"."""
+    """Two numbers, opposites or ends of a route have changed places: "2 adults, 1 child"."""
     if len(found) != len(wanted):
         return None
     moved = [i for i, (one, other) in enumerate(zip(found, wanted)) if one.key != other.key]
-    if len(moved) != 2 or any(found[i].key != wanted[j].key for i, j in (moved, moved[::-1])):
+    start, end = moved[: len(moved) // 2], moved[len(moved) // 2 :]
+    if not start or [found[i].key for i in start + end] != [wanted[j].key for j in end + start]:
         return None
-    first, last = found[moved[0]], found[moved[1]]
+    first, last, between = found[start[0]], found[end[0]], found[start[-1] + 1 : end[0]]
     shared = {side[:2] for side in first.choices} & {side[:2] for side in last.choices}
-    is_list = all(
-        word.ends_clause or word.base in ("or", "和", "或", "与", "及")
-        for word in found[moved[0] + 1 : moved[1]]
-    )
-    if (shared or first.kind == last.kind != WORD) and not is_list:
-        return "order", moved[0], moved[0]
+    are_alike = len(start) == 1 and (shared or first.kind == last.kind != WORD)
+    is_list = between and all(word.ends_clause or word.base in CONJUNCTIONS for word in between)
+    if (are_alike or found[start[0] - 1].base in ("from", "从")) and not is_list:
+        return "order", start[0], start[0]
     return None

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from itertools import dropwhile, groupby
 
 from ..text.display import counted, excerpt, listing
 from ..text.folding import clean
 from ..text.lexicon import ID, LINK, NUMBER, Word
 from ..text.sentences import split_sentences
+from ..text.vocabulary import CONJUNCTIONS
 from ..text.words import read_words
 from .context import Context
 from .restatements import Statements
@@ -35,6 +37,9 @@ _REFERENCES = (
     r"^[\W_]{0,6}\d\d?[.)、](?!\d)",  # a list item's number
     r"\b(?:in|within) \d{2,3} words\b",
     r'\bquestion:? "[^"]{1,200}"',
+    # Nor does what the sources are said to leave out.
+    r"\b(?:passage|context|document|source)s? (?:provided )?do(?:es)?(?: not|n't) [^,;:]{1,200}",
+    r"(?:资料|文档|文中|上下文)[中里]?并?(?:未|没有?)(?:提|说明)[^,;:]{1,100}",
 )
 _REFERENCE = re.compile("|".join(_REFERENCES), re.IGNORECASE)
 _QUOTATION = re.compile(r'(?<![0-9A-Za-z])"([^"\s][^"\n]{0,999})"')  # not the inches of 27"
@@ -51,7 +56,10 @@ def grounded(answer: object, context: Any, threshold: float | None = None) -> Re
     passages = parse_texts(context, "context")
     text = read(answer)
     source = Context(passages)
-    sentences = {one: read_words(_without_references(one)) for one in split_sentences(text)}
+    sentences = {
+        one: list(map(source.unconverted, read_words(_without_references(one))))
+        for one in split_sentences(text)
+    }
     fault = _invented(text, sentences, source) or _contradicted(sentences, Statements(passages))
     if fault:
         return Result(False, fault, value=0.0, score=0.0)
@@ -78,6 +86,13 @@ def _leads_in(sentence: str) -> bool:
     return sentence.rstrip("*_").endswith((":", "：")) or sentence.startswith("#")
 
 
+def _items(words: list[Word]) -> int:
+    """How many things follow the colon of "There are 3 sizes: S, M and L"."""
+    listed = list(dropwhile(lambda word: word.text != ":", words))
+    runs = groupby(listed, lambda word: word.ends_clause or word.base in CONJUNCTIONS)
+    return sum(not is_joint for is_joint, _ in runs)
+
+
 def _invented(text: str, sentences: Sentences, source: Context) -> str | None:
     """Describe the numbers, IDs, links, dates, names and quotations that the context lacks."""
     invented: dict[str, str] = {}
@@ -86,6 +101,8 @@ def _invented(text: str, sentences: Sentences, source: Context) -> str | None:
         if _leads_in(sentence):  # it repeats the question's names, or counts what follows
             lacking = [word for word in lacking if word.unit or not 0 < word.value <= _MOST_ITEMS]
         else:
+            count = lacking and _items(words)
+            lacking = [word for word in lacking if word.unit or not 1 < word.value == count]
             lacking += source.unknown_names(words)
         invented.update({word.text: sentence for word in lacking})
     for quotation in _QUOTATION.findall(_without_references(text)):

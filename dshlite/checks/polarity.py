@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from itertools import takewhile
+
 from ..text.lexicon import FUNCTION_WEIGHT, Word
+from ..text.vocabulary import CONJUNCTIONS
 from ..text.words import clauses
 
 _REACH = 4  # words from a negation to what it denies
 YES, NO = ("yes", "是", "对"), ("no", "不")
-_OR = ("or", "nor", "或")
 
 
 def find_negations(words: list[Word]) -> set[int]:
@@ -77,13 +79,13 @@ def unanswered_negation(
 
 
 def target(words: list[Word], index: int) -> str | None:
-    """The key of the first word, function words aside, that the negation at `index` denies."""
-    for word in words[index : index + _REACH + 1]:
-        if word.ends_clause:
-            break
-        if word.weight > FUNCTION_WEIGHT and word.key != "not":
-            return word.key
-    return None
+    """The key of the first word that the negation at `index` denies."""
+    return next(iter(_scope(words, index)), None)
+
+
+def _scope(words: list[Word], index: int) -> list[str]:
+    reached = takewhile(lambda word: not word.ends_clause, words[index : index + _REACH + 1])
+    return [word.key for word in reached if word.weight > FUNCTION_WEIGHT and word.key != "not"]
 
 
 def _extra(words: list[Word], ours: set[int], others: list[Word], theirs: set[int]) -> int | None:
@@ -92,8 +94,10 @@ def _extra(words: list[Word], ours: set[int], others: list[Word], theirs: set[in
     spread = set()
     negated = False
     for index, word in enumerate(others):
-        negated = index in theirs or (negated and not word.ends_clause)
-        if negated and word.base in _OR:
+        negated = index in theirs or (
+            negated and (word.base in CONJUNCTIONS or not word.ends_clause)
+        )
+        if negated and word.base in CONJUNCTIONS:
             spread.add(target(others, index + 1))
     spread.discard(None)
     unspread = sorted(index for index in ours if target(words, index) not in spread)
@@ -105,11 +109,11 @@ def _extra(words: list[Word], ours: set[int], others: list[Word], theirs: set[in
 def _affirmed(
     words: list[Word], ours: set[int], others: list[Word], theirs: set[int]
 ) -> int | None:
-    """One of our negations whose target the other text has only in clauses without a negation."""
-    affirmed: set[str | None] = set()
-    denied: set[str | None] = set()
+    """One of our negations of a word that the other text has only in clauses without one."""
+    affirmed: set[str] = set()
+    denied: set[str] = set()
     for start, end in clauses(others):
         keys = affirmed if theirs.isdisjoint(range(start, end)) else denied
         keys.update([word.key for word in others[start:end]])
     affirmed -= denied
-    return next((index for index in sorted(ours) if target(words, index) in affirmed), None)
+    return next((i for i in sorted(ours) if affirmed.intersection(_scope(words, i))), None)

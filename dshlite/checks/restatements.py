@@ -16,6 +16,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .conflicts import Conflict
 
+    # A clause's subject, words and start; its sentence's text, words and subject.
+    Place = tuple[set[str], list[Word], int, tuple[str, list[Word], set[str]]]
+
 _SAME_CLAUSE = 0.8  # the share of a clause's words that the one it restates holds
 _SAME_SENTENCE = 0.6  # and of its sentence's, or the two may be about different things
 _CONDITIONS = ("if", "unless", "如果")
@@ -28,65 +31,53 @@ class Statements:
     """The clauses of some passages, indexed by their words."""
 
     def __init__(self, passages: list[str]) -> None:
-        self._sentences: list[tuple[str, list[Word], set[str]]] = []
-        self._places: dict[str, list[tuple[int, int, int]]] = {}  # sentence, start and end
-        self._subjects: dict[tuple[int, int, int], set[str]] = {}
+        self._places: dict[str, list[Place]] = {}
         self._copies: set[tuple[str, ...]] = set()
         for sentence in dict.fromkeys(one for text in passages for one in split_sentences(text)):
             words = read_words(sentence)
-            for start, end in _statements(words):
-                place = len(self._sentences), start, end
-                self._subjects[place] = _subject(words[start:end])
-                self._copies.add(tuple(word.text for word in words[start:end]))
-                for key in self._subjects[place]:
+            whole = _subject(words)
+            for start, clause in _statements(words):
+                self._copies.add(tuple(word.text for word in clause))
+                place = _subject(clause), clause, start, (sentence, words, whole)
+                for key in place[0]:
                     places = self._places.setdefault(key, [])
                     if len(places) < _MOST_PLACES:
                         places.append(place)
-            self._sentences.append((sentence, words, _subject(words)))
 
     def contradiction(self, words: list[Word]) -> tuple[Conflict, str, list[Word]] | None:
         """The first conflict of a sentence with what it restates; that sentence; and its words."""
         subject = _subject(words)
-        for start, end in _statements(words):
-            clause = [*words[start:end], END]
+        for start, clause in _statements(words):
             places = self._restated(clause)
-            conflicts = [
-                _conflict_in_place(clause, [*self._sentences[number][1][first:last], END])
-                for number, first, last in places
-            ]
+            conflicts = [_conflict_in_place(clause, place[1]) for place in places]
             # If one of them agrees, the context says this too, whatever it says elsewhere.
             if conflicts and conflicts[0] and all(conflicts):
                 kind, ours, theirs = conflicts[0]
-                number, first, _ = places[0]
-                sentence, original, its_subject = self._sentences[number]
-                if len(subject & its_subject) >= _SAME_SENTENCE * len(subject):
+                _, _, first, (sentence, original, whole) = places[0]
+                if len(subject & whole) >= _SAME_SENTENCE * len(subject):
                     return (kind, _shift(ours, start), _shift(theirs, first)), sentence, original
         return None
 
-    def _restated(self, clause: list[Word]) -> list[tuple[int, int, int]]:
-        """The clauses that hold the most of `clause`, if that is nearly all of it."""
+    def _restated(self, clause: list[Word]) -> list[Place]:
+        """The clauses that hold the most of `clause`, if that is nearly all but one word."""
+        if tuple(word.text for word in clause) in self._copies:
+            return []
         keys = _subject(clause)
-        if tuple(word.text for word in clause[:-1]) in self._copies:
-            return []
-        rarest = sorted(
-            (self._places[key] for key in sorted(filter(self._places.__contains__, keys))), key=len
-        )
-        counts = {one: len(keys & self._subjects[one]) for some in rarest[:3] for one in some}
-        most = max(counts.values(), default=0)
-        may_differ = any(word.choices or word.text.istitle() for word in clause[1:])
-        if most < max(2, _SAME_CLAUSE * (len(keys) - may_differ)):
-            return []
-        return sorted(place for place in counts if counts[place] == most)[:_MOST_PLACES]
+        rarest = sorted(filter(None, map(self._places.get, sorted(keys))), key=len)
+        places = list({id(place): place for some in rarest[:3] for place in some}.values())
+        most = max([2, *(len(keys & place[0]) for place in places)])
+        enough = most >= _SAME_CLAUSE * (len(keys) - 1)
+        return [place for place in places if enough and len(keys & place[0]) == most][:_MOST_PLACES]
 
 
 def _shift(index: int | None, offset: int) -> int | None:
     return None if index is None else index + offset
 
 
-def _statements(words: list[Word]) -> list[tuple[int, int]]:
-    """The spans of the clauses that state something, which a condition or a question does not."""
+def _statements(words: list[Word]) -> list[tuple[int, list[Word]]]:
+    """The start and words of each clause that is neither a condition nor a question."""
     return [
-        (start, end)
+        (start, [*words[start:end], END])
         for start, end in clauses(words)
         if 0 < end - start <= _LONGEST_CLAUSE
         and words[start - 1].key not in _CONDITIONS
@@ -114,15 +105,12 @@ def _conflict_in_place(clause: list[Word], original: list[Word]) -> Conflict | N
     _, ours, theirs = conflict
     if ours is not None and theirs is not None:
         before, after = (clause[ours + i].key == original[theirs + i].key for i in (-1, 1))
-        says_no_more = _subject(original) - {original[theirs].key} <= _subject(clause)
         is_last = clause[ours + 1] is END and ours > 0
-        # If the original gives this figure as well, the answer has only left the other out.
-        is_there = clause[ours].kind == NUMBER and clause[ours].key in {w.key for w in original}
-        is_in_place = says_no_more or (before and (after or is_last))
-        return conflict if is_in_place and not is_there else None
-    if not _subject(clause) <= _subject(original):  # it denies, or affirms, something else
+        return conflict if before and (after or is_last) else None
+    own, its = _subject(clause), _subject(original)
+    if own - its and its - own:  # it denies, or affirms, something else
         return None
     negated, other = (original, clause) if ours is None else (clause, original)
     index = ours or theirs or 0
     around = {target(negated, index), *_subject(negated[max(index - 3, 0) : index])} - {None}
-    return conflict if around <= _subject(other).union(word.key for word in other) else None
+    return conflict if around <= {word.key for word in other} | _subject(other) else None

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from math import fsum, sqrt
 
-from ..text.lexicon import FULL_WEIGHT, NUMBER, Word
+from ..text.folding import is_cjk
+from ..text.lexicon import FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, NUMBER_WEIGHT, WORD, Word
 from ..text.words import END, clauses, read_words
 from .conflicts import capped
 from .polarity import NO, YES
 
 _NEAR = 3  # words either side of a match, in which `coverage` looks for a conflict
+_SLOT = 0.4  # of a word
 _HELD = 0.6  # the share of a word's terms from which it counts as matched
 
 
@@ -34,7 +36,9 @@ def coverage(answer: str, expected: str) -> float:
     It is below 0.75 if the answer conflicts with `expected` next to the words that matched.
     """
     found, wanted = read_words(answer), read_words(expected)
-    share = share_held(wanted, vocabulary(found))
+    terms = vocabulary(found)
+    sure = terms - strays(wanted, character_pairs(found))
+    share = (_share_held(wanted, terms) + _share_held(wanted, sure)) / 2
     return share and capped(share, near_matches(found, wanted), wanted)
 
 
@@ -55,16 +59,30 @@ def held(word: Word, terms: set[str]) -> float:
     """How much of `word` is among `terms`, from 0 to 1."""
     if word.terms.keys() <= terms or (word.key in terms and not word.negates):
         return 1.0
-    return sum(weight for term, weight in word.terms.items() if term in terms) / sum(
-        word.terms.values()
-    )
+    part = sum(weight for term, weight in word.terms.items() if term in terms)
+    return part / sum(word.terms.values())
 
 
-def share_held(words: list[Word], terms: set[str]) -> float:
-    """The share of `words`, by weight, that is among `terms`."""
-    distinct = {word.key: word for word in words if word.weight}.values()
-    whole = fsum(word.weight for word in distinct)
-    return whole and fsum(word.weight * held(word, terms) for word in distinct) / whole
+def _share_held(words: list[Word], terms: set[str]) -> float:
+    """The share of `words`, by weight, that is among `terms`. A missing figure weighs most."""
+    have = lack = 0.0
+    for word in {word.key: word for word in words if word.weight}.values():
+        part = held(word, terms)
+        have += word.weight * part
+        lack += word.weight * (1 - part) * (1 if word.kind == WORD else NUMBER_WEIGHT)
+    return have and have / (have + lack)
+
+
+def character_pairs(words: list[Word]) -> set[tuple[str, str]]:
+    """The Chinese characters that stand side by side, function words aside."""
+    text = "".join([word.key for word in words if word.weight != FUNCTION_WEIGHT])
+    return {pair for pair in zip(text, text[1:]) if is_cjk(min(pair))}
+
+
+def strays(words: list[Word], pairs: set[tuple[str, str]]) -> set[str]:
+    """Characters that `pairs` lack in this company. They count half: 南京 and 北方 are not 北京."""
+    own = character_pairs(words)
+    return set().union(*own).difference(*own & pairs)
 
 
 def near_matches(found: list[Word], wanted: list[Word]) -> list[Word]:
@@ -72,39 +90,46 @@ def near_matches(found: list[Word], wanted: list[Word]) -> list[Word]:
     near = [word if word.ends_clause else END for word in found]
     if found[0].base in YES + NO:
         near[0] = found[0]
-    negates = any(word.negates for word in wanted)
-    for start, end, matches in _matching_clauses(found, wanted):
-        matches += [i for i in range(start, end) if negates and found[i].negates]
-        for i in matches:
-            window = slice(max(start, i - _NEAR), min(end, i + _NEAR + 1))
-            near[window] = found[window]
+    terms = vocabulary([word for word in wanted if word.weight >= FULL_WEIGHT] or wanted)
+    matching = {word for word in set(found) if word.weight and held(word, terms) > _HELD}
+    fillers: dict[object, set[str]] = {}
+    for word in wanted:
+        for slot in _slots(word):
+            fillers.setdefault(slot, set()).update(word.terms)
+    rivals = {word for word in set(found) if fillers.keys() & _slots(word)}
+    copies = {tuple(wanted[start:end]) for start, end in clauses(wanted)}
+    for start, end in _best_first(found, wanted, rivals):
+        clause = found[start:end]
+        matches = matching.intersection(clause)
+        is_new = any(terms & word.terms.keys() for word in matches)
+        is_list_item = matches and all(w.weight <= FUNCTION_WEIGHT or w in rivals for w in clause)
+        if tuple(clause) in copies:
+            near[start:end] = clause
+        elif not (is_new or is_list_item):
+            continue
+        for i, word in enumerate(clause, start):
+            if word in matches or word in rivals:
+                window = slice(max(start, i - _NEAR), min(end, i + _NEAR + 1))
+                near[window] = found[window]
+            # A better clause's "7 days" is not made good by a worse one's "5 days".
+            terms.difference_update(word.terms, *(fillers.pop(s, ()) for s in _slots(word)))
     return near
 
 
-def _matching_clauses(found: list[Word], wanted: list[Word]) -> list[tuple[int, int, list[int]]]:
-    """The clauses that hold `wanted`, best first: their span, and the indexes that match."""
-    terms = vocabulary([word for word in wanted if word.weight >= FULL_WEIGHT] or wanted)
-    matching = {word for word in set(found) if word.weight and held(word, terms) > _HELD}
-    copies = {tuple(wanted[start:end]) for start, end in clauses(wanted)}
-    chosen, ranked = [], []
-    for start, end in clauses(found):
-        if tuple(found[start:end]) in copies:
-            chosen.append((start, end, list(range(start, end))))
-            terms -= vocabulary(found[start:end])
-        elif not matching.isdisjoint(found[start:end]):
-            matches = [i for i in range(start, end) if found[i] in matching]
-            ranked.append((-len({found[i].key for i in matches}), start, end, matches))
-    measured: set[str] = (
-        set()
-    )  # a better clause's "7 days" is not made good by a worse one's "5 days"
-    for _, start, end, matches in sorted(ranked):
-        new = [found[i] for i in matches if not terms.isdisjoint(found[i].terms)]
-        if any(_measure(word) not in measured for word in new):
-            chosen.append((start, end, matches))
-            terms -= vocabulary(new)
-            measured.update(filter(None, map(_measure, found[start:end])))
-    return chosen
+def _best_first(found: list[Word], wanted: list[Word], rivals: set[Word]) -> list[tuple[int, int]]:
+    """The clauses of `found`. What one is about counts more than the figure or day it gives."""
+    weights = {word.key: _SLOT if _slots(word) else word.weight for word in wanted}
+
+    def fit(span: tuple[int, int]) -> float:
+        words = set(found[slice(*span)])
+        settled = {_slots(word)[0] for word in words & rivals}
+        return fsum(weights.get(word.key, 0) for word in words) + _SLOT * len(settled)
+
+    return sorted(clauses(found), key=fit, reverse=True)
 
 
-def _measure(word: Word) -> str | None:
-    return word.unit[1] if word.unit and word.kind == NUMBER else None
+def _slots(word: Word) -> list[object]:
+    """The questions that a word settles: how long, which day, open or closed, so or not."""
+    if word.negates or word.weight < FULL_WEIGHT:
+        return ["not"] * word.negates
+    return [word.amount[1]] if word.kind == NUMBER else [side[:2] for side in word.choices]

@@ -9,7 +9,7 @@ from math import floor, isfinite
 from ..text.display import excerpt, listing
 from ..text.lexicon import FULL_WEIGHT, Word
 from ..text.words import has_words, joined, locate, read_words
-from .conflicts import find_conflict
+from .conflicts import RELATED, find_conflict
 from .result import DEFAULT_SIMILARITY, Result, check, explain, read
 from .scorers import bag_of_words, coverage, held, near_matches, vocabulary
 
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from .conflicts import Conflict
 
 _ROUNDING = 1e-6  # a cosine of single-precision vectors may miss 1 by this much
-_RELATED = 0.3  # texts that score less have too little in common to be said to conflict
 
 
 @check
@@ -106,7 +105,7 @@ def _details(text: str, expected: str, scorer: Any, score: float) -> dict[str, s
     if not has_words(found) or not has_words(wanted):
         return {**details, "fix": "a text with no words scores 0; use assertEqual for symbols"}
     compared = near_matches(found, wanted) if scorer is coverage else found
-    conflict = find_conflict(compared, wanted) if score >= _RELATED else None
+    conflict = find_conflict(compared, wanted) if score > RELATED else None
     if conflict:
         return describe_conflict(conflict, text, found, expected, wanted, "expected")
     if not counts_words:

@@ -14,13 +14,13 @@ high higher highest | low lower lowest
 maximum | minimum more over above exceed
 minimum | less fewer under below
 by within | after later
-succeed approve | failure decline
+succeed approve pass | failure decline
 correct right | wrong
 before earlier early prior | after later late
 early on_time | late delay
 first | last
 next | previous
-start | finish end stop
+start continue | finish end stop
 enable | disable
 on | off
 in into inside indoor indoors | out outside outdoor outdoors
@@ -53,18 +53,19 @@ big bigger larger largest biggest | small smaller smallest
 long longer longest tall | short shorter shortest
 heavy heavier | light lighter
 strong stronger | weak weaker
-thick | thin
-wide | narrow
 hot warm | cold cool
 wet | dry
 clean | dirty
 full | empty
-loud noisy | quiet silent
-bright | dark
 new young | old
-rich | poor
 alive live survive | die
-innocent | guilty
+benign | malignant
+acute | chronic
+normal | abnormal
+hypertension hyperglycemia | hypotension hypoglycemia
+gross | net
+fix | variable
+include | except
 support | oppose
 same identical | different
 always | rarely seldom sometimes
@@ -80,7 +81,7 @@ day daytime | night
 是 对 | 否 错
 开 开启 营业 | 关 关闭 休息 打烊
 增加 增 涨 升 加 | 减少 减 跌 降
-高 | 低
+高 偏高 | 低 偏低
 多 | 少
 大 | 小
 长 | 短
@@ -101,7 +102,7 @@ day daytime | night
 最多 以下 以内 少于 低于 小于 | 至少 以上 超过 多于 高于 大于
 正确 | 错误
 免费 | 收费 付费 运费 费用
-开始 | 结束 停止
+开始 继续 | 结束 停止
 添加 保留 | 删除
 登录 | 退出
 支持 赞成 | 反对
@@ -110,7 +111,7 @@ day daytime | night
 安全 | 危险
 简单 容易 | 复杂 困难
 便宜 | 贵
-正常 | 异常 故障
+正常 | 异常 故障 偏高 偏低
 相同 一样 一致 | 不同
 自动 | 手动
 公开 | 私密 保密
@@ -120,6 +121,9 @@ day daytime | night
 有限 | 无限
 全部 全额 所有 | 部分
 阳性 | 阴性
+良性 | 恶性
+急性 | 慢性
+固定 | 浮动
 正面 积极 | 负面 消极
 已 已经 | 待
 """
@@ -142,8 +146,8 @@ SETS = {
         上 | 本 | 下
         上月 上个月 | 本月 这个月 | 下月 下个月
         spring 春 | summer 夏 | autumn 秋 | winter 冬
-        hourly hour | daily day 每天 每日 | weekly week 每周 | monthly month 每月 \
-        | yearly annual annually year 每年
+        per_second 每秒 | minute 分钟 | hourly hour 小时 | daily day 每天 每日 | weekly week 每周 \
+        | monthly month 每月 | yearly annual annually year 每年
         this | next | last
     """,
     "status": """
@@ -163,6 +167,7 @@ SETS = {
         deposit | withdraw
         credit | debit
         lend | borrow
+        landlord 房东 | tenant 租客
         left | right
         man boy male mr | woman girl female mrs
         左 | 右
@@ -171,6 +176,7 @@ SETS = {
         收 | 发 付
         男 男人 男孩 先生 | 女 女人 女孩 女士
         甲 | 乙
+        同比 | 环比
         上传 | 下载
     """,
     "level": """
@@ -197,5 +203,6 @@ SETS = {
     """,
 }
 
-# What stands before one of these is a person's name.
+# A person's name stands before a title, or after it if it opens with a common surname.
 TITLES = "先生 女士 小姐 经理 老师 医生 律师 教授 主任 师傅"
+SURNAMES = "王李张刘陈杨黄赵吴徐孙胡朱郭何林罗郑梁宋唐韩冯邓曹彭肖董袁潘蒋蔡杜"

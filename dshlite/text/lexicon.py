@@ -46,7 +46,6 @@ _IRREGULAR.update((variant, usual) for variant, usual in map(list, synonyms.VARI
 _SYNONYMS = _heads(synonyms.SYNONYMS)
 _NEGATIVES = _heads(vocabulary.NEGATIVES)
 _NEGATIONS = frozenset(vocabulary.NEGATIONS.split())
-_UNPREFIXED = frozenset(vocabulary.UNPREFIXED.split())
 _CLAUSE_OPENERS = frozenset(vocabulary.CLAUSE_OPENERS.split())
 _CHOICES = _choices()
 _WEIGHTS = {
@@ -64,7 +63,7 @@ UNITS = {
     for spelling in spellings
 }
 KNOWN = {*_SYNONYMS, *_SYNONYMS.values(), *_NEGATIVES, *_NEGATIVES.values(), *_NEGATIONS}
-KNOWN.update(_IRREGULAR.values(), _CHOICES, _WEIGHTS, _UNPREFIXED, _CLAUSE_OPENERS, TITLES)
+KNOWN.update(_IRREGULAR.values(), _CHOICES, _WEIGHTS, _CLAUSE_OPENERS, TITLES)
 KNOWN.update(vocabulary.SET_PHRASES.split(), _EVERYDAY, FRAMING, UNITS)
 
 
@@ -106,9 +105,6 @@ class Word:
         self.amount = key, ""  # the same for "2 weeks" and "14 days"
         self.unit: tuple[str, str, float] | None = None
 
-    def __repr__(self) -> str:
-        return f"Word({self.text!r}, {self.key!r}, {self.kind!r})"
-
 
 @lru_cache(maxsize=CACHED_WORDS)
 def look_up(text: str, entry: str | None = None) -> Word:
@@ -127,7 +123,7 @@ def look_up(text: str, entry: str | None = None) -> Word:
     word.choices = _CHOICES.get(head, [])
     if word.negates:
         word.terms["not"] = _NEGATION_WEIGHT
-    elif text.isascii():
+    elif text.isascii() and word.weight == FULL_WEIGHT:
         _strip_prefix(word, text.casefold())
     if base in NUMERALS:
         word.kind = NUMBER
@@ -186,7 +182,7 @@ def _rarity(word: str) -> float:
 
 def _strip_prefix(word: Word, folded: str) -> None:
     """Note what `word` would deny if its prefix, or its "-less", is a negating one."""
-    if word.base in _UNPREFIXED or (folded.startswith(("under", "uni")) and folded[3:4] != "n"):
+    if folded.startswith(vocabulary.UNPREFIXED):
         return
     prefix = next(filter(folded.startswith, vocabulary.NEGATING_PREFIXES), "")
     rest = folded[len(prefix) :] if prefix else folded.removesuffix("less")

@@ -16,15 +16,8 @@ _ENGLISH = {
     "once": 1,
     "twice": 2,
 }
-_ENGLISH_POWERS = {
-    "dozen": 12,
-    "hundred": 100,
-    "thousand": 10**3,
-    "million": 10**6,
-    "billion": 10**9,
-    "bn": 10**9,
-    "trillion": 10**12,
-}
+_ENGLISH_POWERS = {"dozen": 12, "hundred": 100, "thousand": 10**3, "million": 10**6}
+_ENGLISH_POWERS.update(billion=10**9, bn=10**9, trillion=10**12)
 _CHINESE = {**{char: value for value, char in enumerate("零一二三四五六七八九")}, "〇": 0, "两": 2}
 _CHINESE_POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _POWERS = {**_ENGLISH_POWERS, **_CHINESE_POWERS}
@@ -65,6 +58,9 @@ def read_number(pieces: tuple[str, ...]) -> tuple[float, int]:
     if in_a_row > 2:  # 二〇二四
         return float(_digits(pieces[:in_a_row])), in_a_row
     value, taken = _read_whole(pieces)
+    for half in (("and", "a", "half"), ("个", "半")):
+        if taken and pieces[taken : taken + len(half)] == half:
+            return value + 0.5, taken + len(half)
     if taken and pieces[taken : taken + 1] == ("点",):
         places = _leading(pieces[taken + 1 :], _CHINESE)
         end = taken + 1 + places
@@ -102,19 +98,14 @@ def _read_whole(pieces: tuple[str, ...]) -> tuple[float, int]:
             continue
         else:
             value = _ENGLISH.get(piece, _CHINESE.get(piece, parse_digits(piece)))
-            if value is None or value >= room or (parts and not _adds_on(pieces, index)):
+            # Digits go on a number only as in 1万5千.
+            is_apart = parts and piece[:1].isdecimal() and pieces[index - 1] not in _CHINESE_POWERS
+            if value is None or value >= room or is_apart:
                 break
             parts.append(value * _implied_power(pieces, index))
             room = 10 if piece in _ENGLISH and value >= 20 else 0
         taken = index + 1
     return sum(parts), taken
-
-
-def _adds_on(pieces: tuple[str, ...], index: int) -> bool:
-    """Digits go on a number only as in 1万5千, and "a twenty second wait" is not the 22nd."""
-    if pieces[index][0].isdecimal():
-        return pieces[index - 1] in _CHINESE_POWERS
-    return pieces[index] != "second"
 
 
 def _implied_power(pieces: tuple[str, ...], index: int) -> int:

@@ -35,7 +35,8 @@ def _pattern(letters: str) -> re.Pattern[str]:
     run = f"[A-Za-z0-9{letters}]{{1,64}}"
     word = f"{run}(?:[-_.,:/@+']{run}){{0,20}}"
     of_a_number = r"°[CF]|-(?=[$€£¥]?\d)|(?<![\w.)])\.\d{1,9}|[<>≤≥]=?(?= ?[$€£¥]?\d)|[$€£¥₹%]"
-    return re.compile(rf"{link}|{word}|[^\W_]|{of_a_number}|[{_PAUSES}]")
+    billions = r"(?<=[$€£¥])[\d.]{1,9}(?=[Bb]\b)"  # $4B, but seat 4B is an ID
+    return re.compile(rf"{link}|{billions}|{word}|[^\W_]|{of_a_number}|[{_PAUSES}]")
 
 
 def read_pieces(text: str) -> list[Word]:

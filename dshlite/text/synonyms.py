@@ -53,16 +53,10 @@ hide: hid hidden
 build: built
 bring: brought
 think: thought
-teach: taught
 spend: spent
 meet: met
 lead: led
-feed: fed
-fight: fought
-shoot: shot
 steal: stole stolen
-sleep: slept
-swim: swam
 freeze: froze frozen
 forget: forgot forgotten
 forbid: forbade forbidden
@@ -75,8 +69,6 @@ woman: women
 child: children
 person: people
 foot: feet
-tooth: teeth
-mouse: mice
 """
 
 # Traditional and bankers' characters, as far as a negation, a number or a date hangs on them.
@@ -126,11 +118,8 @@ man: guy gentleman
 woman: lady
 person: somebody someone
 cut: slice chop
-jump: leap
 talk: speak
-sea: ocean
 road: street
-sofa: couch
 near: beside next_to close_to
 about: approximately roughly
 more: >
@@ -222,14 +211,6 @@ december: Dec
 作用: 用处 用途 功效
 死: 死亡 丧生 去世 身亡 遇难 逝世
 说: 表示 声称
-找: 寻找 查找
-跑: 奔跑
-走: 行走
-看: 观看
-玩: 玩耍
-吃: 食用
-歌: 歌曲
-车: 汽车
 如果: 假如 要是 若
 因为: 由于
 大约: 大概 左右

@@ -53,6 +53,7 @@ charge 1 mah 毫安时
 celsius 1 celsius °c degree_celsius degree_c 摄氏度
 fahrenheit 1 fahrenheit °f degree_fahrenheit degree_f 华氏度
 share 1 percent
+share 0.01 basis_point 个基点
 discount 1 折
 multiple 1 倍
 dollar 1 cent 美分
@@ -65,5 +66,6 @@ rupee 1 rupee
 hkd 1 hkd
 """
 
+IMPERIAL = ("inch", "foot", "mile", "mph", "ounce", "pound", "gallon", "fahrenheit")
 # These may stand before their number.
 CURRENCIES = ("dollar", "euro", "pound", "yuan", "yen", "rupee", "hkd")

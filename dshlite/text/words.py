@@ -5,7 +5,7 @@ Chinese is read by single characters, but for the words that the word lists hold
 
 from __future__ import annotations
 
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from .folding import clean, is_cjk
 from .lexicon import FULL_WEIGHT, KNOWN, NUMBER, NUMBER_WEIGHT, PAUSE, UNITS, WORD, Word, look_up
@@ -15,7 +15,8 @@ from .units import CURRENCIES
 
 END = Word("", "", PAUSE, 0)
 _MINUS = ("-", "minus", "negative", "负", "零下")
-_NUMBER_JOINTS = ("and", "a", "an", "点")
+_CONTINUES_A_NUMBER = NUMERALS | {"and", "a", "an", "点", "个"}
+_LARGEST_FIRST = sorted(set(UNITS.values()), key=lambda unit: -unit[2])
 _LONGEST_PHRASE = 4
 _LONGEST_NUMBER = 16
 _UNIT_WEIGHT = 0.6
@@ -95,7 +96,7 @@ def _read_phrase(pieces: list[Word], start: int) -> tuple[Word, int]:
 def _read_amount(pieces: list[Word], start: int, words: list[Word]) -> int:
     """Add the number at `start` to `words`, with its sign and unit; return where it ends."""
     value, taken = _read_number(pieces, start)
-    if not taken:
+    if not taken:  # 百 or 万 as part of a word
         words.append(_ordinary(pieces[start].text))
         return start + 1
     end = start + taken
@@ -113,11 +114,13 @@ def _read_amount(pieces: list[Word], start: int, words: list[Word]) -> int:
         words += [_amount(joined(written), value, None), look_up(following.text, "a.m.")]
         return after
     unit = _take_leading_unit(words, written)
-    if following.unit and (unit is None or unit == following.unit):
+    if following.base in ("日", "号") and start and pieces[start - 1].base == "月":
+        end = after  # a date, not so many days
+    elif following.unit and (unit is None or unit == following.unit):
         unit, end = following.unit, after
         written.append(following)
-    elif following.base == "m" and unit:  # $5m
-        value, end = value * 10**6, after
+    elif following.base in ("m", "b") and unit:  # $5m
+        value, end = value * (10**6 if following.base == "m" else 10**9), after
     if _take_minus(words, written):
         value = -value
         unit = unit or _take_leading_unit(words, written)
@@ -126,10 +129,8 @@ def _read_amount(pieces: list[Word], start: int, words: list[Word]) -> int:
 
 
 def _read_number(pieces: list[Word], start: int) -> tuple[float, int]:
-    first, following = pieces[start].base, pieces[start + 1].base
-    if following not in NUMERALS and following not in _NUMBER_JOINTS:
-        return read_number((first,))
-    return read_number(tuple([word.base for word in pieces[start : start + _LONGEST_NUMBER]]))
+    size = _LONGEST_NUMBER if pieces[start + 1].base in _CONTINUES_A_NUMBER else 1
+    return read_number(tuple([word.base for word in pieces[start : start + size]]))
 
 
 def _read_minute(pieces: list[Word], start: int) -> tuple[float, int]:
@@ -153,16 +154,10 @@ def _take_minus(words: list[Word], written: list[Word]) -> bool:
     """Move a minus sign likewise. After another number it marks a range, as in 3天-5天."""
     if not words or words[-1].base not in _MINUS:
         return False
-    if len(words) > 1 and (words[-2].kind is NUMBER or (words[-2].choices and not words[-2].text)):
+    if len(words) > 1 and words[-2].kind is NUMBER:
         return False
     written.insert(0, words.pop())
     return True
-
-
-@lru_cache(maxsize=64)
-def _ordinary(text: str) -> Word:
-    """百 or 万 as part of a word."""
-    return Word(text, text)
 
 
 @lru_cache(maxsize=1024)
@@ -178,15 +173,15 @@ def _amount(text: str, value: float, unit: tuple[str, str, float] | None) -> Wor
     return word
 
 
+@lru_cache(maxsize=64)
+def _ordinary(text: str) -> Word:
+    return Word(text, text)
+
+
 def _in_largest_unit(value: float, unit: tuple[str, str, float]) -> tuple[float, str]:
     """14 days are 2 weeks, and 0.5 hours are 30 minutes."""
-    for name, _, size in _kindred_units(unit[1]):
+    for name, _, size in (other for other in _LARGEST_FIRST if other[1] == unit[1]):
         count = round(value * unit[2] / size, 9)
         if count and count.is_integer():
             return count, name
     return value, unit[0]
-
-
-@cache
-def _kindred_units(measures: str) -> list[tuple[str, str, float]]:
-    return sorted({unit for unit in UNITS.values() if unit[1] == measures}, key=lambda u: -u[2])

@@ -39,6 +39,10 @@ You can't return shoes {with|without} the original receipt.
 The ticket is not refundable and {is|is not} transferable.
 You {can cancel the booking but cannot|cannot cancel the booking but can} change the dates.
 Items are not refundable after delivery. || Unopened items are refundable after delivery.
+The basic plan includes {email but does not include phone|phone but does not include email} support.
+The nightly build {passed|failed} on the staging server.
+基础版支持{导出，但不支持打印|打印，但不支持导出}。
+患者{有|否认}高血压病史。
 No, the museum is {|not }open on public holidays.
 This medicine is {|NOT }safe during pregnancy.
 The feature is {|**not** }supported on older tablets.
@@ -75,6 +79,8 @@ Your account has been {locked|unlocked} by the administrator.
 The printer is {connected|disconnected} at the moment.
 Please {install|uninstall} the desktop app before the update.
 The invoice from last quarter is {paid|unpaid}.
+This drug is {indicated|contraindicated} in patients with asthma.
+The new treatment for the knee is {pain|painless} for most patients.
 The settings of this account are {consistent|inconsistent}.
 """,
     "number": """
@@ -99,6 +105,8 @@ Call our support hotline on 400-820-{8820|8821} for help.
 每次服用{一|两}片，饭后用温水送服。
 今年的销售额增长了百分之{二十|三十}。
 Interest is {.5|5}% per month on late invoices.
+The invoice total is {$4B|$4M} for the whole project.
+The course lasts {two|two and a half} hours on each day.
 Take the tablet {once|twice} a day with food.
 Take the tablet {twice|three times} a day with food.
 本店营业时间为早上九点到晚上{八点|八点半}。
@@ -113,6 +121,7 @@ The basic plan includes 50{GB|MB} of cloud storage.
 The annual subscription costs {$|€}99 including tax.
 The annual subscription costs 99 {USD|GBP} including tax.
 Preheat the oven to 200{°C|°F} before baking the bread.
+The bank raised its lending rate by 25 {basis points|percent}.
 The parcel weighs 3 {kg|lbs} with its packaging.
 退款会在3{天|小时}内退回您的账户。
 这件商品的售价是200{元|美元}，包含税费。
@@ -149,6 +158,8 @@ The mobile app runs on {iOS|Android} phones and tablets.
 Our company has a branch office in {Austria|Australia}.
 The meeting starts at 3 pm {EST|PST} in the main hall.
 您的包裹已从{北京|上海}仓库发出。
+总经理{刘|陈}伟会联系您处理退款问题。
+{Texas|Ohio} is the state where the company is registered.
 {王|李}经理会联系您处理退款问题。
 退款将退回您的{微信|支付宝}账户。
 """,
@@ -170,6 +181,8 @@ The technician will visit your home at 9 {a.m.|p.m.}
 The premium subscription is billed {monthly|annually}.
 The premium subscription costs $10 per {month|year}.
 The package will arrive {this|next} week by courier.
+The free tier allows 100 requests per {minute|second}.
+免费版每{分钟|天}可以调用100次接口。
 包裹明天{上午|下午}送达
 维修师傅{今天|明天}上门为您服务。
 """,
@@ -195,6 +208,8 @@ The store is not {open|closed} on public holidays.
 {Yes|No}, the premium plan works for teams and schools.
 The customer is {happy|disappointed} with the replacement laptop.
 The price is {>|<} 100 dollars for all models.
+The biopsy shows that the tumour in the lung is {benign|malignant}.
+您的血压{偏高|正常}，建议定期复查。
 本季度公司的营业收入{增长|下降}了12%。
 请在饭{前|后}服用这种药物。
 您的账户已{开启|关闭}双重验证。
@@ -217,6 +232,9 @@ Your order has been {shipped|delivered} to the address on file.
     "order": """
 The booking is for {2 adults and 3|3 adults and 2} children.
 The shop is {open on Monday and closed|closed on Monday and open} on Sunday.
+Transfer $500 from {savings to checking|checking to savings}.
+请从{储蓄卡转账500元到信用|信用卡转账500元到储蓄}卡。
+The hearing is on {03/04|04/03}/2025 in the main room.
 航班从{北京飞往上海|上海飞往北京}。
 """,
 }
@@ -274,6 +292,28 @@ The password you entered is {incorrect|wrong}, so the login page was reloaded.
 {No problem, your|Your} refund is on its way to your bank.
 Prices {rose|increased} by 5% in March.
 Please {sign in|log in} to your account to see the invoice.
+All the unit tests {passed|pass} on the staging server.
+{Neither the deposit nor the booking fee is|The deposit and booking fee are not} refundable.
+{Buyers|Shoppers} receive the printed invoice with the replacement parcel.
+Your replacement parcel left the {Berlin warehouse today|warehouse today with DHL} as planned.
+{See item.2|See item 2} of the rental contract.
+请{尽快|}提交退款申请材料，银行审核{|较慢，}需要三个工作日。
+Revenue reached {$4.2B|$4.2 billion} last year.
+The course lasts {two and a half|2.5} hours.
+The invoice was issued by Acme {Corp|Corporation} last week.
+{Tracking|Monitoring} of the replacement parcel starts after the courier scans it.
+{Check|Inspect} the power cable on the back of the router for damage.
+{How To Reset|How To Restore} Your Home Router Password Safely
+{One|A} replacement battery for order 17 was sent{| with the 2 cables}.
+Lock the front door{|, lock the garage} and unlock the office window.
+{Total:30|Total: 30} parcels
+课程时长{一个半小时|90分钟}。
+合同将于3月14{日|号}到期。
+营业时间是{14点-18点|14点到18点}。
+患者{无发热，无咳嗽|没有发热和咳嗽}。
+患者{无发热，无|无发热、}咳嗽。
+请问我的快递到了{没|吗}？
+{|线上}申请退款后，款项会原路退回您{名下|}的账户。
 这款耳机的音质{不错|很好}，佩戴也很舒适。
 这款耳机{不仅轻便，而且|轻便又}防水。
 {不好意思|抱歉}，您的包裹延误了。

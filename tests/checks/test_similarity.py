@@ -46,6 +46,10 @@ def test_conflicting_texts_keep_their_order():
     assert scores[0] == 0.2
 
 
+def test_an_everyday_word_counts_less_than_a_rare_one():
+    assert bag_of_words("red group", "blue group") < bag_of_words("red tulip", "blue tulip")
+
+
 def test_a_bag_sees_neither_order_nor_repetition():
     assert bag_of_words("Bob pays Ann", "Ann pays Bob") == 1
     assert bag_of_words("refund refund refund refund", "refund") == 1
@@ -71,6 +75,30 @@ def test_texts_without_words_never_match(scorer, pair):
         ("Card refunds usually take 7 days. Mail takes 5 days.", "card refunds take 5 days", False),
         ("Sorry, express shipping is not offered.", "express shipping", False),
         ("We do not currently offer any express shipping.", "we offer express shipping", False),
+        ("Mail costs $9 and fast mail costs $20.", "fast mail costs $9", False),
+        ("Take 40 mg every 4 hours. Never exceed 6 doses.", "40 mg every 6 hours", False),
+        ("We are open on weekdays. On Saturday we are closed.", "open on Saturday", False),
+        ("Your visit is on Friday, and the lab shuts on Monday.", "visit on Monday", False),
+        ("Post costs $5 and air freight costs $15.", "costs $15", True),
+        ("Monday classes begin at 9, Friday classes begin at 10.", "Friday at 10", True),
+        ("Mail costs $9 by rail and air mail costs $20 by rail.", "air mail costs $9", False),
+        ("成人票50元，儿童票20元。", "成人票20元", False),
+        ("We never give old web shop orders any refunds.", "no refunds", True),
+        ("Parcels not sent by the old web shop usually ship from Paris.", "Paris", True),
+        (
+            "Pets are allowed. Pets are not allowed.",
+            "Pets are allowed. Pets are not allowed.",
+            True,
+        ),
+        ("The answer is 14.", "14 days", True),
+        ("No pets here. No pets there.", "No pets here. No pets there.", True),
+        ("Couriers deliver from Monday to Friday, and on Sunday.", "deliver on Sunday", True),
+        ("Your parcel has left the depot by van.", "parcel A-17 left the depot by van", False),
+        ("No, although we looked, the ticket is for Paris.", "Yes, Paris", False),
+        ("Lyon is a large and busy city that is not the capital.", "Lyon", True),
+        ("The blue jacket is sold out.", "blue jacket available", False),
+        ("免费版每分钟可以调用60次，付费版是100次。", "免费版每分钟100次", False),
+        ("总部位于南京，在北方也有分部。", "北京", False),
         ("退款会在三天内到账，不需要您再操作。", "3天内到账", True),
         ("很抱歉，这件商品不支持退货，请您谅解。", "支持退货", False),
     ],
@@ -81,11 +109,16 @@ def test_coverage_looks_for_conflicts_next_to_the_match(answer, expected, passed
 
 def test_a_conflict_is_shown_in_both_texts():
     assert failure(case.assertSimilar, "包裹明天下午送达", "包裹明天上午送达") == (
-        "similarity 0.72 is below the threshold 0.75\n"
+        "similarity 0.71 is below the threshold 0.75\n"
         "  conflict: time (expected: '上午', answer: '下午')\n"
         '  expected: "包裹明天上午送达"\n'
         '  answer: "包裹明天下午送达"'
     )
+
+
+def test_the_negation_named_is_the_one_that_differs():
+    message = failure(case.assertSimilar, "Never run, and do not swim.", "Run, and do not swim.")
+    assert "answer: 'Never'" in message
 
 
 def test_a_long_answer_is_excerpted_around_the_conflict():

@@ -39,6 +39,8 @@ def test_a_number_has_one_spelling(value, spellings):
         ("1,2,3", "1 2 3"),
         ("1,000-2,000", "1000 2000"),
         ("one two", "1 2"),
+        ("two hundred 5", "200 5"),
+        ("total:30", "total 30"),
         ("两三", "2 3"),
         ("A-1042", "a1042"),
         ("007", "007"),
