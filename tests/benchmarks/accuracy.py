@@ -18,12 +18,17 @@ def _shown(figure, value):
     return f"{value:,}" if type(figure.value) is int else f"{value:.1%}"
 
 
+def _row(results):
+    last = results[-1]
+    bounds = (("≥", last.low), ("≤", last.high))
+    goal = " ".join(f"{sign} {_shown(last, n)}" for sign, n in bounds if abs(n) < 1e9)
+    goal += "" if last.low <= last.value <= last.high else ", **missed**"
+    values = [_shown(figure, figure.value) for figure in results]
+    return [f"`{last.check}`", last.data, last.measure, *values, goal]
+
+
 if __name__ == "__main__":
-    print("| Check | Data | Measure | Result | Goal |\n|---|---|---|---|---|")
-    for figure in figures(sys.argv[1] if sys.argv[1:] else "held-out"):
-        bounds = (("≥", figure.low), ("≤", figure.high))
-        goal = " ".join(f"{sign} {_shown(figure, n)}" for sign, n in bounds if abs(n) < 1e9)
-        goal += "" if figure.low <= figure.value <= figure.high else ", **missed**"
-        print(
-            f"| `{figure.check}` | {figure.data} | {figure.measure} | {_shown(figure, figure.value)} | {goal} |"
-        )
+    parts = sys.argv[1:] or ["tune", "held-out"]
+    heading = ["Check", "Data", "Measure", *map(str.capitalize, parts), "Goal"]
+    for cells in (heading, ["---"] * len(heading), *map(_row, zip(*map(figures, parts)))):
+        print(f"| {' | '.join(cells)} |")
