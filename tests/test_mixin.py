@@ -150,3 +150,8 @@ def test_a_copied_folder_asserts_on_a_bare_python_with_no_socket_or_file(project
     )
     done = project.python("-S", "-B", "bare.py", PYTHONPATH="")
     assert (done.code, done.text) == (0, "[]\n")
+
+
+def test_a_model_call_without_requests_says_what_to_install(project):
+    call = "import dshlite; dshlite.FakeModel('a').start().client().complete('hi')"
+    assert "pip install requests" in project.python("-S", "-c", call).text

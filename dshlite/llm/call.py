@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ..answer import Answer, tokens_in
-from ..errors import ModelError
+from ..errors import ConfigError, ModelError
 from ..responses import as_answer
 from ..trace import scope
 from . import session
@@ -84,7 +84,12 @@ class Call:
         endpoint = self._locate(self.request)
         self._facts["url"] = endpoint.shown
         self._check_budget()
-        from . import transport
+        try:
+            from . import transport
+        except ModuleNotFoundError as error:  # a copied folder brings no dependencies
+            raise ConfigError(
+                f"model calls need {error.name}; run `pip install requests`"
+            ) from None
 
         pools = transport.manager_for(endpoint)
 
