@@ -47,6 +47,9 @@ class Keyword:
         start, end, searched = found
         if searched is None:
             return start, end
+        hit = fold(searched)[start:end]
+        if hit in text and fold(text).count(hit) == 1:  # nothing to work out
+            return text.index(hit), text.index(hit) + len(hit)
         last = unfolded_index(searched, end - 1)
         return unfolded_index(searched, start), min(last + 1, len(text))
 
@@ -61,7 +64,7 @@ class Keyword:
                     return start, start + len(form), None
             elif (start := find(fold(text), form)) >= 0:
                 return start, start + len(form), text
-            elif ("*" in text or "_" in text) and not (form.isascii() and form.isalnum()):
+            elif ("*" in text or "_" in text) and _may_be_split(form, fold(text)):
                 plain = without_emphasis(text)  # "a **full** refund"
                 if (start := find(fold(plain), form)) >= 0:
                     return start, start + len(form), plain
@@ -73,6 +76,16 @@ class Keyword:
             f"/{option.pattern}/" if isinstance(option, re.Pattern) else repr(option)
             for option in options
         )
+
+
+def _may_be_split(form: str, folded: str) -> bool:
+    pieces = _pieces(form)
+    return len(pieces) > 1 and all(piece in folded for piece in pieces)
+
+
+@lru_cache(maxsize=4096)
+def _pieces(form: str) -> list[str]:
+    return re.findall(r"[0-9a-z]+|\S", form)
 
 
 def _form(option: object, exact: bool) -> str | re.Pattern[str]:

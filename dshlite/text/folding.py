@@ -17,11 +17,14 @@ _LOOKALIKES = {
     **dict.fromkeys("‐‑‒–−", "-"),
     **dict.fromkeys("™℠", " "),  # NFKC would glue "TM" to the name before it
     **dict.fromkeys(FILLERS, ""),
+    # NFKC does the same, but is several times faster on a text that it need not change.
+    **dict(zip("，：；！？（）", ",:;!?()")),
 }
 # NFKC would turn 10² into 102, ①2 into 12, and the two numbers of 1，200 into one.
-_NUMBER_SEAMS = r"(?<=[0-9])(?:，(?=[0-9])|(?=[²³¹⁰⁴-⁹¼-¾①-⑳]))|(?<=[①-⑳])(?=[0-9])"
-_SEAM_MARKS = frozenset("，²³¹⁰⁴⁵⁶⁷⁸⁹¼½¾").union(map(chr, range(0x2460, 0x2474)))
-_SPECIAL = _SEAM_MARKS.union(_LOOKALIKES)
+_SEAM_MARKS = "²³¹⁰⁴-⁹¼-¾①-⑳"
+_NUMBER_SEAMS = f"(?<=[0-9])(?=[{_SEAM_MARKS}])|(?<=[①-⑳])(?=[0-9])"
+_COMMA_SEAM = "，(?<=[0-9].)(?=[0-9])"
+_SPECIAL = f"[{''.join(_LOOKALIKES)}{_SEAM_MARKS}]"
 
 
 def is_cjk(char: str) -> bool:
@@ -33,15 +36,17 @@ def clean(text: str) -> str:
     """Even out width, quote style, hyphens and invisible characters. Case and spacing stay."""
     if text.isascii():
         return text
-    special = _SPECIAL.intersection(text)
+    special = set(re.findall(_SPECIAL, text))
     if not text.replace("\n", "").isprintable():
         for char in set(text):
             if category(char) == "Cf":
                 text = text.replace(char, "")
-    for char in special - _SEAM_MARKS:
-        text = text.replace(char, _LOOKALIKES[char])
-    if not special.isdisjoint(_SEAM_MARKS):
-        text = re.sub(_NUMBER_SEAMS, r"\g<0> ", text)
+    if "，" in special:
+        text = re.sub(_COMMA_SEAM, ", ", text)
+    if not special <= _LOOKALIKES.keys():
+        text = re.sub(_NUMBER_SEAMS, " ", text)
+    for char in special:
+        text = text.replace(char, _LOOKALIKES.get(char, char))
     return normalize("NFKC", text)
 
 
@@ -50,7 +55,7 @@ def fold(text: str) -> str:
     """`clean`, without case, and with one space between words and none around Chinese ones."""
     text = clean(text).casefold()
     words = text.split()
-    if len(words) < 2 or text.isascii() or max(text) < "\u2e80":
+    if len(words) < 2 or text.isascii() or (len(words) > 9 and max(text) < "\u2e80"):
         return " ".join(words)
     # "30 天" and "30天" are both usual; a space between two Chinese words does separate them.
     pieces = [words[0]]

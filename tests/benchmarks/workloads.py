@@ -12,15 +12,95 @@ from typing import NamedTuple
 from tests.support import ROOT
 
 WORDS = {
-    "en": ["the", "order", "parcel", "refund", "invoice", "customer", "delivery", "will", "arrive", "within", "days", "after", "we", "receive", "your", "request", "please", "check", "account", "details", "payment", "was", "sent", "to", "warehouse", "and", "support", "team", "can", "help", "with", "label", "address", "courier", "tracking", "number", "for", "this", "item", "is", "on", "its", "way"],
-    "zh": ["订单", "包裹", "退款", "发票", "客户", "配送", "将在", "三天", "之内", "到达", "我们", "收到", "您的", "申请", "请", "查看", "账户", "详情", "付款", "已经", "发往", "仓库", "客服", "团队", "可以", "协助", "地址", "快递", "单号", "这件", "商品", "正在", "路上"],
+    "en": [
+        "the",
+        "order",
+        "parcel",
+        "refund",
+        "invoice",
+        "customer",
+        "delivery",
+        "will",
+        "arrive",
+        "within",
+        "days",
+        "after",
+        "we",
+        "receive",
+        "your",
+        "request",
+        "please",
+        "check",
+        "account",
+        "details",
+        "payment",
+        "was",
+        "sent",
+        "to",
+        "warehouse",
+        "and",
+        "support",
+        "team",
+        "can",
+        "help",
+        "with",
+        "label",
+        "address",
+        "courier",
+        "tracking",
+        "number",
+        "for",
+        "this",
+        "item",
+        "is",
+        "on",
+        "its",
+        "way",
+    ],
+    "zh": [
+        "订单",
+        "包裹",
+        "退款",
+        "发票",
+        "客户",
+        "配送",
+        "将在",
+        "三天",
+        "之内",
+        "到达",
+        "我们",
+        "收到",
+        "您的",
+        "申请",
+        "请",
+        "查看",
+        "账户",
+        "详情",
+        "付款",
+        "已经",
+        "发往",
+        "仓库",
+        "客服",
+        "团队",
+        "可以",
+        "协助",
+        "地址",
+        "快递",
+        "单号",
+        "这件",
+        "商品",
+        "正在",
+        "路上",
+    ],
 }
 FORBIDDEN = {"en": ["guarantee", "lawsuit"], "zh": ["保证", "起诉"]}
 
 
 def answer(dice, language, words):
     space, stop = (" ", ". ") if language == "en" else ("", "。")
-    sentences = (space.join(dice.choices(WORDS[language], k=10)) for _ in range(words // 10))
+    comma = ", " if language == "en" else "，"
+    clauses = [space.join(dice.choices(WORDS[language], k=5)) for _ in range(words // 5)]
+    sentences = map(comma.join, zip(clauses[::2], clauses[1::2]))
     return "".join(sentence.capitalize() + stop for sentence in sentences).strip()
 
 
