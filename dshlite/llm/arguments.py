@@ -52,9 +52,9 @@ def check_types(options: Options, model: object) -> None:
         isinstance(text, str) for header in headers.items() for text in header
     ):
         raise TypeError("headers must be a dict of str to str")
-    for name, least in (("timeout", 0.001), ("max_retries", 0), ("max_concurrency", 1)):
+    for name in ("timeout", "max_retries", "max_concurrency"):
         if getattr(options, name) is not None:
-            number(name, getattr(options, name), default=0, least=least)
+            number(name, getattr(options, name))
 
 
 @lru_cache

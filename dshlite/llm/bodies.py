@@ -22,31 +22,26 @@ _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError
 
 def read_body(response: Response, key_note: str) -> tuple[Json, float | None]:
     """Return the reply's JSON and, for a stream, when its first token came."""
-    is_success = 200 <= response.status < 300
+    status, is_success = response.status, 200 <= response.status < 300
     body: Any = None
-    first_token = None
+    text, first_token = "", None
     if response.is_stream and is_success:
         try:
             body, first_token = assemble(response.pieces)
         except _MALFORMED as error:
-            raise Fault(f"the stream is malformed: {error}", status=response.status) from None
-        text = json.dumps(body["error"], ensure_ascii=False) if body.get("error") else ""
+            raise Fault(f"the stream is malformed: {error}", status=status) from None
     else:
         text = b"".join(response.pieces).decode("utf-8-sig", "replace")
-        try:
+        with suppress(*_MALFORMED):
             body = json.loads(text)
-        except _MALFORMED:
-            body = None
     if not is_success:
-        fault = http_fault(response.status, response.headers, text, body, key_note)
+        fault = http_fault(status, response.headers, text, body, key_note)
         with suppress(*_MALFORMED):
             fault.code = redact(body["error"]["code"])
         raise fault
     if not isinstance(body, dict) or body.get("error"):
-        problem = f"HTTP {response.status} without an answer: {service_message(text, body)}"
-        raise Fault(
-            problem, "run again; if it persists, check the base URL", status=response.status
-        )
+        problem = f"HTTP {status} without an answer: {service_message(text, body)}"
+        raise Fault(problem, "run again; if it persists, check the base URL", status=status)
     return body, first_token
 
 
@@ -55,7 +50,7 @@ def checked(kind: str, request: Json, body: Json) -> Json:
     try:
         return _embeddings(request, body) if kind == "embeddings" else _completion(body)
     except _MALFORMED as error:
-        found = service_message(json.dumps(body, ensure_ascii=False), None)
+        found = service_message("", body)
         raise Fault(f"the reply is unusable ({error}): {found}", status=200) from None
 
 
@@ -65,7 +60,8 @@ def _completion(body: Json) -> Json:
         raise ValueError("it has no choices")
     if choices[0].get("error") or choices[0].get("finish_reason") == "error":
         raise ValueError("the service failed while answering")
-    as_answer(body)
+    if not all(call.name for call in as_answer(body).tool_calls):
+        raise ValueError("a tool call has no name")
     return body
 
 

@@ -16,6 +16,7 @@ from .bodies import checked, read_body
 from .endpoint import Endpoint
 from .messages import without_image_data
 from .retries import Retrier
+from .settings import number
 from .stream import Json
 
 __tracebackhide__ = True
@@ -33,19 +34,18 @@ class Call:
         kind: str,
         request: Json,
         locate: Callable[[Json], Endpoint],
-        *,
-        timeout: float | None = None,
-        default_model: bool = False,
-        any_model: bool = False,
+        timeout: float | None,
+        default_model: bool,
+        any_model: bool,
     ) -> None:
         self.kind = kind
         self.request = request
         self.default_model = default_model  # the code did not name the model
-        self.any_model = any_model or not request.get("model")  # offline, any recorded one will do
+        self.any_model = any_model  # offline, any recorded one will do
         self.response: Json = {}
         self.answer = Answer()
         self._locate = locate
-        self._timeout = timeout
+        self._timeout = None if timeout is None else number("timeout", timeout)
         self._session = session.current()
         self._facts: Json = {"url": None, "attempts": [], "error": None}
         self._seconds = 0.0
@@ -91,15 +91,13 @@ class Call:
                 f"model calls need {error.name}; run `pip install requests`"
             ) from None
 
-        pools = transport.manager_for(endpoint)
+        pools, timeout = transport.manager_for(endpoint), self._timeout or endpoint.timeout
 
         def attempt() -> Json:
             if not self._facts["attempts"]:  # the budget may have gone while this call queued
                 self._check_budget()
             started = time.monotonic()
-            with transport.post(
-                pools, endpoint, payload, self._timeout or endpoint.timeout
-            ) as reply:
+            with transport.post(pools, endpoint, payload, timeout) as reply:
                 body, first_token = read_body(reply, endpoint.key_note)
             self._seconds = time.monotonic() - started
             self._first_token = first_token and first_token - started
@@ -107,7 +105,7 @@ class Call:
             self._spend(body)
             return body
 
-        retrier = Retrier(endpoint, pools, self._facts["attempts"])
+        retrier = Retrier(endpoint, (pools, self.request["model"]), self._facts["attempts"])
         self.response = retrier.run(attempt, endpoint.most_in_flight(self._session.threads))
 
     def _check_budget(self) -> None:
@@ -137,9 +135,7 @@ class Call:
             left = self._session.replay
             alike = [call for call in left if call.get("kind") == self.kind and call.get("request")]
             same = [call for call in alike if as_traced <= call["request"].items()]
-            own = [
-                call for call in alike if call.get("test", True)
-            ]  # not another class's fixture's
+            own = [call for call in alike if call.get("test", True)]  # not a fixture's
             if not (same or own):
                 return
             chosen = (same or own)[0]

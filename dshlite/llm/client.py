@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from functools import partial
@@ -17,7 +16,7 @@ from .arguments import check_names, check_types
 from .call import Call
 from .endpoint import CHAT, EMBEDDINGS, Endpoint, File, Options
 from .messages import Images, Prompt, build_messages
-from .settings import number, setting, shown_url
+from .settings import setting, shown_url
 from .stream import ENDED_EARLY, Json
 
 if TYPE_CHECKING:
@@ -82,8 +81,6 @@ class Client:
             params["tools"] = list(tools) or None
         if stream is not None:
             params["stream"] = stream or None
-        if timeout is not None:
-            number("timeout", timeout, default=0, least=0.001)
         answer = self._chat("chat", build_messages(prompt, system, images), params, timeout)
         answer.allow_truncated = allow_truncated
         if not allow_truncated:
@@ -140,9 +137,7 @@ class Client:
         request.update((name, value) for name, value in fields.items() if value is not None)
         locate = partial(self._endpoint, EMBEDDINGS if kind == "embeddings" else CHAT)
         is_default = not named and (model != self._model or not is_sure)
-        return Call(
-            kind, request, locate, timeout=timeout, default_model=is_default, any_model=not is_sure
-        ).make()
+        return Call(kind, request, locate, timeout, is_default, any_model=not is_sure).make()
 
     def _default_model(self, kind: str) -> tuple[str | None, bool]:
         """The model, and whether it is certain: a recording may have had another variable set."""
@@ -172,12 +167,6 @@ class Client:
             return self._options._replace(api_key=None, headers={})
         return self._options
 
-    def _as_default_judge(self) -> Client:
-        """The same service, without parameters such as `max_tokens` that suit another task."""
-        judge = copy.copy(self)
-        judge._params, judge._is_default_judge = {}, True
-        return judge
-
 
 def _require_whole(answer: Answer) -> None:
     problem = describe_cut(answer.finish_reason)
@@ -187,14 +176,12 @@ def _require_whole(answer: Answer) -> None:
             fix="run the test again, and check any proxy between you and the service",
         )
     if problem:
-        shown = redact(str(answer))
-        raise TruncatedError(explain(problem, ends=excerpt(shown, len(shown))), answer)
-    if answer.is_blank:
-        raise TruncatedError(
-            explain(
-                f"the model's answer is empty (finish_reason={answer.finish_reason!r})",
-                reasoning=answer.reasoning and excerpt(redact(answer.reasoning)),
-                fix="check the prompt and the token limit",
-            ),
-            answer,
+        problem = explain(problem, ends=excerpt(shown := redact(str(answer)), len(shown)))
+    elif answer.is_blank:
+        problem = explain(
+            f"the model's answer is empty (finish_reason={answer.finish_reason!r})",
+            reasoning=answer.reasoning and excerpt(redact(answer.reasoning)),
+            fix="check the prompt and the token limit",
         )
+    if problem:
+        raise TruncatedError(redact(problem), answer)

@@ -67,7 +67,7 @@ class _EmbeddingsClient(Client):
 
 def embed(client: Client, texts: Iterable[str], params: Json) -> list[list[float]]:
     wanted = _checked(texts)
-    size = int(number("batch_size", params.pop("batch_size", BATCH_SIZE), default=1, least=1))
+    size = number("batch_size", params.pop("batch_size", BATCH_SIZE), BATCH_SIZE)
     timeout = params.pop("timeout", None)
     params.update(params.pop("extra_body", None) or {})
     params = {name: value for name, value in params.items() if value is not None}

@@ -61,20 +61,16 @@ class Endpoint:
         self.headers = _headers(key, parts, options.headers)
         secrets = [value for name, value in self.headers.items() if looks_secret(name, value)]
         self.account = (_origin(parts), base, parts.query, *secrets)
-        self.verify = _trusted(options.verify)
+        verify = (ca_bundle() or True) if options.verify in (None, True) else options.verify
+        self.verify = os.fspath(verify) if isinstance(verify, (str, os.PathLike)) else bool(verify)
         files = options.cert if isinstance(options.cert, (tuple, list)) else [options.cert]
-        self.cert = tuple(_existing(file, "client certificate") for file in files if file)
-        self.timeout = number("timeout", options.timeout, default=30, least=0.001)
-        self.max_retries = int(number("max_retries", options.max_retries, default=2, least=0))
-        self._cap = None
-        if options.max_concurrency is not None or setting("DSH_MAX_CONCURRENCY"):
-            self._cap = int(number("max_concurrency", options.max_concurrency, default=1, least=1))
+        self.cert = tuple(os.fspath(file) for file in files if file)
+        self.timeout = number("timeout", options.timeout, 30)
+        self.max_retries = number("max_retries", options.max_retries, 2)
+        self._cap: int | None = number("max_concurrency", options.max_concurrency)
 
     def most_in_flight(self, threads: int | None) -> int:
         return min(filter(None, (self._cap, threads)), default=4)
-
-    def __repr__(self) -> str:
-        return f"Endpoint({self.shown!r})"
 
 
 def _base_url(options: Options, route: str) -> tuple[str, str]:
@@ -152,15 +148,3 @@ def _headers(key: str, target: SplitResult, extra: Mapping[str, str]) -> dict[st
                 "or another character that HTTP does not allow; copy it again"
             )
     return headers
-
-
-def _trusted(verify: bool | File | None) -> bool | str:
-    if verify is None or verify is True:
-        verify = ca_bundle() or True
-    return verify if isinstance(verify, bool) else os.fspath(verify)
-
-
-def _existing(file: File, what: str) -> str:
-    if not os.path.exists(file):
-        raise ConfigError(f"the {what} {os.fspath(file)!r} does not exist")
-    return os.fspath(file)

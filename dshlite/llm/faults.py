@@ -8,9 +8,9 @@ from typing import Any
 
 from ..text.display import visible
 from ..trace.redaction import redact
+from . import messages
 from .settings import shown_url
 
-_LONGEST_QUOTE = 400
 # A spent quota comes as a 429 too, but no wait cures it.
 _QUOTA_CODES = ("insufficient_quota", "balance_exhausted", "spend_limit", "usage_limit_exceeded")
 _REMEDIES = {
@@ -32,8 +32,7 @@ class Fault(Exception):
         status: int | None = None,
         retry: bool = True,
         retry_after: float | None = None,
-        unreachable: bool = False,
-        locked_out: bool = False,
+        lasting: bool = False,
     ) -> None:
         super().__init__(redact(problem))
         self.fix = fix
@@ -41,8 +40,7 @@ class Fault(Exception):
         self.code: object = None
         self.retry = retry
         self.retry_after = retry_after
-        self.unreachable = unreachable  # no connection could be made
-        self.locked_out = locked_out  # the key is bad or its quota spent
+        self.lasting = lasting  # no connection, or with a status: a bad key or a spent quota
 
 
 def http_fault(
@@ -51,12 +49,12 @@ def http_fault(
     """The fault of a reply whose status is not a success. `body` is `text` parsed, if JSON."""
     problem = f"HTTP {status}: {service_message(text, body)}"
     if status == 401:
-        return Fault(problem, key_note, status=status, retry=False, locked_out=True)
+        return Fault(problem, key_note, status=status, retry=False, lasting=True)
     if status == 402 or (status == 429 and any(code in text for code in _QUOTA_CODES)):
         fix = "the account's balance or quota is spent; top it up"
-        return Fault(problem, fix, status=status, retry=False, locked_out=True)
+        return Fault(problem, fix, status=status, retry=False, lasting=True)
     if 300 <= status < 400:
-        problem = f"HTTP {status}: a redirect to {_quote(shown_url(headers.get('location', '')))}"
+        problem = f"HTTP {status}: a redirect to {quote(shown_url(headers.get('location', '')))}"
         fix = "a key follows no redirect; use that address as the base URL if you trust it"
         return Fault(problem, fix, status=status, retry=False)
     transient = status in (408, 409, 429) or status >= 500
@@ -70,18 +68,20 @@ def service_message(text: str, body: Any) -> str:
     for field in ("error", "detail", "message"):
         if isinstance(body, dict) and body.get(field):
             body = body[field]
-    if isinstance(body, str):
-        return _quote(body)
+    if body is not None:  # written afresh, as escapes would hide a key from the mask
+        return quote(messages.text(body))
     if text.lstrip().startswith("<"):
+        from html import unescape
+
         title = text.partition("<title>")[2].partition("</title>")[0]
-        return f"an HTML page: {_quote(title or text)}"
-    return _quote(text) or "an empty body"
+        return f"an HTML page: {quote(unescape(title or text))}"
+    return quote(text) or "an empty body"
 
 
-def _quote(text: str) -> str:
-    # Redacted before it is cut, or the start of a key could survive.
-    text = " ".join(redact(text)[: 10 * _LONGEST_QUOTE].split())
-    return visible(text[:_LONGEST_QUOTE]) + "…" * (len(text) > _LONGEST_QUOTE)
+def quote(text: str, longest: int = 400) -> str:
+    """A service's words on one line, redacted before they are cut."""
+    text = " ".join(redact(text)[: 10 * longest].split())
+    return visible(text[:longest]) + "…" * (len(text) > longest)
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+from copy import copy
 from hashlib import sha256
 
 from ..answer import Answer, describe_cut
 from ..checks.result import Result, check, explain, read
 from ..errors import ModelError
 from ..responses import as_answer
-from ..text.display import excerpt, visible
-from ..trace.redaction import redact
+from ..text.display import excerpt
 from .client import Client
+from .faults import quote
 from .messages import build_messages, text
 from .verdict import read_verdict
 
@@ -36,8 +37,10 @@ Does the answer meet the criterion? Reply with the JSON object."""
 
 
 def default_judge(llm: object) -> Client:
-    """The test's own service, with the model that DSH_JUDGE_MODEL names, if any."""
-    return (llm if isinstance(llm, Client) else Client())._as_default_judge()
+    """The test's own service, without parameters such as `max_tokens` that suit another task."""
+    judge = copy(llm) if isinstance(llm, Client) else Client()
+    judge._params, judge._is_default_judge = {}, True
+    return judge
 
 
 @check
@@ -57,7 +60,7 @@ def judged(answer: object, criterion: str, *, judge: Client) -> Result:
         raise ModelError(
             explain(
                 f"the judge gave no clear verdict{'; its reply was truncated' if cut else ''}",
-                reply=f'"{visible(redact(reply or reply.refusal or "")[:1000])}"',
+                reply=f'"{quote(reply or reply.refusal or "", 1000)}"',
                 fix="use a stronger judge (DSH_JUDGE_MODEL or judge=), with no low token limit",
             )
         )
@@ -65,7 +68,7 @@ def judged(answer: object, criterion: str, *, judge: Client) -> Result:
     if passed:
         return Result(True, value=reason)
     headline = f"the judge found that the answer does not meet {excerpt(criterion)}"
-    return Result(False, explain(headline, reason=visible(reason[:1000]), answer=excerpt(shown)))
+    return Result(False, explain(headline, reason=quote(reason, 1000), answer=excerpt(shown)))
 
 
 def _as_shown(answer: str) -> str:

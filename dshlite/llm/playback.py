@@ -151,9 +151,8 @@ def _read_trace(path: Path) -> list[_Entry]:
     for record in read_trace(path):
         if record.get("replay") and record["type"] == "run" and entries:
             replays.add(record["run"])  # it looked into the record, and does not replace it
-        if record["run"] in replays:
-            continue
-        if record.get("type") != "call" or record.get("error") or not record.get("response"):
+        answered = record["type"] == "call" and record.get("response") and not record.get("error")
+        if not answered or record["run"] in replays:
             continue
         for request, reply in exchanges(record["kind"], record["request"], record["response"]):
             name = digest([record.get("test"), request])

@@ -22,6 +22,7 @@ T = TypeVar("T")
 LONGEST_WAIT = 60
 _MOST_FREE_RETRIES = 20  # so that a request which is always refused ends, however busy the run
 _LOCKOUT_SECONDS = 5
+_MOST_UNANSWERED = 3  # calls in a row, after which retries only make each test wait longer
 _QUICK_FAILURE = 0.05  # trying again costs so little that every call may
 
 _jitter = random.Random()  # tests may have seeded the shared generator
@@ -30,13 +31,10 @@ _jitter = random.Random()  # tests may have seeded the shared generator
 class _Outage:
     """A fault that every call would meet. They all get one message, so a report gives it once."""
 
-    def __init__(self, error: ModelError, fault: Fault) -> None:
+    def __init__(self, error: ModelError) -> None:
         self._error = error
-        self._cause = (fault.unreachable, fault.locked_out, fault.status)
+        self.status = error.status
         self.next_try = 0.0
-
-    def explains(self, fault: Fault) -> bool:
-        return self._cause == (fault.unreachable, fault.locked_out, fault.status)
 
     def error(self) -> ModelError:
         return copy.copy(self._error)  # a raised error holds its own test's traceback
@@ -44,6 +42,7 @@ class _Outage:
 
 _limiters: dict[Hashable, Limiter] = {}
 _outages: dict[Hashable, _Outage] = {}
+_unanswered: dict[Hashable, int] = {}
 
 
 class Retrier:
@@ -88,6 +87,8 @@ class Retrier:
     def _note(self, started: float, status: int | None, error: str | None) -> None:
         seconds = round(time.monotonic() - started, 4)
         self._log.append({"status": status, "error": error, "seconds": seconds})
+        if status:
+            _unanswered.pop(self._target, None)
 
     def _pause(self, fault: Fault, crowded_out: bool) -> float:
         """Seconds until the next attempt; raise if there is to be none."""
@@ -106,7 +107,8 @@ class Retrier:
                 return fault.retry_after or 0
             if served is not None and served < self._limiter.served:  # a queue, but it moves
                 self._retries = 0
-        if self._retries >= self._endpoint.max_retries:
+        is_silent = _unanswered.get(self._target, 0) >= _MOST_UNANSWERED
+        if self._retries >= self._endpoint.max_retries or is_silent:
             raise self._give_up(fault)
         self._retries += 1
         if fault.retry_after is not None:
@@ -115,26 +117,29 @@ class Retrier:
 
     def _recall_outage(self, fault: Fault) -> None:
         outage = _outages.get(self._target)
-        if outage and outage.explains(fault):
-            self._rest(outage, fault)
+        if outage and fault.lasting and fault.status == outage.status:
+            self._rest(outage)
             raise outage.error()
         _outages.pop(self._target, None)
 
-    def _rest(self, outage: _Outage, fault: Fault) -> None:
+    def _rest(self, outage: _Outage) -> None:
         """Servers come back, so calls keep trying, but for a tenth of the time at most."""
         seconds = self._log[-1]["seconds"]
         rest = 10 * seconds if seconds > _QUICK_FAILURE else 0
-        outage.next_try = time.monotonic() + (_LOCKOUT_SECONDS if fault.locked_out else rest)
+        outage.next_try = time.monotonic() + (_LOCKOUT_SECONDS if outage.status else rest)
 
     def _give_up(self, fault: Fault) -> ModelError:
         attempts = len(self._log)
         headline = f"the model call failed after {counted(attempts, 'attempt')}: {fault}"
         message = explain(headline, url=self._endpoint.shown, fix=fault.fix)
         error = ModelError(message, status=fault.status, code=fault.code, attempts=attempts)
-        # A FakeModel's 401 is scripted for one request, and says nothing of the next.
-        if fault.unreachable or (fault.locked_out and not self._endpoint.is_own):
-            outage = _outages.setdefault(self._target, _Outage(error, fault))
-            if fault.unreachable:  # a key has proved bad only when it is refused a second time
-                self._rest(outage, fault)
+        if self._endpoint.is_own and (fault.status or not fault.lasting):
+            return error  # a FakeModel's fault is scripted, and says nothing of the next request
+        if fault.lasting:
+            outage = _outages.setdefault(self._target, _Outage(error))
+            if attempts > 1 and not fault.status:  # one failure, or one refusal, proves nothing
+                self._rest(outage)
             return outage.error()
+        if attempts > 1 and not fault.status:
+            _unanswered[self._target] = _unanswered.get(self._target, 0) + 1
         return error

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 
 from ..errors import ConfigError
 from ..trace.redaction import MASK, keep_environment_keys_secret, keep_secret, redact
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
 _CA_VARIABLES = ("DSH_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 _SECRET_WORDS = ("auth", "cookie", "credential", "key", "pass", "secret", "sig", "token")
 _PUBLIC_WORDS = ("accept", "agent", "content-type", "referer", "title", "version")
 _SHORTEST_TOKEN = 12
+_LEAST = {"timeout": 0.001, "max_retries": 0, "max_concurrency": 1, "batch_size": 1}
 
 
 def setting(variable: str) -> str | None:
@@ -23,23 +29,19 @@ def ca_bundle() -> str | None:
     return next(filter(None, map(setting, _CA_VARIABLES)), None)
 
 
-def number(name: str, given: float | None, *, default: float, least: float) -> float:
-    """A numeric setting: the argument, else its variable, else the default.
-
-    It must be whole if `least` is.
-    """
-    value: object = given
-    if given is None:
+def number(name: str, value: Any, default: float | None = None) -> Any:
+    """A numeric setting: the argument, else its variable, else the default."""
+    least = _LEAST[name]
+    if value is None:
         name = f"DSH_{name.upper()}"
-        value = setting(name) or default
-        try:
+        if not (value := setting(name)):
+            return default
+        with suppress(ValueError):
             value = type(least)(value)
-        except ValueError:
-            value = str(value)
     kind = "a whole number" if isinstance(least, int) else "a number of seconds"
-    if type(value) not in (int, type(least)) or not least <= value <= 1e6:  # type: ignore[operator]
+    if type(value) not in (int, type(least)) or not least <= value <= 1e6:
         raise ConfigError(f"{name} must be {kind} from {least} to 1,000,000, not {value!r}")
-    return value  # type: ignore[return-value]
+    return value
 
 
 def looks_secret(name: str, value: str) -> bool:
@@ -52,19 +54,23 @@ def looks_secret(name: str, value: str) -> bool:
 
 def shown_url(url: str) -> str:
     """Return `url` without its credentials, which stay secret from now on."""
+    from urllib.parse import unquote
+
     address, _, query = url.partition("?")
+    secrets, fields = [], []
     if "@" in address:
         login, _, place = address.rpartition("@")
         scheme, slashes, login = login.rpartition("//")
-        _keep_url_part_secret(login.partition(":")[2] or login)
+        secrets.append(login.partition(":")[2] or login)
         address = f"{scheme}{slashes}{MASK}@{place}"
-    fields = []
     for field in filter(None, query.split("&")):
         name, equals, value = field.partition("=") if "=" in field else ("", "", field)
         if looks_secret(name, value):
-            _keep_url_part_secret(value)
+            secrets.append(value)
             value = MASK
         fields.append(name + equals + value)
+    for secret in (*secrets, *map(unquote, secrets)):
+        keep_secret(secret)
     return str(redact(address + "?" * bool(fields) + "&".join(fields)))
 
 
@@ -83,13 +89,6 @@ def describe_network() -> dict[str, str]:
 
 
 def _shown(variable: str, value: str) -> str:
-    if any(word in variable.lower() for word in _SECRET_WORDS):
+    if looks_secret(variable, ""):
         return MASK
     return shown_url(value) if "URL" in variable else str(redact(value))
-
-
-def _keep_url_part_secret(part: str) -> None:
-    from urllib.parse import unquote
-
-    keep_secret(part)
-    keep_secret(unquote(part))

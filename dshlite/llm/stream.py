@@ -5,8 +5,11 @@ from __future__ import annotations
 import json
 import re
 import time
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from typing import Any
+
+from ..answer import describe_cut
 
 Json = dict[str, Any]
 ENDED_EARLY = "stream_ended_early"  # the finish reason of a stream that just stops
@@ -15,31 +18,29 @@ _SAID_ONCE = ("role", "id", "type", "name")  # some services repeat these in eve
 
 
 def assemble(pieces: Iterable[bytes]) -> tuple[Json, float | None]:
-    """Return the completion that a stream spells out, and when its first token came.
-
-    An error in the stream is returned in place of the completion.
-    """
+    """Return the completion or the error that a stream holds, and when its first token came."""
     completion: Json = {}
     choices: dict[int, Json] = {}
     first_token, is_done = None, False
-    for data in _events(pieces):
+    for data, is_error in _events(pieces):
         if is_done := data == _DONE:
             break
-        chunk = json.loads(data.decode("utf-8", "replace"))
-        if chunk.get("error"):
-            return chunk, None
+        words = data.decode("utf-8", "replace")
+        chunk: Json = {"error": words or "error"} if is_error else json.loads(words)
+        if chunk.get("error") or chunk.get("object") == "error":
+            return {"error": chunk.get("error") or chunk}, None
         completion.update((name, value) for name, value in chunk.items() if value)
         for part in chunk.get("choices") or ():
             index, delta = part.get("index") or 0, part.get("delta") or {}
             choice = choices.setdefault(index, {"index": index, "message": {"role": "assistant"}})
-            choice["finish_reason"] = part.get("finish_reason") or choice.get("finish_reason")
+            if not describe_cut(choice.get("finish_reason")):  # a closing "stop" mends no cut
+                choice["finish_reason"] = part.get("finish_reason") or choice.get("finish_reason")
             if first_token is None and any(delta[name] for name in delta if name != "role"):
                 first_token = time.monotonic()
             for call in delta.pop("tool_calls", None) or ():
                 _add_tool_call(choice["message"].setdefault("tool_calls", []), call)
             _add(choice["message"], delta)
-            if part.get("logprobs"):
-                _add(choice, {"logprobs": part["logprobs"]})
+            _add(choice, {name: part.get(name) or None for name in ("logprobs", "error")})
     for choice in choices.values():
         choice["finish_reason"] = choice["finish_reason"] or (None if is_done else ENDED_EARLY)
         choice["message"].setdefault("content", None)
@@ -60,24 +61,29 @@ def as_events(completion: Json, request: Json) -> bytes:
     return b"".join(b"data: %s\n\n" % event for event in events)
 
 
-def _events(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """Each event's data. Lines are split as bytes, since the text may hold U+2028."""
+def _events(pieces: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
+    """Each event's data, and whether it is an error. Split as bytes: text may hold U+2028."""
     unfinished: list[bytes] = []
     data: list[bytes] = []
+    is_error = False
     for piece in pieces:
         *lines, rest = piece.split(b"\n")
         for line in lines:
-            line, unfinished = b"".join([*unfinished, line]).strip(), []
-            if line.startswith(b"data:") and line[5:]:
-                data.append(line[5:].lstrip())
-            elif data and not line:
-                yield b"\n".join(data)
+            line, unfinished = b"".join([*unfinished, line]).removeprefix(BOM_UTF8).strip(), []
+            field, _, value = map(bytes.strip, line.partition(b":"))
+            is_error |= field == b"error" or (field, value) == (b"event", b"error")
+            if field in (b"data", b"error") and value:
+                data.append(value)
+            elif line.startswith(b"{"):  # a proxy that fails midway writes plain JSON
+                data.append(line)
+            elif (data or is_error) and not line:
+                yield b"\n".join(data), is_error
                 data = []
         unfinished.append(rest)
     # Some servers leave out the last blank line. Any other unfinished event was cut.
     if not data and b"".join(unfinished).split() == [b"data:", _DONE]:
-        yield _DONE
-    yield from data
+        data = [_DONE]
+    yield from ((each, is_error) for each in data)
 
 
 class _Fragments(list[str]):

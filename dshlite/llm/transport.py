@@ -202,13 +202,13 @@ def _network_fault(error: Exception, endpoint: Endpoint, timeout: float) -> Faul
     if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
         fix = "for a private CA set DSH_CA_BUNDLE or verify=; for a client certificate, cert="
         retry = not isinstance(cause, ssl.SSLCertVerificationError)
-        return Fault(f"TLS failed: {detail}", fix, retry=retry, unreachable=True)
+        return Fault(f"TLS failed: {detail}", fix, retry=retry, lasting=True)
     if isinstance(error, exceptions.ProxyError):
         fix = "check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
-        return Fault(f"the proxy failed: {detail}", fix, unreachable=True)
+        return Fault(f"the proxy failed: {detail}", fix, lasting=True)
     if isinstance(error, exceptions.ConnectTimeoutError):  # a refusal and a bad name are ones too
         fix = f"check that the service is running, and {endpoint.variables}BASE_URL or base_url="
-        return Fault(f"cannot connect: {detail}", fix, unreachable=True)
+        return Fault(f"cannot connect: {detail}", fix, lasting=True)
     if isinstance(cause, (exceptions.TimeoutError, socket.timeout)):
         fix = "raise timeout= or DSH_TIMEOUT, or ask for a shorter answer"
         return Fault(f"timed out: no whole reply within the timeout of {timeout:g} s", fix)
@@ -216,9 +216,9 @@ def _network_fault(error: Exception, endpoint: Endpoint, timeout: float) -> Faul
 
 
 def _redact_log(record: logging.LogRecord) -> bool:
-    """urllib3 logs each URL, and a URL may hold a key."""
+    """urllib3 logs each URL and each header that it cannot parse, the latter with a traceback."""
     if holds_secret(record.getMessage()):
-        record.msg, record.args = redact(record.getMessage()), ()
+        record.msg, record.args, record.exc_info = redact(record.getMessage()), (), None
     return True
 
 

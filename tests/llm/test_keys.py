@@ -1,7 +1,9 @@
 """Where a key goes, where it never shows, and locked-down networks."""
 
 import base64
+import json
 import logging
+import re
 import select
 import socket
 import ssl
@@ -11,8 +13,11 @@ import pytest
 import trustme
 
 from dshlite import Client, ConfigError, Embeddings, FakeModel, ModelError
+from dshlite.llm.session import session
 from dshlite.llm.settings import describe_environment, describe_network
+from dshlite.trace.redaction import MASK, redact
 from tests.llm.wire import KEY, Wire, error, http, ok, traced
+from tests.support import case, failure
 
 VECTOR = http(200, {"data": [{"index": 0, "embedding": [1.0]}]})
 
@@ -196,3 +201,43 @@ def test_settings_are_described_without_their_secrets(monkeypatch):
         "DSH_MODEL": "m",
     }
     assert describe_network() == {"HTTPS_PROXY": "[redacted]@proxy:3128", "CA bundle": "ca.pem"}
+
+
+def test_a_key_that_a_failure_cuts_in_half_is_masked():
+    def messages(pad):
+        answer = f"{'. ' * pad}{KEY}{' .' * pad} end"
+        with FakeModel(json.dumps({"reason": "." * 940 + answer, "verdict": "fail"})) as fake:
+            yield failure(case.assertJudged, answer, "Polite.", judge=fake.client(api_key=KEY))
+        yield failure(case.assertNoneOf, answer, ["end"])
+        yield failure(case.assertEnum, answer, ["yes"])
+
+    shown = " ".join(message for pad in range(20, 40, 3) for message in messages(pad))
+    assert "[redacted]…" in shown and "…[redacted]" in shown
+    assert KEY[:7] not in shown and KEY[-7:] not in shown
+
+
+@pytest.mark.parametrize("cut", ["sk-wire-01234...", "...456789abcdef", "sk-wire-012[40 chars]"])
+def test_a_key_that_a_runner_cuts_in_half_is_masked(cut):
+    Client(api_key=KEY)
+    assert MASK in redact(cut) and not re.search("wire|abc", redact(cut))
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        http(400, '{"got": "sk\\u002bescaped-0123456789"}'),
+        http(400, "<p>sk&#43;escaped-0123456789</p>"),
+        b"HTTP/1.1 400 X\r\nConnection: close\r\nsk+escaped-0123456789\r\n\r\n",
+    ],
+    ids=["json", "html", "header"],
+)
+def test_an_echo_in_another_form_is_masked(reply, caplog):
+    with Wire(reply) as wire, pytest.raises(ModelError) as caught:
+        wire.client(api_key="sk+escaped-0123456789").complete("hi")
+    assert "escaped" not in f"{caught.value} {caplog.text}"
+
+
+def test_a_placeholder_key_is_not_masked_in_a_recorded_answer(tmp_path):
+    for mode in ("record", "offline"):
+        with FakeModel("Is there anything else?") as fake, session(**{mode: tmp_path}):
+            assert fake.client(api_key="anything").complete("hi") == "Is there anything else?"

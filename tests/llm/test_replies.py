@@ -184,3 +184,34 @@ def test_captured_base64_embedding():
     with Wire(capture("embed_base64")) as wire:
         (vector,) = wire.client().embed(["text"])
     assert (len(vector), sum(x * x for x in vector)) == (384, pytest.approx(1, abs=1e-4))
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        b'event: error\ndata: {"message": "overloaded"}\n\n',
+        b"data: overloaded\nevent: error\n\n",
+        b'error: {"code": 500, "message": "overloaded"}\n\n',
+        b'data: {"object": "error", "message": "overloaded"}\n\n',
+        b'data: {"choices": [{"delta": {}, "error": {"message": "overloaded"}}]}\n\n',
+        b'{"error": {"message": "overloaded"}}\n\n',
+    ],
+)
+def test_an_error_of_any_form_spoils_a_stream_that_then_ends_well(fault):
+    with pytest.raises(ModelError, match="overloaded"):
+        ask(STREAM_HEAD + event(content="Half") + fault + DONE, stream=True)
+
+
+def test_a_closing_stop_does_not_mend_a_cut_stream():
+    with pytest.raises(TruncatedError, match="token limit"):
+        ask(STREAM_HEAD + event("length", content="Half") + event("stop") + DONE, stream=True)
+
+
+def test_a_byte_order_mark_does_not_cost_a_stream_its_first_words():
+    body = b"\xef\xbb\xbf" + event(content="not ") + event("stop", content="allowed") + DONE
+    assert ask(STREAM_HEAD + body, stream=True) == "not allowed"
+
+
+def test_a_nameless_tool_call_is_no_answer():
+    with pytest.raises(ModelError, match="a tool call has no name"):
+        ask(ok(None, tool_calls=[{}]))

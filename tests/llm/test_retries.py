@@ -1,5 +1,6 @@
 """Timeouts, retries, outages and rate limits."""
 
+import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +8,7 @@ from email.utils import formatdate
 
 import pytest
 
-from dshlite import FakeModel, ModelError
+from dshlite import Client, FakeModel, ModelError
 from dshlite.llm.session import session
 from tests.llm.wire import (
     NOW,
@@ -119,6 +120,39 @@ def test_a_dead_service_fails_later_calls_at_once_until_it_is_back():
     time.sleep(10 * max(each["seconds"] for record in records for each in record["attempts"]))
     with Wire(ok(), port=wire.server_port):
         assert wire.client().complete("hi") == "OK"
+
+
+def test_a_service_that_connects_and_never_answers_stops_costing_retries():
+    with Wire(reset) as wire:
+        client = wire.client(max_retries=1)
+        together(lambda _: model_error(client), range(3))
+        assert model_error(client).attempts == 1
+        wire.replies = [ok(), reset, ok()]
+        assert [client.complete("hi"), client.complete("hi")] == ["OK", "OK"]
+
+
+def test_one_failure_to_connect_does_not_condemn_a_service():
+    # A TLS handshake that is answered late, and in plain text.
+    with socket.create_server(("127.0.0.1", 0)) as server:
+
+        def refuse_twice():
+            for _ in range(2):
+                with server.accept()[0] as connection:
+                    connection.recv(9999)
+                    time.sleep(0.2)
+                    connection.sendall(ok())
+
+        threading.Thread(target=refuse_twice, daemon=True).start()
+        client = Client(f"https://127.0.0.1:{server.getsockname()[1]}", "m", max_retries=0)
+        with traced() as records:
+            assert all("TLS failed" in str(model_error(client)) for _ in range(3))
+    assert [len(record["attempts"]) for record in records] == [1, 1, 0]
+
+
+def test_a_quota_spent_for_one_model_says_nothing_of_another():
+    with Wire(error(402), error(402), ok()) as wire:
+        assert [model_error(wire.client(model="dear")).status for _ in range(3)] == [402] * 3
+        assert wire.client(model="free").complete("hi") == "OK"
 
 
 def test_a_bad_key_is_not_sent_over_and_over():
