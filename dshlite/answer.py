@@ -81,7 +81,13 @@ class Answer(str):
     @property
     def is_blank(self) -> bool:
         """Whether the reply holds nothing at all: no text, tool call or refusal."""
-        return is_blank(self) and not self.tool_calls and not self.refusal
+        return is_blank(self) and not self.tool_calls and is_blank(self.refusal or "")
+
+    def __repr__(self) -> str:
+        """The text keeps a key that a model echoed, for assertions to see; its repr does not."""
+        from .trace.redaction import redact
+
+        return str(redact(super().__repr__()))
 
 
 def is_blank(text: str) -> bool:

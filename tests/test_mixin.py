@@ -155,3 +155,13 @@ def test_a_copied_folder_asserts_on_a_bare_python_with_no_socket_or_file(project
 def test_a_model_call_without_requests_says_what_to_install(project):
     call = "import dshlite; dshlite.FakeModel('a').start().client().complete('hi')"
     assert "pip install requests" in project.python("-S", "-c", call).text
+
+
+def test_a_blank_refusal_is_still_nothing():
+    assert "blank" in failure(case.assertNoneOf, Answer("", refusal=" "), ["x"])
+
+
+def test_an_answers_repr_hides_an_echoed_key():
+    with dshlite.FakeModel("It is sk-echoed-4711.") as fake:
+        answer = fake.client(api_key="sk-echoed-4711").complete("hi")
+    assert (answer, repr(answer)) == ("It is sk-echoed-4711.", "'It is [redacted].'")

@@ -9,9 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from dshlite import Answer, FakeModel, checks, coverage
+from dshlite import Answer, FakeModel, bag_of_words, checks, coverage
 from dshlite.answer import ToolCall
-from tests.benchmarks.datasets import passes
+from tests.benchmarks.datasets import passes, rows
 from tests.benchmarks.workloads import (
     FORBIDDEN,
     WORDS,
@@ -20,7 +20,7 @@ from tests.benchmarks.workloads import (
     microseconds_each,
     write_cases,
 )
-from tests.support import Project, case
+from tests.support import SHARED, Project, case
 
 SCHEMA = {"type": "array", "items": {"type": "object", "properties": {"text": {"type": "string"}}}}
 
@@ -80,6 +80,9 @@ def assertions():
                 times.append(microseconds_each(way, inputs))
             cells.append(" / ".join(f"{time:,.0f}" for time in times))
         print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
+    for name in ("stsb_en", "stsb_zh", "mrpc") if SHARED.is_dir() else ():
+        pairs = [(row["a"], row["b"]) for row in rows(name, "held-out")]
+        print(f"`bag_of_words`, a pair of {name}: {microseconds_each(bag_of_words, pairs):.0f} µs")
 
 
 def command_costs(folder, count):
