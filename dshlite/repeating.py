@@ -18,6 +18,8 @@ __tracebackhide__ = True
 def repeated(method: Callable[..., Any], runs: int, min_pass: int) -> Callable[..., Any]:
     @wraps(method)
     def repeat_test(test: unittest.TestCase, *args: Any, **kwargs: Any) -> None:
+        if hasattr(test, "asyncSetUp"):  # a plain method cannot await it, and must not skip it
+            raise TypeError("in an async test class, a test under @repeat must be `async def`")
         tally = _Tally(test, runs, min_pass)
         for number in range(runs):
             if number:
@@ -39,14 +41,7 @@ def repeated(method: Callable[..., Any], runs: int, min_pass: int) -> Callable[.
                 await method(test, *args, **kwargs)
         tally.settle()
 
-    # A plain method cannot await the fixtures of an async class, and must not skip them.
-    @wraps(method)
-    def refuse_async_fixtures(test: Any, *args: Any, **kwargs: Any) -> None:
-        if hasattr(test, "asyncSetUp"):
-            raise TypeError("in an async test class, a test under @repeat must be `async def`")
-        repeat_test(test, *args, **kwargs)
-
-    return repeat_async_test if iscoroutinefunction(method) else refuse_async_fixtures
+    return repeat_async_test if iscoroutinefunction(method) else repeat_test
 
 
 def _between_runs(test: Any) -> Iterator[Callable[[], Any]]:

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from ..errors import ConfigError
 from ..evals.casefile import CaseFile
 from ..evals.evaluation import Evaluation, load_scorer, read_cases
-from ..evals.scoring import Rubric
+from ..evals.scoring import PASS_SCORE, Rubric
 from ..llm.settings import setting
 from ..text.display import listing
 from .job import Job, exit_now
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
     from ..trace.scope import Record
 
 _THREADS = 4
-_PASS_SCORE = 80
 _SCORING = ("target", "repeat", "pass_score", "scorer", "threshold", "encoding")  # a replay needs
 
 
@@ -33,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("cases", nargs="?", metavar="CASES", help="a .json, .jsonl, .csv or .tsv file")
     add("--target", metavar="MODULE:FUNCTION", help="answers each (question, context)")
     add("--repeat", metavar="N", type=number(int, 1, 1000, "a whole number"), help="runs a case")
-    add("--pass-score", metavar="S", type=percentage, help=f"of a case (default: {_PASS_SCORE})")
+    add("--pass-score", metavar="S", type=percentage, help=f"of a case (default: {PASS_SCORE})")
     add("--min-pass-rate", metavar="PERCENT", type=_pass_rate, default=100, help="of the run")
     add("--threshold", type=number(float, 0, 1, "a number"), help="of `reference` (default: 0.75)")
     add_scoring(parser, default_scorer="coverage")
@@ -62,8 +61,7 @@ def main(args: Namespace) -> int:
     unchecked = listing([repr(name) for name in file.unchecked])
     options = {name: vars(args)[name] for name in _SCORING if vars(args)[name] is not None}
     with job.model_session(args.jobs or _THREADS):
-        pass_score = _PASS_SCORE if args.pass_score is None else args.pass_score
-        rubric = Rubric(pass_score, load_scorer(args.scorer), args.threshold)
+        rubric = Rubric(args.pass_score, load_scorer(args.scorer), args.threshold)
         ask = _source_of_answers(args, file)
         trace = job.begin(
             os.path.splitext(os.path.basename(args.cases))[0],
@@ -73,8 +71,9 @@ def main(args: Namespace) -> int:
             notes=[f"kept but unchecked: {unchecked}"] if unchecked else [],
             min_pass_rate=args.min_pass_rate,
         )
-        flags = (f"--{name.replace('_', '-')}={value}" for name, value in options.items())
-        words = [args.cases, *(word for flag in flags for word in flag.split("=", 1))]
+        words = [args.cases]
+        for name, value in options.items():
+            words += [f"--{name.replace('_', '-')}", str(value)]
         evaluation = Evaluation(
             trace, rubric, ask, args.repeat or 1, lambda case: job.replay_command(case, *words)
         )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from contextlib import contextmanager, suppress
+from functools import cached_property
 
 from ..errors import ConfigError
 from ..llm.session import session
@@ -45,13 +46,14 @@ class Job:
         if args.replay:
             from ..report.replay import find_recorded
 
-            self.recorded = find_recorded(args.replay, self.earlier_traces())
+            self.recorded = find_recorded(args.replay, self.earlier_traces)
         self._early: list[Record] = []  # what importing the tests recorded
         self._replayed: list[Record] = []
         self._trace: Trace | None = None
         self._progress: Progress | None = None
         self._rerun = ""
 
+    @cached_property
     def earlier_traces(self) -> list[str]:
         """The named trace if it holds anything yet, then those of `.dshlite/`, newest first."""
         named = self.named_trace
@@ -62,19 +64,15 @@ class Job:
     def model_session(self, threads: int | None) -> Iterator[None]:
         args = self.args
         replay = [*self.recorded.calls, *self.recorded.fixture_calls] if self.recorded else ()
-        outside_tests = scope.Scope(None, self._write_outside_tests)
-        scope.begin(outside_tests)
-        try:
-            with session(
-                threads=threads,
-                token_budget=args.token_budget,
-                record=args.record,
-                offline=args.offline,
-                replay=replay,
-            ):
-                yield
-        finally:
-            scope.end(outside_tests)
+        calls = session(
+            threads=threads,
+            token_budget=args.token_budget,
+            record=args.record,
+            offline=args.offline,
+            replay=replay,
+        )
+        with scope.opened(scope.Scope(None, self._write_outside_tests)), calls:
+            yield
 
     def begin(self, name: str, planned: int, **facts: Any) -> Trace:
         args = self.args

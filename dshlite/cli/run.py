@@ -89,10 +89,10 @@ def _sources(job: Job) -> dict[str, Any]:
         return given
     if job.recorded:
         return job.recorded.header.get("sources") or given
-    if args.last_failed and job.earlier_traces():
+    if args.last_failed and job.earlier_traces:
         from ..trace.reader import read_trace
 
-        runs = [record for record in read_trace(job.earlier_traces()[0]) if record["type"] == "run"]
+        runs = [record for record in read_trace(job.earlier_traces[0]) if record["type"] == "run"]
         return runs[-1].get("sources") or given
     return given
 
@@ -110,9 +110,9 @@ def _select(suite: unittest.TestSuite, job: Job) -> dict[str, int]:
     if args.tag or args.exclude_tag:
         selection.keep_tagged(suite, args.tag, args.exclude_tag)
     if args.last_failed:
-        if not job.earlier_traces():
+        if not job.earlier_traces:
             raise ConfigError("--last-failed found no earlier trace; run the tests once first")
-        selection.keep_last_failed(suite, job.earlier_traces())
+        selection.keep_last_failed(suite, job.earlier_traces)
     if job.recorded:
         selection.keep_replayed(suite, job.recorded.test)
     return {test.id(): places[test.id()] for test in each_test(suite)}

@@ -56,7 +56,8 @@ def calibrate(path: str, encoding: str, scorer: Any) -> str:
 
     # The fewest errors; then the fewest false passes; then the middle of the gap that remains.
     costs = {n / 100: (round(sum(errors(n / 100)), 9), errors(n / 100)[0]) for n in range(1, 101)}
-    equals = [threshold for threshold, cost in costs.items() if cost == min(costs.values())]
+    least = min(costs.values())
+    equals = [threshold for threshold, cost in costs.items() if cost == least]
     best = equals[len(equals) // 2]
     rows = [["", "Threshold", "False passes", "False failures"]]
     for name, threshold in (("Recommended", best), ("Default", DEFAULT_SIMILARITY)):

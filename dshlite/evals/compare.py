@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..errors import ConfigError
 from ..report.summary import Report
 from ..report.terminal import labelled, table
-from ..text.display import counted, listing, visible
+from ..text.display import counted, headline, listing, visible
 from .samples import Samples, samples_by_case
 
 _Z = 1.96  # each of two measures raises a false alarm at most 2.5% of the time
@@ -158,7 +158,7 @@ def _describe_case(case_id: str, old: Samples, new: Samples, shift: tuple[float,
         "question": after.get("question"),
         "old answer": before.get("answer"),
         "new answer": after.get("answer"),
-        "misses": "\n".join(c["message"].partition("\n")[0] for c in after["failed_checks"]),
+        "misses": "\n".join(headline(c["message"]) for c in after["failed_checks"]),
     }
     return "\n".join(lines + [labelled(n, text, _MOST_TEXT) for n, text in texts.items() if text])
 

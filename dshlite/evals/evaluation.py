@@ -84,12 +84,8 @@ class Evaluation:
 
     def _evaluate_in_scope(self, case: Case) -> None:
         running = scope.Scope(case.id, self._trace.write)
-        scope.begin(running)
-        try:
-            with scope.within(running):
-                self._evaluate(case)
-        finally:
-            scope.end(running)
+        with scope.opened(running), scope.within(running):
+            self._evaluate(case)
 
     def _evaluate(self, case: Case) -> None:
         began = perf_counter()

@@ -6,6 +6,7 @@ from .. import checks
 from ..checks.keywords import describe_found, describe_missing, parse_keywords
 from ..checks.result import Result, check, read
 from ..checks.truncation import hard_evidence
+from ..text.display import headline
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
     from ..trace.scope import Record
 
+PASS_SCORE = 80
 _WEIGHTS = (0.5, 0.3, 0.2)  # keywords, forbidden words, format
 _NEAR_MISSES = {"list": 30, "paragraph": 60}  # a miss of any other format fails the case
 _NOT_ASKED: Record = {"score": None, "hits": (), "missing": ()}
@@ -82,9 +84,9 @@ def _usable(answer: object) -> Result:
 
 class Rubric:
     def __init__(
-        self, pass_score: float = 80, scorer: Any = None, threshold: float | None = None
+        self, pass_score: float | None = None, scorer: Any = None, threshold: float | None = None
     ) -> None:
-        self.pass_score = pass_score
+        self.pass_score = PASS_SCORE if pass_score is None else pass_score
         self.scorer: Any = scorer
         self.threshold: float | None = threshold
 
@@ -146,7 +148,7 @@ def _miss(name: str, message: str) -> Record:
 
 
 def _unquoted(miss: Record) -> Record:
-    return _miss(miss["name"], miss["message"].partition("\n")[0].partition(', found "')[0])
+    return _miss(miss["name"], headline(miss["message"]).partition(', found "')[0])
 
 
 def _keywords(case: Case, text: str, misses: list[Record]) -> Record:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from time import monotonic
 
-from ..text.display import counted, listing, visible
+from ..text.display import counted, headline, listing, visible
 from ..trace.reader import FAILING
-from .detail import explanations
+from .detail import explanations, runs_passed
 from .terminal import labelled, show, table, write
 
 TYPE_CHECKING = False
@@ -56,8 +56,7 @@ def test_line(test: Record) -> str:
     notes = [f"{test['duration']:.2f} s", test.get("reason")]
     if test.get("final_score") is not None:
         notes.insert(0, f"score {test['final_score']:g}")
-    if "runs" in test:
-        notes.append(f"{test['passes']} of {test['runs']} runs passed")
+    notes.append(runs_passed(test))
     if test.get("serial"):
         notes.append(f"ran alone: {test['serial']}")
     outcome = test["outcome"].upper() if test["outcome"] in FAILING else test["outcome"]
@@ -123,7 +122,7 @@ def _failure(data: dict[str, Any], others: list[str]) -> str:
 def _standing(data: dict[str, Any]) -> str:
     if "question" not in data or data["final_score"] is None:
         return ""
-    runs = f"; {data['passes']} of {data['runs']} runs passed" if "runs" in data else ""
+    runs = f"; {runs_passed(data)}" if "runs" in data else ""
     return f" (score {data['final_score']:g}{runs})"
 
 
@@ -137,9 +136,7 @@ def _misses(report: Report, all_of_them: bool) -> Iterator[str]:
     lines = []
     for data in (detail.data() for detail in imperfect[: None if all_of_them else _MOST_MISSES]):
         if "question" in data or "runs" in data:
-            missed = "; ".join(
-                check["message"].partition("\n")[0] for check in data["failed_checks"]
-            )
+            missed = "; ".join(headline(check["message"]) for check in data["failed_checks"])
             runs = "" if "question" in data else f" ({data['passes']} of {data['runs']} runs)"
             name = f"{data['case_id']}{_standing(data)}{runs}"
             lines.append(visible(f"Passed with a miss: {name}: {missed}"))
@@ -196,7 +193,7 @@ def _verdict(report: Report) -> str:
     parts += [f"{outcomes[name]:,} {name}" for name in ("failed", "skipped") if outcomes[name]]
     for name in ("error", "expected_failure", "unexpected_success"):
         if outcomes[name]:
-            parts.append(counted(outcomes[name], name.replace("_", " ")).replace("sss", "sses"))
+            parts.append(counted(outcomes[name], name.replace("_", " ")))
     line = f"{'OK' if report.passed else 'FAILED'}: {', '.join(parts)}"
     if report.avg_score is not None and any(run.header["command"] == "eval" for run in report.runs):
         line += f"; average score {report.avg_score:.2f}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 
 from ..answer import tokens_in
+from ..text.display import headline
 from ..trace.encoding import encode
 
 TYPE_CHECKING = False
@@ -78,6 +79,11 @@ def reply_of(call: Record) -> str | None:
     return _text_of({**(choices[0].get("message") or {}), "content": None})
 
 
+def runs_passed(data: dict[str, Any]) -> str | None:
+    """How a repeated test or case did."""
+    return f"{data['passes']} of {data['runs']} runs passed" if "runs" in data else None
+
+
 def explanations(data: dict[str, Any]) -> list[dict[str, Any]]:
     """Each thing that went wrong: its `traceback` or text, with the `prompt` and `answer`."""
     exchange = {"prompt": data.get("question"), "answer": data.get("answer")}
@@ -86,8 +92,7 @@ def explanations(data: dict[str, Any]) -> list[dict[str, Any]]:
     text = "\n".join(f"{check['name']}: {check['message']}" for check in data["failed_checks"])
     if data["outcome"] == "unexpected_success":
         text = "the test passed, but is marked as an expected failure; remove the mark"
-    headline = text.partition("\n")[0]
-    return [{**exchange, "message": headline, "traceback": text}] if text else []
+    return [{**exchange, "message": headline(text), "traceback": text}] if text else []
 
 
 def _class_of(data: dict[str, Any]) -> str:

@@ -9,11 +9,12 @@ from pkgutil import get_data
 from typing import Any
 
 from ..checks.keywords import parse_keywords
-from ..text.display import visible
+from ..text.display import headline, visible
 from ..trace.encoding import encode
 from ..trace.reader import FAILING
-from .detail import Detail, explanations
+from .detail import Detail, explanations, runs_passed
 from .summary import Report
+from .terminal import SPACING
 
 
 def render(report: Report) -> Iterator[bytes]:
@@ -49,13 +50,13 @@ def _row(detail: Detail) -> dict[str, Any]:
         "score": detail.score,
         "seconds": detail.duration,
         "groups": detail.groups,
-        "runs": f"{data['passes']} of {data['runs']} runs passed" if "runs" in data else None,
+        "runs": runs_passed(data),
         "replay": data.get("replay"),
         "output": _shown(data.get("output")),
         "parts": [
             {
                 "title": _shown(part.get("subtest")),
-                "headline": _shown((part.get("message") or "").partition("\n")[0]),
+                "headline": _shown(headline(part.get("message") or "")),
                 "text": _shown(part.get("traceback")),
                 "prompt": _shown(part.get("prompt")),
                 "answer": _marked(part.get("answer") or "", (part.get("hits") or dict(found))),
@@ -66,7 +67,7 @@ def _row(detail: Detail) -> dict[str, Any]:
 
 
 def _shown(text: str | None) -> str | None:
-    return text and visible(text, keep="\n\t\u3000\xa0\u200d")
+    return text and visible(text, keep=SPACING)
 
 
 def _marked(answer: str, hits: dict[str, Any]) -> list[tuple[str, str | None]]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from html import escape
 from time import gmtime, strftime
 
-from ..text.display import visible
+from ..text.display import headline, visible
 from ..trace.redaction import redact
 from .detail import Detail, explanations
 from .summary import Report
@@ -59,7 +59,7 @@ def _testcase(detail: Detail, suite: str) -> str:
         lines += filter(None, [problem.get("subtest"), problem["traceback"]])
         lines += [f"{part}: {problem[part]}" for part in ("prompt", "answer") if problem.get(part)]
     lines += [f"{part}: {data[part]}" for part in ("output", "replay") if data.get(part)]
-    about = _attributes(message=first["message"].partition("\n")[0])
+    about = _attributes(message=headline(first["message"]))
     if problems:
         about += _attributes(type=first.get("exception", "AssertionError"))
     body = _text("\n".join(lines), keep="\n\t\u3000")

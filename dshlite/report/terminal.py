@@ -12,11 +12,11 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import TextIO
 
-_SPACING = "\n\t\u3000\xa0\u200d"  # and the joiner inside emoji
+SPACING = "\n\t\u3000\xa0\u200d"  # and the joiner inside emoji
 
 
 def show(stream: TextIO, text: str, end: str = "\n") -> None:
-    write(stream, visible(redact(text), keep=_SPACING) + end)
+    write(stream, visible(redact(text), keep=SPACING) + end)
 
 
 def write(stream: TextIO, text: str) -> None:

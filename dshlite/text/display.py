@@ -24,6 +24,11 @@ def excerpt(text: str, start: int = 0, end: int | None = None) -> str:
     return f'"{"…" * (left > 0)}{visible(text[left:right])}{"…" * (right < len(text))}"'
 
 
+def headline(message: str) -> str:
+    """A message's first line, which says what went wrong."""
+    return message.partition("\n")[0]
+
+
 def listing(items: list[str], most: int = 10) -> str:
     """Join `items` with commas, and count those past the first `most`."""
     more = f" and {len(items) - most} more" if len(items) > most else ""
@@ -32,4 +37,5 @@ def listing(items: list[str], most: int = 10) -> str:
 
 def counted(number: int, noun: str) -> str:
     """Write "1 call" or "2 calls"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    plural = "es" if noun.endswith("ss") else "s"
+    return f"{number:,} {noun}{'' if number == 1 else plural}"

@@ -55,6 +55,15 @@ def end(scope: Scope) -> None:
 
 
 @contextmanager
+def opened(scope: Scope) -> Iterator[None]:
+    begin(scope)
+    try:
+        yield
+    finally:
+        end(scope)
+
+
+@contextmanager
 def within(scope: Scope | None) -> Iterator[None]:
     """Let the calling thread work for `scope`, which `current()` gave on another thread."""
     thread = get_ident()
