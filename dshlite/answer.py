@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from .text.display import FILLERS
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
@@ -85,7 +86,7 @@ class Answer(str):
 
     def __repr__(self) -> str:
         """The text keeps a key that a model echoed, for assertions to see; its repr does not."""
-        from .trace.redaction import redact
+        from .redaction import redact
 
         return str(redact(super().__repr__()))
 

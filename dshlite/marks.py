@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-TYPE_CHECKING = False
+from typing import TYPE_CHECKING
+
 if TYPE_CHECKING:
     import os
     from collections.abc import Callable, Iterable
@@ -61,7 +62,7 @@ def cases(
 
     A relative path is looked for beside the test's file, then in the current folder.
     """
-    from .evals.row_tests import RowTests
+    from .casefiles.row_tests import RowTests
 
     return lambda method: RowTests(method, source, encoding, _copy_marks)
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from . import checks
 from .checks.result import DEFAULT_SIMILARITY
 from .trace import scope
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     import re
     from collections.abc import Callable, Iterable
@@ -214,7 +215,7 @@ def _settle(test: Any, name: str, answer: object, msg: Any, result: Result) -> A
     if running:
         _record(running, test, name, answer, result)
     if not result.passed:
-        from .trace.redaction import redact
+        from .redaction import redact
 
         raise test.failureException(redact(test._formatMessage(msg, result.message)))
     return result.value
@@ -222,7 +223,7 @@ def _settle(test: Any, name: str, answer: object, msg: Any, result: Result) -> A
 
 def _record(running: scope.Scope, test: Any, name: str, answer: object, result: Result) -> None:
     if answer is not None and not isinstance(answer, str):
-        from .responses import as_answer
+        from .dialects.objects import as_answer
 
         answer = as_answer(answer)
     subtest = getattr(test, "_subtest", None)

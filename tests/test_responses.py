@@ -5,7 +5,7 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from dshlite.responses import as_answer
+from dshlite.dialects.objects import as_answer
 from tests.support import case, failure
 
 TEXT, ARGUMENTS, HALF = '{"city": "成都"}', '{"id": 7}', '{"id": 7, "note": "ur'

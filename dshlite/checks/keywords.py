@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from ..text.display import counted, excerpt, listing
 from ..text.folding import fold, is_cjk, unfolded_index, without_emphasis
 from ..text.matching import find
 from .result import Result, check, explain, read
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 

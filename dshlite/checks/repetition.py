@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
 from ..text.display import excerpt
 from ..text.fences import without_code
 from ..text.folding import is_cjk
 from .result import Result, check, explain, read
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from functools import wraps
+from typing import TYPE_CHECKING
 
 from ..answer import Answer, describe_cut, is_blank
 from ..text.display import excerpt
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any, TypeVar
@@ -94,6 +94,6 @@ def read(answer: object) -> str:
 
 
 def _from_response(response: object) -> Answer:
-    from ..responses import as_answer
+    from ..dialects.objects import as_answer
 
     return as_answer(response)

@@ -5,13 +5,13 @@ from __future__ import annotations
 import argparse
 import sys
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from .. import __version__
 from ..errors import DshliteError, ModelError
 from ..report.terminal import show
 from .codes import FAILED, INTERRUPTED, MISUSE
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 

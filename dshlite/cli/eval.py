@@ -4,17 +4,18 @@ from __future__ import annotations
 
 import os
 from fnmatch import fnmatchcase
+from typing import TYPE_CHECKING
 
+from ..casefiles.casefile import CaseFile
 from ..errors import ConfigError
-from ..evals.casefile import CaseFile
 from ..evals.evaluation import Evaluation, load_scorer, read_cases
 from ..evals.scoring import PASS_SCORE, Rubric
 from ..llm.settings import setting
 from ..text.display import listing
+from .calls import add_call_options
 from .job import Job, exit_now
 from .options import add_running, add_scoring, number
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser, Namespace
     from collections.abc import Callable
@@ -37,6 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--threshold", type=number(float, 0, 1, "a number"), help="of `reference` (default: 0.75)")
     add_scoring(parser, default_scorer="coverage")
     add_running(parser, default_threads=str(_THREADS))
+    add_call_options(parser)
 
 
 def _pass_rate(text: str) -> float:

@@ -6,9 +6,9 @@ import os
 import sys
 from contextlib import contextmanager, suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ..errors import ConfigError
-from ..llm.session import session
 from ..llm.settings import setting
 from ..report.console import Progress, test_line
 from ..report.summary import Report, Run
@@ -17,10 +17,10 @@ from ..runner.entry import run_header
 from ..trace import scope
 from ..trace.store import new_trace_path, stored_traces
 from ..trace.writer import Trace, holds_other_data
+from .calls import call_session
 from .codes import INTERRUPTED, NOTHING_SELECTED
 from .outputs import Outputs, output_path
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
     from collections.abc import Iterator
@@ -64,13 +64,7 @@ class Job:
     def model_session(self, threads: int | None) -> Iterator[None]:
         args = self.args
         replay = [*self.recorded.calls, *self.recorded.fixture_calls] if self.recorded else ()
-        calls = session(
-            threads=threads,
-            token_budget=args.token_budget,
-            record=args.record,
-            offline=args.offline,
-            replay=replay,
-        )
+        calls = call_session(args, threads, replay)
         with scope.opened(scope.Scope(None, self._write_outside_tests)), calls:
             yield
 

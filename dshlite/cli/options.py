@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from argparse import ArgumentTypeError
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import ArgumentParser
     from collections.abc import Callable
@@ -71,14 +71,10 @@ def add_running(parser: ArgumentParser, default_threads: str) -> None:
     add("--exclude-tag", metavar="TAG", help="none with this tag", **repeatable)
     add("--shard", metavar="I/N", type=_shard, help="the Ith of N stable parts")
     add("--replay", metavar="ID", help="run one again, and show what differs from its record")
-    add = parser.add_argument_group("model calls").add_argument
+    add = parser.add_argument_group("running").add_argument
     threads = number(int, 1, 1000, "a whole number")
     add("-j", "--jobs", metavar="N", type=threads, help=f"threads (default: {default_threads})")
     add("--trace", metavar="FILE", help="append the trace here (default: a new file in .dshlite/)")
-    add("--record", metavar="DIR", help="store the model's replies")
-    add("--offline", metavar="DIR_OR_TRACE", help="use stored replies, and no network")
-    budget = number(int, 0, 10**12, "a whole number")
-    add("--token-budget", metavar="N", type=budget, help="start no call once N tokens are spent")
 
 
 def add_traces(parser: ArgumentParser) -> None:

@@ -6,6 +6,7 @@ import os
 import sys
 from contextlib import suppress
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from ..errors import ConfigError
 from ..report.console import print_report, test_line
@@ -13,7 +14,6 @@ from ..report.terminal import show
 from ..trace.reader import RUN_PREFIX
 from .codes import FAILED, NOTHING_SELECTED, PASSED
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from argparse import Namespace
     from collections.abc import Iterable

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 from ..errors import ConfigError
 from ..report.terminal import show, write
@@ -12,10 +13,10 @@ from ..runner.recorder import Recorder
 from ..runner.running import run_suite
 from ..text.display import counted
 from ..trace.reader import FAILING
+from .calls import add_call_options
 from .job import Job, exit_now
 from .options import add_running, number
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     import unittest
     from argparse import ArgumentParser, Namespace
@@ -36,6 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     seconds = number(float, 0.01, 1_000_000, "seconds")
     add("--test-timeout", metavar="S", type=seconds, help="report a test that hangs, and go on")
     add_running(parser, default_threads="none, as in unittest")
+    add_call_options(parser)
 
 
 def main(args: Namespace) -> int:

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from typing import Any
 
 from .. import checks
+from ..casefiles.fields import plain_name
+from ..casefiles.tables import read_rows
 from ..checks.result import DEFAULT_SIMILARITY
 from ..errors import ConfigError
 from ..report.terminal import table
 from ..text.folding import fold
-from .fields import plain_name
-from .tables import read_rows
 
 _COLUMNS = {
     "a": ("a", "answer", "text1", "sentence1", "回答", "文本1"),

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from time import perf_counter
+from typing import TYPE_CHECKING
 
+from ..casefiles.tables import emptying
 from ..errors import ConfigError, TruncatedError
 from ..text.display import listing
 from ..trace import scope
 from .scoring import CHECK_FIELDS, Case, unscored
-from .tables import emptying
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from ..casefiles.casefile import CaseFile
     from ..trace.scope import Record
     from ..trace.writer import Trace
-    from .casefile import CaseFile
     from .scoring import Rubric
 
 _STORED_BATCH = 200  # stored answers can be scored again, so a kill -9 may cost a few records

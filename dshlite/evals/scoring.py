@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from .. import checks
 from ..checks.keywords import describe_found, describe_missing, parse_keywords
 from ..checks.result import Result, check, read
 from ..checks.truncation import hard_evidence
 from ..text.display import headline
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from .endpoint import Options
+from .http.endpoint import Options
 from .settings import number
 
 __tracebackhide__ = True  # pytest would print these functions' arguments, keys among them

@@ -9,13 +9,13 @@ import struct
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from ..responses import as_answer
-from ..trace.redaction import redact
-from .faults import Fault, http_fault, service_message
-from .stream import Json, assemble
+from ..dialects.objects import as_answer
+from ..dialects.openai_stream import Json, assemble
+from ..redaction import redact
+from .http.faults import Fault, http_fault, service_message
 
 if TYPE_CHECKING:
-    from .transport import Response
+    from .http.transport import Response
 
 _MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error)
 

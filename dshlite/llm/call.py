@@ -8,16 +8,16 @@ from collections.abc import Callable
 from typing import Any
 
 from ..answer import Answer, tokens_in
+from ..dialects.objects import as_answer
+from ..dialects.openai_stream import Json
 from ..errors import ConfigError, ModelError
-from ..responses import as_answer
 from ..trace import scope
 from . import session
 from .bodies import checked, read_body
-from .endpoint import Endpoint
+from .http.endpoint import Endpoint
+from .http.retries import Retrier
 from .messages import without_image_data
-from .retries import Retrier
 from .settings import number
-from .stream import Json
 
 __tracebackhide__ = True
 
@@ -85,7 +85,7 @@ class Call:
         self._facts["url"] = endpoint.shown
         self._check_budget()
         try:
-            from . import transport
+            from .http import transport
         except ModuleNotFoundError as error:  # a copied folder brings no dependencies
             raise ConfigError(
                 f"model calls need {error.name}; run `pip install requests`"

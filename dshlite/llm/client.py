@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 from ..answer import Answer, describe_cut
 from ..checks.result import explain
+from ..dialects.openai_stream import ENDED_EARLY, Json
 from ..errors import ConfigError, TruncatedError
+from ..redaction import redact
 from ..text.display import excerpt
-from ..trace.redaction import redact
 from .arguments import check_names, check_types
 from .call import Call
-from .endpoint import CHAT, EMBEDDINGS, Endpoint, File, Options
+from .http.endpoint import CHAT, EMBEDDINGS, Endpoint, File, Options
 from .messages import Images, Prompt, build_messages
 from .settings import setting, shown_url
-from .stream import ENDED_EARLY, Json
 
 if TYPE_CHECKING:
     from .conversation import Conversation
@@ -108,7 +108,7 @@ class Client:
 
     def gateway(self) -> AbstractContextManager[str]:
         """`with client.gateway() as url:` lets an app's own SDK call through this client."""
-        from .gateway import gateway
+        from .servers.gateway import gateway
 
         return gateway(self)
 

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from ..answer import Answer
+from ..dialects.openai_stream import Json
 from .messages import Images, Prompt, assistant_message, build_messages, text
-from .stream import Json
 
 if TYPE_CHECKING:
     from .client import Client

@@ -10,13 +10,13 @@ from array import array
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ..checks.conflicts import cap_on_conflict
+from ..checks.similarity.conflicts import cap_on_conflict
+from ..dialects.openai_stream import Json
 from ..errors import ModelError
 from . import session
 from .client import Client
-from .endpoint import Options
+from .http.endpoint import Options
 from .settings import number, setting
-from .stream import Json
 
 __unittest = True
 __tracebackhide__ = True

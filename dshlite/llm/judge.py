@@ -7,11 +7,11 @@ from hashlib import sha256
 
 from ..answer import Answer, describe_cut
 from ..checks.result import Result, check, explain, read
+from ..dialects.objects import as_answer
 from ..errors import ModelError
-from ..responses import as_answer
 from ..text.display import excerpt
 from .client import Client
-from .faults import quote
+from .http.faults import quote
 from .messages import build_messages, text
 from .verdict import read_verdict
 

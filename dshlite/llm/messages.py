@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Union
 
 from ..answer import Answer
-from .stream import Json
+from ..dialects.openai_stream import Json
 
 Image = Union[str, bytes, "os.PathLike[str]"]
 Images = Union[Image, Iterable[Image], None]

@@ -5,18 +5,18 @@ from __future__ import annotations
 import sys
 from _thread import allocate_lock
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from ..errors import ConfigError
 from .settings import setting
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     import os
     from collections.abc import Iterable, Iterator
     from typing import Any
 
-    from .playback import Player
-    from .recording import Recorder
+    from ..recordings.play import Player
+    from ..recordings.write import Recorder
 
     Place = str | os.PathLike[str] | None
 
@@ -45,11 +45,11 @@ class Session:
         self.recorder: Recorder | None = None
         self.player: Player | None = None
         if record:
-            from . import recording
+            from ..recordings import write as recording
 
             self.recorder = recording.Recorder(record)
         if offline:
-            from . import playback
+            from ..recordings import play as playback
 
             self.player = playback.Player(offline)
 
@@ -92,7 +92,7 @@ def session(
         yield entered
     finally:
         _entered.remove(entered)
-        transport = sys.modules.get(f"{__package__}.transport")
+        transport = sys.modules.get(f"{__package__}.http.transport")
         if hasattr(transport, "close_connections"):  # loaded only if the run used the network
             transport.close_connections()  # type: ignore[union-attr]
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from ..errors import ConfigError
-from ..trace.redaction import MASK, keep_environment_keys_secret, keep_secret, redact
+from ..redaction import MASK, keep_environment_keys_secret, keep_secret, redact
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 

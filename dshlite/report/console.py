@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from time import monotonic
+from typing import TYPE_CHECKING
 
 from ..text.display import counted, headline, listing, visible
 from ..trace.reader import FAILING
 from .detail import explanations, runs_passed
 from .terminal import labelled, show, table, write
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any, TextIO

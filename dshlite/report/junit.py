@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from html import escape
 from time import gmtime, strftime
 
+from ..redaction import redact
 from ..text.display import headline, visible
-from ..trace.redaction import redact
 from .detail import Detail, explanations
 from .summary import Report
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 import time
 import traceback
+from typing import TYPE_CHECKING
 
 from .. import __version__
 from ..errors import DshliteError
@@ -12,7 +13,6 @@ from ..llm.settings import describe_environment
 from ..trace import scope
 from ..trace.reader import FAILING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import FrameType
     from typing import Any

@@ -6,10 +6,10 @@ import os
 import sys
 import unittest
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from ..errors import ConfigError
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any

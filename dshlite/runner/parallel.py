@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..mixin import SemanticAssertionsMixin
-from .footprint import Footprint
 from .isolation import Inspector, has_class_fixtures
+from .isolation.footprint import Footprint
 from .pool import Pool
 from .recorder import Recorder
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import threading
 from contextvars import copy_context
 from queue import SimpleQueue
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 

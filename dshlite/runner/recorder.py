@@ -6,13 +6,13 @@ import unittest
 from _thread import RLock
 from collections import deque
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
 from ..trace import scope
 from ..trace.reader import FAILING
 from .entry import Entry
 from .loading import is_import_failure
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from typing import Any

@@ -5,8 +5,8 @@ from __future__ import annotations
 import sys
 import warnings
 from contextlib import ExitStack
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     import unittest
     from collections.abc import Callable

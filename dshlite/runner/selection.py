@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unittest
+from typing import TYPE_CHECKING
 from zlib import crc32
 
 from ..marks import tags_of
@@ -10,7 +11,6 @@ from ..text.folding import fold
 from ..trace.reader import FAILING, read_trace
 from .loading import each_test, is_import_failure
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable
     from typing import Any
@@ -48,8 +48,8 @@ def in_shard(name: str, shard: tuple[int, int]) -> bool:
 
 def keep_shard(suite: Any, shard: tuple[int, int]) -> None:
     """A class whose tests may hand state to each other goes to one shard, whole."""
-    from .footprint import Footprint
     from .isolation import Inspector
+    from .isolation.footprint import Footprint
 
     inspector = Inspector()
     classes: dict[type, Footprint] = {}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 
-from .redaction import holds_secret, redact
+from ..redaction import holds_secret, redact
 
 _DEEPEST = 100
 _strict = json.JSONEncoder(

@@ -5,8 +5,8 @@ from __future__ import annotations
 from _thread import get_ident
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import TYPE_CHECKING
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import Any
@@ -17,8 +17,12 @@ Record = dict[str, "Any"]
 class Scope:
     """One test or case while it runs. `test` is None for work outside any, as in a fixture."""
 
-    def __init__(self, test: str | None, write: Callable[[Record], None]) -> None:
+    def __init__(
+        self, test: str | None, write: Callable[[Record], None], fixture: str | None = None
+    ) -> None:
         self.test = test
+        self.owner = test or fixture  # whose recordings its calls use
+        self.hidden_errors: list[Exception] = []  # faults that the app may have swallowed
         self.facts: Record = {}  # what the test's own record will say besides its outcome
         self._write = write
 

@@ -6,13 +6,13 @@ import os
 import sys
 import time
 from _thread import allocate_lock
+from typing import TYPE_CHECKING
 
+from ..redaction import keep_environment_keys_secret
 from ..text.display import visible
 from .encoding import encode
 from .reader import FORMAT_VERSION, RUN_PREFIX
-from .redaction import keep_environment_keys_secret
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from io import FileIO

@@ -7,7 +7,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dshlite import Answer, bag_of_words, checks, coverage
-from dshlite.checks.conflicts import cap_on_conflict
+from dshlite.checks.similarity.conflicts import cap_on_conflict
 from tests.checks.pairs import CONFLICTS, PARAPHRASES, UNRELATED
 from tests.support import case, failure
 

@@ -1,0 +1,1 @@
+"""The reader of case files, which `@cases` and `eval` share."""

@@ -1,0 +1,21 @@
+# The checks. Each is imported when it is first used.
+from .citations import cites as cites
+from .enum import enum as enum
+from .formats import format as format
+from .grounding import grounded as grounded
+from .keywords import contains_all as contains_all
+from .keywords import none_of as none_of
+from .length import length as length
+from .refusals import not_refusal as not_refusal
+from .refusals import refusal as refusal
+from .repetition import not_repetitive as not_repetitive
+from .result import Result as Result
+from .result import check as check
+from .result import explain as explain
+from .result import read as read
+from .sensitive_data import no_sensitive_data as no_sensitive_data
+from .similarity import similar as similar
+from .similarity.scorers import bag_of_words as bag_of_words
+from .similarity.scorers import coverage as coverage
+from .tool_calls import tool_calls as tool_calls
+from .truncation import not_truncated as not_truncated

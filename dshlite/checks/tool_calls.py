@@ -1,0 +1,167 @@
+"""The tools that a model called, against those that it should have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from ..answer import Answer, ToolCall
+from ..text.display import counted, excerpt, listing, visible
+from .result import Result, check, explain, read
+
+if TYPE_CHECKING:
+    from typing import Any
+
+_LONGEST_SHOWN = 120
+
+
+@check
+def tool_calls(answer: object, expected: Any, *, ordered: bool = False) -> Result:
+    """The calls, which are the value, pair off with `expected`: names, or `(name, arguments)`.
+
+    An argument that is named must be equal, all the way down. Those not named may be anything.
+    """
+    wanted = _expectations(expected)
+    reply = read(answer)
+    calls = list(reply.tool_calls) if isinstance(reply, Answer) else []
+    for call in calls:
+        if not isinstance(call.arguments, Mapping):
+            written = str(call.arguments)
+            return Result(
+                False,
+                explain(
+                    f"expected a JSON object as the arguments of {_shown(call.name)}, "
+                    f"found {excerpt(written, len(written))}",
+                    fix="the call may be cut; raise the token limit, or use the tool's strict mode",
+                ),
+            )
+    if len(calls) == len(wanted) and all(map(_fits, wanted, calls)):
+        return Result(True, value=calls)
+    pairs = _pair_off(wanted, calls)
+    if len(pairs) < max(len(wanted), len(calls)):
+        return Result(False, _mismatch(wanted, calls, pairs, reply))
+    if not ordered:
+        return Result(True, value=calls)
+    return Result(
+        False,
+        explain(
+            "the tool calls are right, but in another order",
+            expected=_calls(wanted),
+            found=_calls(calls),
+            fix="drop ordered=True if the order does not matter",
+        ),
+    )
+
+
+def _expectations(expected: Any) -> list[ToolCall]:
+    if isinstance(expected, (str, ToolCall)) or _is_pair(expected):
+        expected = [expected]
+    if not isinstance(expected, Iterable) or isinstance(expected, (Mapping, bytes)):
+        raise TypeError(
+            f"expected is a list of names or (name, arguments) pairs, not {expected!r}; "
+            "[] means no call"
+        )
+    wanted = []
+    for entry in expected:
+        call = ToolCall(entry) if isinstance(entry, str) else entry
+        call = ToolCall(*entry) if _is_pair(entry) else call
+        if not (isinstance(call, ToolCall) and isinstance(call.arguments, Mapping)):
+            raise TypeError(f"an expected call is a name or (name, dict), not {entry!r}")
+        if not call.name.strip():
+            raise ValueError("an expected call has an empty name; [] means no call")
+        wanted.append(call)
+    return wanted
+
+
+def _is_pair(entry: object) -> bool:
+    if not isinstance(entry, (tuple, list)) or len(entry) != 2:
+        return False
+    return isinstance(entry[0], str) and isinstance(entry[1], Mapping)
+
+
+def _fits(want: ToolCall, call: ToolCall) -> bool:
+    return want.name == call.name and not _differing(want, call)
+
+
+def _differing(want: ToolCall, call: ToolCall) -> list[str]:
+    given = call.arguments
+    return [k for k, v in want.arguments.items() if k not in given or not _equal(v, given[k])]
+
+
+def _equal(wanted: Any, found: Any) -> bool:
+    """As JSON sees it: a tuple is a list, and True is not 1. `mock.ANY` equals anything."""
+    if isinstance(wanted, Mapping) and isinstance(found, Mapping):
+        return wanted.keys() == found.keys() and all(_equal(wanted[k], found[k]) for k in wanted)
+    if isinstance(wanted, (list, tuple)) and isinstance(found, (list, tuple)):
+        return len(wanted) == len(found) and all(map(_equal, wanted, found))
+    if isinstance(wanted, (int, float)) and isinstance(wanted, bool) != isinstance(found, bool):
+        return False
+    return bool(wanted == found)
+
+
+def _pair_off(wanted: list[ToolCall], calls: list[ToolCall]) -> dict[int, int]:
+    """Pair as many calls as can be with expectations, by index.
+
+    Taking the first fit is not enough: a bare name may take the one call that a later, stricter
+    expectation needs. So each expectation looks for a chain of swaps that ends at a free call.
+    """
+    options = [[i for i, call in enumerate(calls) if _fits(want, call)] for want in wanted]
+    owner: dict[int, int] = {}
+    held: dict[int, int] = {}
+    for start in range(len(wanted)):
+        reached_from: dict[int, int] = {}
+        queue, free = [start], None
+        for want in queue:
+            fresh = [call for call in options[want] if call not in reached_from]
+            reached_from.update(dict.fromkeys(fresh, want))
+            free = next((call for call in fresh if call not in owner), None)
+            if free is not None:
+                break
+            queue += [owner[call] for call in fresh]
+        while free is not None:
+            want = owner[free] = reached_from[free]
+            held[want], free = free, held.get(want)
+    return owner
+
+
+def _mismatch(
+    wanted: list[ToolCall], calls: list[ToolCall], pairs: dict[int, int], reply: str
+) -> str:
+    met = set(pairs.values())
+    missing = [want for index, want in enumerate(wanted) if index not in met]
+    extra = [call for index, call in enumerate(calls) if index not in pairs]
+    fix = None
+    if not calls:
+        fix = (
+            "offer the tools in the request, and say in the prompt when to use them"
+            if isinstance(reply, Answer)
+            else "a plain string holds no tool calls; pass the model's whole response"
+        )
+    return explain(
+        f"expected {counted(len(wanted), 'tool call')}, found {len(calls):,}"
+        + (f", of which {len(extra):,} did not match" if len(calls) == len(wanted) else ""),
+        missing=_calls(missing),
+        unexpected=_calls(extra),
+        nearest=_nearest(missing[0], extra) if missing else None,
+        said=None if calls else excerpt(reply),
+        fix=fix,
+    )
+
+
+def _nearest(want: ToolCall, calls: list[ToolCall]) -> str | None:
+    namesakes = [call for call in calls if call.name == want.name]
+    if not namesakes:
+        return None
+    call = min(namesakes, key=lambda call: len(_differing(want, call)))
+    key = _differing(want, call)[0]
+    found = _shown(call.arguments[key]) if key in call.arguments else "left out"
+    return f"in {want.name}, {key} should be {_shown(want.arguments[key])} but is {found}"
+
+
+def _calls(calls: list[ToolCall]) -> str:
+    return listing([_shown((c.name, dict(c.arguments)) if c.arguments else c.name) for c in calls])
+
+
+def _shown(value: object) -> str:
+    text = repr(value)
+    return visible(text[:_LONGEST_SHOWN]) + "…" * (len(text) > _LONGEST_SHOWN)

@@ -1,0 +1,1 @@
+"""Each provider's and framework's format, read in one place."""

@@ -1,0 +1,150 @@
+"""Where a client's calls go, and which key may go with them."""
+
+from __future__ import annotations
+
+import os
+import re
+from base64 import b64encode
+from collections.abc import Mapping
+from typing import NamedTuple, Union
+from urllib.parse import SplitResult, unquote, urlsplit
+
+from ...errors import ConfigError
+from ...redaction import keep_environment_keys_secret, keep_secret
+from ..settings import ca_bundle, looks_secret, number, setting, shown_url
+
+__tracebackhide__ = True  # pytest would print these functions' arguments, keys among them
+
+File = Union[str, "os.PathLike[str]"]
+CHAT, EMBEDDINGS = "/chat/completions", "/embeddings"
+OWN_SERVER = "/dshlite-"  # starts the path of a FakeModel's or a gateway's URL
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+class Options(NamedTuple):
+    """A client's settings as given in code. None leaves one to the environment."""
+
+    base_url: str | None
+    api_key: str | None
+    timeout: float | None
+    max_retries: int | None
+    max_concurrency: int | None
+    headers: Mapping[str, str]
+    verify: bool | File | None
+    cert: File | tuple[File, File] | None
+
+    def __repr__(self) -> str:
+        return "Options(...)"
+
+    def keep_secrets(self) -> None:
+        keep_secret(self.api_key or "")
+        shown_url(self.base_url or "")
+        for name, value in self.headers.items():
+            if looks_secret(name, value):
+                keep_secret(value)
+                keep_secret(value.rpartition(" ")[2])  # without a scheme such as "Bearer"
+
+
+class Endpoint:
+    """One route of one service, with the environment's settings filled in."""
+
+    def __init__(self, options: Options, route: str) -> None:
+        keep_environment_keys_secret()
+        parts = _split(*_base_url(options, route))
+        base = parts.path.rstrip("/").removesuffix(CHAT).removesuffix(EMBEDDINGS)
+        self.shown = shown_url(parts._replace(path=base + route, fragment="").geturl())
+        host = parts.netloc.rpartition("@")[2]
+        self.url = SplitResult(parts.scheme, host, base + route, parts.query, "").geturl()
+        self.is_own = parts.hostname == "127.0.0.1" and base.startswith(OWN_SERVER)
+        self.variables = "DSH_" if route == CHAT else "DSH_EMBED_"
+        key, self.key_note = _key(options, route, parts)
+        self.headers = _headers(key, parts, options.headers)
+        secrets = [value for name, value in self.headers.items() if looks_secret(name, value)]
+        self.account = (_origin(parts), base, parts.query, *secrets)
+        verify = (ca_bundle() or True) if options.verify in (None, True) else options.verify
+        self.verify = os.fspath(verify) if isinstance(verify, (str, os.PathLike)) else bool(verify)
+        files = options.cert if isinstance(options.cert, (tuple, list)) else [options.cert]
+        self.cert = tuple(os.fspath(file) for file in files if file)
+        self.timeout = number("timeout", options.timeout, 30)
+        self.max_retries = number("max_retries", options.max_retries, 2)
+        self._cap: int | None = number("max_concurrency", options.max_concurrency)
+
+    def most_in_flight(self, threads: int | None) -> int:
+        return min(filter(None, (self._cap, threads)), default=4)
+
+
+def _base_url(options: Options, route: str) -> tuple[str, str]:
+    if options.base_url is not None:
+        return options.base_url.strip(), "base_url"
+    variables = ["DSH_BASE_URL"] if route == CHAT else ["DSH_EMBED_BASE_URL", "DSH_BASE_URL"]
+    for variable in variables:
+        if url := setting(variable):
+            return url, variable
+    raise ConfigError(
+        f"no service is set: set {variables[0]} (such as https://api.deepseek.com or "
+        "http://localhost:11434/v1), or pass base_url="
+    )
+
+
+def _split(url: str, source: str) -> SplitResult:
+    try:
+        parts = urlsplit(url)
+        is_plain = url.isprintable() and " " not in url
+        if is_plain and parts.scheme in ("http", "https") and parts.hostname and parts.port != 0:
+            return parts
+    except ValueError:  # a port that is no number, or an unclosed IPv6 address
+        pass
+    raise ConfigError(
+        f"{source} must be a URL that starts with http:// or https://, not {shown_url(url)!r}"
+    )
+
+
+def _origin(parts: SplitResult) -> tuple[str, str | None, int]:
+    return parts.scheme, parts.hostname, parts.port or (443 if parts.scheme == "https" else 80)
+
+
+def _key(options: Options, route: str, target: SplitResult) -> tuple[str, str]:
+    """The key to send, and what to tell a user whom the service refuses."""
+    if options.api_key is not None:
+        key = options.api_key.strip()
+        return key, "check the api_key argument" if key else "no key was sent; pass api_key="
+    prefixes = ["DSH_"] if route == CHAT else ["DSH_EMBED_", "DSH_"]
+    note = f"no key was sent; set {prefixes[0]}API_KEY or pass api_key="
+    for prefix in prefixes:
+        key, home = setting(f"{prefix}API_KEY") or "", setting(f"{prefix}BASE_URL")
+        if not key:
+            continue
+        if home:
+            belongs_here = _origin(_split(home, f"{prefix}BASE_URL")) == _origin(target)
+        else:  # the key is for a service named in code, or for the one that both routes use
+            belongs_here = options.base_url is not None or prefix == prefixes[0]
+        if belongs_here:
+            return key, f"check {prefix}API_KEY"
+        note = (
+            f"{prefix}API_KEY was held back, as it goes only to the host of {prefix}BASE_URL; "
+            f"{'' if route == CHAT else 'set DSH_EMBED_API_KEY or '}pass api_key= for this one"
+        )
+    return "", note
+
+
+def _headers(key: str, target: SplitResult, extra: Mapping[str, str]) -> dict[str, str]:
+    headers = {"Content-Type": "application/json", "User-Agent": "dshlite"}
+    if key:
+        headers["Authorization"] = f"Bearer {key}"
+        if "/openai/deployments/" in target.path:  # Azure's older URLs
+            headers["api-key"] = key
+    elif target.username:
+        login = f"{unquote(target.username)}:{unquote(target.password or '')}"
+        token = b64encode(login.encode()).decode()
+        keep_secret(token)
+        headers["Authorization"] = f"Basic {token}"
+    replaced = {name.lower() for name in extra}
+    headers = {name: value for name, value in headers.items() if name.lower() not in replaced}
+    headers.update((name, value.strip()) for name, value in extra.items())
+    for name, value in headers.items():
+        if not (_HEADER_NAME.fullmatch(name) and value.isascii() and value.isprintable()):
+            raise ConfigError(
+                f"{f'the header {name!r}' if name in extra else 'the API key'} holds a line break "
+                "or another character that HTTP does not allow; copy it again"
+            )
+    return headers

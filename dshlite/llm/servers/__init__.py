@@ -1,0 +1,1 @@
+"""Loopback servers: `FakeModel` and the gateway."""

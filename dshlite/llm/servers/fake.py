@@ -1,0 +1,199 @@
+"""A scripted model on a real loopback server, so that tests need no key."""
+
+from __future__ import annotations
+
+import threading
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from ...answer import ToolCall
+from ...dialects.openai_stream import Json
+from ...text.display import excerpt
+from ..bodies import embedding_rows
+from ..client import Client
+from ..http.endpoint import EMBEDDINGS
+from ..messages import text, text_of, wire_tool_call
+from .loopback import Loopback, Outgoing, failure, success
+
+_DIMENSIONS = 256
+
+
+class Reply:
+    """One scripted reply. With a `status` other than 200, `content` is the error's message."""
+
+    def __init__(
+        self,
+        content: str | None = None,
+        *,
+        tool_calls: Iterable[str | tuple[str, Any] | ToolCall] = (),
+        finish_reason: str | None = None,
+        reasoning: str | None = None,
+        refusal: str | None = None,
+        usage: Mapping[str, Any] | None = None,
+        status: int = 200,
+        headers: Mapping[str, str] | None = None,
+        delay: float = 0,
+    ) -> None:
+        self.content = content
+        self.tool_calls = [_tool_call(call) for call in tool_calls]
+        self.finish_reason = finish_reason or ("tool_calls" if self.tool_calls else "stop")
+        self.reasoning = reasoning
+        self.refusal = refusal
+        self.usage = usage
+        self.status = status
+        self.headers = dict(headers or {})
+        self.delay = delay
+
+
+class FakeModel:
+    """`with FakeModel(replies) as fake:` serves `fake.url` and keeps `fake.requests`.
+
+    `replies` is one reply for every prompt, a list that is served in order, a dict from a fragment
+    of the prompt to a reply or a list, or a function of the prompt. A reply is a string, a
+    `FakeModel.Reply`, or a dict of its arguments. `embed` turns a text into a vector.
+    """
+
+    def __init__(
+        self, replies: Any = (), *, embed: Callable[[str], Sequence[float]] | None = None
+    ) -> None:
+        self.requests: list[Json] = []  # each body, in order of arrival
+        self.headers: list[dict[str, str]] = []  # of the same requests
+        scripts = replies if isinstance(replies, Mapping) else {"": replies}
+        self._scripts = {fragment: _script(script) for fragment, script in scripts.items()}
+        self._served: Counter[str] = Counter()
+        self._embed = embed or _hashed_trigrams
+        self._lock = threading.Lock()
+        self._server: Loopback | None = None
+
+    def __enter__(self) -> FakeModel:
+        if self._server is None or self._server.closed.is_set():
+            self._server = Loopback(self._respond)
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        if self._server and not self._server.closed.is_set():
+            self._server.close()
+
+    start, stop = __enter__, __exit__  # for setUpClass and addClassCleanup
+
+    @property
+    def url(self) -> str:
+        if self._server is None:
+            raise ValueError("the FakeModel is not running; use `with FakeModel(...) as fake:`")
+        return self._server.url
+
+    def client(self, **options: Any) -> Client:
+        """A client of this model, which never sends the environment's key."""
+        return Client(**{"base_url": self.url, "model": "fake", "api_key": "", **options})
+
+    def _respond(self, route: str, request: Json, headers: dict[str, str]) -> Outgoing:
+        with self._lock:
+            self.requests.append(request)
+            self.headers.append(headers)
+        try:
+            return self._embeddings(request) if route == EMBEDDINGS else self._chat(request)
+        except Exception as error:  # a fault of the script, which no retry will cure
+            return failure(400, f"FakeModel has no reply: {type(error).__name__}: {error}")
+
+    def _chat(self, request: Json) -> Outgoing:
+        texts = [text_of(message) for message in request["messages"]]
+        reply = self._next_reply(texts)
+        if reply.delay and self._server:
+            self._server.closed.wait(reply.delay)
+        if reply.status != 200:
+            return failure(reply.status, reply.content or "a scripted error", reply.headers)
+        calls = [
+            wire_tool_call(call.id or f"call_{len(texts)}_{at}", call.name, call.arguments)
+            for at, call in enumerate(reply.tool_calls)
+        ]
+        extras = {"reasoning_content": reply.reasoning, "refusal": reply.refusal}
+        message: Json = {"role": "assistant", "content": reply.content}
+        message.update((name, value) for name, value in extras.items() if value is not None)
+        if calls:
+            message["tool_calls"] = calls
+        body = {
+            "id": "chatcmpl-fake",
+            "object": "chat.completion",
+            "created": 0,
+            "model": request.get("model"),
+            "choices": [{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
+            "usage": _usage(texts, reply.content) if reply.usage is None else dict(reply.usage),
+        }
+        return success(body, request)
+
+    def _next_reply(self, texts: list[str]) -> Reply:
+        """The latest message that holds a fragment decides, and in it the longest fragment."""
+        matches = (
+            [fragment for fragment in self._scripts if fragment and fragment in each]
+            for each in reversed(texts)
+        )
+        fragment = max(next(filter(None, matches), [""]), key=len)
+        if fragment not in self._scripts:
+            raise LookupError(f"no key of the dict is in the prompt {excerpt(texts[-1])}")
+        script = self._scripts[fragment]
+        if not isinstance(script, list):
+            return _reply(script(texts[-1]) if callable(script) else script)
+        with self._lock:
+            turn = self._served[fragment]
+            self._served[fragment] += 1
+        if turn >= len(script):
+            raise LookupError(f"its list of {len(script)} ran out at {excerpt(texts[-1])}")
+        return _reply(script[turn])
+
+    def _embeddings(self, request: Json) -> Outgoing:
+        texts = [request["input"]] if isinstance(request["input"], str) else request["input"]
+        rows = embedding_rows([list(self._embed(text(each))) for each in texts])
+        body = {"object": "list", "model": request.get("model"), "data": rows}
+        return success({**body, "usage": _usage(texts, None)}, request)
+
+    Reply = Reply
+
+
+def _script(script: Any) -> Any:
+    if isinstance(script, (list, tuple)):
+        return [_reply(reply) for reply in script]
+    return script if callable(script) else _reply(script)
+
+
+def _reply(reply: Any) -> Reply:
+    if isinstance(reply, str):
+        return Reply(reply)
+    if isinstance(reply, Reply):
+        return reply
+    if not isinstance(reply, Mapping):
+        raise TypeError(
+            f"a reply is a str, a dict or a FakeModel.Reply, not {type(reply).__name__}"
+        )
+    try:
+        return Reply(**reply)
+    except TypeError as error:
+        raise TypeError(
+            f"a dict reply holds the arguments of FakeModel.Reply ({error}); "
+            "to answer with JSON, pass json.dumps(value)"
+        ) from None
+
+
+def _tool_call(call: str | tuple[str, Any] | Mapping[str, Any] | ToolCall) -> ToolCall:
+    if isinstance(call, Mapping):
+        return ToolCall(**call)
+    if isinstance(call, str):
+        return ToolCall(call)
+    return call if isinstance(call, ToolCall) else ToolCall(*call)
+
+
+def _usage(prompt: list[Any], answer: str | None) -> dict[str, int]:
+    """A token for every four characters."""
+    asked, answered = (sum(map(len, prompt)) + 3) // 4, (len(answer or "") + 3) // 4
+    return {"prompt_tokens": asked, "completion_tokens": answered, "total_tokens": asked + answered}
+
+
+def _hashed_trigrams(content: str) -> list[float]:
+    """A vector that knows spelling only: texts are close if they share runs of characters."""
+    vector = [0.0] * _DIMENSIONS
+    padded = f" {content.lower()} "
+    for start in range(len(padded) - 2):
+        code = zlib.crc32(padded[start : start + 3].encode("utf-8", "replace"))
+        vector[code % _DIMENSIONS] += 1 if code >> 16 & 1 else -1
+    return vector

@@ -1,0 +1,132 @@
+"""A small HTTP server on 127.0.0.1, for `FakeModel` and the gateway."""
+
+from __future__ import annotations
+
+import json
+import secrets
+import socket
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler
+from typing import Any, NamedTuple
+
+from ...dialects.openai_stream import Json, as_events
+from ..http.endpoint import CHAT, EMBEDDINGS, OWN_SERVER
+
+_LARGEST_REQUEST = 128 * 2**20
+_FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
+
+
+class Outgoing(NamedTuple):
+    status: int
+    body: bytes
+    headers: Mapping[str, str]
+
+
+Responder = Callable[[str, Json, dict[str, str]], Outgoing]  # route, request, headers
+
+
+def success(body: Json, request: Json) -> Outgoing:
+    """`body` as JSON, or as a stream if the request asked for one."""
+    if request.get("stream") and body.get("choices"):
+        return Outgoing(200, as_events(body, request), {"Content-Type": "text/event-stream"})
+    return Outgoing(200, json.dumps(body).encode(), {})
+
+
+def failure(
+    status: int, message: str, headers: Mapping[str, str] = _FINAL, code: object = None
+) -> Outgoing:
+    body = json.dumps({"error": {"message": message, "type": "error", "code": code}})
+    return Outgoing(status, body.encode(), headers)
+
+
+class Loopback:
+    """Serves the chat and embeddings routes from now until `close`.
+
+    The URL holds a random word, so that no other program can use the server, and nothing learnt
+    about it is applied to a later server on the same port.
+    """
+
+    def __init__(self, respond: Responder) -> None:
+        self.respond = respond
+        self.closed = threading.Event()
+        self.base = f"{OWN_SERVER}{secrets.token_hex(12)}/v1"
+        self._listener = socket.create_server(("127.0.0.1", 0), backlog=1024)
+        self._address = self._listener.getsockname()
+        self.url = f"http://127.0.0.1:{self._address[1]}{self.base}"
+        self._serving: dict[socket.socket, threading.Thread] = {}
+        self._acceptor = threading.Thread(target=self._accept, name="dshlite-server", daemon=True)
+        self._acceptor.start()
+
+    def close(self) -> None:
+        self.closed.set()
+        # Closing a listener does not wake its accept() on every system, but a connection does.
+        with suppress(OSError), socket.socket() as knock:
+            knock.connect(self._address)
+            self._acceptor.join()
+        self._listener.close()
+        serving = self._serving.copy()
+        for connection in serving:
+            with suppress(OSError):
+                connection.shutdown(socket.SHUT_RDWR)
+        for thread in list(serving.values())[:10]:
+            thread.join(0.05)  # one that is still waiting for a model is left to finish
+
+    def _accept(self) -> None:
+        while not self.closed.is_set():
+            with suppress(ConnectionError):
+                connection = self._listener.accept()[0]
+                thread = threading.Thread(target=self._serve, args=[connection], daemon=True)
+                self._serving[connection] = thread
+                thread.start()
+
+    def _serve(self, connection: socket.socket) -> None:
+        try:
+            with connection, suppress(OSError):  # the client may have left
+                _Handler(connection, self._address, self)  # type: ignore[arg-type]
+        finally:
+            del self._serving[connection]
+
+
+class _Handler(BaseHTTPRequestHandler):
+    """Answers one request and closes, so that no idle connection outlives the server."""
+
+    server: Any
+    protocol_version = "HTTP/1.1"
+    disable_nagle_algorithm = True
+
+    def do_POST(self) -> None:
+        status, body, headers = self._reply()
+        self.send_response(status)
+        for name, value in {"Content-Type": "application/json", **headers}.items():
+            self.send_header(name, value)
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("Connection", "close")
+        self.end_headers()
+        self.wfile.write(body)
+
+    do_GET = do_POST
+
+    def _reply(self) -> Outgoing:
+        size = self.headers.get("Content-Length", "0")
+        if not size.isdecimal() or int(size) > _LARGEST_REQUEST:
+            return failure(413, f"a request may hold {_LARGEST_REQUEST >> 20} MB at most")
+        data = self.rfile.read(int(size))
+        path = self.path.partition("?")[0]
+        route = next((route for route in (CHAT, EMBEDDINGS) if path.endswith(route)), None)
+        if not route or not path.startswith(self.server.base + "/") or self.server.closed.is_set():
+            return failure(
+                404, f"only POST {CHAT} and {EMBEDDINGS} are served, under the given URL"
+            )
+        try:
+            request = json.loads(data)
+        except (ValueError, RecursionError):
+            request = None
+        if not isinstance(request, dict):
+            return failure(400, "the body must be a JSON object, sent with a Content-Length")
+        reply: Outgoing = self.server.respond(route, request, dict(self.headers))
+        return reply
+
+    def log_message(self, format: str, *args: Any) -> None:
+        pass

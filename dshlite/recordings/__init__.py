@@ -1,0 +1,1 @@
+"""Store a model's replies, and answer later calls from them."""

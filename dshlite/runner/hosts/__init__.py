@@ -1,0 +1,1 @@
+"""Trace the tests that another runner runs."""
