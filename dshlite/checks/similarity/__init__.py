@@ -12,6 +12,7 @@ from ...text.lexicon import FULL_WEIGHT, Word
 from ...text.words import has_words, joined, locate, read_words
 from ..result import DEFAULT_SIMILARITY, Result, check, explain, read
 from .conflicts import RELATED, find_conflict
+from .same import Same, parse_same, reworded
 from .scorers import bag_of_words, coverage, held, near_matches, vocabulary
 
 if TYPE_CHECKING:
@@ -24,18 +25,24 @@ _ROUNDING = 1e-6  # a cosine of single-precision vectors may miss 1 by this much
 
 @check
 def similar(
-    answer: object, expected: Any, threshold: float | None = None, *, scorer: Any = None
+    answer: object,
+    expected: Any,
+    threshold: float | None = None,
+    *,
+    scorer: Any = None,
+    same: Same = (),
 ) -> Result:
     """The answer's score against `expected`, or the best of several, reaches the threshold."""
     threshold = parse_threshold(threshold, DEFAULT_SIMILARITY)
-    references = parse_texts(expected, "expected")
+    usual = parse_same(same)
+    references = [reworded(text, usual) for text in parse_texts(expected, "expected")]
     scorer = bag_of_words if scorer is None else scorer
     if not callable(scorer) or isinstance(scorer, type):
         raise TypeError(
             f"scorer is {scorer!r}; give a function (answer, expected) -> float, "
             "such as dshlite.coverage or Embeddings(...)"
         )
-    text = read(answer)
+    text = reworded(read(answer), usual)
     scores = [_parse_score(scorer(text, reference)) for reference in references]
     score = max(scores)
     if score >= threshold - _ROUNDING * (score > 0):
