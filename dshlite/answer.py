@@ -2,21 +2,28 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import Any
 
+from .redaction import redact
 from .text.display import FILLERS
 
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
+ENDED_EARLY = "stream_ended_early"  # the finish reason of a stream that just stops
 
-# Services keep inventing reasons for a cut, so only the reasons for a whole answer are listed.
-WHOLE_REASONS = frozenset(
+# Services keep inventing reasons for a cut, so any reason that is not listed as whole is one.
+_WHOLE_REASONS = frozenset(
     {"stop", "tool_calls", "function_call"}  # OpenAI and compatible services
-    | {"end_turn", "stop_sequence", "tool_use", "refusal"}  # Anthropic
-    | {"completed", "complete", "eos", "eos_token"}  # OpenAI Responses, Cohere, TGI
+    | {"end_turn", "stop_sequence", "tool_use"}  # Anthropic, Bedrock
+    | {"completed", "complete", "eos", "eos_token", "tool_call"}  # Responses, Cohere, TGI
 )
 _TOKEN_LIMIT_REASONS = frozenset({"length", "max_tokens", "max_output_tokens"})
+_FILTER_REASONS = frozenset(
+    {"content_filter", "sensitive"}  # OpenAI, Zhipu
+    | {"refusal"}  # Anthropic, when a classifier steps in
+    | {"guardrail_intervened", "content_filtered"}  # Bedrock
+    | {"safety", "recitation", "blocklist", "prohibited_content", "spii", "model_armor"}  # Gemini
+    | {"image_safety", "image_prohibited_content", "image_recitation", "prompt_blocked"}
+)
 
 
 class ToolCall:
@@ -30,9 +37,9 @@ class ToolCall:
         self.id = id
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, ToolCall) and all(
-            getattr(self, field) == getattr(other, field) for field in self.__slots__
-        )
+        if not isinstance(other, ToolCall):
+            return NotImplemented
+        return (self.name, self.arguments, self.id) == (other.name, other.arguments, other.id)
 
     def __repr__(self) -> str:
         return f"ToolCall({self.name!r}, {self.arguments!r})"
@@ -48,6 +55,7 @@ class Answer(str):
     reasoning: str | None
     refusal: str | None
     tool_calls: list[ToolCall]
+    request: dict[str, Any] | None  # the body that was sent, if dshlite saw the call
     raw: Any
     allow_truncated: bool
 
@@ -62,6 +70,7 @@ class Answer(str):
         reasoning: str | None = None,
         refusal: str | None = None,
         tool_calls: Sequence[ToolCall] = (),
+        request: dict[str, Any] | None = None,
         raw: Any = None,
         allow_truncated: bool = False,
     ) -> Answer:
@@ -75,6 +84,7 @@ class Answer(str):
         self.reasoning = reasoning
         self.refusal = refusal
         self.tool_calls = list(tool_calls)
+        self.request = request
         self.raw = raw
         self.allow_truncated = allow_truncated
         return self
@@ -84,10 +94,19 @@ class Answer(str):
         """Whether the reply holds nothing at all: no text, tool call or refusal."""
         return is_blank(self) and not self.tool_calls and is_blank(self.refusal or "")
 
+    @property
+    def is_blocked(self) -> bool:
+        """Whether the provider's content filter stopped the prompt or the answer."""
+        return (self.finish_reason or "").lower() in _FILTER_REASONS
+
+    @property
+    def cut(self) -> str | None:
+        """How the service cut this answer short, with the remedy; None if it did not."""
+        is_only_a_refusal = self.finish_reason == "refusal" and not self and not self.tool_calls
+        return None if is_only_a_refusal else describe_cut(self.finish_reason)
+
     def __repr__(self) -> str:
         """The text keeps a key that a model echoed, for assertions to see; its repr does not."""
-        from .redaction import redact
-
         return str(redact(super().__repr__()))
 
 
@@ -99,22 +118,43 @@ def is_blank(text: str) -> bool:
     return True
 
 
-def tokens_in(usage: dict[str, Any]) -> int:
+# What each dialect calls its total, and the counts that add up to it where there is none.
+_TOTALS = ("total_tokens", "totalTokenCount", "total_token_count", "totalTokens")
+_COUNTS = (
+    *("prompt_tokens", "completion_tokens", "input_tokens", "output_tokens"),  # OpenAI
+    *("cache_creation_input_tokens", "cache_read_input_tokens"),  # Anthropic
+    *("promptTokenCount", "candidatesTokenCount", "thoughtsTokenCount"),  # Gemini
+    *("prompt_eval_count", "eval_count"),  # Ollama
+    *("inputTokens", "outputTokens"),  # Bedrock
+)
+
+
+def tokens_in(usage: Mapping[str, Any]) -> int:
+    """The tokens that a call used in all, whichever dialect reported them."""
     counts = {name: count for name, count in usage.items() if isinstance(count, int)}
-    parts = counts.get("prompt_tokens", 0) + counts.get("completion_tokens", 0)
-    return counts.get("total_tokens") or parts
+    for name in _TOTALS:
+        if counts.get(name):
+            return counts[name]
+    return sum(counts.get(name, 0) for name in _COUNTS)
 
 
 def describe_cut(finish_reason: str | None) -> str | None:
     """Say how an answer with this finish reason was cut, or return None if it was not."""
-    if not finish_reason or finish_reason.lower() in WHOLE_REASONS:
+    reason = (finish_reason or "").lower()
+    if not reason or reason in _WHOLE_REASONS:
         return None
-    if finish_reason.lower() in _TOKEN_LIMIT_REASONS:
+    if reason == ENDED_EARLY:
         return (
-            f"the answer was truncated at the token limit (finish_reason={finish_reason!r})\n"
-            "  fix: raise max_tokens or ask for a shorter answer; reasoning counts towards it"
+            "the answer was truncated: the stream ended before the service had finished\n"
+            "  fix: read the stream to its end, and check any proxy between you and the service"
         )
-    return (
-        f"the answer was truncated by the service (finish_reason={finish_reason!r})\n"
-        "  fix: see what that reason means for this service, and run the test again"
-    )
+    if reason in _TOKEN_LIMIT_REASONS:
+        cause = "at the token limit"
+        fix = "raise max_tokens or ask for a shorter answer; reasoning counts towards it"
+    elif reason in _FILTER_REASONS:
+        cause = "by the service's content filter"
+        fix = "reword the prompt; if the block is what you expect, use assertRefusal"
+    else:
+        cause = "by the service"
+        fix = "see what that reason means for this service, and run the test again"
+    return f"the answer was truncated {cause} (finish_reason={finish_reason!r})\n  fix: {fix}"

@@ -187,7 +187,6 @@ def test_built_in_and_free_text_tools_count(build, shape, expected):
     [
         chat(refusal="No."),
         responses(said({"type": "refusal", "refusal": "No."})),
-        anthropic({"type": "text", "text": "No."}, reason="refusal"),
         langchain(additional_kwargs={"refusal": "No."}),
     ],
 )

@@ -1,0 +1,62 @@
+"""Reasoning is told from the answer, however a model family marks it."""
+
+import pytest
+
+from dshlite.text.reasoning import split_reasoning
+
+FINAL = "<|start|>assistant<|channel|>final<|message|>Sydney.<|return|>"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<think>Canberra?</think>Sydney.",
+        "\n<thinking>\nCanberra?\n</thinking>\n\nSydney.",
+        "<thought>Canberra?</thought>Sydney.",
+        "<THINK>Canberra?</THINK>Sydney.",
+        "<reasoning>Canberra?</reasoning>Sydney.",
+        "[THINK]Canberra?[/THINK]Sydney.",
+        "◁think▷Canberra?◁/think▷Sydney.",
+        "<|channel>thought\nCanberra?<channel|>Sydney.",
+        "Canberra?</think>Sydney.",
+        "Sydney.<think>Canberra?</think>",
+        "Sydney.<think>Canberra?",
+        "<think></think><thought>Canberra?</thought>Sydney.",
+        f"<|channel|>analysis<|message|>Canberra?<|end|>{FINAL}",
+        f"<|start|>assistant<|channel|>commentary<|message|>Canberra?<|end|>{FINAL}",
+        f"Canberra?<|end|>{FINAL}",
+        "analysisCanberra?assistantfinalSydney.",
+    ],
+)
+def test_reasoning_is_split_off(text):
+    assert split_reasoning(text) == ("Canberra?", "Sydney.")
+
+
+@pytest.mark.parametrize("text", ["<think>Hm", "[THINK]Hm", "<|channel|>analysis<|message|>Hm"])
+def test_a_block_that_is_never_closed_leaves_no_answer(text):
+    assert split_reasoning(text) == ("Hm", "")
+
+
+def test_several_blocks_are_all_reasoning():
+    assert split_reasoning("<think>a</think>One.<think>b</think>Two.") == ("a\nb", "One.\nTwo.")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Plain [1] and <b>bold</b>.",
+        "analysis shows a rise.",
+        "End it with `</think>`.",
+        "Put it between <think> and </think> tags.",
+        '["a</think>b"]',
+        '{"raw": "<think>a</think>b"}',
+        "Like this:\n```\n<think>a</think>\n```",
+    ],
+)
+def test_a_mark_that_is_talked_about_or_is_data_is_text(text):
+    assert split_reasoning(text) == (None, text)
+
+
+def test_a_lone_closing_mark_is_text_once_the_reasoning_is_known():
+    assert split_reasoning("a </think> b", may_start_inside=False) == (None, "a </think> b")
+    assert split_reasoning("<think>a</think>b </think> c") == ("a", "b </think> c")
