@@ -30,8 +30,12 @@ class Run:
         self.had_more = False  # after its last test, by the word of a runner that plans none
         self.over_budget: dict[str, None] = {}
         self.covers: dict[str, str] = {}  # the class or module of each fixture or import failure
+        self.remarks: dict[str, str] = {}  # the text of each note, and its level
 
     def add(self, record: Record) -> None:
+        if record["type"] == "note":
+            self.remarks[record["text"]] = record["level"]
+            return
         if record["type"] == "test":
             self.details.append(Detail(record, self.open_events.pop(record["id"], ())))
             self.seconds = record["at"]
@@ -51,7 +55,7 @@ class Run:
 
     def faults(self) -> list[str]:
         """What keeps the run from passing, whatever its tests did."""
-        faults = []
+        faults = [text for text, level in self.remarks.items() if level == "fault"]
         planned = self.header.get("planned")
         if planned is not None and self.accounted < planned:
             faults.append(f"the run stopped early: {self.accounted:,} of {planned:,} finished")
@@ -103,6 +107,7 @@ class Report:
         self.runs = runs
         self.notes = [
             *dict.fromkeys(n for run in runs for n in run.header.get("notes", ())),
+            *(text for run in runs for text, level in run.remarks.items() if level != "fault"),
             *notes,
         ]
         self.trace: str | None = None  # where the run has just written it

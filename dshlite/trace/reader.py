@@ -13,13 +13,15 @@ if TYPE_CHECKING:
 
     from .scope import Record
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_READABLE_VERSIONS = (1, 2)  # version 1 has no notes, and knows only the dialect of OpenAI
 RUN_PREFIX = b'{"type":"run"'
 FAILING = ("failed", "error", "unexpected_success")  # the outcomes that fail a run
 _REQUIRED = {
     "run": {"run", "format_version", "started"},
     "call": {"run", "test"},
     "check": {"run", "test", "name", "passed"},
+    "note": {"run", "level", "text"},
     "test": {"run", "id", "outcome", "duration", "index", "at"},
 }
 
@@ -72,7 +74,7 @@ def _parse(line: str) -> Record | None:
 
 
 def _check_version(run: Record, path: str) -> None:
-    if run["format_version"] != FORMAT_VERSION:
+    if run["format_version"] not in _READABLE_VERSIONS:
         raise ConfigError(
             f"{path} has trace format {run['format_version']!r}, and this dshlite reads format "
             f"{FORMAT_VERSION}; upgrade dshlite"

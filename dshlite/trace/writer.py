@@ -40,6 +40,7 @@ class Trace:
             "run": self._run,
             "format_version": FORMAT_VERSION,
             "started": round(time.time(), 3),
+            "folder": os.getcwd(),
             **header,
         }
         self._listener = listener

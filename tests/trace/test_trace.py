@@ -25,7 +25,7 @@ def test_a_trace_has_the_run_each_call_each_check_and_each_test(project):
     run, call, check, test = map(json.loads, text.splitlines())
     assert "杭州" in text
     assert "sk-secret" not in text
-    assert (run["type"], run["format_version"], run["settings"]["DSH_MODEL"]) == ("run", 1, "m")
+    assert (run["type"], run["format_version"], run["settings"]["DSH_MODEL"]) == ("run", 2, "m")
     assert call["request"]["messages"] == [{"role": "user", "content": "哪里？"}]
     assert call["response"]["choices"][0]["message"]["content"] == "杭州"
     assert call["latency"] > 0 < call["usage"]["total_tokens"]
@@ -86,7 +86,7 @@ def test_a_rerun_replaces_a_result_only_within_its_file(project):
         (lambda lines: [b'{"question": "x"}'], "is not a trace"),
         (lambda lines: [b"\xff\xfe\0["], "is not a trace"),
         (lambda lines: [*lines[:2], lines[2][:30], *lines[3:]], "line 3: the record is damaged"),
-        (lambda lines: [lines[0].replace(b'version":1', b'version":2')], "upgrade dshlite"),
+        (lambda lines: [lines[0].replace(b'version":2', b'version":3')], "upgrade dshlite"),
     ],
 )
 def test_a_file_that_is_no_sound_trace_is_refused(project, spoil, message):
