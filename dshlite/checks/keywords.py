@@ -53,6 +53,11 @@ class Keyword:
         last = unfolded_index(searched, end - 1)
         return unfolded_index(searched, start), min(last + 1, len(text))
 
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        """Where the keyword stands in `text`."""
+        span = self.locate(text)
+        return [span] if span else []
+
     def _search(self, text: str) -> tuple[int, int, str | None] | None:
         """A span in `text` itself, or else in the folded form of the text given third."""
         for form in self.forms:
@@ -116,7 +121,9 @@ def parse_keywords(keywords: Any, exact: bool = False) -> list[Keyword]:
         if isinstance(keywords, (str, bytes)) or not isinstance(keywords, Iterable):
             keywords = [keywords]
     parsed = [
-        _cached_keyword(given, exact)
+        given
+        if isinstance(given, Keyword)
+        else _cached_keyword(given, exact)
         if type(given) is str
         else Keyword(tuple(given) if isinstance(given, (list, set, frozenset)) else given, exact)
         for given in keywords
@@ -132,8 +139,10 @@ def contains_all(answer: object, keywords: Any, *, exact: bool = False) -> Resul
     wanted = parse_keywords(keywords, exact)
     text = read(answer)
     missing = [keyword for keyword in wanted if not keyword.is_in(text)]
+    found = [keyword.label for keyword in wanted if keyword not in missing]
+    hits = {"good": found, "missing": [keyword.label for keyword in missing]}
     if not missing:
-        return Result(True, score=1.0)
+        return Result(True, score=1.0, hits=hits)
     hints = filter(None, (_nearest(text, keyword) for keyword in missing[:_MOST_EXPLAINED]))
     nearest = "\n  nearest: ".join(hints)
     message = explain(
@@ -142,8 +151,7 @@ def contains_all(answer: object, keywords: Any, *, exact: bool = False) -> Resul
         answer=None if nearest else excerpt(text),
         fix=None if nearest else "if other wording will do, list it in a tuple: ('a', 'b')",
     )
-    found = [keyword.label for keyword in wanted if keyword not in missing]
-    return Result(False, message, score=len(found) / len(wanted), hits={"good": found})
+    return Result(False, message, score=len(found) / len(wanted), hits=hits)
 
 
 @check
@@ -153,7 +161,7 @@ def none_of(answer: object, keywords: Any, *, exact: bool = False) -> Result:
     text = read(answer)
     found = [keyword for keyword in forbidden if keyword.is_in(text)]
     if not found:
-        return Result(True)
+        return Result(True, hits={"bad": []})
     hits = {"bad": [keyword.label for keyword in found]}
     return Result(False, describe_found(found, forbidden, text), hits=hits)
 

@@ -1,12 +1,12 @@
 """The one normaliser: two texts that a reader would call the same fold to the same string.
 
-Deliberately kept: accents, punctuation, word order, and traditional against simplified Chinese.
+Deliberately kept: accents, punctuation and word order.
 """
 
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 from unicodedata import category, normalize
 
 from .display import FILLERS
@@ -50,10 +50,26 @@ def clean(text: str) -> str:
     return normalize("NFKC", text)
 
 
+def simplified(text: str) -> str:
+    """Write the common traditional Chinese characters as simplified ones. No character moves."""
+    if text.isascii() or not re.search("[\u4e00-\u9fff]", text):
+        return text
+    pattern, table = _traditional()
+    return text.translate(table) if pattern.search(text) else text
+
+
+@cache
+def _traditional() -> tuple[re.Pattern[str], dict[int, int]]:
+    from .traditional import PAIRS
+
+    characters = "".join(PAIRS.split())
+    return re.compile(f"[{characters[::2]}]"), str.maketrans(characters[::2], characters[1::2])
+
+
 @lru_cache(maxsize=16)  # several checks read the same answer in a row
 def fold(text: str) -> str:
     """`clean`, without case, and with one space between words and none around Chinese ones."""
-    text = clean(text).casefold()
+    text = simplified(clean(text)).casefold()
     words = text.split()
     if len(words) < 2 or text.isascii() or (len(words) > 9 and max(text) < "\u2e80"):
         return " ".join(words)
