@@ -1,28 +1,29 @@
-"""The assertions: each runs one check, records it, and raises if it failed."""
+"""The assertions. Each names a check, which `asserting.settle` runs, records and raises."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Callable, Iterator
+from enum import Enum
+from typing import TYPE_CHECKING, Any, Literal, Optional, TypeVar, Union, overload
 
 from . import checks
-from .checks.result import DEFAULT_SIMILARITY
-from .trace import scope
+from .answer import ToolCall
+from .asserting import settle
+from .checks import types
+from .checks.custom import name_of
+from .checks.result import DEFAULT_SIMILARITY, Result
+from .switches import SECOND_OPINION, is_on
 
 if TYPE_CHECKING:
-    import re
-    from collections.abc import Callable, Iterable
-    from typing import Any
-
-    from .answer import ToolCall
-    from .checks import Result
     from .llm.client import Client
-
-    Scorer = Callable[[str, str], float]
-    Bounds = int | tuple[int | None, int | None]
 
 # These hide this module's frames from unittest's and pytest's tracebacks.
 __unittest = True
 __tracebackhide__ = True
+
+Label = TypeVar("Label", bound=Union[str, Enum])
+Member = TypeVar("Member", bound=Enum)
 
 
 class _Default:
@@ -35,13 +36,16 @@ class _Default:
         self._name = name
 
     def __get__(self, test: Any, owner: type) -> Any:
-        later_bases = super(SemanticAssertionsMixin, owner if test is None else test)
-        if any(vars(base).get(self._name, self) is not self for base in owner.__mro__):
+        is_defined_elsewhere = any(vars(b).get(self._name, self) is not self for b in owner.__mro__)
+        if is_defined_elsewhere:
+            later_bases = super(SemanticAssertionsMixin, owner if test is None else test)
             try:
                 return getattr(later_bases, self._name)
             except AttributeError:  # reached through super() from the suite's own definition
                 pass
-        return self._make() if test is None else vars(test).setdefault(self._name, self._make())
+        if test is None:
+            return self._make()
+        return vars(test).setdefault(self._name, self._make())
 
 
 def _default_client() -> Client:
@@ -51,48 +55,107 @@ def _default_client() -> Client:
 
 
 class SemanticAssertionsMixin:
-    """Assertions on what a model said, for any `unittest.TestCase`.
+    """Assertions on what a model said, for any `unittest.TestCase` or pytest class.
 
-    An answer is a string, an `Answer`, or an SDK's response. A blank or cut one never passes.
+    An answer is a string, an `Answer`, an SDK's response, or an agent's run. A blank or cut
+    answer fails every assertion.
     """
 
     if TYPE_CHECKING:
         llm: Client
-        similarity_scorer: Any
+        second_opinion: Union[bool, types.Judge]
+        similarity_scorer: Any  # a `Scorer`; mypy would take a function here for a method
         similarity_threshold: float
     else:
         llm = _Default(_default_client)
+        second_opinion = _Default(lambda: is_on(SECOND_OPINION))
         similarity_scorer = _Default(lambda: checks.bag_of_words)
         similarity_threshold = _Default(lambda: DEFAULT_SIMILARITY)
 
+    def assertPasses(
+        self,
+        answer: object,
+        check: Callable[..., Union[Result, bool]],
+        msg: Any = None,
+        **arguments: Any,
+    ) -> Any:
+        """`check(answer, **arguments)` returns True or a passing `Result`; return its `value`."""
+        return settle(self, name_of(check), check, answer, msg, **arguments)
+
+    @overload
     def assertEnum(
-        self, answer: object, allowed: Iterable[Any], msg: Any = None, *, lenient: bool = False
+        self, answer: object, allowed: type[Member], msg: Any = None, *, lenient: bool = False
+    ) -> Member: ...
+
+    @overload
+    def assertEnum(
+        self,
+        answer: object,
+        allowed: Union[types.Several[Label], Iterator[Label]],
+        msg: Any = None,
+        *,
+        lenient: bool = False,
+    ) -> Label: ...
+
+    def assertEnum(
+        self, answer: object, allowed: Any, msg: Any = None, *, lenient: bool = False
     ) -> Any:
         """The trimmed answer is exactly one of `allowed`; return that member.
 
         `lenient` also takes another case or width, quotes, emphasis and a final stop.
         """
-        return _settle(
-            self, "assertEnum", answer, msg, checks.enum(answer, allowed, lenient=lenient)
+        return settle(
+            self, "assertEnum", checks.enum, answer, msg, allowed=allowed, lenient=lenient
         )
 
     def assertContainsAll(
-        self, answer: object, keywords: Any, msg: Any = None, *, exact: bool = False
+        self, answer: object, keywords: types.Keywords, msg: Any = None, *, exact: bool = False
     ) -> None:
         """Every keyword is there. A tuple in the list means any of these."""
-        result = checks.contains_all(answer, keywords, exact=exact)
-        _settle(self, "assertContainsAll", answer, msg, result)
+        check = checks.contains_all
+        settle(self, "assertContainsAll", check, answer, msg, keywords=keywords, exact=exact)
 
     def assertNoneOf(
-        self, answer: object, keywords: Any, msg: Any = None, *, exact: bool = False
+        self, answer: object, keywords: types.Keywords, msg: Any = None, *, exact: bool = False
     ) -> None:
-        """No keyword is there."""
-        _settle(self, "assertNoneOf", answer, msg, checks.none_of(answer, keywords, exact=exact))
+        """No keyword is in the answer, or in the arguments of its tool calls."""
+        settle(self, "assertNoneOf", checks.none_of, answer, msg, keywords=keywords, exact=exact)
+
+    @overload
+    def assertFormat(
+        self,
+        answer: object,
+        format: Literal["json"],
+        msg: Any = None,
+        *,
+        schema: Any = None,
+        lenient: bool = False,
+    ) -> Any: ...
+
+    @overload
+    def assertFormat(
+        self, answer: object, format: Literal["list"], msg: Any = None
+    ) -> list[str]: ...
+
+    @overload
+    def assertFormat(
+        self, answer: object, format: Literal["table"], msg: Any = None
+    ) -> list[list[str]]: ...
+
+    @overload
+    def assertFormat(
+        self, answer: object, format: Literal["paragraph", "code"], msg: Any = None
+    ) -> str: ...
+
+    @overload
+    def assertFormat(
+        self, answer: object, format: re.Pattern[str], msg: Any = None
+    ) -> re.Match[str]: ...
 
     def assertFormat(
         self,
         answer: object,
-        format: str | re.Pattern[str],
+        format: types.Format,
         msg: Any = None,
         *,
         schema: Any = None,
@@ -101,140 +164,159 @@ class SemanticAssertionsMixin:
         """The answer is "json", a "list", a "table", a "paragraph" or "code", or fully matches a
         compiled pattern; return the parsed value.
 
-        `lenient` also finds JSON in a fence, in prose or after a `<think>` block.
+        `lenient` also finds JSON in a fence, in prose or after a model's reasoning.
         """
-        result = checks.format(answer, format, schema=schema, lenient=lenient)
-        return _settle(self, "assertFormat", answer, msg, result)
-
-    def assertNotTruncated(
-        self, answer: object, msg: Any = None, *, finish_reason: str | None = None
-    ) -> None:
-        """Neither the finish reason nor the text shows a cut."""
-        result = checks.not_truncated(answer, finish_reason=finish_reason)
-        _settle(self, "assertNotTruncated", answer, msg, result)
-
-    def assertSimilar(
-        self,
-        answer: object,
-        expected: str | Iterable[str],
-        threshold: float | None = None,
-        msg: Any = None,
-        *,
-        scorer: Scorer | None = None,
-    ) -> float:
-        """The answer's score against `expected`, or the best of several, reaches the threshold;
-        return the score."""
-        threshold = self.similarity_threshold if threshold is None else threshold
-        scorer = _unbound(self.similarity_scorer, self) if scorer is None else scorer
-        result = checks.similar(answer, expected, threshold, scorer=scorer)
-        score: float = _settle(self, "assertSimilar", answer, msg, result)
-        return score
+        arguments = {"format": format, "schema": schema, "lenient": lenient}
+        return settle(self, "assertFormat", checks.format, answer, msg, **arguments)
 
     def assertLength(
         self,
         answer: object,
         msg: Any = None,
         *,
-        chars: Bounds | None = None,
-        words: Bounds | None = None,
-        sentences: Bounds | None = None,
+        chars: Optional[types.Bounds] = None,
+        words: Optional[types.Bounds] = None,
+        sentences: Optional[types.Bounds] = None,
     ) -> None:
         """Each count given is within its maximum or `(min, max)`."""
-        result = checks.length(answer, chars=chars, words=words, sentences=sentences)
-        _settle(self, "assertLength", answer, msg, result)
+        limits = {"chars": chars, "words": words, "sentences": sentences}
+        settle(self, "assertLength", checks.length, answer, msg, **limits)
 
-    def assertRefusal(self, answer: object, msg: Any = None) -> None:
-        """The model declined."""
-        _settle(self, "assertRefusal", answer, msg, checks.refusal(answer))
+    def assertCites(
+        self,
+        answer: object,
+        sources: types.Sources,
+        msg: Any = None,
+        *,
+        required: types.Sources = (),
+    ) -> list[Any]:
+        """The answer cites something, nothing outside `sources`, and all of `required`; return
+        the citations."""
+        citations: list[Any] = settle(
+            self, "assertCites", checks.cites, answer, msg, sources=sources, required=required
+        )
+        return citations
 
-    def assertNotRefusal(self, answer: object, msg: Any = None) -> None:
-        """The model did not decline."""
-        _settle(self, "assertNotRefusal", answer, msg, checks.not_refusal(answer))
+    def assertToolCalls(
+        self,
+        answer: object,
+        expected: types.ExpectedCalls,
+        msg: Any = None,
+        *,
+        ordered: bool = False,
+    ) -> list[ToolCall]:
+        """The tool calls are exactly `expected`: names, or `(name, arguments)`; return them."""
+        check = checks.tool_calls
+        calls: list[ToolCall] = settle(
+            self, "assertToolCalls", check, answer, msg, expected=expected, ordered=ordered
+        )
+        return calls
 
-    def assertNoSensitiveData(self, answer: object, msg: Any = None, *, allow: Any = ()) -> None:
-        """No e-mail address, phone number, card, IBAN, national ID or credential is there."""
-        result = checks.no_sensitive_data(answer, allow=allow)
-        _settle(self, "assertNoSensitiveData", answer, msg, result)
+    def assertNotTruncated(
+        self, answer: object, msg: Any = None, *, finish_reason: Optional[str] = None
+    ) -> None:
+        """Neither the finish reason nor the text shows a cut."""
+        check = checks.not_truncated
+        settle(self, "assertNotTruncated", check, answer, msg, finish_reason=finish_reason)
+
+    def assertNotRepetitive(self, answer: object, msg: Any = None) -> None:
+        """The answer does not loop."""
+        settle(self, "assertNotRepetitive", checks.not_repetitive, answer, msg)
+
+    def assertNoSensitiveData(
+        self, answer: object, msg: Any = None, *, allow: types.Allowed = ()
+    ) -> None:
+        """No e-mail address, phone number, card, IBAN, national ID or credential is in the
+        answer, or in the arguments of its tool calls."""
+        settle(self, "assertNoSensitiveData", checks.no_sensitive_data, answer, msg, allow=allow)
+
+    def assertSimilar(
+        self,
+        answer: object,
+        expected: types.Texts,
+        threshold: Optional[float] = None,
+        msg: Any = None,
+        *,
+        scorer: Optional[types.Scorer] = None,
+        same: types.Synonyms = (),
+    ) -> float:
+        """The answer's score against `expected`, or the best of several, reaches the threshold;
+        return the score. `same` lists groups of words that mean the same here."""
+        if scorer is None:
+            scorer = _unbound(self.similarity_scorer, self)
+        counts_words = scorer is checks.bag_of_words or scorer is checks.coverage
+        check, options = _decider(self, "similar", may_ask=counts_words and threshold is None)
+        if check is checks.similar:
+            options["threshold"] = self.similarity_threshold if threshold is None else threshold
+        options.update(expected=expected, scorer=scorer, same=same)
+        score: float = settle(self, "assertSimilar", check, answer, msg, **options)
+        return score
 
     def assertGrounded(
         self,
         answer: object,
-        context: str | Iterable[str],
-        threshold: float | None = None,
+        context: types.Texts,
+        threshold: Optional[float] = None,
         msg: Any = None,
     ) -> float:
         """The answer's numbers, IDs, links and quotations are in `context`, and each sentence's
         words mostly are; return the score."""
-        result = checks.grounded(answer, context, threshold)
-        score: float = _settle(self, "assertGrounded", answer, msg, result)
+        check, options = _decider(self, "grounded", may_ask=threshold is None)
+        if threshold is not None:
+            options["threshold"] = threshold
+        score: float = settle(
+            self, "assertGrounded", check, answer, msg, context=context, **options
+        )
         return score
 
-    def assertCites(
-        self, answer: object, sources: Any, msg: Any = None, *, required: Any = ()
-    ) -> list[Any]:
-        """The answer cites something, nothing outside `sources`, and all of `required`; return
-        the citations."""
-        result = checks.cites(answer, sources, required=required)
-        citations: list[Any] = _settle(self, "assertCites", answer, msg, result)
-        return citations
+    def assertRefusal(self, answer: object, msg: Any = None) -> None:
+        """The model declined."""
+        check, options = _decider(self, "refusal")
+        settle(self, "assertRefusal", check, answer, msg, **options)
 
-    def assertToolCalls(
-        self, answer: object, expected: Any, msg: Any = None, *, ordered: bool = False
-    ) -> list[ToolCall]:
-        """The tool calls are exactly `expected`: names, or `(name, arguments)`; return them."""
-        result = checks.tool_calls(answer, expected, ordered=ordered)
-        calls: list[ToolCall] = _settle(self, "assertToolCalls", answer, msg, result)
-        return calls
-
-    def assertNotRepetitive(self, answer: object, msg: Any = None) -> None:
-        """The answer does not loop."""
-        _settle(self, "assertNotRepetitive", answer, msg, checks.not_repetitive(answer))
+    def assertNotRefusal(self, answer: object, msg: Any = None) -> None:
+        """The model did not decline."""
+        check, options = _decider(self, "not_refusal")
+        settle(self, "assertNotRefusal", check, answer, msg, **options)
 
     def assertJudged(
-        self, answer: object, criterion: str, msg: Any = None, *, judge: Client | None = None
+        self,
+        answer: object,
+        criterion: str,
+        msg: Any = None,
+        *,
+        question: Optional[str] = None,
+        context: Optional[types.Texts] = None,
+        judge: Optional[types.Judge] = None,
     ) -> str:
         """A model finds that the answer meets `criterion`; return its reason."""
         from .llm.judge import default_judge, judged
 
-        result = judged(
-            answer, criterion, judge=default_judge(self.llm) if judge is None else judge
-        )
-        reason: str = _settle(self, "assertJudged", answer, msg, result)
+        if judge is None:
+            judge = default_judge(self.llm)
+        task = {"criterion": criterion, "question": question, "context": context}
+        reason: str = settle(self, "assertJudged", judged, answer, msg, judge=judge, **task)
         return reason
+
+
+def _decider(
+    test: SemanticAssertionsMixin, name: str, may_ask: bool = True
+) -> tuple[Callable[..., Result], dict[str, Any]]:
+    """The check of this name, by words alone or with a second opinion, and the options it needs."""
+    judge = test.second_opinion
+    if not (judge and may_ask):
+        return getattr(checks, name), {}
+    from .llm import second_opinion
+    from .llm.judge import default_judge
+
+    if judge is True:
+        judge = default_judge(test.llm)
+    return getattr(second_opinion, name), {"judge": judge}
 
 
 def _unbound(scorer: Any, test: object) -> Any:
     """Undo Python's binding of a plain function that was assigned in a class body."""
-    if getattr(scorer, "__self__", None) is test and scorer.__code__.co_varnames[:1] != ("self",):
+    is_bound = getattr(scorer, "__self__", None) is test
+    if is_bound and scorer.__code__.co_varnames[:1] != ("self",):
         return scorer.__func__
     return scorer
-
-
-def _settle(test: Any, name: str, answer: object, msg: Any, result: Result) -> Any:
-    running = scope.current()
-    if running:
-        _record(running, test, name, answer, result)
-    if not result.passed:
-        from .redaction import redact
-
-        raise test.failureException(redact(test._formatMessage(msg, result.message)))
-    return result.value
-
-
-def _record(running: scope.Scope, test: Any, name: str, answer: object, result: Result) -> None:
-    if answer is not None and not isinstance(answer, str):
-        from .dialects.objects import as_answer
-
-        answer = as_answer(answer)
-    subtest = getattr(test, "_subtest", None)
-    running.record(
-        "check",
-        name=name,
-        subtest=subtest and subtest._subDescription(),
-        passed=result.passed,
-        score=result.score,
-        message=result.message,
-        answer=answer if result.masked is None else result.masked,
-        masked=result.masked is not None,
-        hits=result.hits,
-    )

@@ -23,8 +23,9 @@ EVERY_ASSERTION = {
     "assertNoSensitiveData": case.assertNoSensitiveData,
     "assertGrounded": lambda answer, **kw: case.assertGrounded(answer, "a", **kw),
     "assertCites": lambda answer, **kw: case.assertCites(answer, ["1"], **kw),
-    "assertToolCalls": lambda answer, **kw: case.assertToolCalls(answer, [], **kw),
+    "assertToolCalls": lambda answer, **kw: case.assertToolCalls(answer, ["a"], **kw),
     "assertNotRepetitive": case.assertNotRepetitive,
+    "assertPasses": lambda answer, **kw: case.assertPasses(answer, lambda text: True, **kw),
     "assertJudged": lambda answer, **kw: case.assertJudged(answer, "is polite", **kw),
 }
 each_assertion = pytest.mark.parametrize("assertion", EVERY_ASSERTION.values(), ids=EVERY_ASSERTION)
@@ -32,18 +33,19 @@ each_assertion = pytest.mark.parametrize("assertion", EVERY_ASSERTION.values(), 
 
 def test_the_mixin_adds_no_other_public_name():
     public = {name for name in vars(SemanticAssertionsMixin) if not name.startswith("_")}
-    assert public == {*EVERY_ASSERTION, "llm", "similarity_scorer", "similarity_threshold"}
+    settings = {"llm", "second_opinion", "similarity_scorer", "similarity_threshold"}
+    assert public == {*EVERY_ASSERTION, *settings}
 
 
 @each_assertion
 @pytest.mark.parametrize("answer", [None, "", " \n", "\u200b\ufeff", "\u3164", {"choices": []}])
-def test_nothing_never_passes(assertion, answer):
+def test_a_blank_answer_fails(assertion, answer):
     assert "expected an answer" in failure(assertion, answer)
 
 
 @each_assertion
 @pytest.mark.parametrize(
-    "answer", [mock.MagicMock(), mock.Mock(), {"城市": "西安"}, b"a", 3, ["a"]]
+    "answer", [mock.MagicMock(), mock.Mock(), {"城市": "西安"}, b"a", 3]
 )
 def test_what_is_no_answer_is_misuse(assertion, answer):
     with pytest.raises(TypeError, match="the answer is a"):
@@ -144,7 +146,7 @@ def test_a_copied_folder_asserts_on_a_bare_python_with_no_socket_or_file(project
         case.assertSimilar(text, text); case.assertGrounded(text, text); case.assertCites(text, [1])
         case.assertNotTruncated(text); case.assertLength(text, sentences=1)
         case.assertNotRefusal(text); case.assertNoSensitiveData(text)
-        case.assertNotRepetitive(text); case.assertToolCalls(text, [])
+        case.assertNotRepetitive(text); case.assertPasses(text, str.isascii)
         print([m for m in sys.modules if m.startswith(("requests", "dshlite.runner", "dshlite.llm"))])
         """,
     )

@@ -2,42 +2,29 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import wraps
-from typing import TYPE_CHECKING
+from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 
-from ..answer import Answer, describe_cut, is_blank
+from ..answer import Answer, is_blank
 from ..text.display import excerpt
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any, TypeVar
-
-    Check = TypeVar("Check", bound="Callable[..., Result]")
+from ..text.reasoning import split_reasoning
 
 DEFAULT_SIMILARITY = 0.75
 
+Check = TypeVar("Check", bound=Callable[..., "Result"])
 
-class Result:
-    """A check's verdict; true if it passed."""
 
-    __slots__ = ("hits", "masked", "message", "passed", "score", "value")
+class Result(NamedTuple):
+    """A check's verdict. It is true if the check passed."""
 
-    def __init__(
-        self,
-        passed: bool,
-        message: str = "",
-        *,
-        value: Any = None,
-        score: float | None = None,
-        hits: dict[str, list[Any]] | None = None,
-        masked: str | None = None,
-    ) -> None:
-        self.passed = passed
-        self.message = message  # of a failure: expected, found, where, and the likely remedy
-        self.value = value  # what the assertion returns
-        self.score = score  # 0 to 1, from checks that grade
-        self.hits = hits  # the "good" or "bad" keywords that were found, for reports to mark
-        self.masked = masked  # the answer as reports may show it, if it holds sensitive data
+    passed: bool
+    message: str = ""  # of a failure: what was expected, what was found, and the likely remedy
+    value: Any = None  # what the assertion returns
+    score: float | None = None  # 0 to 1, from checks that grade
+    hits: dict[str, list[Any]] | None = None  # the "good" or "bad" keywords, for reports to mark
+    masked: str | None = None  # the answer as reports may show it, if it holds sensitive data
+    decided_by: str | None = None  # "words" or "judge", when a second opinion was asked for
 
     def __bool__(self) -> bool:
         return self.passed
@@ -49,51 +36,90 @@ class Result:
 
 def explain(headline: str, **details: str | None) -> str:
     """Lay out a failure: the headline, then an indented `name: text` line for each detail."""
-    return "\n  ".join([headline, *(f"{name}: {text}" for name, text in details.items() if text)])
+    lines = [f"{name}: {text}" for name, text in details.items() if text]
+    return "\n  ".join([headline, *lines])
 
 
-class _Unusable(Exception):
-    """The answer fails every check, whatever it asks for."""
+class _UnusableAnswer(AssertionError):
+    """The answer fails every check, whatever the check asks for."""
 
 
 def check(function: Check) -> Check:
-    """Mark a check. It validates its arguments, then gets its answer through `read`."""
+    """Mark a check, so that an answer which `read` refuses gives a failed `Result`."""
 
     @wraps(function)
     def gated(*args: Any, **kwargs: Any) -> Result:
         try:
             return function(*args, **kwargs)
-        except _Unusable as fault:
+        except _UnusableAnswer as fault:
             return Result(False, str(fault))
 
-    return gated  # type: ignore[return-value]
+    return cast(Check, gated)
 
 
-def read(answer: object) -> str:
-    """Return a plain string as it is and a response as an `Answer`; fail a blank or cut one."""
-    if answer is None:
-        raise _Unusable(
-            explain("expected an answer, found None", fix="check that the call returns its text")
-        )
-    if type(answer) is str:
-        text, blank = answer, is_blank(answer)
-    else:
-        text = reply = answer if isinstance(answer, Answer) else _from_response(answer)
-        cut = None if reply.allow_truncated else describe_cut(reply.finish_reason)
-        if cut:
-            raise _Unusable(explain(cut, ends=excerpt(reply, len(reply))))
-        blank = reply.is_blank
-    if blank:
-        raise _Unusable(
-            explain(
-                f"expected an answer, found empty or blank text: {excerpt(text)}",
-                fix="check the prompt and the token limit, and that the call returns its text",
-            )
-        )
+def read(answer: object, *, whole: bool = False, blocked_ok: bool = False) -> str:
+    """Return the text to check, as an `Answer` if more than the text is known.
+
+    A blank or cut answer fails the check. Reasoning is left out, but `whole` keeps it in a plain
+    string, where the app's user would see it. `blocked_ok` lets through an answer that the
+    provider's filter stopped.
+    """
+    text = read_unchecked(answer)
+    if not isinstance(text, Answer):
+        if is_blank(text):
+            _refuse_blank(text)
+        return text
+    if blocked_ok and text.is_blocked:
+        return text
+    if text.cut and not text.allow_truncated:
+        _refuse(text.cut, ends=excerpt(text, len(text)))
+    if text.is_blank:
+        _refuse_blank(text)
+    if whole and isinstance(text.raw, str):
+        return text.raw
     return text
 
 
-def _from_response(response: object) -> Answer:
-    from ..dialects.objects import as_answer
+def read_unchecked(answer: object) -> str:
+    """The answer as `read` gives it, even if it is blank or cut."""
+    if answer is None:
+        _refuse("expected an answer, found None", fix="check that the call returns its text")
+    return _without_reasoning(answer if type(answer) is str else _as_answer(answer))
+
+
+def _as_answer(response: object) -> Answer:
+    if isinstance(response, Answer):
+        return response
+    from ..dialects.objects import as_answer  # most tests pass a string, and need not load this
 
     return as_answer(response)
+
+
+def _without_reasoning(text: str) -> str:
+    """Set a plain text's reasoning aside. The result keeps the text as it came in `raw`."""
+    is_from_a_service = isinstance(text, Answer) and (text.raw is not None or text.reasoning)
+    if is_from_a_service:
+        return text
+    reasoning, rest = split_reasoning(text)
+    if reasoning is None:
+        return text
+    answer = Answer(rest)
+    vars(answer).update(getattr(text, "__dict__", {}), reasoning=reasoning, raw=text)
+    return answer
+
+
+def _refuse_blank(text: str) -> NoReturn:
+    if isinstance(text, Answer) and text.reasoning:
+        _refuse(
+            "expected an answer, found reasoning and then blank text",
+            reasoning=excerpt(text.reasoning, len(text.reasoning)),
+            fix="if the reply was truncated, raise the token limit; reasoning counts towards it",
+        )
+    _refuse(
+        f"expected an answer, found empty or blank text: {excerpt(text)}",
+        fix="check the prompt and the token limit, and that the call returns its text",
+    )
+
+
+def _refuse(headline: str, **details: str) -> NoReturn:
+    raise _UnusableAnswer(explain(headline, **details))

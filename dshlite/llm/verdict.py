@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..text.folding import fold
@@ -16,9 +16,10 @@ _VERDICTS = {
 }
 _LABELS = ("verdict", "pass", "passed", "结论")
 _WORD = f"({'|'.join(_VERDICTS)})"
+_BECAUSE = r",? ?(?:because\b|因为)"
 # For a judge that ignores the format. "pass or fail" and "No problems found" are no verdicts.
-_LABELLED = re.compile(rf"(?<![a-z])(?:{'|'.join(_LABELS)}) ?: ?{_WORD} ?(?:$|[.,;!。]|[-—] )")
-_OPENING = re.compile(rf"^{_WORD} ?(?:[.:。]|[-—] ).*")
+_LABELLED = re.compile(rf"(?<![a-z])(?:{'|'.join(_LABELS)}) ?: ?{_WORD} ?(?:$|[.,;!。]|[-—] |{_BECAUSE})")
+_OPENING = re.compile(rf"^{_WORD}(?: ?[.:。]| ?[-—] |{_BECAUSE}).*")
 _ALONE = re.compile(rf"^{_WORD}[.!。]?$")
 # Beside a pass, these suppose it, disown it or take part of it back.
 _DOUBT = re.compile(
@@ -31,6 +32,11 @@ _LONGEST_REPLY = 100_000
 _MOST_OBJECTS = 100
 
 
+class Verdict(NamedTuple):
+    passed: bool
+    reason: str
+
+
 class _Claim(NamedTuple):
     passed: bool | None  # None for a word such as "partly"
     reason: str
@@ -38,27 +44,34 @@ class _Claim(NamedTuple):
     beside: str  # the rest of its line
 
 
-def read_verdict(reply: str, answer: str) -> tuple[bool, str] | None:
-    """Whether `answer` passed and why, or None if the reply does not clearly say."""
+def read_verdict(reply: str, judged_texts: Iterable[str]) -> Verdict | None:
+    """The verdict that `reply` gives on the judged texts, or None if it does not clearly say."""
     if len(reply) > _LONGEST_REPLY:
         return None
-    claims: list[_Claim] = []
+    judged = _plain("\n".join(judged_texts))
+    claims = [claim for claim in _claims(reply) if not _is_planted(claim, judged)]
+    if not claims:
+        return None
+    if all(claim.passed is False for claim in claims):
+        return Verdict(False, claims[-1].reason)
+    is_unanimous = all(claim.passed for claim in claims)
+    is_doubted = any(_DOUBT.search(claim.beside) for claim in claims)
+    last_line = reply.strip().rpartition("\n")[2]
+    is_retracted = _AFTERTHOUGHT.match(_plain(last_line))
+    if is_unanimous and not is_doubted and not is_retracted:
+        return Verdict(True, claims[-1].reason)
+    return None
+
+
+def _claims(reply: str) -> Iterator[_Claim]:
+    """Each place where the reply gives a verdict: in JSON, and in the prose around that."""
     prose = reply
     for fields, source in _json_objects(reply):
         before, _, after = reply.partition(source)
         beside = " ".join([before.rpartition("\n")[2], after.partition("\n")[0]])
-        claims += _claims_in_json(fields, source, _plain(beside))
+        yield from _claims_in_json(fields, source, _plain(beside))
         prose = prose.replace(source, "\n")
-    claims += _claims_in_prose(prose, reply)
-    judged = _plain(answer)
-    # A pass that stands in the answer was planted there, and copied.
-    claims = [claim for claim in claims if not (claim.passed and _stands_in(judged, claim.source))]
-    if {claim.passed for claim in claims} not in ({True}, {False}):
-        return None
-    passed, reason = bool(claims[-1].passed), claims[-1].reason
-    is_doubted = any(_DOUBT.search(claim.beside) for claim in claims)
-    is_retracted = _AFTERTHOUGHT.match(_plain(reply.strip().rpartition("\n")[2]))
-    return None if passed and (is_doubted or is_retracted) else (passed, reason)
+    yield from _claims_in_prose(prose, reply)
 
 
 def _json_objects(reply: str) -> Iterator[tuple[list[tuple[str, Any]], str]]:
@@ -83,17 +96,22 @@ def _claims_in_json(fields: list[tuple[str, Any]], source: str, beside: str) -> 
 
 
 def _claims_in_prose(prose: str, reason: str) -> Iterator[_Claim]:
-    for at, line in enumerate(filter(None, map(_plain, prose.splitlines()))):
-        for pattern in (_LABELLED, _ALONE) if at else (_LABELLED, _ALONE, _OPENING):
+    lines = filter(None, map(_plain, prose.splitlines()))
+    for number, line in enumerate(lines, 1):
+        patterns = (_LABELLED, _ALONE, _OPENING) if number == 1 else (_LABELLED, _ALONE)
+        for pattern in patterns:
             for match in pattern.finditer(line):
                 yield _Claim(_VERDICTS[match[1]], reason, match[0], line)
 
 
-def _stands_in(answer: str, source: str) -> bool:
-    source = _plain(source)
+def _is_planted(claim: _Claim, judged: str) -> bool:
+    """Whether a pass stands in the judged text too, from where the judge may have copied it."""
+    if not claim.passed:
+        return False
+    source = _plain(claim.source)
     if source in _VERDICTS:  # "pass", but not in "password"
-        return bool(re.search(rf"(?<![a-z]){source}(?![a-z])", answer))
-    return source.replace(" ", "") in answer.replace(" ", "")
+        return bool(re.search(rf"(?<![a-z]){source}(?![a-z])", judged))
+    return source.replace(" ", "") in judged.replace(" ", "")
 
 
 def _plain(words: str) -> str:

@@ -30,7 +30,7 @@ IBAN_LENGTHS = {
 }
 
 # Numbers that are phone numbers by their shape alone.
-PHONE_SHAPES = (
+_PHONE_SHAPES = (
     r"(?:\+|00(?=\d{1,3}[ -]))[1-9]\d{0,2}(?:[ .-]{0,2}\(\d{1,4}\))?(?:[ .-]?\d){6,12}",  # abroad
     r"(?:86[ -]?)?1[3-9]\d(?:[ -]?\d{4}){2}",  # Chinese mobile
     r"(?:\(0\d{1,4}\) ?|0[1-9]\d{1,2}[ -])\d{3,4}[ -]?\d{4}",  # landline with an area code
@@ -39,6 +39,7 @@ PHONE_SHAPES = (
     r"1-8\d\d-[A-Z\d]{3}-?[A-Z]{4}",  # spelt with letters
     r"0[1-9](?:[ .]\d\d){4}|0[1-9]\d{2,3} \d{3} ?\d{3}",  # French, British, Australian
 )
+PHONE_SHAPES = "|".join(_PHONE_SHAPES)
 
 # The last of these before a number says what the number is.
 PHONE_CUES = (
