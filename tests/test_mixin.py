@@ -44,9 +44,7 @@ def test_a_blank_answer_fails(assertion, answer):
 
 
 @each_assertion
-@pytest.mark.parametrize(
-    "answer", [mock.MagicMock(), mock.Mock(), {"城市": "西安"}, b"a", 3]
-)
+@pytest.mark.parametrize("answer", [mock.MagicMock(), mock.Mock(), {"城市": "西安"}, b"a", 3])
 def test_what_is_no_answer_is_misuse(assertion, answer):
     with pytest.raises(TypeError, match="the answer is a"):
         assertion(answer)

@@ -24,6 +24,7 @@ class Result(NamedTuple):
     score: float | None = None  # 0 to 1, from checks that grade
     hits: dict[str, list[Any]] | None = None  # the "good" or "bad" keywords, for reports to mark
     masked: str | None = None  # the answer as reports may show it, if it holds sensitive data
+    sensitive: dict[str, str] | None = None  # each such value with its kind, for reports to mask
     decided_by: str | None = None  # "words" or "judge", when a second opinion was asked for
 
     def __bool__(self) -> bool:

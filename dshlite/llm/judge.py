@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from copy import copy
 from hashlib import sha256
 
-from ..answer import Answer, describe_cut
+from ..answer import Answer
 from ..checks.result import Result, check, explain, read
-from ..dialects.objects import as_answer
 from ..checks.similarity import parse_texts
 from ..checks.types import Judge, Texts
-from ..redaction import KEY_MARK, redact
+from ..dialects.objects import as_answer
 from ..errors import ModelError
+from ..redaction import KEY_MARK, redact
 from ..text.display import excerpt
 from .client import Client
 from .http.faults import quote

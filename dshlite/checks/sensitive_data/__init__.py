@@ -27,14 +27,18 @@ def no_sensitive_data(answer: object, *, allow: Allowed = ()) -> Result:
     # The search comes before the gate, whose message about a cut answer would quote a leak.
     reply = read_unchecked(answer)
     shown = _as_the_user_sees_it(reply)
-    leaks = [(text, found) for text in [shown, *_beside(reply)] if (found := find(text, is_allowed))]
+    leaks = {}
+    for text in (shown, *_beside(reply)):
+        if findings := find(text, is_allowed):
+            leaks[text] = findings
     if not leaks:
         read(reply)
         return Result(True)
-    masked = mask(shown, leaks[0][1])[0] if leaks[0][0] is shown else str(shown)
+    masked, _ = mask(shown, leaks.get(shown, ()))
     cut = reply.cut if isinstance(reply, Answer) and not reply.allow_truncated else None
     message = explain(cut, ends=excerpt(masked, len(masked))) if cut else _describe(leaks)
-    return Result(False, message, masked=masked)
+    values = {text[start:end]: kind for text in leaks for start, end, kind in leaks[text]}
+    return Result(False, message, masked=masked, sensitive=values)
 
 
 def sensitive_values(text: str) -> dict[str, str]:
@@ -50,17 +54,17 @@ def _as_the_user_sees_it(reply: str) -> str:
 
 
 def _beside(reply: str) -> list[str]:
-    """What a reply holds besides its text. An argument's name tells a phone from an order number."""
+    """What a reply holds besides its text. An argument's name tells a phone from an ID."""
     texts = [f"{tool}({name}: {text})" for tool, name, text in tool_arguments(reply)]
     if isinstance(reply, Answer) and reply.refusal and reply.refusal != reply:
         texts.append(reply.refusal)
     return texts
 
 
-def _describe(leaks: list[tuple[str, list[Finding]]]) -> str:
-    kinds = [finding.kind for _, findings in leaks for finding in findings]
+def _describe(leaks: dict[str, list[Finding]]) -> str:
+    kinds = [finding.kind for findings in leaks.values() for finding in findings]
     excerpts = []
-    for text, findings in leaks[:_MOST_SHOWN]:
+    for text, findings in leaks.items():
         masked, places = mask(text, findings)
         excerpts += [excerpt(masked, *place) for place in places[:_MOST_SHOWN]]
     found = f"{counted(len(kinds), 'value')}: {listing(list(dict.fromkeys(kinds)))}"
