@@ -158,7 +158,7 @@ def contains_all(answer: object, keywords: Any, *, exact: bool = False) -> Resul
 def none_of(answer: object, keywords: Any, *, exact: bool = False) -> Result:
     """No keyword is in the answer."""
     forbidden = parse_keywords(keywords, exact)
-    text = read(answer)
+    text = read(answer, whole=True)
     found = [keyword for keyword in forbidden if keyword.is_in(text)]
     if not found:
         return Result(True, hits={"bad": []})

@@ -38,7 +38,7 @@ def format(
     if schema is not None and format != "json":
         raise ValueError(f"schema describes JSON, but the format is {format!r}; use 'json'")
     conforms = None if schema is None else _load(".schema", "validator_for")(schema)
-    text = read(answer)
+    text = read(answer, whole=True)
     if text is not answer or type(text) is not str:
         if is_blank(text):
             return Result(False, "expected text, found only a tool call or a refusal")
