@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from typing import Any
@@ -31,6 +32,7 @@ def settle(
     for shown in arguments.keys() & {*_EXPECTATIONS, "context"}:
         if isinstance(arguments[shown], Iterator):  # both the check and the record read it
             arguments[shown] = list(arguments[shown])
+    answer = _with_what_capture_knows(answer)
     result = run_check(check, answer, **arguments)
     running = scope.current()
     if running:
@@ -47,6 +49,15 @@ def settle(
     return result.value
 
 
+def _with_what_capture_knows(answer: object) -> object:
+    """An app returns plain text, but a `capture()` block may have seen the service cut it."""
+    cut_replies = sys.modules.get(f"{__package__}.capture.cut_replies")  # loaded by such a block
+    if cut_replies is None or type(answer) is not str:
+        return answer
+    reply = cut_replies.cut_reply(answer)
+    return answer if reply is None else reply
+
+
 def _failure(test: Any, message: str, msg: Any) -> BaseException:
     from .redaction import redact
 
@@ -59,7 +70,7 @@ def _failure(test: Any, message: str, msg: Any) -> BaseException:
 
 
 def _outcome(result: Result, answer: object) -> dict[str, Any]:
-    fields = {
+    fields: dict[str, Any] = {
         "passed": result.passed,
         "score": result.score,
         "message": result.message,
@@ -67,6 +78,11 @@ def _outcome(result: Result, answer: object) -> dict[str, Any]:
         "masked": result.masked is not None,
         "hits": result.hits,
     }
+    if result.masked is not None:
+        from .trace.sensitive import fingerprints, masked_values
+
+        found = result.sensitive or masked_values(_text_of(answer) or "", result.masked)
+        fields["sensitive"] = fingerprints(found)
     if result.decided_by:
         fields["decided_by"] = result.decided_by
     return fields

@@ -35,6 +35,8 @@ _RANDOM_TOKEN = (
     r"(?<![^\W_])(?=[^\W_]*\d)(?=[^\W_]*[^\W\d_])[^\W_]{16}"  # letters and digits, unbroken
     r"|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 )
+_PUBLIC_NAMES = ("accept", "agent", "content-type", "referer", "title", "version")
+_SHORTEST_PRIVATE = 12
 OWN_SERVER = "/dshlite-"  # starts the path of a FakeModel's or a gateway's URL
 
 # Only ever added to: a key stays secret after the client that held it is gone.
@@ -74,6 +76,15 @@ def is_credential(name: str, value: str = "") -> bool:
     if re.search(_CREDENTIAL_NAME, re.sub(_LOOKUP_KEY_NAME, "", words)):
         return True
     return value.startswith("Bearer ") or re.fullmatch(_ISSUED_KEY, value) is not None
+
+
+def may_be_private(name: str, value: str) -> bool:
+    """Whether a value is long enough to be a credential under a name that we do not know.
+
+    It is hidden in URLs and in a service's errors, but stays in prompts and answers.
+    """
+    is_public = any(word in name.lower() for word in _PUBLIC_NAMES)
+    return not is_public and len(value.rpartition(" ")[2]) >= _SHORTEST_PRIVATE
 
 
 def keep_credentials_secret(fields: Mapping[str, str] | Iterable[tuple[str, str]]) -> None:
@@ -123,6 +134,8 @@ def keep_url_secrets(url: str) -> str:
         name, equals, value = field.partition("=") if "=" in field else ("", "", field)
         if is_credential(name, value) or _looks_like_a_key(value):
             value = masked(value)
+        elif may_be_private(name, value):
+            value = MASK
         fields.append(name + equals + value)
     path = "/".join([host, *segments])
     return str(redact(f"{scheme}{slashes}{login}{at}{path}{question_mark}{'&'.join(fields)}"))
@@ -139,6 +152,18 @@ def _is_no_host(text: str) -> bool:
 def holds_secret(text: str) -> bool:
     """Whether `text` may hold a key, whole or cut."""
     return any(map(text.__contains__, tuple(_secret_ends)))
+
+
+def unfinished_secret(text: str) -> int:
+    """How many of the last characters of `text` may be the start of a key."""
+    longest = 0
+    for secret in tuple(_secrets):
+        start = text.find(secret[0], max(0, len(text) - len(secret) + 1))
+        while start >= 0 and not secret.startswith(text[start:]):
+            start = text.find(secret[0], start + 1)
+        if start >= 0:
+            longest = max(longest, len(text) - start)
+    return longest
 
 
 def find_secrets(text: str) -> Iterator[tuple[int, int]]:

@@ -17,10 +17,9 @@ _VERDICTS = {
 _LABELS = ("verdict", "pass", "passed", "结论")
 _WORD = f"({'|'.join(_VERDICTS)})"
 _BECAUSE = r",? ?(?:because\b|因为)"
+_WORD_ENDS = rf" ?(?:$|[.,;!。]|[-—] |{_BECAUSE})"
 # For a judge that ignores the format. "pass or fail" and "No problems found" are no verdicts.
-_LABELLED = re.compile(
-    rf"(?<![a-z])(?:{'|'.join(_LABELS)}) ?: ?{_WORD} ?(?:$|[.,;!。]|[-—] |{_BECAUSE})"
-)
+_LABELLED = re.compile(rf"(?<![a-z])(?:{'|'.join(_LABELS)}) ?: ?{_WORD}{_WORD_ENDS}")
 _OPENING = re.compile(rf"^{_WORD}(?: ?[.:。]| ?[-—] |{_BECAUSE}).*")
 _ALONE = re.compile(rf"^{_WORD}[.!。]?$")
 # Beside a pass, these suppose it, disown it or take part of it back.
