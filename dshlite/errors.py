@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from .answer import Answer
+from .answer import Answer
 
 
 class DshliteError(Exception):
@@ -20,12 +17,20 @@ class ModelError(DshliteError):
     """A service or a judge gave no verdict, so the test has none either."""
 
     def __init__(
-        self, message: str, *, status: int | None = None, code: object = None, attempts: int = 0
+        self,
+        message: str,
+        *,
+        status: int | None = None,
+        code: object = None,
+        attempts: int = 0,
+        cause: str | None = None,
     ) -> None:
         super().__init__(message)
         self.status = status  # of the last HTTP reply
         self.code = code  # the service's own, such as "context_length_exceeded"
         self.attempts = attempts
+        self.cause = cause  # what errors have in common that a report may give once
+        self.reply: object = None  # the last HTTP reply, for the gateway to pass on
 
 
 class TruncatedError(DshliteError, AssertionError):

@@ -7,17 +7,25 @@ import re
 from base64 import b64encode
 from collections.abc import Mapping
 from typing import NamedTuple, Union
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from ...errors import ConfigError
-from ...redaction import keep_environment_keys_secret, keep_secret
-from ..settings import ca_bundle, looks_secret, number, setting, shown_url
+from ...redaction import (
+    MASK,
+    is_credential,
+    keep_credentials_secret,
+    keep_own_keys_secret,
+    keep_secret,
+    keep_url_secrets,
+    may_be_private,
+)
+from ...redaction import OWN_SERVER as OWN_SERVER
+from ..settings import ca_bundle, number, setting
 
 __tracebackhide__ = True  # pytest would print these functions' arguments, keys among them
 
 File = Union[str, "os.PathLike[str]"]
 CHAT, EMBEDDINGS = "/chat/completions", "/embeddings"
-OWN_SERVER = "/dshlite-"  # starts the path of a FakeModel's or a gateway's URL
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
@@ -38,31 +46,31 @@ class Options(NamedTuple):
 
     def keep_secrets(self) -> None:
         keep_secret(self.api_key or "")
-        shown_url(self.base_url or "")
-        for name, value in self.headers.items():
-            if looks_secret(name, value):
-                keep_secret(value)
-                keep_secret(value.rpartition(" ")[2])  # without a scheme such as "Bearer"
+        keep_url_secrets(self.base_url or "")
+        keep_credentials_secret(self.headers)
 
 
 class Endpoint:
     """One route of one service, with the environment's settings filled in."""
 
     def __init__(self, options: Options, route: str) -> None:
-        keep_environment_keys_secret()
+        keep_own_keys_secret()
         parts = _split(*_base_url(options, route))
         base = parts.path.rstrip("/").removesuffix(CHAT).removesuffix(EMBEDDINGS)
-        self.shown = shown_url(parts._replace(path=base + route, fragment="").geturl())
+        self.shown = keep_url_secrets(parts._replace(path=base + route, fragment="").geturl())
         host = parts.netloc.rpartition("@")[2]
         self.url = SplitResult(parts.scheme, host, base + route, parts.query, "").geturl()
         self.is_own = parts.hostname == "127.0.0.1" and base.startswith(OWN_SERVER)
         self.variables = "DSH_" if route == CHAT else "DSH_EMBED_"
+
         key, self.key_note = _key(options, route, parts)
         self.headers = _headers(key, parts, options.headers)
-        secrets = [value for name, value in self.headers.items() if looks_secret(name, value)]
-        self.account = (_origin(parts), base, parts.query, *secrets)
-        verify = (ca_bundle() or True) if options.verify in (None, True) else options.verify
-        self.verify = os.fspath(verify) if isinstance(verify, (str, os.PathLike)) else bool(verify)
+        credentials = [value for name, value in self.headers.items() if is_credential(name, value)]
+        self.account = (_origin(parts), base, parts.query, *credentials)
+        fields = [*options.headers.items(), *parse_qsl(parts.query)]
+        self._private = [value for name, value in fields if may_be_private(name, value)]
+
+        self.verify = _trusted_authorities(options.verify)
         files = options.cert if isinstance(options.cert, (tuple, list)) else [options.cert]
         self.cert = tuple(os.fspath(file) for file in files if file)
         self.timeout = number("timeout", options.timeout, 30)
@@ -70,7 +78,23 @@ class Endpoint:
         self._cap: int | None = number("max_concurrency", options.max_concurrency)
 
     def most_in_flight(self, threads: int | None) -> int:
-        return min(filter(None, (self._cap, threads)), default=4)
+        limits = [limit for limit in (self._cap, threads) if limit]
+        return min(limits, default=4)
+
+    def hide_private(self, error: str) -> str:
+        """Mask the long header and query values that a service's error may echo."""
+        for value in self._private:
+            error = error.replace(value.strip().rpartition(" ")[2], MASK)
+        return error
+
+
+def _trusted_authorities(verify: bool | File | None) -> bool | str:
+    """A CA file or folder, True for certifi's, or False to verify nothing."""
+    if isinstance(verify, (str, os.PathLike)):
+        return os.fspath(verify)
+    if verify is None or verify:
+        return ca_bundle() or True
+    return False
 
 
 def _base_url(options: Options, route: str) -> tuple[str, str]:
@@ -94,9 +118,8 @@ def _split(url: str, source: str) -> SplitResult:
             return parts
     except ValueError:  # a port that is no number, or an unclosed IPv6 address
         pass
-    raise ConfigError(
-        f"{source} must be a URL that starts with http:// or https://, not {shown_url(url)!r}"
-    )
+    shown = keep_url_secrets(url)
+    raise ConfigError(f"{source} must be a URL that starts with http:// or https://, not {shown!r}")
 
 
 def _origin(parts: SplitResult) -> tuple[str, str | None, int]:
@@ -120,9 +143,10 @@ def _key(options: Options, route: str, target: SplitResult) -> tuple[str, str]:
             belongs_here = options.base_url is not None or prefix == prefixes[0]
         if belongs_here:
             return key, f"check {prefix}API_KEY"
+        remedy = "pass api_key=" if route == CHAT else "set DSH_EMBED_API_KEY or pass api_key="
         note = (
             f"{prefix}API_KEY was held back, as it goes only to the host of {prefix}BASE_URL; "
-            f"{'' if route == CHAT else 'set DSH_EMBED_API_KEY or '}pass api_key= for this one"
+            f"{remedy} for this one"
         )
     return "", note
 
@@ -143,8 +167,9 @@ def _headers(key: str, target: SplitResult, extra: Mapping[str, str]) -> dict[st
     headers.update((name, value.strip()) for name, value in extra.items())
     for name, value in headers.items():
         if not (_HEADER_NAME.fullmatch(name) and value.isascii() and value.isprintable()):
+            culprit = f"the header {name!r}" if name in extra else "the API key"
             raise ConfigError(
-                f"{f'the header {name!r}' if name in extra else 'the API key'} holds a line break "
-                "or another character that HTTP does not allow; copy it again"
+                f"{culprit} holds a line break or another character that HTTP does not allow; "
+                "copy it again"
             )
     return headers

@@ -38,6 +38,7 @@ class Fault(Exception):
         self.fix = fix
         self.status = status
         self.code: object = None
+        self.reply: object = None
         self.retry = retry
         self.retry_after = retry_after
         self.lasting = lasting  # no connection, or with a status: a bad key or a spent quota

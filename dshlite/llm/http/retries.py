@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from ...checks.result import explain
 from ...errors import ModelError
 from ...text.display import counted
+from .clock import Clock
 from .endpoint import Endpoint
 from .faults import Fault
 from .limiter import Limiter
@@ -52,7 +53,7 @@ class Retrier:
         self._endpoint = endpoint
         self._log = log
         account = (os.getpid(), endpoint.account)  # a forked child has none of these in flight
-        self._limiter = _limiters.get(account) or _limiters.setdefault(account, Limiter())
+        self._limiter = _limiters.get(account) or _limiters.setdefault(account, Limiter(Clock()))
         self._target = (endpoint.url, route, *endpoint.headers.items())
         self._retries = 0
         self._served_at_refusal: int | None = None
