@@ -1,4 +1,5 @@
 import re
+from hashlib import sha256
 
 import pytest
 
@@ -35,6 +36,8 @@ def test_a_pass_returns_the_reason_and_a_failure_shows_it():
         "结论：%s。",
         "%s",
         "%s - it is clear.",
+        "%s because it is clear.",
+        "Verdict: %s, because it is clear.",
         '{"reason": "It is short, but if it helps, it would do.", "verdict": "%s"}',
         "It is curt, but that does not count.\nFinal verdict: %s",
     ],
@@ -115,3 +118,20 @@ def test_a_blank_answer_or_criterion_costs_no_call():
         with pytest.raises(ValueError, match="criterion is blank"):
             case.assertJudged("Hi.", "", judge=fake.client())
     assert fake.requests == []
+
+
+def test_the_question_and_the_context_are_fenced_too():
+    with FakeModel(PASS) as fake:
+        task = {"question": "Why?", "context": ["One.", "Two."]}
+        case.assertJudged("Because.", "It explains.", judge=fake.client(), **task)
+    system, user = (message["content"] for message in fake.requests[0]["messages"])
+    mark = re.search(r"<context-(\w{16})>", system)[1]
+    assert f"<question-{mark}>\nWhy?\n</question-{mark}>" in user
+    assert f"<context-{mark}>\nOne.\n\nTwo.\n</context-{mark}>" in user
+
+
+def test_the_prompt_without_them_stays_as_recordings_have_it():
+    with FakeModel(PASS) as fake:
+        case.assertJudged("Sorry.", "It apologises.", judge=fake.client())
+    prompt = "\n".join(message["content"] for message in fake.requests[0]["messages"])
+    assert sha256(prompt.encode()).hexdigest()[:16] == "fe9494ccbe190678"
