@@ -82,7 +82,9 @@ def test_a_marked_check_works_by_itself_too():
         return Result(len(text) < 9, checks.explain("too long", found=text))
 
     assert is_short("Hi.") and not is_short(Answer("Hi", finish_reason="length"))
-    assert failure(case.assertPasses, "Good morning.", is_short) == "too long\n  found: Good morning."
+    assert (
+        failure(case.assertPasses, "Good morning.", is_short) == "too long\n  found: Good morning."
+    )
 
 
 def test_a_partial_is_named_after_its_function():

@@ -5,10 +5,7 @@ from graphlib import TopologicalSorter
 
 from tests.support import ROOT
 
-PARTS = """
-    _lazy redaction text answer errors switches dialects checks trace recordings llm capture
-    casefiles marks asserting mixin runner report evals cli __main__
-""".split()
+PARTS = ["_lazy", "redaction", "text", "answer", "errors", "switches", "dialects", "checks", "trace", "recordings", "llm", "capture", "casefiles", "marks", "asserting", "mixin", "runner", "report", "evals", "cli", "__main__"]
 
 
 def name_of(path):
@@ -25,7 +22,9 @@ def imports_of(module):
     found = set()
     for node in ast.walk(ast.parse(path.read_bytes())):
         if isinstance(node, ast.ImportFrom) and node.level:
-            source = ".".join([*package[: len(package) - node.level + 1], *filter(None, [node.module])])
+            source = ".".join(
+                [*package[: len(package) - node.level + 1], *filter(None, [node.module])]
+            )
             names = [f"{source}.{alias.name}" for alias in node.names]
             found.update(name if name in MODULES else source for name in names)
     return found - {"dshlite", module}

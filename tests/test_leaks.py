@@ -79,7 +79,9 @@ def test_a_key_in_the_path_shows_nowhere(key):
     assert key not in f"{caught.value} {records}"
 
 
-@pytest.mark.parametrize("key", ["sk-pasted-by-mistake", "my-own-master-key", "0f1e2d3c4b5a69788796.Ab"])
+@pytest.mark.parametrize(
+    "key", ["sk-pasted-by-mistake", "my-own-master-key", "0f1e2d3c4b5a69788796.Ab"]
+)
 def test_a_key_given_as_the_url_shows_nowhere(key):
     with pytest.raises(ConfigError, match="must be a URL") as caught:
         Client(key, "m").complete("hi")

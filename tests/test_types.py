@@ -92,4 +92,6 @@ def test_mypy_finds_every_wrong_use_and_no_right_one(project):
 
 @pytest.mark.parametrize("name", [n for n in vars(SemanticAssertionsMixin) if "assert" in n])
 def test_annotations_can_be_read_at_run_time(name):
-    assert {"answer", "return"} <= typing.get_type_hints(getattr(SemanticAssertionsMixin, name)).keys()
+    assert {"answer", "return"} <= typing.get_type_hints(
+        getattr(SemanticAssertionsMixin, name)
+    ).keys()

@@ -117,7 +117,9 @@ def test_prompts_that_always_fail_do_not_condemn_the_model():
 
 
 def test_a_model_that_is_down_says_nothing_of_another():
-    with Wire(respond=lambda request: ok() if request.body["model"] == "up" else error(503)) as wire:
+    with Wire(
+        respond=lambda request: ok() if request.body["model"] == "up" else error(503)
+    ) as wire:
         assert [outcome(wire.client()).status for _ in range(5)] == [503] * 5
         assert wire.client(model="up").complete("hi") == "OK"
 
