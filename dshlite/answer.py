@@ -8,7 +8,9 @@ from typing import Any
 from .redaction import redact
 from .text.display import FILLERS
 
-ENDED_EARLY = "stream_ended_early"  # the finish reason of a stream that just stops
+# Finish reasons of dshlite's own making.
+ENDED_EARLY = "stream_ended_early"
+SEVERAL_CHOICES = "several_choices"
 
 # Services keep inventing reasons for a cut, so any reason that is not listed as whole is one.
 _WHOLE_REASONS = frozenset(
@@ -16,7 +18,12 @@ _WHOLE_REASONS = frozenset(
     | {"end_turn", "stop_sequence", "tool_use"}  # Anthropic, Bedrock
     | {"completed", "complete", "eos", "eos_token", "tool_call"}  # Responses, Cohere, TGI
 )
-_TOKEN_LIMIT_REASONS = frozenset({"length", "max_tokens", "max_output_tokens"})
+_TOKEN_LIMIT_REASONS = frozenset({"length", "max_tokens", "max_output_tokens", "model_length"})
+_BREAKDOWN_REASONS = frozenset(
+    {"repetition", "too_many_tool_calls", "unexpected_tool_call", "missing_thought_signature"}
+    | {"malformed_function_call", "malformed_response", "malformed_model_output"}
+    | {"malformed_tool_use", "model_context_window_exceeded", "pause_turn"}
+)
 _FILTER_REASONS = frozenset(
     {"content_filter", "sensitive"}  # OpenAI, Zhipu
     | {"refusal"}  # Anthropic, when a classifier steps in
@@ -138,6 +145,11 @@ def tokens_in(usage: Mapping[str, Any]) -> int:
     return sum(counts.get(name, 0) for name in _COUNTS)
 
 
+def is_known_cut(finish_reason: str) -> bool:
+    """Whether this reason surely means a cut, for a field in which unknown reasons are common."""
+    return finish_reason.lower() in _TOKEN_LIMIT_REASONS | _FILTER_REASONS | _BREAKDOWN_REASONS
+
+
 def describe_cut(finish_reason: str | None) -> str | None:
     """Say how an answer with this finish reason was cut, or return None if it was not."""
     reason = (finish_reason or "").lower()
@@ -147,6 +159,11 @@ def describe_cut(finish_reason: str | None) -> str | None:
         return (
             "the answer was truncated: the stream ended before the service had finished\n"
             "  fix: read the stream to its end, and check any proxy between you and the service"
+        )
+    if reason == SEVERAL_CHOICES:
+        return (
+            "the response holds several choices, and an assertion checks one\n"
+            "  fix: pass each choice in turn, or ask the model for one"
         )
     if reason in _TOKEN_LIMIT_REASONS:
         cause = "at the token limit"

@@ -53,7 +53,7 @@ def langchain(content="", **fields):
 
 
 def langchain_chunk(arguments):
-    body = {"type": "AIMessageChunk", "content": ""}
+    body = {"type": "AIMessageChunk", "content": "", "chunk_position": "last"}
     body["tool_call_chunks"] = [{"name": "find", "args": arguments, "id": "1", "index": 0}]
     return "langchain_core.messages", "AIMessageChunk", body
 

@@ -1,193 +1,175 @@
-"""Read an OpenAI, Anthropic or LangChain response, as object or dict, by its shape alone."""
+"""Read whatever is passed as an answer: a response, a message, a list of them, an agent's run."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from itertools import groupby
+from typing import Any
 
-from ..answer import Answer, ToolCall
-from ..text.strict_json import NotJSON, parse
+from ..answer import SEVERAL_CHOICES, Answer
+from ..errors import ModelError
+from ..redaction import redact
+from .blocks import is_call
+from .faults import error_in
+from .runs import join_run
+from .shapes import get, has, listed, refuse_mock
 
-if TYPE_CHECKING:
-    from typing import Any
-
-_MESSAGE_TYPES = ("message", "ai", "AIMessageChunk")
-_OTHER_SPEAKERS = ("human", "system", "tool")  # LangChain's types
-_FINISH_REASONS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
-_STATUSES = ("completed", "incomplete", "failed", "cancelled", "in_progress", "queued")
-_TEXT_PARTS = ("text", "output_text", "summary_text")
+_MODEL_ROLES = ("assistant", "model", "ai")
+_LANGCHAIN_MODEL_TYPES = ("ai", "AIMessageChunk")
+_LANGCHAIN_OTHER_TYPES = ("human", "system", "tool", "function", "remove")
 
 
 def as_answer(response: object) -> Answer:
-    """Return `response` as an `Answer`. A plain string is taken as it is."""
+    """Return `response` as an `Answer`. A plain string is taken as it is.
+
+    Raises `ModelError` if it reports that the service failed, and `TypeError` if it is no answer.
+    """
     if isinstance(response, Answer):
         return response
     if isinstance(response, str):
         return Answer(str.__str__(response))  # the value, also for a member of a str Enum
-    _refuse_mock(response)
-    choices = _get(response, "choices")
-    if isinstance(choices, (list, tuple)):
-        return _from_choice(choices[0], response) if choices else Answer(raw=response)
-    if _get(response, "object") == "response" or (
-        isinstance(_get(response, "output"), list) and _get(response, "status")
-    ):
-        return _from_output_items(response)
-    if _get(_get(response, "message"), "role") == "assistant":
-        return _from_choice(response, response)
-    if _get(response, "type") in _OTHER_SPEAKERS:
+    refuse_mock(response)
+    if isinstance(response, (list, tuple)):
+        return _read_run(response, response)
+    if speaker := _other_speaker(response):
         raise TypeError(
-            f"the answer is a {_get(response, 'type')} message, not the model's; "
+            f"the answer is a {speaker} message, not the model's; "
             "pass the model's message, or this one's content"
         )
-    if _get(response, "type") in _MESSAGE_TYPES and isinstance(_get(response, "data"), Mapping):
-        response = _get(response, "data")  # LangChain's message_to_dict
-    if _is_message(response):
-        metadata = _get(response, "response_metadata") or response
-        return _from_message(response, _finish_reason(metadata), response)
-    raise TypeError(
-        f"the answer is a {type(response).__name__}, not text or a model's response; "
-        + (
-            "await it first"
-            if hasattr(response, "__await__")
-            else "pass the text, or json.dumps(value, ensure_ascii=False) for parsed data"
-        )
-    )
+    reader = _response_reader(response) or _message_reader(response) or _run_reader(response)
+    if reader or get(response, "error", "message"):
+        _raise_service_fault(response)
+    if not reader:
+        raise _not_an_answer(response)
+    answer = reader(response)
+    if answer.finish_reason == SEVERAL_CHOICES:
+        raise TypeError(answer.cut)
+    return answer
 
 
-def split_reasoning(text: str) -> tuple[str | None, str]:
-    """Split a leading `<think>` block off `text`: return the reasoning, if any, and the rest."""
-    before, closed, after = text.partition("</think>")
-    opened = before.lstrip().startswith("<think>")
-    if opened:
-        return before.lstrip()[len("<think>") :].strip(), after.lstrip()
-    # Some chat templates open the block themselves. A tag in quotes is the answer's own text.
-    quoted = before[-1:] in ("`", '"', "'") and after[:1] == before[-1]
-    if not closed or "<think>" in before or quoted or _json_or_text(text) is not text:
-        return None, text
-    return before.strip(), after.lstrip()
+Reader = Callable[[Any], Answer]
 
 
-def _get(source: object, name: str) -> Any:
-    return source.get(name) if isinstance(source, Mapping) else getattr(source, name, None)
+def _reader(module: str, function: str = "read") -> Reader:
+    reader: Reader = getattr(import_module(f"{__package__}.{module}"), function)
+    return reader
 
 
-def _refuse_mock(value: object) -> None:
-    if hasattr(type(value), "mock_add_spec"):
+def _response_reader(value: object) -> Reader | None:
+    """The reader of a provider's whole response."""
+    if isinstance(get(value, "choices"), (list, tuple)):
+        return _reader("openai")
+    if get(value, "object") == "response" or (listed(value, "output") and get(value, "status")):
+        return _reader("responses")
+    if has(value, "stop_reason") and has(value, "content"):
+        return _reader("anthropic")
+    if listed(value, "candidates") or get(value, "promptFeedback") or get(value, "prompt_feedback"):
+        return _reader("gemini")
+    if get(value, "output", "message") or get(value, "stopReason"):
+        return _reader("bedrock")
+    if has(value, "done") and (has(value, "message") or has(value, "done_reason")):
+        return _reader("ollama")
+    return None
+
+
+def _message_reader(value: object) -> Reader | None:
+    """The reader of one of the model's messages, or of another piece of a response."""
+    kind = get(value, "type")
+    if kind in _LANGCHAIN_MODEL_TYPES and isinstance(get(value, "data"), Mapping):
+        return lambda stored: as_answer(stored["data"])  # from LangChain's message_to_dict
+    has_extras = has(value, "response_metadata") or has(value, "additional_kwargs")
+    if kind in _LANGCHAIN_MODEL_TYPES or (has_extras and has(value, "content")):
+        return _reader("langchain")
+    if get(value, "kind") == "response" and has(value, "parts"):
+        return _reader("pydantic_ai")
+    if get(value, "message", "role") == "assistant":
+        return _reader("openai", "read_choice")
+    if get(value, "content", "role") == "model":
+        return lambda candidate: _reader("gemini")({"candidates": [candidate]})
+    if _is_output_item(value):
+        return lambda item: _reader("responses", "read_items")([item])
+    if get(value, "role") not in _MODEL_ROLES:
+        return None
+    if has(value, "parts"):
+        return _reader("gemini", "read_message")
+    if any(
+        isinstance(block, Mapping) and "type" not in block for block in listed(value, "content")
+    ):
+        return _reader("bedrock", "read_message")
+    return _reader("openai", "read_message")
+
+
+def _run_reader(value: object) -> Reader | None:
+    """The reader of what an agent framework returns."""
+    if callable(get(value, "new_messages")):
+        return _reader("pydantic_ai", "read_result")
+    if has(value, "raw_responses") and has(value, "final_output"):
+        return _reader("openai_agents", "read_result")
+    for state in (value, get(value, "value"), get(value, "values")):  # LangGraph may wrap it
+        if isinstance(get(state, "messages"), list):
+            messages = get(state, "messages")
+            return lambda result: _read_run(messages, result)
+    return None
+
+
+def _read_run(messages: Sequence[Any], raw: object) -> Answer:
+    answers = []
+    for are_items, group in groupby(messages, _is_output_item):
+        if are_items:  # neighbouring items of the Responses API are one reply
+            answers.append(_reader("responses", "read_items")(list(group)))
+        else:
+            answers += [_read_step(message) for message in group if not _other_speaker(message)]
+    if answers and answers[-1].cut:
+        _raise_service_fault(answers[-1].raw)
+    return join_run(answers, raw)
+
+
+def _read_step(message: object) -> Answer:
+    is_plain_text = isinstance(message, str) and not isinstance(message, Answer)
+    if is_plain_text or isinstance(message, (list, tuple)):
         raise TypeError(
-            f"the answer is a {type(value).__name__}, and a mock has no text to check; "
-            "give the mocked call a return_value that is a string"
+            f"the answer is a list that holds a {type(message).__name__}, not a model's message; "
+            "join the text, or pass json.dumps(value, ensure_ascii=False) for parsed data"
+        )
+    return as_answer(message)
+
+
+def _is_output_item(value: object) -> bool:
+    """Whether the model wrote this item of the Responses API."""
+    if get(value, "type") == "message":
+        return not has(value, "stop_reason") and not _other_speaker(value)
+    return get(value, "type") in ("reasoning", "mcp_list_tools", "compaction") or is_call(value)
+
+
+def _other_speaker(message: object) -> str | None:
+    """Who wrote `message`, if it was not the model."""
+    role, kind = get(message, "role"), str(get(message, "type"))
+    if isinstance(role, str):
+        return None if role in _MODEL_ROLES else role
+    if get(message, "kind") == "request":  # pydantic-ai
+        return "request"
+    if kind.endswith(("_call_output", "_search_output", "_approval_response")):
+        return "tool"
+    speaker = kind.removesuffix("MessageChunk").lower()
+    return speaker if speaker in _LANGCHAIN_OTHER_TYPES else None
+
+
+def _raise_service_fault(response: object) -> None:
+    if error := error_in(response):
+        raise ModelError(
+            redact(f"the service gave no answer: {error.message}\n  fix: run the test again"),
+            status=error.status,
+            code=error.code,
         )
 
 
-def _is_message(value: object) -> bool:
-    if _get(value, "role") == "assistant" or _get(value, "type") in _MESSAGE_TYPES:
-        return True
-    has_content = isinstance(_get(value, "content"), (str, list))
-    marks = ("response_metadata", "additional_kwargs", "stop_reason")
-    return has_content and any(_get(value, mark) is not None for mark in marks)
-
-
-def _json_or_text(text: str) -> Any:
-    try:
-        return parse(text)
-    except NotJSON:
-        return text
-
-
-def _finish_reason(source: object) -> str | None:
-    reasons = [_get(source, name) for name in _FINISH_REASONS]
-    reasons.append(_get(_get(source, "incomplete_details"), "reason"))
-    if _get(source, "status") in _STATUSES:  # an application's own "status" says nothing of a cut
-        reasons.append(_get(source, "status"))
-    reason = next(filter(None, reasons), None)
-    return str(getattr(reason, "value", reason)) if reason else None
-
-
-def _from_choice(choice: object, response: object) -> Answer:
-    if _get(choice, "delta") is not None and _get(choice, "message") is None:
-        raise TypeError("the answer is one chunk of a stream; join the chunks' text first")
-    message = _get(choice, "message") or {"content": _get(choice, "text")}
-    return _from_message(message, _finish_reason(choice), response)
-
-
-def _from_output_items(response: object) -> Answer:
-    """OpenAI's Responses API gives messages, reasoning and tool calls as one list of items."""
-    parts: list[object] = []
-    for item in _get(response, "output") or ():
-        parts += (_get(item, "content") or ()) if _get(item, "type") == "message" else [item]
-    return _from_message({"content": parts}, _finish_reason(response), response)
-
-
-def _from_message(message: object, finish_reason: str | None, response: object) -> Answer:
-    content = _get(message, "content")
-    parts = content if isinstance(content, (list, tuple)) else ()
-    inline_reasoning, text = split_reasoning(_text_of(content))
-    extras = _get(message, "additional_kwargs")  # where LangChain keeps the service's own fields
-    thoughts = [_get(source, "reasoning_content") for source in (message, extras)]
-    thoughts += [_get(message, "reasoning"), inline_reasoning]
-    thoughts += [_text_of(_get(part, "thinking")) for part in _parts(parts, "thinking")]
-    thoughts += [_text_of(_get(part, "summary")) for part in _parts(parts, "reasoning")]
-    thoughts = list(dict.fromkeys(thought for thought in thoughts if isinstance(thought, str)))
-    refusals = [_get(source, "refusal") for source in (message, extras, *_parts(parts, "refusal"))]
-    if finish_reason == "refusal":
-        refusals.append(text or "refusal")
-    usage = _get(response, "usage") or _get(response, "usage_metadata")
-    if hasattr(usage, "model_dump"):
-        usage = usage.model_dump(exclude_none=True)
-    return Answer(
-        text,
-        finish_reason=finish_reason,
-        usage=dict(usage) if isinstance(usage, Mapping) else None,
-        reasoning="\n".join(filter(None, thoughts)) if thoughts else None,
-        refusal=next((refusal for refusal in refusals if isinstance(refusal, str)), None) or None,
-        tool_calls=_tool_calls(message, parts),
-        raw=response,
-    )
-
-
-def _parts(parts: Any, *types: str) -> list[object]:
-    return [part for part in parts if _get(part, "type") in types]
-
-
-def _text_of(content: object) -> str:
-    if content is None or isinstance(content, str):
-        return content or ""
-    _refuse_mock(content)
-    if not isinstance(content, (list, tuple)):
-        raise TypeError(f"the response's content is a {type(content).__name__}, not text")
-    return "".join(
-        part if isinstance(part, str) else _text_of(_get(part, "text"))
-        for part in content
-        if isinstance(part, str) or _get(part, "type") in _TEXT_PARTS
-    )
-
-
-def _tool_calls(message: object, parts: Any) -> list[ToolCall]:
-    # LangChain repairs the half-written arguments of a stream; only its chunks show the cut.
-    listed = _get(message, "tool_call_chunks") or _get(message, "tool_calls") or ()
-    calls = [_tool_call(call) for call in listed]
-    if not _get(message, "tool_call_chunks"):
-        calls += [
-            ToolCall(_get(call, "name") or "", _get(call, "args") or "", _get(call, "id"))
-            for call in _get(message, "invalid_tool_calls") or ()
-        ]
-    if not calls and _get(message, "function_call"):
-        calls = [_tool_call(_get(message, "function_call"))]
-    ids = {call.id for call in calls}  # LangChain gives a call both in its list and as a part
-    inline = [_tool_call(p) for p in parts if str(_get(p, "type")).endswith(("tool_use", "_call"))]
-    return calls + [call for call in inline if call.id not in ids]
-
-
-def _tool_call(call: object) -> ToolCall:
-    function = _get(call, "function") or _get(call, "custom") or call
-    kind = str(_get(call, "type") or "")
-    arguments = _get(function, "arguments") or _get(function, "args") or _get(function, "input")
-    if kind.startswith("custom"):  # such a tool takes free text
-        arguments = {"input": arguments or ""}
-    elif isinstance(arguments, str) and arguments.lstrip().startswith("{"):
-        arguments = _json_or_text(arguments)
-    elif arguments == "null":
-        arguments = None
-    # A service's built-in tool has no name but its type, such as "web_search_call".
-    name = _get(function, "name") or (kind[:-5] if kind.endswith("_call") else "")
-    return ToolCall(name, arguments or None, _get(call, "call_id") or _get(call, "id"))
+def _not_an_answer(value: object) -> TypeError:
+    if hasattr(value, "__await__"):
+        remedy = "await it first"
+    elif hasattr(value, "__next__") or hasattr(value, "__anext__"):
+        remedy = "read the stream and join its text first"
+    else:
+        remedy = "pass the text, or json.dumps(value, ensure_ascii=False) for parsed data"
+    name = type(value).__name__
+    return TypeError(f"the answer is a {name}, not text or a model's response; {remedy}")

@@ -1,89 +1,114 @@
-"""Server-sent events to a plain completion, and back."""
+"""The chunks of an OpenAI chat stream to a plain completion, and back."""
 
 from __future__ import annotations
 
-import json
 import re
 import time
-from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from ..answer import ENDED_EARLY as ENDED_EARLY
 from ..answer import describe_cut
+from .framing import DONE, read_sse, write_sse
+from .pieces import has_token
+from .shapes import Event, get
+from .shapes import Json as Json
 
-Json = dict[str, Any]
-ENDED_EARLY = "stream_ended_early"  # the finish reason of a stream that just stops
-_DONE = b"[DONE]"
-_SAID_ONCE = ("role", "id", "type", "name")  # some services repeat these in every chunk
+# Text arrives in fragments, but these arrive whole, and some services repeat them in every chunk.
+_SAID_ONCE = ("role", "id", "type", "name", "format")
 
 
 def assemble(pieces: Iterable[bytes]) -> tuple[Json, float | None]:
-    """Return the completion or the error that a stream holds, and when its first token came."""
+    events, first_token = [], None
+    for event in read_sse(pieces):
+        if get(event, "error") or get(event, "object") == "error":
+            return {"error": get(event, "error") or event}, None
+        if first_token is None and has_token(event):
+            first_token = time.monotonic()
+        events.append(event)
+    return join_chunks(events), first_token
+
+
+def join_chunks(events: Iterable[Event]) -> Json:
     completion: Json = {}
     choices: dict[int, Json] = {}
-    first_token, is_done = None, False
-    for data, is_error in _events(pieces):
-        if is_done := data == _DONE:
+    is_done = False
+    for chunk in events:
+        if chunk == DONE:
+            is_done = True
             break
-        words = data.decode("utf-8", "replace")
-        chunk: Json = {"error": words or "error"} if is_error else json.loads(words)
-        if chunk.get("error") or chunk.get("object") == "error":
-            return {"error": chunk.get("error") or chunk}, None
         completion.update((name, value) for name, value in chunk.items() if value)
         for part in chunk.get("choices") or ():
-            index, delta = part.get("index") or 0, part.get("delta") or {}
-            choice = choices.setdefault(index, {"index": index, "message": {"role": "assistant"}})
-            if not describe_cut(choice.get("finish_reason")):  # a closing "stop" mends no cut
-                choice["finish_reason"] = part.get("finish_reason") or choice.get("finish_reason")
-            if first_token is None and any(delta[name] for name in delta if name != "role"):
-                first_token = time.monotonic()
-            for call in delta.pop("tool_calls", None) or ():
-                _add_tool_call(choice["message"].setdefault("tool_calls", []), call)
-            _add(choice["message"], delta)
-            _add(choice, {name: part.get(name) or None for name in ("logprobs", "error")})
+            index = part.get("index") or 0
+            start = {"index": index, "message": {"role": "assistant"}, "finish_reason": None}
+            _add_to_choice(choices.setdefault(index, start), part)
     for choice in choices.values():
-        choice["finish_reason"] = choice["finish_reason"] or (None if is_done else ENDED_EARLY)
+        if not choice["finish_reason"] and not is_done:
+            choice["finish_reason"] = ENDED_EARLY
         choice["message"].setdefault("content", None)
         for call in choice["message"].get("tool_calls", ()):
             call.pop("index", None)
+    if groq_usage := get(completion, "x_groq", "usage"):
+        completion.setdefault("usage", groq_usage)
     whole = [_joined(choices[index]) for index in sorted(choices)]
-    return {**completion, "object": "chat.completion", "choices": whole}, first_token
+    return {**completion, "object": "chat.completion", "choices": whole}
 
 
-def as_events(completion: Json, request: Json) -> bytes:
-    """The stream with which a service would have answered `request`."""
-    head = {name: value for name, value in completion.items() if name != "usage"}
-    head["object"] = "chat.completion.chunk"
-    chunks = [{**head, "choices": [part]} for part in _parts(completion["choices"])]
-    if completion.get("usage") and (request.get("stream_options") or {}).get("include_usage"):
-        chunks.append({**head, "choices": [], "usage": completion["usage"]})
-    events = [*(json.dumps(chunk).encode() for chunk in chunks), _DONE]
-    return b"".join(b"data: %s\n\n" % event for event in events)
+def _add_to_choice(choice: Json, part: Json) -> None:
+    for name, value in part.items():
+        if not value:
+            continue
+        if name == "delta":
+            _add_to_message(choice["message"], value)
+        elif name == "logprobs":
+            _add(choice, {name: value})
+        elif name == "finish_reason":
+            if not describe_cut(choice[name]):  # a closing "stop" mends no cut
+                choice[name] = value
+        elif name != "message":
+            choice[name] = value
 
 
-def _events(pieces: Iterable[bytes]) -> Iterator[tuple[bytes, bool]]:
-    """Each event's data, and whether it is an error. Split as bytes: text may hold U+2028."""
-    unfinished: list[bytes] = []
-    data: list[bytes] = []
-    is_error = False
-    for piece in pieces:
-        *lines, rest = piece.split(b"\n")
-        for line in lines:
-            line, unfinished = b"".join([*unfinished, line]).removeprefix(BOM_UTF8).strip(), []
-            field, _, value = map(bytes.strip, line.partition(b":"))
-            is_error |= field == b"error" or (field, value) == (b"event", b"error")
-            if field in (b"data", b"error") and value:
-                data.append(value)
-            elif line.startswith(b"{"):  # a proxy that fails midway writes plain JSON
-                data.append(line)
-            elif (data or is_error) and not line:
-                yield b"\n".join(data), is_error
-                data = []
-        unfinished.append(rest)
-    # Some servers leave out the last blank line. Any other unfinished event was cut.
-    if not data and b"".join(unfinished).split() == [b"data:", _DONE]:
-        data = [_DONE]
-    yield from ((each, is_error) for each in data)
+def _add_to_message(message: Json, delta: Json) -> None:
+    for name, value in delta.items():
+        if name == "tool_calls":
+            for call in value or ():
+                _add_tool_call(message.setdefault(name, []), call)
+        elif name in ("reasoning_details", "thinking_blocks"):
+            for detail in value or ():
+                _add_reasoning(message.setdefault(name, []), detail)
+        else:
+            _add(message, {name: value})
+
+
+def _add_tool_call(calls: list[Json], delta: Json) -> None:
+    index = delta.get("index")
+    call = next((call for call in reversed(calls) if call.get("index") == index), None)
+    if call is None or _starts_another(call, delta):
+        call = {}
+        calls.append(call)
+    _add(call, delta)
+
+
+def _starts_another(call: Json, delta: Json) -> bool:
+    """Ollama has given every call the index 0, and Gemini has given neither index nor id."""
+    if delta.get("id") and call.get("id"):
+        return bool(delta["id"] != call["id"])
+    is_anonymous = delta.get("index") is None and not delta.get("id")
+    return is_anonymous and bool(get(delta, "function", "name") and get(call, "function", "name"))
+
+
+def _add_reasoning(details: list[Json], delta: Json) -> None:
+    """A signature is valid only beside its whole text, so the fragments of one entry are joined."""
+    last = details[-1] if details else {}
+    is_same_entry = all(last.get(name) == delta.get(name) for name in ("type", "index"))
+    if not details or not is_same_entry or _is_sealed(last):
+        details.append({})
+    _add(details[-1], delta)
+
+
+def _is_sealed(detail: Json) -> bool:
+    return any("".join(detail.get(name, ())) for name in ("signature", "data"))
 
 
 class _Fragments(list[str]):
@@ -99,20 +124,12 @@ def _add(whole: Json, delta: Json) -> None:
             _add(whole.setdefault(name, {}), value)
         elif isinstance(value, str) and name not in _SAID_ONCE:
             whole.setdefault(name, _Fragments()).append(value)
-        elif isinstance(value, list) and known is not None:
-            if isinstance(known, _Fragments):  # Mistral mixes text with lists of parts
-                known = whole[name] = list(known)
-            known += value
+        elif isinstance(value, list):
+            if type(known) is not list:  # Mistral mixes text with lists of parts
+                whole[name] = list(known or ())
+            whole[name] += value
         else:
             whole[name] = value
-
-
-def _add_tool_call(calls: list[Json], delta: Json) -> None:
-    """Ollama has left `index` out, or repeated 0, so a new id starts a new call too."""
-    call = next((call for call in reversed(calls) if call.get("index") == delta.get("index")), None)
-    if call is None or (delta.get("id") and call.get("id") and delta["id"] != call["id"]):
-        calls.append(call := {})
-    _add(call, delta)
 
 
 def _joined(value: Any) -> Any:
@@ -125,6 +142,16 @@ def _joined(value: Any) -> Any:
     return value
 
 
+def as_events(completion: Json, request: Json) -> bytes:
+    """The stream with which a service would have answered `request`."""
+    head = {name: value for name, value in completion.items() if name != "usage"}
+    head["object"] = "chat.completion.chunk"
+    chunks = [{**head, "choices": [part]} for part in _parts(completion["choices"])]
+    if completion.get("usage") and get(request, "stream_options", "include_usage"):
+        chunks.append({**head, "choices": [], "usage": completion["usage"]})
+    return write_sse([*chunks, DONE])
+
+
 def _parts(choices: list[Json]) -> Iterator[Json]:
     for index, choice in enumerate(choices):
         opening = {"role": "assistant", **(choice.get("message") or {})}
@@ -134,5 +161,7 @@ def _parts(choices: list[Json]) -> Iterator[Json]:
             deltas += [{"content": word} for word in re.findall(r"\s+|\S+\s*", opening["content"])]
             opening["content"] = ""
         deltas += [{"tool_calls": [{**call, "index": at}]} for at, call in enumerate(calls)]
-        yield from ({"index": index, "delta": delta, "finish_reason": None} for delta in deltas)
-        yield {**{name: choice[name] for name in choice if name != "message"}, "delta": {}}
+        for delta in deltas:
+            yield {"index": index, "delta": delta, "finish_reason": None}
+        closing = {name: value for name, value in choice.items() if name != "message"}
+        yield {**closing, "delta": {}}

@@ -1,0 +1,69 @@
+"""Anthropic's Messages API."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ..answer import ENDED_EARLY, Answer
+from . import blocks
+from .shapes import Event, Json, Turn, build_answer, get, listed, read_arguments
+
+
+def read(message: object) -> Answer:
+    content = get(message, "content")
+    reason = get(message, "stop_reason") or ENDED_EARLY  # it is null only until a stream ends
+    return build_answer(
+        message,
+        blocks.text_in(content),
+        reason,
+        thoughts=blocks.thoughts_in(content),
+        refusal=refusal_of(message),
+        tool_calls=blocks.calls_in(content),
+    )
+
+
+def refusal_of(message: object) -> str | None:
+    """A classifier stopped the answer. Any text that came before is not the refusal."""
+    if get(message, "stop_reason") != "refusal":
+        return None
+    return str(get(message, "stop_details", "explanation") or "refusal")
+
+
+def assemble(events: Iterable[Event]) -> Json:
+    message: Json = {"type": "message", "role": "assistant", "stop_reason": None}
+    content: dict[int, Json] = {}
+    fragments: dict[tuple[int, str], list[str]] = {}
+    for event in events:
+        kind = get(event, "type")
+        if kind == "message_start":
+            message.update(event["message"])
+        elif kind == "content_block_start":
+            content[event["index"]] = dict(event["content_block"])
+        elif kind == "content_block_delta":
+            for field in ("text", "thinking", "signature", "partial_json"):
+                if piece := event["delta"].get(field):
+                    fragments.setdefault((event["index"], field), []).append(piece)
+        elif kind == "message_delta":
+            message.update(event["delta"])
+            usage = event.get("usage") or {}
+            counted = {name: count for name, count in usage.items() if count is not None}
+            message["usage"] = {**(message.get("usage") or {}), **counted}
+    for (index, field), pieces in fragments.items():
+        block = content.setdefault(index, {"type": "text"})
+        if field == "partial_json":
+            block["input"] = read_arguments("".join(pieces))
+        else:
+            block[field] = (block.get(field) or "") + "".join(pieces)
+    return {**message, "content": [content[index] for index in sorted(content)]}
+
+
+def turns(request: Json) -> list[Turn]:
+    found = [Turn("system", blocks.shown(request.get("system")))]
+    for message in listed(request, "messages"):
+        content = get(message, "content")
+        for result in blocks.of_type(content, "tool_result"):
+            text = blocks.shown(get(result, "content"))
+            found.append(Turn("tool", text, call_id=get(result, "tool_use_id")))
+        role = str(get(message, "role"))
+        found.append(Turn(role, blocks.shown(content), blocks.calls_in(content)))
+    return found

@@ -1,0 +1,138 @@
+"""What the dialects share: reading a field of a dict or an object alike, and building an Answer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ..answer import SEVERAL_CHOICES, Answer, ToolCall
+from ..text.reasoning import split_reasoning
+from ..text.strict_json import NotJSON, parse
+
+Json = dict[str, Any]
+Event = Any  # one event of a stream: a JSON object, or the string "[DONE]"
+
+
+class Turn(NamedTuple):
+    """One turn of a request's conversation, in no provider's format."""
+
+    role: str  # "system", "user", "assistant" or "tool"
+    text: str
+    tool_calls: Sequence[ToolCall] = ()
+    tool: str | None = None  # the tool whose result this is
+    call_id: str | None = None  # the call that the result belongs to
+
+
+def get(source: object, *path: str) -> Any:
+    """Follow `path` through keys or attributes; None where it ends early."""
+    for name in path:
+        source = source.get(name) if isinstance(source, Mapping) else getattr(source, name, None)
+    return source
+
+
+def has(source: object, name: str) -> bool:
+    """Whether the field is there, even if it is None."""
+    return name in source if isinstance(source, Mapping) else hasattr(source, name)
+
+
+def listed(source: object, *path: str) -> Sequence[Any]:
+    """The list at `path`; empty if there is anything else."""
+    value = get(source, *path)
+    return value if isinstance(value, (list, tuple)) else ()
+
+
+def refuse_mock(value: object) -> None:
+    if hasattr(type(value), "mock_add_spec"):
+        raise TypeError(
+            f"the answer is a {type(value).__name__}, and a mock has no text to check; "
+            "give the mocked call a return_value that is a string"
+        )
+
+
+def read_arguments(arguments: object) -> Any:
+    """A call's arguments as a dict; text that is no JSON object stays as the model wrote it."""
+    if not arguments or arguments == "null":
+        return {}
+    if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
+        try:
+            return parse(arguments)
+        except NotJSON:
+            return arguments
+    return _dumped(arguments)
+
+
+def usage_of(response: object) -> Json:
+    """The token counts of a response in any dialect, under the service's own names."""
+    if isinstance(response, list) and response:  # Gemini's stream, asked for without alt=sse
+        response = response[-1]
+    for name in ("usage", "usageMetadata", "usage_metadata"):
+        usage = _dumped(get(response, name))
+        if usage and isinstance(usage, Mapping):
+            return dict(usage)
+    counts = {name: get(response, name) for name in ("prompt_eval_count", "eval_count")}  # Ollama
+    return {name: count for name, count in counts.items() if count is not None}
+
+
+def _dumped(value: Any) -> Any:
+    """An SDK's object as a dict; anything else as it is."""
+    if hasattr(value, "model_dump"):
+        return value.model_dump(exclude_none=True)
+    return value if isinstance(value, Mapping) else getattr(value, "__dict__", value)
+
+
+def build_answer(
+    response: object,
+    text: str,
+    finish_reason: object,
+    *,
+    thoughts: Iterable[object] = (),
+    refusal: object = None,
+    tool_calls: Sequence[ToolCall] = (),
+) -> Answer:
+    """Put an Answer together, moving any reasoning that is marked in `text` out of it."""
+    reasoning = [thought for thought in thoughts if isinstance(thought, str)]
+    inline, text = split_reasoning(text, may_start_inside=not any(reasoning))
+    if inline is not None:
+        reasoning.append(inline)
+    distinct = dict.fromkeys(filter(None, reasoning))  # some services give it in two fields
+    return Answer(
+        text,
+        finish_reason=_reason_name(finish_reason),
+        usage=usage_of(response),
+        reasoning="\n".join(distinct) if reasoning else None,
+        refusal=refusal if refusal and isinstance(refusal, str) else None,
+        tool_calls=tool_calls,
+        raw=response,
+    )
+
+
+def _reason_name(reason: object) -> str | None:
+    """SDKs give a finish reason as a string, or as an enum of strings or of numbers."""
+    if not reason:
+        return None
+    value = getattr(reason, "value", reason)
+    return value if isinstance(value, str) else str(getattr(reason, "name", reason))
+
+
+def one_of(choices: Sequence[Answer], response: object) -> Answer:
+    """The one answer that a response's choices make up.
+
+    GitHub Copilot gives an answer's text and its tool calls as separate choices. Real
+    alternatives, as `n=2` asks for, are marked so that no check takes one of them for all.
+    """
+    if len(choices) == 1:
+        return choices[0]
+    texts = [choice for choice in choices if choice]
+    callers = [choice for choice in choices if choice.tool_calls]
+    reasons = [choice.finish_reason for choice in choices if choice.cut]
+    reasons += [choice.finish_reason for choice in (*callers, *choices)]
+    if len(texts) > 1 or len(callers) > 1:
+        reasons = [SEVERAL_CHOICES]
+    return build_answer(
+        response,
+        "\n\n".join(texts),
+        next(iter(reasons), None),
+        thoughts=[choice.reasoning for choice in choices],
+        refusal="\n".join(choice.refusal for choice in choices if choice.refusal),
+        tool_calls=[call for choice in callers for call in choice.tool_calls],
+    )
