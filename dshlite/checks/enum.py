@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from enum import Enum
-from typing import TYPE_CHECKING
+from typing import Any
 
 from ..text.display import excerpt, listing
 from ..text.folding import fold
-from ..text.matching import find
+from ..text.matching import Phrase
 from .result import Result, check, explain, read
-
-if TYPE_CHECKING:
-    from typing import Any
 
 # Only pairs come off: "C*" and "~5" are not the labels "C" and "5". Struck-out text stays too.
 _WRAPPERS = {*(mark * 2 for mark in "\"'`*_$"), "()", "[]", "<>", "【】", "《》", "〈〉"}
@@ -58,7 +55,7 @@ def members_by_label(allowed: Iterable[Any]) -> dict[str, Any]:
 
 def _undecorated_matches(text: str, labels: Iterable[str]) -> list[str]:
     """Peel decoration off `text`, a layer at a time, until it is some label."""
-    folded = {label: fold.__wrapped__(label) for label in labels}
+    folded = {label: fold(label) for label in labels}
     core = fold(text)
     for _ in range(_MOST_DECORATION):
         matches = [label for label, form in folded.items() if form == core]
@@ -83,7 +80,7 @@ def _remedy(text: str, labels: Iterable[str], alike: list[str]) -> str:
         return (
             f"it could be any of {listing([repr(label) for label in alike])}; ask for one exactly"
         )
-    inside = [repr(label) for label in labels if find(fold(text), fold(label) or label) >= 0]
+    inside = [repr(label) for label in labels if fold(label) and Phrase(label).is_in(text)]
     if inside:
         return f"it holds {listing(inside)} and other text; ask the model for the label alone"
     return "list the labels in the prompt, and ask for one of them alone"

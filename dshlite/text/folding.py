@@ -1,15 +1,22 @@
 """The one normaliser: two texts that a reader would call the same fold to the same string.
 
+This module evens out characters. Other spellings of a number, a date or a time are in `forms`.
 Deliberately kept: accents, punctuation and word order.
 """
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from unicodedata import category, normalize
 
 from .display import FILLERS
+
+Span = tuple[int, int]
+
+# Several checks read one answer in a row, so the last few results are kept.
+RECENT_TEXTS = 16
 
 _LOOKALIKES = {
     **dict.fromkeys("‘’‚‛ʼ", "'"),
@@ -18,13 +25,15 @@ _LOOKALIKES = {
     **dict.fromkeys("™℠", " "),  # NFKC would glue "TM" to the name before it
     **dict.fromkeys(FILLERS, ""),
     # NFKC does the same, but is several times faster on a text that it need not change.
-    **dict(zip("，：；！？（）", ",:;!?()")),
+    **dict(zip("，：；！？（）…", [*",:;!?()", "..."])),
 }
 # NFKC would turn 10² into 102, ①2 into 12, and the two numbers of 1，200 into one.
-_SEAM_MARKS = "²³¹⁰⁴-⁹¼-¾①-⑳"
-_NUMBER_SEAMS = f"(?<=[0-9])(?=[{_SEAM_MARKS}])|(?<=[①-⑳])(?=[0-9])"
-_COMMA_SEAM = "，(?<=[0-9].)(?=[0-9])"
-_SPECIAL = f"[{''.join(_LOOKALIKES)}{_SEAM_MARKS}]"
+_SMALL_FIGURES = "²³¹⁰⁴-⁹¼-¾①-⑳"
+_BETWEEN_FIGURES = f"(?<=[0-9])(?=[{_SMALL_FIGURES}])|(?<=[①-⑳])(?=[0-9])"
+_COMMA_BETWEEN_NUMBERS = "，(?<=[0-9].)(?=[0-9])"
+_SPECIAL = f"[{''.join(_LOOKALIKES)}{_SMALL_FIGURES}]"
+
+_INVISIBLE = "\u200b"
 
 
 def is_cjk(char: str) -> bool:
@@ -32,74 +41,123 @@ def is_cjk(char: str) -> bool:
     return "\u2e80" <= char <= "\u9fff" or "\U00020000" <= char <= "\U0003ffff"
 
 
+def has_cjk(text: str) -> bool:
+    if text.isascii():
+        return False
+    # A class of CJK itself would take 2 ms to compile.
+    return any(is_cjk(char[0]) for char in re.finditer(r"[^\0-\u2e7f]", text))
+
+
 def clean(text: str) -> str:
     """Even out width, quote style, hyphens and invisible characters. Case and spacing stay."""
-    if text.isascii():
-        return text
+    return text if text.isascii() else _clean_unicode(text)
+
+
+@lru_cache(maxsize=RECENT_TEXTS)
+def _clean_unicode(text: str) -> str:
     special = set(re.findall(_SPECIAL, text))
     if not text.replace("\n", "").isprintable():
         for char in set(text):
             if category(char) == "Cf":
                 text = text.replace(char, "")
     if "，" in special:
-        text = re.sub(_COMMA_SEAM, ", ", text)
-    if not special <= _LOOKALIKES.keys():
-        text = re.sub(_NUMBER_SEAMS, " ", text)
-    for char in special:
-        text = text.replace(char, _LOOKALIKES.get(char, char))
+        text = re.sub(_COMMA_BETWEEN_NUMBERS, ", ", text)
+    has_small_figures = not special.issubset(_LOOKALIKES)
+    if has_small_figures:
+        text = re.sub(_BETWEEN_FIGURES, " ", text)
+    for char in special.intersection(_LOOKALIKES):
+        text = text.replace(char, _LOOKALIKES[char])
     return normalize("NFKC", text)
 
 
 def simplified(text: str) -> str:
     """Write the common traditional Chinese characters as simplified ones. No character moves."""
-    if text.isascii() or not re.search("[\u4e00-\u9fff]", text):
+    if not has_cjk(text):
         return text
-    pattern, table = _traditional()
-    return text.translate(table) if pattern.search(text) else text
+    any_traditional, table = _traditional()
+    return text.translate(table) if any_traditional.search(text) else text
 
 
 @cache
 def _traditional() -> tuple[re.Pattern[str], dict[int, int]]:
-    from .traditional import PAIRS
+    from .traditional import BANKERS_NUMERALS, PAIRS  # a suite in English never loads it
 
-    characters = "".join(PAIRS.split())
-    return re.compile(f"[{characters[::2]}]"), str.maketrans(characters[::2], characters[1::2])
+    characters = "".join((PAIRS + BANKERS_NUMERALS).split())
+    old, new = characters[::2], characters[1::2]
+    return re.compile(f"[{old}]"), str.maketrans(old, new)
 
 
-@lru_cache(maxsize=16)  # several checks read the same answer in a row
+@lru_cache(maxsize=RECENT_TEXTS)
 def fold(text: str) -> str:
-    """`clean`, without case, and with one space between words and none around Chinese ones."""
-    text = simplified(clean(text)).casefold()
-    words = text.split()
-    if len(words) < 2 or text.isascii() or (len(words) > 9 and max(text) < "\u2e80"):
-        return " ".join(words)
+    """`clean` and `simplified`, without case, and with one space between words."""
+    text = clean(text).casefold()
+    if not has_cjk(text):
+        return " ".join(text.split())
+    first, *words = simplified(text).split()
     # "30 天" and "30天" are both usual; a space between two Chinese words does separate them.
-    pieces = [words[0]]
-    for word in words[1:]:
-        pieces.append(" " + word if is_cjk(pieces[-1][-1]) == is_cjk(word[0]) else word)
+    pieces = [first]
+    for word in words:
+        is_same_script = is_cjk(pieces[-1][-1]) == is_cjk(word[0])
+        pieces.append(" " + word if is_same_script else word)
     return "".join(pieces)
 
 
-@lru_cache(maxsize=4)
 def without_emphasis(text: str) -> str:
-    """Hide Markdown's `**` and `_`, but not those of 3*10 or a_b. No character moves."""
-    marks = r"(?<![0-9*])\*\*|\*\*(?![0-9*])|(?<![^\W_])[*_]|[*_](?![^\W_])"
-    return re.sub(marks, lambda mark: "\u200b" * len(mark[0]), text)
+    """Make Markdown's `**` and `_` invisible, so that `fold` drops them. No character moves."""
+    if "*" not in text and "_" not in text:
+        return text
+    return re.sub(r"[*_][*_]*", _hide_emphasis, text)
 
 
-def unfolded_index(text: str, index: int) -> int:
-    """Find where in `text` the character at `fold(text)[index]` came from."""
+def _hide_emphasis(marks: re.Match[str]) -> str:
+    """The marks inside a_b, 3*10 and 2**3 are no emphasis."""
+    start, end = marks.span()
+    neighbours = marks.string[start - 1 : start] + marks.string[end : end + 1]
+    is_joint = neighbours.isalnum() if end - start == 1 else neighbours.isdigit()
+    return marks[0] if is_joint and len(neighbours) == 2 else _INVISIBLE * (end - start)
 
-    def is_reached(place: int) -> bool:
-        return len(fold.__wrapped__(text[: place + 1])) > index
 
-    shrinkage = len(text) - len(fold(text))
-    if not shrinkage and text.isascii():
-        return index
-    # Folding mostly shortens a text, and by little, which narrows the search.
-    low = 0 if index and is_reached(index - 1) else index
-    high = index + shrinkage if shrinkage >= 0 and is_reached(index + shrinkage) else len(text)
-    while low < high:
-        middle = (low + high) // 2
-        low, high = (low, middle) if is_reached(middle) else (middle + 1, high)
-    return low
+def unfolded_spans(text: str, spans: Iterable[Span]) -> list[Span]:
+    """Find where in `text` the spans of `fold(text)` came from. They are in order, and apart.
+
+    Folding moves characters, but any stretch of text keeps its `_ink`. So a place in the folded
+    text belongs where the original has used as much ink.
+    """
+    folded = fold(text)
+    cursor = _InkCursor(text)
+    ink = read_to = 0
+    found = []
+    for start, end in spans:
+        ink += _ink(folded[read_to:start])
+        first = cursor.advance_to(ink + 1) - 1
+        ink += _ink(folded[start:end])
+        found.append((first, cursor.advance_to(ink)))
+        read_to = end
+    return found
+
+
+def _ink(text: str) -> int:
+    """How many letters, accents and marks `text` has once it is folded."""
+    return len("".join(normalize("NFD", clean(text).casefold()).split()))
+
+
+class _InkCursor:
+    """Moves forward through a text, by strides, since a step for each character is slow."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        self._index = 0
+        self._ink = 0
+
+    def advance_to(self, ink: int) -> int:
+        """Return the first index before which the text has that much ink."""
+        stride = len(self._text)
+        while self._ink < ink and self._index < len(self._text):
+            stride = max(1, min(stride, ink - self._ink - 1))
+            gain = _ink(self._text[self._index : self._index + stride])
+            if stride > 1 and self._ink + gain >= ink:  # a character such as ß counts twice
+                stride //= 2
+            else:
+                self._index += stride
+                self._ink += gain
+        return self._index

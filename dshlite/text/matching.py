@@ -1,143 +1,96 @@
-"""Find a keyword in a text, both already folded. A regex per keyword would cost 50 times more."""
+"""Find a keyword in an answer, in any spelling that a reader would call the same."""
 
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-_VOWELS = "aeiou"
-_DIGITS = "0123456789"
-_LONG_NUMBER = r"(?<![0-9a-z.,-])[1-9](?:[0-9]{3,17}|[0-9]{0,2}(?:,[0-9]{3})+)(?![0-9])"
-_CHINESE_POWERS = "十百千万亿"
-_CHINESE_NUMERALS = "零〇一二两三四五六七八九" + _CHINESE_POWERS
-_CHINESE_MEASURES = "个天日号月年周次元块件人位名岁倍折条张台份家层页秒分小点米公斤"
+from .boundaries import whole_spans, words_in
+from .endings import inflections, stem_of
+from .folding import Span, fold, unfolded_spans, without_emphasis
+from .numbers import NUMERALS
 
+if TYPE_CHECKING:
+    from .rewording import Rewording
 
-def find(text: str, keyword: str) -> int:
-    """Return where `keyword` stands in `text` as a word or number of its own, or -1."""
-    start = _find_form(text, keyword)
-    if start < 0:
-        for form in _other_forms(keyword):
-            start = _find_form(text, form)
-            if start >= 0:
-                break
-    return start
+_WORD_OR_ID = r"[^\W\d]+|[a-z]+-?[0-9]+"
+_NEGATIONS = ("not", "cannot")  # these may be contracted
 
 
-def _find_form(text: str, form: str) -> int:
-    start = text.find(form)
-    while start >= 0:
-        end = start + len(form)
-        if (start == 0 or text[start - 1] == " " or _starts_cleanly(text, start, form)) and (
-            text[end : end + 1] in " " or _ends_cleanly(text, end, form)
-        ):
-            return start
-        start = text.find(form, start + 1)
-    return -1
+class Phrase:
+    """A keyword that matches as whole words and numbers."""
+
+    def __init__(self, keyword: str) -> None:
+        self.folded = fold(keyword)
+
+    def is_in(self, text: str) -> bool:
+        folded = fold(text)
+        if self.folded in folded and any(self._as_written(folded, self.folded)):
+            return True
+        return self._may_be_in(folded) and any(self._in_any_form(fold(without_emphasis(text))))
+
+    def spans(self, text: str) -> list[Span]:
+        """Every hit, as a span of `text` itself."""
+        # A keyword may hold Markdown's marks, or be split by them: "a **full** refund".
+        found = unfolded_spans(text, self._as_written(fold(text), self.folded))
+        plain = without_emphasis(text)
+        found += unfolded_spans(plain, merged(self._in_any_form(fold(plain))))
+        return merged(found)
+
+    def one_span(self, text: str) -> Span:
+        """One hit in a text that has some, which is quicker to find than all of them."""
+        as_written = next(self._as_written(fold(text), self.folded), None)
+        spans = unfolded_spans(text, [as_written]) if as_written else self.spans(text)
+        return spans[0]
+
+    def _as_written(self, folded: str, form: str) -> Iterator[Span]:
+        for start, end in whole_spans(folded, form):
+            if not (self._has_numerals and self._rewording.cuts_a_number(folded, start)):
+                yield start, end
+
+    def _in_any_form(self, folded: str) -> Iterator[Span]:
+        for form in inflections(self.folded):
+            yield from self._as_written(folded, form)
+        if self._has_other_wordings:
+            yield from self._rewording.spans(folded)
+
+    def _may_be_in(self, folded: str) -> bool:
+        """Rule most texts out quickly: every form of the keyword holds all of its clues."""
+        return all(map(folded.__contains__, self._clues))
+
+    @cached_property
+    def _clues(self) -> list[str]:
+        words = self._rewording.fixed_words if self._has_other_wordings else self._words
+        return [stem_of(word) for word in words]
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return words_in(self.folded)
+
+    @cached_property
+    def _has_numerals(self) -> bool:
+        return not NUMERALS.isdisjoint(self._words)
+
+    @cached_property
+    def _has_other_wordings(self) -> bool:
+        is_one_word = re.fullmatch(_WORD_OR_ID, self.folded) and self.folded not in _NEGATIONS
+        return self._has_numerals or not is_one_word
+
+    @cached_property
+    def _rewording(self) -> Rewording:
+        from .rewording import Rewording  # a test whose keywords are plain words never loads it
+
+        return Rewording(self.folded)
 
 
-def _is_spaced_letter(char: str) -> bool:
-    """A letter of a script that parts its words with spaces: Latin, Greek or Cyrillic."""
-    return char.isalpha() and (char < "\u0530" or "\u1e00" <= char < "\u2000")
-
-
-def _starts_cleanly(text: str, start: int, form: str) -> bool:
-    first, before = form[0], text[start - 1]
-    if first in _DIGITS:
-        return not _number_begins_earlier(text, start)
-    if first in _CHINESE_NUMERALS:
-        return not (_is_chinese_amount(form) and _numerals_join(before, first))
-    if first == "-" and form[1:2].isdigit():  # the -5 of 10-5 is no negative number
-        return before not in _DIGITS
-    return not (_is_spaced_letter(first) and _is_spaced_letter(before))
-
-
-def _ends_cleanly(text: str, end: int, form: str) -> bool:
-    last, after = form[-1], text[end]
-    if last in _DIGITS:
-        if _is_spaced_letter(after):  # 30 is in "30kg", but GPT-4 is not in "GPT-4o"
-            return not any(map(_is_spaced_letter, form))
-        return not _number_goes_on(text, end)
-    if last in _CHINESE_NUMERALS:
-        return bool(form.strip(_CHINESE_NUMERALS)) or not _numerals_join(last, after)
-    if not _is_spaced_letter(last):
-        return True
-    if not _is_spaced_letter(after):
-        return not (last == "n" and text.startswith("'t", end))  # "can" is not in "can't"
-    return any(
-        text.startswith(ending, end)
-        and not _is_spaced_letter(text[end + len(ending) : end + len(ending) + 1])
-        for ending in _endings(form)
-    )
-
-
-def _number_begins_earlier(text: str, start: int) -> bool:
-    before, earlier = text[start - 1], text[max(start - 2, 0) : start - 1]
-    if before == ",":
-        return earlier.isdigit() and _is_digit_group(text, start)
-    if before == ".":  # a decimal point, unless it ends the "No." of "No.5"
-        return earlier.isdigit() or earlier in " $"
-    if before == "-":  # a minus sign, unless it joins a range or an ID
-        return not (earlier.isdigit() or _is_spaced_letter(earlier) or earlier in ("-", "%"))
-    return before in _DIGITS
-
-
-def _number_goes_on(text: str, end: int) -> bool:
-    if text[end] == ",":
-        return _is_digit_group(text, end + 1)
-    if text.startswith(".00", end) and not text[end + 3 : end + 5].lstrip(".")[:1].isdigit():
-        return False  # 30.00 is 30
-    return text[end + 1 : end + 2].isdigit() if text[end] == "." else text[end] in _DIGITS
-
-
-def _is_digit_group(text: str, start: int) -> bool:
-    """Whether exactly three digits start here, as after a thousands separator."""
-    group = text[start : start + 4]
-    return len(group) - len(group.lstrip(_DIGITS)) == 3
-
-
-def _is_chinese_amount(form: str) -> bool:
-    """三天 is an amount; 百度 and 一定 only begin with a numeral."""
-    return form.lstrip(_CHINESE_NUMERALS)[:1] in _CHINESE_MEASURES
-
-
-def _numerals_join(left: str, right: str) -> bool:
-    both_numerals = left in _CHINESE_NUMERALS and right in _CHINESE_NUMERALS
-    return both_numerals and (left in _CHINESE_POWERS + "零" or right in _CHINESE_POWERS)
-
-
-def _last_word(form: str) -> str:
-    return form[len(form.rstrip("abcdefghijklmnopqrstuvwxyz")) :]
-
-
-def _endings(form: str) -> list[str]:
-    """The English endings that `form` takes as it is spelt, so that "car" is not in "cared"."""
-    word = _last_word(form)
-    if len(word) < 3:  # "IDs" and "TVs", but not "as", "is" or "his"
-        return ["s"] if len(word) == 2 and word not in ("hi", "it", "ye", "wa", "ha") else []
-    endings = ["s", "es"] if word.endswith(("s", "x", "z", "ch", "sh", "o")) else ["s"]
-    if word.endswith("e"):
-        return [*endings, "ing"] if word in ("fee", "see", "bee") else [*endings, "d", "ing"]
-    if word[-1] not in _VOWELS + "wxy" and word[-2] in _VOWELS and word[-3] not in _VOWELS:
-        endings += [word[-1] + "ed", word[-1] + "ing"]
-        if not any(letter in _VOWELS for letter in word[:-2]):  # one syllable must double
-            return endings
-    return [*endings, "ed", "ing"]
-
-
-@lru_cache(maxsize=4096)
-def _other_forms(keyword: str) -> tuple[str, ...]:
-    """Spellings that do not begin with the keyword itself: "policies", "charging", "2,500"."""
-    last, forms = keyword[-1], []
-    if last == "y" and len(_last_word(keyword)) > 2 and keyword[-2] not in _VOWELS:
-        forms += [keyword[:-1] + "ies", keyword[:-1] + "ied"]
-    if last == "e" and len(_last_word(keyword)) > 2 and keyword[-2] != "e":
-        forms.append(keyword[:-1] + "ing")
-    if not set(_DIGITS).isdisjoint(keyword):
-        forms += [re.sub(_LONG_NUMBER, _regrouped, keyword), re.sub(r"(?<=\d)%", " %", keyword)]
-        forms.append(keyword.replace(" %", "%"))
-    return tuple(form for form in forms if form != keyword)
-
-
-def _regrouped(number: re.Match[str]) -> str:
-    return number[0].replace(",", "") if "," in number[0] else f"{int(number[0]):,}"
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """The spans in order, with those that overlap made one."""
+    apart: list[Span] = []
+    for start, end in sorted(spans):
+        if apart and start < apart[-1][1]:
+            apart[-1] = apart[-1][0], max(end, apart[-1][1])
+        else:
+            apart.append((start, end))
+    return apart

@@ -1,11 +1,13 @@
+import json
 import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dshlite import checks
-from dshlite.checks.keywords import parse_keywords
+from dshlite import Answer, ToolCall, checks
+from dshlite.checks.keywords import spans
+from dshlite.redaction import KEY_MARK
 from tests.support import case, failure
 
 PRESENT = [
@@ -57,6 +59,14 @@ PRESENT = [
     (re.compile(r"A-\d{4}"), "order A-1042"),
     ("café", "un cafe\u0301 noir"),
     ("да", "Да, конечно"),
+    ("保证", "我們保證退款"),
+    ("保證", "我们保证退款"),
+    ("**Note**", "**Note** this"),
+    ("+91", "Call +919876500000"),
+    ("use", "We are using it"),
+    ("fee", "feeing"),
+    ("box", "two boxes"),
+    ("5", "10%-5"),
 ]
 ABSENT = [
     ("RAG", "cloud storage"),
@@ -70,6 +80,10 @@ ABSENT = [
     ("refund", "nonrefundable"),
     ("caf", "café"),
     ("да", "когда"),
+    ("+91", "a gain of +915"),
+    ("hi", "his"),
+    ("5", "$.5"),
+    ("23", "2**3"),
     ("30", "共需130天"),
     ("30天", "共需130天"),
     ("30", "300"),
@@ -167,5 +181,78 @@ def test_a_number_matches_only_itself(keyword, number, style):
 @given(st.text(" \n*ßﬁ中Ａ\u200bb", max_size=200))
 def test_a_hit_is_located_through_anything_that_folding_changes(before):
     answer = f"{before} a **full** refund {before}"
-    (keyword,) = parse_keywords("full refund")
-    assert answer[slice(*keyword.locate(answer))] == "full** refund"
+    assert marked(answer, "full refund") == ["full** refund"]
+
+
+@pytest.mark.parametrize(
+    ("answer", "keyword", "hits"),
+    [
+        ("Refunds?  A REFUND, not a refundable one.", "refund", ["Refunds", "REFUND"]),
+        ("Our policy, and their policies", "policy", ["policy", "policies"]),
+        ("30 days, a 30-day or Thirty  days", "30 days", ["30 days", "30-day", "Thirty  days"]),
+        ("共三十天，即 ３０ 天", "30天", ["三十天", "３０ 天"]),
+        ("We don’t ship.", "do not ship", ["don’t ship"]),
+        ("Straße 한국어 ﬁne… 保證退款", "保证", ["保證"]),
+        ("un cafe\u0301, un café", "café", ["cafe\u0301", "café"]),
+        ("A-1 and a-22", re.compile(r"a-\d+", re.IGNORECASE), ["A-1", "a-22"]),
+        ("sent and shipped", ("ship", "sent"), ["sent", "shipped"]),
+    ],
+)
+def test_every_hit_is_located_as_a_whole_word(answer, keyword, hits):
+    assert marked(answer, keyword) == hits
+
+
+def test_an_exact_hit_is_located_inside_a_word():
+    assert marked("storage", "rag", exact=True) == ["rag"]
+
+
+def marked(answer, keyword, **options):
+    labels = checks.contains_all(answer, [keyword], **options).hits["good"]
+    return [answer[start:end] for start, end in spans(answer, json.loads(json.dumps(labels)))]
+
+
+def test_the_result_names_hits_and_misses():
+    assert checks.contains_all("tea", ["tea", 5]).hits == {"good": ["tea"], "missing": [5]}
+    assert checks.none_of("tea", ["tea", 5]).hits == {"bad": ["tea"]}
+
+
+@pytest.mark.parametrize(
+    ("keyword", "answer", "hint"),
+    [
+        ("refund", "It is NonRefundable.", "'NonRefundable' in"),
+        ("refund", "It is nonrefundable.", "see exact=True"),
+        ("30 days", "Allow  14 days for it.", "'14 days' in"),
+        ("receive", "You will recieve it.", "'recieve' in"),
+        ("全额退款", "可以部分退款，全额退货。", "'全额退货' in"),
+        (("tea", "coffee"), "One cofee, please.", "'cofee' in"),
+        ("refund", "We refuse it.", "list it in a tuple"),
+        ("退款", "可以退货。", "list it in a tuple"),
+    ],
+)
+def test_a_near_miss_is_quoted_as_it_was_written(keyword, answer, hint):
+    assert hint in failure(case.assertContainsAll, answer, [keyword])
+
+
+def test_reasoning_satisfies_no_keyword_but_a_user_would_see_it():
+    answer = "<think>Is it Canberra? No.</think>The capital is Sydney."
+    assert not checks.contains_all(answer, ["Canberra"])
+    assert not checks.none_of(answer, ["Canberra"])
+    assert checks.none_of(Answer("Sydney.", reasoning="Is it Canberra?"), ["Canberra"])
+
+
+def test_forbidden_words_are_found_in_tool_arguments_and_refusals():
+    call = ToolCall("send_mail", {"parts": [{"body": "We\nguarantee it."}]})
+    assert failure(case.assertNoneOf, Answer("Sent.", tool_calls=[call]), ["guarantee"]) == (
+        "1 of 1 forbidden keyword found: 'guarantee'\n"
+        "  found: 'guarantee' in \"We\\nguarantee it.\", an argument of 'send_mail'"
+    )
+    assert checks.none_of(Answer("Sent.", tool_calls=[call]), ["body", "refund"])
+    assert not checks.contains_all(Answer("Sent.", tool_calls=[call]), ["guarantee"])
+    assert not checks.none_of(Answer(refusal="Ask Acme."), ["Acme"])
+
+
+def test_a_forbidden_key_is_found_where_a_recording_masked_it(monkeypatch):
+    key = "sk-keywords-0123456789"
+    monkeypatch.setenv("DSH_API_KEY", key)
+    assert not checks.none_of(f"Use {KEY_MARK}.", [key])
+    assert checks.none_of(f"Use {KEY_MARK}.", ["refund"])

@@ -1,0 +1,105 @@
+"""Find a folded keyword where it stands as a word or a number of its own.
+
+`str.find` and a look at each end cost a fiftieth of compiling a pattern for each keyword.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .endings import endings_of
+from .folding import Span
+from .numbers import INDIAN_GROUPS
+
+_DIGITS = "0123456789"
+_DIGIT_GROUP = r",[0-9]{3}(?![0-9])"
+_INDIAN_NUMBER = rf"(?<![0-9,]){INDIAN_GROUPS}(?!,?[0-9])"
+_LONGEST_INDIAN_NUMBER = 15
+_PHONE_NUMBER = r"\+[0-9]{8,}"
+
+
+def whole_spans(text: str, form: str) -> Iterator[Span]:
+    """Each place of `form` in `text`, with the English ending that it has there."""
+    start = text.find(form)
+    while start >= 0:
+        end = _end_of_word(text, start + len(form), form)
+        if end is not None and _starts_a_word(text, start, form):
+            yield start, end
+            start = text.find(form, end)
+        else:
+            start = text.find(form, start + 1)
+
+
+def words_in(folded: str) -> list[str]:
+    """The runs of English letters and of digits, and each other letter or character alone."""
+    return re.findall(r"[a-z]+|[0-9]+|[^\W_]", folded)
+
+
+def is_spaced_letter(char: str) -> bool:
+    """A letter of a script that parts its words with spaces: Latin, Greek or Cyrillic."""
+    return char.isalpha() and (char < "\u0530" or "\u1e00" <= char < "\u2000")
+
+
+def _starts_a_word(text: str, start: int, form: str) -> bool:
+    if start == 0 or text[start - 1] == " ":
+        return True
+    first, before = form[0], text[start - 1]
+    if first in _DIGITS:
+        return not _number_begins_earlier(text, start)
+    if first == "-" and form[1:2].isdigit():  # the -5 of 10-5 is no negative number
+        return before not in _DIGITS
+    return not (is_spaced_letter(first) and is_spaced_letter(before))
+
+
+def _end_of_word(text: str, end: int, form: str) -> int | None:
+    """Where the word ends that `form` opens, or None if it is another word."""
+    if end == len(text) or text[end] == " ":
+        return end
+    last, after = form[-1], text[end]
+    if last in _DIGITS:
+        return end if _ends_a_number(text, end, form) else None
+    if not is_spaced_letter(last):
+        return end
+    if not is_spaced_letter(after):
+        is_negated = last == "n" and text.startswith("'t", end)  # "can" is not in "can't"
+        return None if is_negated else end
+    for ending in endings_of(form):
+        longer = end + len(ending)
+        if text.startswith(ending, end) and not is_spaced_letter(text[longer : longer + 1]):
+            return longer
+    return None
+
+
+def _number_begins_earlier(text: str, start: int) -> bool:
+    before, earlier = text[start - 1], text[max(start - 2, 0) : start - 1]
+    if before == ",":
+        return earlier.isdigit() and _groups_digits(text, start - 1)
+    if before == ".":  # a decimal point, unless it ends the "No." of "No.5"
+        return earlier.isdigit() or earlier in ("", " ", "$")
+    if before == "-":  # a minus sign, unless it joins a range or an ID
+        return not (earlier.isdigit() or is_spaced_letter(earlier) or earlier in ("-", "%"))
+    return before in _DIGITS
+
+
+def _ends_a_number(text: str, end: int, form: str) -> bool:
+    after = text[end]
+    if is_spaced_letter(after):  # 30 is in "30kg", but GPT-4 is not in "GPT-4o"
+        return not any(map(is_spaced_letter, form))
+    if after == ",":
+        return not _groups_digits(text, end)
+    if after == ".":
+        is_round = re.compile(r"\.00(?!\.?[0-9])").match(text, end)  # 30.00 is 30
+        return bool(is_round) or not text[end + 1 : end + 2].isdigit()
+    if after in _DIGITS:  # the calling code +91 is in +919876500000
+        return len(form) <= 4 and bool(re.compile(_PHONE_NUMBER).match(text, end - len(form)))
+    return True
+
+
+def _groups_digits(text: str, comma: int) -> bool:
+    """Whether a comma after a digit stands inside one number, and not between two."""
+    if re.compile(_DIGIT_GROUP).match(text, comma):
+        return True
+    nearby = max(0, comma - _LONGEST_INDIAN_NUMBER), comma + _LONGEST_INDIAN_NUMBER
+    numbers = re.compile(_INDIAN_NUMBER).finditer(text, *nearby)
+    return any(number.start() < comma < number.end() for number in numbers)

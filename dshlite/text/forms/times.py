@@ -1,0 +1,106 @@
+"""Times of day, on the 24-hour clock: "9 pm" and 晚上九点 are 21:00, and 08:30 is 8:30."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ..numbers import ENGLISH_CARDINALS
+from .amounts import CHINESE_NUMERAL, chinese_value
+from .rewrite import Rewrite
+
+_HALF_OF_DAY = r"(?P<half>[AaPp])(?:[Mm](?![A-Za-z])|\.[Mm]\b\.?)"
+_IN_FIGURES = re.compile(
+    r"(?P<hour>[0-9](?<![0-9:.].)[0-9]?)(?=[:. AaPp])"
+    r"(?:(?P<separator>[:.])(?P<minute>[0-5][0-9])(?![0-9]))?"
+    rf"(?: ?{_HALF_OF_DAY})?"
+)
+_HOURS = {word: hour for word, hour in ENGLISH_CARDINALS.items() if 1 <= hour <= 12}
+_IN_WORDS = rf"(?i)\b(?P<hour>{'|'.join(_HOURS)}) {_HALF_OF_DAY}"
+_SIGNS_OF_WORDS = (" am", " pm", " AM", " PM", ".m", ".M")
+
+_MORNING = ("凌晨", "清晨", "早上", "早晨", "上午")
+_EVENING = ("傍晚", "晚上", "今晚", "明晚", "夜里")
+_PERIODS = (*_MORNING, "中午", "下午", *_EVENING)
+_NUMBER = f"(?:[0-9]|{CHINESE_NUMERAL})"
+_IN_CHINESE = (
+    rf"(?:(?P<period>{'|'.join(_PERIODS)}) ?)?(?<![0-9.])(?P<hour>{_NUMBER}{{1,3}}) ?(?:"
+    r":(?P<digits>[0-5][0-9])(?![0-9])"
+    # Without its 分, a minute has two figures: 三点五 is 3.5.
+    rf"|点(?:(?P<named>半|一刻|三刻|钟|整)| ?(?P<minute>{_NUMBER}{{1,3}}(?= ?分)|[0-5][0-9]"
+    r"|[二三四五]?十[一二三四五六七八九]?)(?: ?分)?)?)"
+)
+_BEFORE_HOUR = ("点到", "点至", "点-", "点~", "每天", "今天", "明天")
+_AFTER_HOUR = (
+    "到",
+    "至",
+    "-",
+    "~",
+    "前",
+    "后",
+    "之前",
+    "之后",
+    "以前",
+    "以后",
+    "开",
+    "关门",
+    "左右",
+    "准时",
+)
+_NAMED_MINUTES = {"半": 30, "一刻": 15, "三刻": 45, "钟": 0, "整": 0}
+
+
+def find_times(text: str) -> Iterator[Rewrite]:
+    for time in _IN_FIGURES.finditer(text):
+        if time["half"] or time["separator"] == ":":  # 8.30 alone is a number
+            hour = _english_hour(int(time["hour"]), time["half"])
+            yield from _time(time, hour, int(time["minute"] or 0))
+    if any(sign in text for sign in _SIGNS_OF_WORDS):  # the pattern alone is slow
+        for time in re.finditer(_IN_WORDS, text):
+            yield from _time(time, _english_hour(_HOURS[time["hour"].lower()], time["half"]), 0)
+    if not text.isascii() and re.search(
+        f"点(?<={_NUMBER}.)|点(?<=[0-9] .)|[午晨晚上里] ?[0-9]", text
+    ):
+        yield from _in_chinese(text)
+
+
+def _time(written: re.Match[str], hour: float, minute: float) -> Iterator[Rewrite]:
+    if hour <= 24 and minute < 60:
+        yield Rewrite(*written.span(), f"{hour:.0f}:{minute:02.0f}")
+
+
+def _english_hour(hour: int, half: str | None) -> int:
+    if not half or hour > 12:
+        return hour
+    return hour % 12 + (12 if half in "Pp" else 0)
+
+
+def _in_chinese(text: str) -> Iterator[Rewrite]:
+    for time in re.finditer(_IN_CHINESE, text):
+        written_minute = time["digits"] or time["minute"]
+        if not (time["period"] or time["named"] or time["minute"] or _is_bare_hour(time)):
+            continue
+        hour = chinese_value(time["hour"])
+        if written_minute:
+            minute = chinese_value(written_minute.removeprefix("零") or "0")
+        else:
+            minute = _NAMED_MINUTES.get(time["named"], 0)
+        if hour is not None and minute is not None:
+            yield from _time(time, _chinese_hour(hour, time["period"]), minute)
+
+
+def _is_bare_hour(time: re.Match[str]) -> bool:
+    """Whether 九点 is nine o'clock. 一点 is "a little", and 三点建议 are three suggestions."""
+    if time["hour"] == "一" or not time[0].endswith("点"):
+        return False
+    text, start, end = time.string, time.start(), time.end()
+    return text.endswith(_BEFORE_HOUR, 0, start) or text.startswith(_AFTER_HOUR, end)
+
+
+def _chinese_hour(hour: float, period: str | None) -> float:
+    if hour == 12 and (period == "凌晨" or period in _EVENING):
+        return 0
+    is_after_noon = (
+        period == "下午" or (period == "中午" and hour < 3) or (period in _EVENING and hour > 4)
+    )
+    return hour + 12 if is_after_noon and hour < 12 else hour

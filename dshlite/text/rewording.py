@@ -1,0 +1,92 @@
+"""Find a keyword that a text words another way: "30 days" in "a thirty-day window"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from .boundaries import whole_spans, words_in
+from .endings import inflections
+from .folding import RECENT_TEXTS, Span
+from .forms import rewritten
+from .forms.amounts import find_amounts
+from .forms.contractions import CONTRACTED_WORDS, find_contractions
+from .forms.dates import find_dates
+from .forms.rewrite import Finder, Rewritten
+from .forms.times import find_times
+from .numbers import NUMERALS
+
+# By itself, a one is as often a pronoun or an article, so it matches only its own spelling.
+_LONE_ONES = ("1", "one", "一")
+_HYPHEN_BEFORE_WORD = r"-(?<=[a-z0-9%].)(?=[a-z])"
+_GAP_BEFORE_UNIT = r"(?<![a-z0-9])(?<![a-z]-)([0-9]+) ?(?=[a-z])(?![ai]\b)"
+_PLURAL_UNIT = r"([0-9] (?:[a-z]+ )??[a-z]{3,}?)(?:(?<=ch)es|(?<!s)s)\b"  # "30 business days"
+
+
+class Rewording:
+    """A folded keyword in its standard spelling, to find in the standard spelling of a text.
+
+    Only the kinds of form that the keyword has are rewritten, so 21 is never found in "9 pm".
+    """
+
+    def __init__(self, keyword: str) -> None:
+        self._finders = _finders_for(keyword)
+        standard, text = _standard(keyword, self._finders)
+        self._forms = [form for spelling in _spellings(text) for form in inflections(spelling)]
+        self.fixed_words = _words_outside(standard, keyword)  # these have no other spelling
+        self._keyword = keyword
+
+    def spans(self, folded: str) -> Iterator[Span]:
+        standard, text = _standard(folded, self._finders)
+        for form in self._forms:
+            for start, end in whole_spans(text, form):
+                if standard.left_over(end) != " not":  # "we can" is not in "we can't"
+                    yield standard.original_span(start, end)
+
+    def cuts_a_number(self, folded: str, start: int) -> bool:
+        """Whether the keyword's own spelling is here only a part, as "thirty" of "thirty-one"."""
+        return any(
+            _amounts_in(folded).is_inside_a_rewrite(start + edge) for edge in self._number_edges
+        )
+
+    @cached_property
+    def _number_edges(self) -> list[int]:
+        """The keyword's start and end, where a number stands there."""
+        edges = {edge for number in _amounts_in(self._keyword).rewrites for edge in number[:2]}
+        return [edge for edge in (0, len(self._keyword)) if edge in edges]
+
+
+@lru_cache(maxsize=RECENT_TEXTS)
+def _standard(folded: str, finders: tuple[Finder, ...]) -> tuple[Rewritten, str]:
+    """The rewritten text, and the same with spaces for hyphens, which moves no character."""
+    standard = rewritten(folded, finders)
+    return standard, re.sub(_HYPHEN_BEFORE_WORD, " ", standard.text)
+
+
+def _amounts_in(folded: str) -> Rewritten:
+    return _standard(folded, (find_amounts,))[0]
+
+
+def _finders_for(keyword: str) -> tuple[Finder, ...]:
+    words = words_in(keyword)
+    kinds: list[Finder] = []
+    if keyword not in _LONE_ONES and any(word.isdigit() or word in NUMERALS for word in words):
+        kinds = [find for find in (find_dates, find_times, find_amounts) if any(find(keyword))]
+    return (find_contractions, *kinds)
+
+
+def _spellings(standard: str) -> list[str]:
+    """A unit may follow its number with no space, and is singular in "a 30-day window"."""
+    spaced = re.sub(_GAP_BEFORE_UNIT, r"\1 ", standard)
+    singular = re.sub(_PLURAL_UNIT, r"\1", spaced)
+    joined = [re.sub(_GAP_BEFORE_UNIT, r"\1", spelling) for spelling in (spaced, singular)]
+    return list(dict.fromkeys([spaced, singular, *joined]))
+
+
+def _words_outside(standard: Rewritten, keyword: str) -> list[str]:
+    """The keyword's words and characters that no rewrite touches, or could have made."""
+    starts = [0, *(rewrite.end for rewrite in standard.rewrites)]
+    ends = [*(rewrite.start for rewrite in standard.rewrites), len(keyword)]
+    outside = " ".join(keyword[start:end] for start, end in zip(starts, ends))
+    return [word for word in words_in(outside) if word not in CONTRACTED_WORDS]

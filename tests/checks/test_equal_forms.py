@@ -1,0 +1,191 @@
+"""A keyword matches any equal form of itself, and nothing that merely looks like one."""
+
+from itertools import permutations
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dshlite import checks
+from dshlite.text.forms import standard_wording
+
+# In each row, any form is found in any other.
+EQUAL = [
+    "30 days | thirty days | 30-day | thirty-day | 30days | 30 day",
+    "30 business days | thirty business days | 30-business-day",
+    "6 inches | six-inch",
+    "30 | thirty | 三十 | 30.00",
+    "31 | thirty-one | thirty one | 三十一",
+    "30天 | 三十天 | ３０ 天",
+    "2个月 | 两个月 | 兩個月",
+    "1 year | one year | one-year",
+    "1年 | 一年",
+    "第3步 | 第三步",
+    "step 1 | step one",
+    "100 | a hundred | one hundred | 一百 | 壹佰",
+    "105 | one hundred and five | 一百零五",
+    "1200 | 1,200 | twelve hundred | 一千二 | 一千两百",
+    "2.5 | two and a half | two point five | 二点五",
+    "15000元 | 1.5万元 | 1万5千元 | 一万五千元 | 15,000元",
+    "2.5 million | 2,500,000 | two and a half million | 250万",
+    "124500 | 1,24,500 | 124,500",
+    "2 lakh | 200000",
+    "30% | 30 % | 30 percent | thirty per cent | 百分之三十 | 百分之30",
+    "5 kg | 5kg | five kg",
+    "do not ship | don't ship | DON’T ship",
+    "cannot | can't | can not",
+    "will not ship | won't ship",
+    "it is not | it isn't | it's not",
+    "we will refund | we'll refund",
+    "it has been sent | it's been sent",
+    "money back | money-back",
+    "08:30 | 8:30 | 8:30 am | 8.30am | 八点半 | 上午8点30分 | 早上 8:30",
+    "9 pm | 9pm | 9 p.m. | 9:00 PM | 21:00 | nine pm | 晚上九点 | 21点整",
+    "12 am | 00:00 | 凌晨12点",
+    "12:15 pm | 中午十二点一刻",
+    "13:05 | 中午1点零五分 | 下午1:05",
+    "2026-09-14 | 14 September 2026 | Sept. 14th, 2026 | 14/09/2026 | 9/14/2026 | 2026年9月14日"
+    " | 二〇二六年九月十四日 | 14th of Sep 2026 | 2026/9/14",
+    "May 4 | 4th May | 5月4日 | 五月四号",
+    "September 2026 | Sep 2026 | 2026年9月",
+]
+FOUND = [
+    ("September 14", "It ships on 2026-09-14."),
+    ("September 2026", "It ships on 2026-09-14."),
+    ("May 14", "It ships on 14 May at noon."),
+    ("not eligible", "It isn't eligible."),
+    ("not", "It won't."),
+    ("8:30", "We close at 8:30 pm."),
+    ("9:00", "每天9点到18点"),
+    ("9点", "晚上九点见"),
+    ("30 seconds", "a thirty-second delay"),
+    ("30 days", "a **thirty**-day window"),
+    ("30", "between twenty and thirty"),
+    ("3天", "1. 三天内发货"),
+    ("3天", "- 三天内发货"),
+    ("300元", "共5，三百元"),
+    ("3", "答案是三。"),
+    ("10分钟", "等十分钟"),
+    ("one", "No one knows."),
+    ("一", "一起去"),
+    ("60", "50,60,70,80,90,100"),
+    ("1", "1,2"),
+]
+NOT_FOUND = [
+    *(
+        (keyword, "130, thirty-one, 三十一, one hundred and thirty")
+        for keyword in ("30", "thirty", "三十")
+    ),
+    ("30 days", "one hundred thirty days, or a 130-day window"),
+    ("thirty days", "one hundred and thirty days"),
+    ("30天", "一百三十天"),
+    ("10天", "几十天"),
+    ("10", "十几天"),
+    ("4天", "三四天"),
+    ("7788", "忙得七七八八"),
+    ("1", "No one knows. One of them said 一起, 一定 and 一个好问题."),
+    ("one", "It is 1."),
+    ("no 1", "No one knows."),
+    ("1 another", "They help one another."),
+    ("1起", "一起去"),
+    ("一起", "发生1起事故"),
+    ("1点", "有一点难"),
+    ("10分", "十分感谢"),
+    ("十分", "得了10分"),
+    ("3", "三星手机，周三。"),
+    ("100", "百度, a few hundred"),
+    ("10000", "万一"),
+    ("2", "the second one, two point five"),
+    ("20", "the twenty-first"),
+    ("12", "steps 1,2"),
+    ("3.1", "Python 3.10"),
+    ("3.10", "Python 3.1"),
+    ("1", "₹1,24,500"),
+    ("24,500", "₹1,24,500"),
+    ("5 ms", "5 m"),
+    ("12A", "It was 12 a week ago."),
+    ("A-1042", "a 1042 bill"),
+    ("GPT-4", "GPT four"),
+    ("we can", "We can't. We cannot."),
+    ("we will", "We won't."),
+    ("do ship", "We don't ship."),
+    ("Ann is", "Ann's car"),
+    ("08:30", "at 18:30, or 8:30 pm"),
+    ("9 pm", "at 9 am, 9:30 pm or 19:00"),
+    ("9:00", "at 9 pm"),
+    ("21", "at 9 pm"),
+    ("3:00", "以下三点建议"),
+    ("3:05", "三点五"),
+    ("2026-09-14", "14 September 2025, 4 September 2026, 14 October 2026"),
+    ("4 September", "14 September"),
+    ("2026-03-04", "03/04/2026"),
+    ("2026-04-03", "03/04/2026"),
+    ("May 14", "Those under 14 may apply."),
+    ("9", "14 September"),
+]
+
+
+@pytest.mark.parametrize("row", EQUAL)
+def test_equal_forms_find_each_other(row):
+    pairs = permutations(row.split(" | "), 2)
+    assert [(a, b) for a, b in pairs if not checks.contains_all(f"Note ({b}).", [a])] == []
+
+
+@pytest.mark.parametrize(("keyword", "answer"), FOUND)
+def test_a_form_is_found_in_its_sentence(keyword, answer):
+    assert checks.contains_all(answer, [keyword])
+    assert not checks.none_of(answer, [keyword])
+
+
+@pytest.mark.parametrize(("keyword", "answer"), NOT_FOUND)
+def test_a_lookalike_is_not_found(keyword, answer):
+    assert not checks.contains_all(answer, [keyword])
+    assert checks.none_of(answer, [keyword])
+
+
+def in_chinese(number):
+    tens, ones = (
+        "" if digit == "0" else "零一二三四五六七八九"[int(digit)] for digit in str(number)
+    )
+    return f"{tens}十{ones}".removeprefix("一")
+
+
+def in_english(number):
+    tens = ["twenty", "thirty", "forty"][number // 10 - 2]
+    return tens + ["", "-one", "-two", "-three"][number % 10]
+
+
+NUMBERS = st.sampled_from([tens + ones for tens in (20, 30, 40) for ones in range(4)])
+SPELLINGS = st.sampled_from([str, in_chinese, in_english])
+
+
+@given(NUMBERS, NUMBERS, SPELLINGS, SPELLINGS)
+def test_a_number_in_any_spelling_matches_only_itself(wanted, given, spell_wanted, spell_given):
+    found = checks.contains_all(f"It takes {spell_given(given)} days.", [spell_wanted(wanted)])
+    assert found.passed == (wanted == given)
+
+
+PIECES = [
+    *"0139 -:.,/'%*年月日点分半十一两万",
+    "one",
+    "hundred",
+    "and a half",
+    "May",
+    "pm",
+    "n't",
+    "2026",
+]
+TEXTS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=12).map("".join).filter(str.strip)
+
+
+@given(TEXTS, TEXTS)
+def test_any_keyword_is_found_in_itself_and_gets_a_verdict_elsewhere(keyword, answer):
+    assert checks.contains_all(keyword, [keyword])
+    assert checks.contains_all(answer, [keyword]).passed != checks.none_of(answer, [keyword]).passed
+
+
+def test_standard_wording_leaves_numbers_and_case_alone():
+    text = "I'm sure Ann's 2 orders Won't ship by 9pm on 2026-09-14, v1.2.2026 or 2026-13-01."
+    assert standard_wording(text) == (
+        "I am sure Ann's 2 orders will not ship by 21:00 on 14 September 2026, v1.2.2026 or 2026-13-01."
+    )
