@@ -4,16 +4,14 @@ from __future__ import annotations
 
 import argparse
 import sys
+from collections.abc import Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING
 
 from .. import __version__
 from ..errors import DshliteError, ModelError
 from ..report.terminal import show
 from .codes import FAILED, INTERRUPTED, MISUSE
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
+from .masking import flush_console, mask_console
 
 _COMMANDS = {
     "run": "run unittest tests, on threads if asked, and keep a trace",
@@ -27,21 +25,29 @@ _COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    name, *words = (sys.argv[1:] if argv is None else argv) or [""]
-    if name not in _COMMANDS:
-        _overview().parse_args([name] if name else [])  # prints the help or the error, and exits
-    command = import_module(f".{name}", __name__)
-    parser = argparse.ArgumentParser(
-        prog=f"dshlite {name}", description=_COMMANDS[name], allow_abbrev=False
-    )
-    command.add_arguments(parser)
+    mask_console()
     try:
-        code: int = command.main(parser.parse_intermixed_args(words))
+        return _run_command(sys.argv[1:] if argv is None else argv)
     except DshliteError as error:
         show(sys.stderr, f"dshlite: {error}")
         return FAILED if isinstance(error, (ModelError, AssertionError)) else MISUSE
     except KeyboardInterrupt:
         return INTERRUPTED
+    finally:
+        flush_console()
+
+
+def _run_command(argv: Sequence[str]) -> int:
+    """Only the command that is asked for is imported."""
+    if not argv or argv[0] not in _COMMANDS:
+        _overview().parse_args(argv[:1])  # prints the help or the error, and exits
+    name, *words = argv
+    command = import_module(f".{name}", __name__)
+    parser = argparse.ArgumentParser(
+        prog=f"dshlite {name}", description=_COMMANDS[name], allow_abbrev=False
+    )
+    command.add_arguments(parser)
+    code: int = command.main(parser.parse_intermixed_args(words))
     return code
 
 

@@ -4,4 +4,6 @@ PASSED = 0
 FAILED = 1
 MISUSE = 2
 NOTHING_SELECTED = 5
-INTERRUPTED = 130  # as shells report Ctrl-C
+# As shells report a process that a signal has ended:
+INTERRUPTED = 130
+TERMINATED = 143

@@ -3,84 +3,108 @@
 from __future__ import annotations
 
 import os
-import sys
+from _thread import allocate_lock
+from argparse import Namespace
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..errors import ConfigError
 from ..llm.settings import setting
 from ..report.console import Progress, test_line
 from ..report.summary import Report, Run
 from ..report.terminal import show
-from ..runner.entry import run_header
+from ..runner.entry import write_errors
+from ..runner.header import run_header
 from ..trace import scope
+from ..trace.scope import Record
 from ..trace.store import new_trace_path, stored_traces
 from ..trace.writer import Trace, holds_other_data
 from .calls import call_session
-from .codes import INTERRUPTED, NOTHING_SELECTED
+from .codes import INTERRUPTED, NOTHING_SELECTED, TERMINATED
 from .outputs import Outputs, output_path
+from .stopping import Termination, exit_now
 
 if TYPE_CHECKING:
-    from argparse import Namespace
-    from collections.abc import Iterator
-    from typing import Any
-
     from ..report.replay import Recorded
-    from ..trace.scope import Record
+    from .replaying import Replay
+
+__all__ = ["Job", "exit_now"]
 
 
 class Job:
+    """A command makes one, does its work inside `running`, and returns what `finish` gives.
+
+    The work calls `begin` once it knows what it will run.
+    """
+
     def __init__(self, command: str, args: Namespace, source: str | None = None) -> None:
         self.command = command
         self.args = args
         self.interrupted = False
-        self.named_trace: str | None = args.trace or setting("DSH_TRACE")
-        if self.named_trace:
-            output_path("--trace", self.named_trace, [source])
-            with suppress(OSError):  # the writer reports that, and the run goes on
-                if holds_other_data(self.named_trace):
-                    raise ConfigError(f"{self.named_trace} is not a trace; name a new file")
-        self.outputs = Outputs(args, [source, self.named_trace, args.offline])
-        self.recorded: Recorded | None = None
+        self.has_hung_threads = False
+        self.loaded: Collection[str] = ()  # the IDs of all tests or cases, selected or not
+        self.loaded_modules: Collection[str] = ()
+        self._named_trace: str | None = args.trace or setting("DSH_TRACE")
+        self.outputs = Outputs(args, [source, self._named_trace, args.offline])
+        if self._named_trace:
+            _check_trace_path(self._named_trace, source)
+        self._replay: Replay | None = None
         if args.replay:
-            from ..report.replay import find_recorded
+            from .replaying import Replay
 
-            self.recorded = find_recorded(args.replay, self.earlier_traces)
-        self._early: list[Record] = []  # what importing the tests recorded
-        self._replayed: list[Record] = []
+            self._replay = Replay(args.replay, self.earlier_traces)
+        self._outside_tests = scope.OutsideTests(self._write_outside_tests)
+        self._early: list[Record] = []  # what was recorded before the trace began, as by imports
         self._trace: Trace | None = None
         self._progress: Progress | None = None
+        self._termination = Termination(self.give_up)
+        self._finishing = allocate_lock()
         self._rerun = ""
+
+    @property
+    def recorded(self) -> Recorded | None:
+        """Under --replay, the earlier run of that test, if a trace here has it."""
+        return self._replay.recorded if self._replay else None
 
     @cached_property
     def earlier_traces(self) -> list[str]:
         """The named trace if it holds anything yet, then those of `.dshlite/`, newest first."""
-        named = self.named_trace
-        is_there = named and os.path.isfile(named) and os.path.getsize(named)
-        return [*([named] if named and is_there else []), *stored_traces(self.command)]
+        stored = stored_traces(self.command)
+        named = self._named_trace
+        if named and os.path.isfile(named) and os.path.getsize(named):
+            return [named, *stored]
+        return stored
 
     @contextmanager
-    def model_session(self, threads: int | None) -> Iterator[None]:
-        args = self.args
-        replay = [*self.recorded.calls, *self.recorded.fixture_calls] if self.recorded else ()
-        calls = call_session(args, threads, replay)
-        with scope.opened(scope.Scope(None, self._write_outside_tests)), calls:
-            yield
+    def running(self, threads: int | None, case_file: str | None = None) -> Iterator[None]:
+        """Apply the options to the block's model calls. Ctrl-C or SIGTERM only ends the block."""
+        replayed = self._replay.recorded_calls() if self._replay else []
+        try:
+            self._termination.listen()
+            with scope.opened(self._outside_tests), call_session(self.args, threads, replayed):
+                yield
+        except KeyboardInterrupt:
+            self.interrupted = True
+        finally:
+            self._termination.interrupts = False
+
+    model_session = running
 
     def begin(self, name: str, planned: int, **facts: Any) -> Trace:
+        """Open the trace. `facts` go into the run's own record."""
         args = self.args
-        header = run_header(
-            self.command, name, planned=planned, threads=args.jobs, shard=args.shard, **facts
-        )
-        self._shown_path = self.named_trace or new_trace_path(self.command)
-        self._trace = Trace(self._shown_path, {**header, "replay": args.replay}, self._listen)
+        facts.update(planned=planned, threads=args.jobs, shard=args.shard, replay=args.replay)
+        self._trace_path = self._named_trace or new_trace_path(self.command)
+        trace = Trace(self._trace_path, run_header(self.command, name, **facts), self._listen)
         if args.verbosity == 1:
             self._progress = Progress(self.outputs.stderr, planned)
-        self._trace.start()
+        trace.start()
+        self._trace = trace
         for record in self._early:
-            self._trace.write(record)
-        return self._trace
+            trace.write(record)
+        return trace
 
     def announce(self, test: Record) -> None:
         if self.args.verbosity > 1:
@@ -91,61 +115,74 @@ class Job:
             self._progress.clear()
 
     def replay_command(self, test_id: str, *words: str) -> str:
-        from ..runner import commands
+        """`words` say what to load and how to score it, and are the same for every test."""
+        from .replaying import command_for_replays, with_replay_of
 
         if not self._rerun:
-            places = {"--trace": self.named_trace, "--offline": self.args.offline}
-            flags = [
-                word for n, path in places.items() if path for word in commands.option(n, path)
-            ]
-            self._rerun = commands.command_line(*commands.dshlite(), self.command, *words, *flags)
-        return f"{self._rerun} {commands.command_line(*commands.option('--replay', test_id))}"
+            self._rerun = command_for_replays(self.command, words, self.args, self._named_trace)
+        return with_replay_of(test_id, self._rerun)
 
     def nothing_selected(self, message: str) -> int:
+        if self._replay and self._replay.why_unrecorded:
+            raise ConfigError(f"{message}; and {self._replay.why_unrecorded}")
         show(self.outputs.stderr, f"dshlite: {message}")
         return NOTHING_SELECTED
 
+    def give_up(self) -> None:
+        """From another thread: report what there is, and end a process that is stuck."""
+        self.has_hung_threads = True
+        self.finish(ran_to_its_end=False)
+
     def finish(self, ran_to_its_end: bool = True) -> int:
-        """Publish the reports, and return the exit code."""
-        assert self._trace
-        self._trace.close()
+        """Publish the reports and return the exit code, or exit with it if threads are left."""
+        with self._finishing:
+            was_terminated = self._termination.was_asked_for
+            is_cut_short = self.interrupted or was_terminated
+            trace = self._trace or self.begin(self.command, 0)  # stopped while it was loading
+            if is_cut_short:
+                cause = "stopped by SIGTERM" if was_terminated else "interrupted"
+                self._outside_tests.record("note", level="fault", text=cause)
+            for name, errors in self._outside_tests.take_hidden_errors().items():
+                write_errors(trace, name, errors)
+            trace.close()
+            code = self._publish(trace, ran_to_its_end and not is_cut_short)
+            if is_cut_short:
+                exit_now(TERMINATED if was_terminated else INTERRUPTED)
+            if self.has_hung_threads:
+                exit_now(code)
+        self._termination.stop_listening()
+        return TERMINATED if self._termination.was_asked_for else code
+
+    def _publish(self, trace: Trace, is_complete: bool) -> int:
         self.clear_progress()
         run = self._run
-        if ran_to_its_end:  # a suite with its own `run` may run fewer tests than it holds
+        if is_complete:  # a suite with its own `run` may run fewer tests than it holds
             run.accounted = max(run.accounted, run.header["planned"])
-        tests = [record for record in self._replayed if record["type"] == "test"]
-        if self.recorded and tests:
-            from ..report.replay import Recorded, describe_replay
-
-            calls = [record for record in self._replayed if record["type"] == "call"]
-            own, others = ([c for c in calls if bool(c["test"]) is side] for side in (True, False))
-            now = Recorded("", run.header, own, tests[0], others)
-            show(self.outputs.stdout, describe_replay(self.recorded, now) + "\n")
+        if self._replay:
+            self._replay.show(self.outputs.stdout)
         report = Report([run])
-        if self.interrupted:
-            report.faults.insert(0, "interrupted")
-        report.trace = self._trace.path and self._shown_path
-        code = self.outputs.publish(report, list_tests=self.command == "eval")  # `run` has done so
-        return INTERRUPTED if self.interrupted else code
+        report.trace = self._trace_path if trace.path else None
+        return self.outputs.publish(report, list_tests=self.command == "eval")  # `run` has done so
 
     def _write_outside_tests(self, record: Record) -> None:
-        (self._trace.write if self._trace else self._early.append)(record)
+        if self._trace:
+            self._trace.write(record)
+        else:
+            self._early.append(record)
 
     def _listen(self, record: Record) -> None:
-        kind = record["type"]
-        if kind == "run":
+        if self._replay:
+            self._replay.add(record)
+        if record["type"] == "run":
             self._run = Run(record)
             return
         self._run.add(record)
-        if self._progress and kind == "test":
+        if self._progress and record["type"] == "test":
             self._progress.count(record)
-        if self.recorded:
-            self._replayed.append(record)
 
 
-def exit_now(code: int) -> None:
-    """Leave without waiting for the threads that a hung or interrupted test has left."""
-    for stream in (sys.__stdout__, sys.__stderr__):
-        with suppress(OSError, ValueError, AttributeError):
-            stream.flush()  # type: ignore[union-attr]
-    os._exit(code)
+def _check_trace_path(path: str, source: str | None) -> None:
+    output_path("--trace", path, [source])
+    with suppress(OSError):  # the writer reports that, and the run goes on
+        if holds_other_data(path):
+            raise ConfigError(f"{path} is not a trace; name a new file")

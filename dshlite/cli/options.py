@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentTypeError
-from typing import TYPE_CHECKING
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from typing import Any
 
-if TYPE_CHECKING:
-    from argparse import ArgumentParser
-    from collections.abc import Callable
-    from typing import Any
+_MOST_SHARDS = 10_000
 
 
 def number(kind: type, low: float, high: float, what: str) -> Callable[[str], float]:
+    """An option's type: a number of this `kind` within bounds, which an error calls `what`."""
+
     def parse(text: str) -> float:
         try:
             value: float = kind(text)
@@ -26,7 +26,8 @@ def number(kind: type, low: float, high: float, what: str) -> Callable[[str], fl
 
 def _shard(text: str) -> tuple[int, int]:
     index, _, count = text.partition("/")
-    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count) <= 10_000):
+    are_numbers = index.isdecimal() and count.isdecimal()
+    if not (are_numbers and 1 <= int(index) <= int(count) <= _MOST_SHARDS):
         raise ArgumentTypeError(f"expected I/N with I from 1 to N, such as 1/4, not {text!r}")
     return int(index), int(count)
 
@@ -74,6 +75,8 @@ def add_running(parser: ArgumentParser, default_threads: str) -> None:
     add = parser.add_argument_group("running").add_argument
     threads = number(int, 1, 1000, "a whole number")
     add("-j", "--jobs", metavar="N", type=threads, help=f"threads (default: {default_threads})")
+    seconds = number(float, 0.01, 1_000_000, "seconds")
+    add("--test-timeout", metavar="S", type=seconds, help="report one that hangs, and go on")
     add("--trace", metavar="FILE", help="append the trace here (default: a new file in .dshlite/)")
 
 
@@ -81,6 +84,7 @@ def add_traces(parser: ArgumentParser) -> None:
     def expand(pattern: str) -> list[str]:  # Windows' shells leave that to the program
         from glob import glob
 
-        return ("*" in pattern and sorted(glob(pattern))) or [pattern]
+        matches = sorted(glob(pattern)) if "*" in pattern else []
+        return matches or [pattern]
 
     parser.add_argument("traces", nargs="+", metavar="TRACE", type=expand, help="trace files")

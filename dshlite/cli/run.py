@@ -3,26 +3,30 @@
 from __future__ import annotations
 
 import os
-from contextlib import ExitStack
-from typing import TYPE_CHECKING
+import unittest
+from argparse import ArgumentParser, Namespace
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
+from typing import Any
 
 from ..errors import ConfigError
 from ..report.terminal import show, write
-from ..runner.loading import DEFAULT_PATTERN, each_test, load_tests, refuse_django_database_tests
-from ..runner.recorder import Recorder
+from ..runner.entry import Entry
+from ..runner.loading import (
+    DEFAULT_PATTERN,
+    Sources,
+    each_test,
+    load_tests,
+    refuse_django_database_tests,
+)
+from ..runner.plan import Plan
+from ..runner.result import TracingResult
 from ..runner.running import run_suite
 from ..text.display import counted
-from ..trace.reader import FAILING
+from ..trace.reader import FAILING, read_trace
 from .calls import add_call_options
-from .job import Job, exit_now
-from .options import add_running, number
-
-if TYPE_CHECKING:
-    import unittest
-    from argparse import ArgumentParser, Namespace
-    from typing import Any
-
-    from ..runner.entry import Entry
+from .job import Job
+from .options import add_running
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,8 +38,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-p", "--pattern", default=DEFAULT_PATTERN, help="of test files (default: test*.py)")
     add("-t", "--top-level-directory", metavar="DIR", help="from which tests are imported")
     add("--last-failed", action="store_true", help="only the tests that failed when last run")
-    seconds = number(float, 0.01, 1_000_000, "seconds")
-    add("--test-timeout", metavar="S", type=seconds, help="report a test that hangs, and go on")
     add_running(parser, default_threads="none, as in unittest")
     add_call_options(parser)
 
@@ -43,81 +45,97 @@ def add_arguments(parser: ArgumentParser) -> None:
 def main(args: Namespace) -> int:
     job = Job("run", args)
     sources = _sources(job)
-    with job.model_session(args.jobs), ExitStack() as stack:
-        if args.jobs:
-            from ..runner.threads import output_kept_with_tests
-
-            # Before the tests are imported, since a log handler holds on to the stream it finds.
-            stack.enter_context(output_kept_with_tests(args.buffer))
-        suite = load_tests(**sources, keywords=args.keywords)
+    ran_to_its_end = False
+    with job.running(args.jobs), _output_routing(args):
+        suite = load_tests(sources, args.keywords)
+        plan = Plan.of(each_test(suite))
         found = suite.countTestCases()
-        places = _select(suite, job)
+        _keep_selected(suite, job)
         if not suite.countTestCases():
             return job.nothing_selected(_why_none(args, found))
+        if args.shard:  # last, since a shard may rightly be empty
+            from ..runner.selection import keep_shard
+
+            keep_shard(suite, args.shard)
         refuse_django_database_tests(suite)
-        name = " ".join(sources["tests"]) or sources["start"] or os.path.basename(os.getcwd())
-        recorder = Recorder(
-            job.begin(name, suite.countTestCases(), sources=sources),
-            places,
-            describe_failure=lambda entry, test: entry.facts.update(
-                replay=job.replay_command(entry.id)
-            ),
-            on_finish=lambda entry: _announce(job, entry),
-        )
-        recorder.failfast, recorder.buffer = args.failfast, args.buffer and not args.jobs
-        try:
-            timed_out = run_suite(
-                suite, recorder, args.jobs, args.test_timeout, lambda: exit_now(job.finish(False))
-            )
-        except KeyboardInterrupt:
-            job.interrupted = True
-            recorder.announce_the_rest()
-    code = job.finish(ran_to_its_end=not (job.interrupted or recorder.shouldStop))
-    if job.interrupted or timed_out:
-        exit_now(code)
-    return code
+        ran_to_its_end = _run(suite, plan.narrowed_to(each_test(suite)), sources, job)
+    return job.finish(ran_to_its_end)
 
 
-def _sources(job: Job) -> dict[str, Any]:
+def _run(suite: unittest.TestSuite, plan: Plan, sources: Sources, job: Job) -> bool:
+    """Return whether the run reached its end."""
+    args = job.args
+    name = " ".join(sources["tests"]) or sources["start"] or os.path.basename(os.getcwd())
+    trace = job.begin(name, suite.countTestCases(), sources=sources)
+
+    def replay_command(test_id: str, test: object) -> str:
+        return job.replay_command(test_id, *_as_arguments(sources))
+
+    result = TracingResult(trace, plan, replay_command, partial(_announce, job))
+    result.failfast = args.failfast
+    result.buffer = args.buffer and not args.jobs  # under -j, output is routed instead
+    try:
+        job.has_hung_threads = run_suite(suite, result, args.jobs, args.test_timeout, job.give_up)
+    finally:
+        result.announce_the_rest()
+    return not result.shouldStop
+
+
+def _output_routing(args: Namespace) -> AbstractContextManager[None]:
+    """It begins before the tests are imported, since a log handler keeps the stream it finds."""
+    if not args.jobs:
+        return nullcontext()
+    from ..runner.output import output_kept_with_tests
+
+    return output_kept_with_tests(args.buffer)
+
+
+def _sources(job: Job) -> Sources:
     """What to load. A rerun that names nothing loads what the earlier run did."""
     args = job.args
-    given = {
-        "tests": args.tests,
-        "start": args.start_directory,
-        "pattern": args.pattern,
-        "top": args.top_level_directory,
-    }
+    given = Sources(
+        tests=args.tests,
+        start=args.start_directory,
+        pattern=args.pattern,
+        top=args.top_level_directory,
+    )
     if args.tests or args.start_directory:
         return given
+    earlier: Any = {}
     if job.recorded:
-        return job.recorded.header.get("sources") or given
-    if args.last_failed and job.earlier_traces:
-        from ..trace.reader import read_trace
-
-        runs = [record for record in read_trace(job.earlier_traces[0]) if record["type"] == "run"]
-        return runs[-1].get("sources") or given
-    return given
+        earlier = job.recorded.header
+    elif args.last_failed and job.earlier_traces:
+        *_, earlier = (r for r in read_trace(job.earlier_traces[0]) if r["type"] == "run")
+    return earlier.get("sources") or given
 
 
-def _select(suite: unittest.TestSuite, job: Job) -> dict[str, int]:
-    """Drop the tests that were not asked for; return the others' places in the whole suite."""
+def _as_arguments(sources: Sources) -> list[str]:
+    from ..runner.commands import option, portable_path
+
+    words = [portable_path(name) for name in sources["tests"]]
+    if sources["start"]:
+        words += option("-s", portable_path(sources["start"]))
+    if sources["pattern"] != DEFAULT_PATTERN:
+        words += option("-p", sources["pattern"])
+    if sources["top"]:
+        words += option("-t", portable_path(sources["top"]))
+    return words
+
+
+def _keep_selected(suite: unittest.TestSuite, job: Job) -> None:
     args = job.args
-    places = {test.id(): at for at, test in enumerate(each_test(suite)) if hasattr(test, "id")}
-    if not (args.tag or args.exclude_tag or args.shard or args.last_failed or job.recorded):
-        return places
+    if not (args.tag or args.exclude_tag or args.last_failed or args.replay):
+        return
     from ..runner import selection
 
-    if args.shard:  # first, so that the other options move no test to another shard
-        selection.keep_shard(suite, args.shard)
     if args.tag or args.exclude_tag:
         selection.keep_tagged(suite, args.tag, args.exclude_tag)
     if args.last_failed:
         if not job.earlier_traces:
             raise ConfigError("--last-failed found no earlier trace; run the tests once first")
         selection.keep_last_failed(suite, job.earlier_traces)
-    if job.recorded:
-        selection.keep_replayed(suite, job.recorded.test)
-    return {test.id(): places[test.id()] for test in each_test(suite)}
+    if args.replay:
+        selection.keep_replayed(suite, args.replay)
 
 
 def _why_none(args: Namespace, found: int) -> str:
@@ -126,9 +144,7 @@ def _why_none(args: Namespace, found: int) -> str:
     if found and args.last_failed:
         return "no test to run: none of them failed last time"
     if found:
-        return (
-            f"none of {counted(found, 'test')} is selected; check --tag, --exclude-tag and --shard"
-        )
+        return f"none of {counted(found, 'test')} is selected; check --tag and --exclude-tag"
     if args.keywords:
         return "no test's ID matches -k; it is case-sensitive, and `*` is its only wildcard"
     return (
@@ -139,12 +155,14 @@ def _why_none(args: Namespace, found: int) -> str:
 
 def _announce(job: Job, entry: Entry) -> None:
     job.announce(entry.written or {})
-    # A failing test's output is shown with its failure.
-    if entry.output and not job.args.buffer and entry.verdict() not in FAILING:
-        job.clear_progress()
-        if job.args.verbosity < 2:
-            show(job.outputs.stdout, f"Output of {entry.id}:")
-        for name, text in entry.output:
-            write(getattr(job.outputs, name), text)
-        if not entry.output[-1][1].endswith("\n"):
-            write(job.outputs.stdout, "\n")
+    is_shown_with_its_failure = entry.verdict() in FAILING
+    if not entry.output or job.args.buffer or is_shown_with_its_failure:
+        return
+    job.clear_progress()
+    if job.args.verbosity < 2:
+        show(job.outputs.stdout, f"Output of {entry.id}:")
+    for stream, text in entry.output:
+        write(getattr(job.outputs, stream), text)
+    _, last_text = entry.output[-1]
+    if not last_text.endswith("\n"):
+        write(job.outputs.stdout, "\n")

@@ -1,4 +1,4 @@
-"""Write commands that can be pasted into the user's shell."""
+"""Write commands that the user, or a colleague with the same code, can paste into a shell."""
 
 from __future__ import annotations
 
@@ -30,9 +30,19 @@ def option(name: str, value: str) -> list[str]:
     return [f"{name}={value}"] if value.startswith("-") else [name, value]
 
 
+def portable_path(path: str) -> str:
+    """A path inside the current folder as a relative one, which holds in any copy of it."""
+    inside = os.path.join(os.getcwd(), "")
+    return os.path.relpath(path) if os.path.join(path, "").startswith(inside) else path
+
+
 def _shortest(program: str) -> str:
+    """The program's bare name if the shell finds this very program by it, or else its path."""
     name = os.path.basename(program)
-    return name if shutil.which(name) == os.path.abspath(program) else program
+    if shutil.which(name) == os.path.abspath(program):
+        return name
+    path = portable_path(program)
+    return path if os.path.dirname(path) else program
 
 
 def _quote(word: str) -> str:

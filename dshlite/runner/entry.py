@@ -1,105 +1,115 @@
-"""One test's entry in the trace, filled in the same way whichever runner runs it."""
+"""One test's or fixture's entry in the trace, filled in the same way whichever runner runs it."""
 
 from __future__ import annotations
 
-import sys
-import time
-import traceback
+from collections.abc import Iterable
+from time import perf_counter
 from typing import TYPE_CHECKING
 
-from .. import __version__
-from ..errors import DshliteError
-from ..llm.settings import describe_environment
+from ..text.display import headline
 from ..trace import scope
 from ..trace.reader import FAILING
+from ..trace.writer import Trace
+from .problems import describe_problem, hidden_causes
 
 if TYPE_CHECKING:
-    from types import FrameType
-    from typing import Any
+    from ..trace.records import Problem
 
-    from ..trace.scope import Record
-    from ..trace.writer import Trace
+__all__ = ["Entry", "describe_problem", "write_errors"]
 
-_PLUMBING = ("_pytest", "pluggy", "asyncio", "importlib", "dshlite.runner", "dshlite.marks")
 _MOST_OUTPUT = 100_000
 
 
-def run_header(command: str, name: str, **facts: Any) -> Record:
-    """What a run's own record says."""
-    from zlib import crc32
-
-    settings = describe_environment()
-    return {
-        "command": command,
-        "name": name,
-        "dshlite": __version__,
-        "python": f"{sys.version_info[0]}.{sys.version_info[1]}",
-        "settings": settings,
-        "fingerprint": f"{crc32(ascii(sorted(settings.items())).encode()):08x}",
-        **facts,
-    }
-
-
 class Entry(scope.Scope):
-    """Gathers a test's problems while it runs, and writes its record when it ends."""
+    """Gathers problems while a test or a fixture runs, and writes its record when it ends."""
 
-    def __init__(self, trace: Trace, test: str, index: int) -> None:
-        super().__init__(test, trace.write)
-        self.id = test
+    def __init__(self, trace: Trace, id: str, index: int, *, is_test: bool = True) -> None:
+        super().__init__(id if is_test else None, trace.write, fixture=id)
+        self.id = id
         self.index = index
         self.outcome: str | None = None  # as the runner gave it; a problem overrides it
-        self.problems: list[Record] = []
+        self.problems: list[Problem] = []
         self.output: list[tuple[str, str]] = []  # the stream's name, and the text
+        self.began = perf_counter()
+        self.ended: float | None = None
+        self.has_started = False
         self.timed_out = False
-        self.written: Record | None = None
+        self.written: scope.Record | None = None
         self._trace = trace
-        self._began = time.perf_counter()
+        self._shown_causes: set[str] = set()
 
-    def begin(self) -> None:
-        self._began = time.perf_counter()
+    def start(self) -> None:
+        """Record the calling thread's calls and checks here, until it calls `stop`."""
+        self.began, self.has_started = perf_counter(), True
         scope.begin(self)
+        self._leave = scope.enter(self)
+
+    def stop(self) -> None:
+        self._leave()
+        scope.end(self)
 
     def add_problem(self, outcome: str, error: BaseException, subtest: str | None = None) -> None:
-        if not self.timed_out:  # what follows a timeout is only its echo
-            self.problems.append(describe_problem(outcome, error, subtest))
+        if self.timed_out:  # what follows a timeout is only its echo
+            return
+        cause = self._hidden_cause_of(error)
+        if cause is not None:
+            if str(cause) in self._shown_causes and not subtest:
+                return
+            self._shown_causes.add(str(cause))
+            outcome, error = "error", cause.with_traceback(error.__traceback__)
+        self.problems.append(describe_problem(outcome, error, subtest))
+
+    def add_timeout(self, problem: Problem) -> None:
+        self.problems.append(problem)
+        self.timed_out = True
+
+    def unshown_errors(self) -> list[Exception]:
+        """The hidden errors that no problem tells of yet."""
+        return hidden_causes(e for e in self.hidden_errors if str(e) not in self._shown_causes)
+
+    def has_verdict(self) -> bool:
+        """False for a test that Ctrl-C cut short, and for a fixture that simply worked."""
+        return bool(self.outcome or self.problems or self.hidden_errors)
 
     def verdict(self) -> str:
+        if self.hidden_errors or self.has_error():
+            return "error"
         if self.problems:
-            return "error" if any(p["outcome"] == "error" for p in self.problems) else "failed"
+            return "failed"
         return self.outcome or "error"  # a runner that says nothing has not passed the test
 
+    def has_error(self) -> bool:
+        return any(problem["outcome"] == "error" for problem in self.problems)
+
     def finish(self) -> None:
+        """Write the record."""
+        self.ended = perf_counter()
         scope.end(self)
+        for error in self.unshown_errors():
+            self.add_problem("error", error)
+        verdict = self.verdict()
         if self.problems:
             self.facts["problems"] = self.problems
-        if self.output and self.verdict() in FAILING:
+        if self.output and verdict in FAILING:
             self.facts["output"] = "".join(text for _, text in self.output)[-_MOST_OUTPUT:]
-        duration = time.perf_counter() - self._began
-        self.written = self._trace.write_test(
-            self.id, self.index, self.verdict(), duration, self.facts
-        )
+        duration = self.ended - self.began
+        self.written = self._trace.write_test(self.id, self.index, verdict, duration, self.facts)
+
+    def _hidden_cause_of(self, error: BaseException) -> Exception | None:
+        """The hidden error that `error` is, or quotes, as an SDK quotes the reply to a miss."""
+        if not self.hidden_errors:
+            return None
+        candidates = [*self.unshown_errors(), *self.hidden_errors]
+        message = describe_problem("error", error)["message"]
+        same = (hidden for hidden in candidates if hidden is error)
+        quoted = (hidden for hidden in candidates if headline(str(hidden)) in message)
+        return next(same, None) or next(quoted, None)
 
 
-def describe_problem(outcome: str, error: BaseException, subtest: str | None = None) -> Record:
-    """An exception as the trace holds it, with the frames that concern the user."""
-    report = traceback.TracebackException(type(error), error, error.__traceback__)
-    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    ours_too = isinstance(error, (DshliteError, AssertionError))
-    report.stack[:] = [
-        summary for summary, frame in zip(report.stack, frames) if _is_relevant(frame, ours_too)
-    ]
-    return {
-        "outcome": outcome,
-        "subtest": subtest,
-        "exception": type(error).__name__,
-        "message": str(report),
-        "traceback": "".join(report.format()).rstrip(),
-    }
-
-
-def _is_relevant(frame: FrameType, hide_ours: bool) -> bool:
-    module = f"{frame.f_globals.get('__name__')}."
-    hidden = (*_PLUMBING, "dshlite", "unittest", "contextlib") if hide_ours else _PLUMBING
-    return "__unittest" not in frame.f_globals and not any(
-        module.startswith(f"{package}.") for package in hidden
-    )
+def write_errors(trace: Trace, name: str, errors: Iterable[Exception]) -> Entry:
+    """Write the record of errors that belong to no test, such as those hidden by an import."""
+    entry = Entry(trace, name, 0, is_test=False)
+    entry.hidden_errors.extend(errors)
+    entry.facts["stopped"] = 0
+    entry.finish()
+    return entry

@@ -5,27 +5,29 @@ from __future__ import annotations
 import os
 import sys
 import unittest
+from collections.abc import Iterator, Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import Any, TypedDict
 
 from ..errors import ConfigError
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from typing import Any
-
 DEFAULT_PATTERN = "test*.py"
+IMPORT_FAILURE = "unittest.loader._FailedTest."  # starts the ID of a module that did not import
 _FailedTest = vars(unittest.loader)["_FailedTest"]
 
 
-def load_tests(
-    tests: Sequence[str],
-    start: str | None = None,
-    pattern: str = DEFAULT_PATTERN,
-    top: str | None = None,
-    keywords: Sequence[str] = (),
-) -> unittest.TestSuite:
-    """`start`, `pattern`, `top` and `keywords` are unittest's -s, -p, -t and -k."""
+class Sources(TypedDict):
+    """Where the tests are."""
+
+    tests: list[str]  # folders, files and dotted names
+    start: str | None  # unittest's -s
+    pattern: str  # its -p
+    top: str | None  # its -t
+
+
+def load_tests(sources: Sources, keywords: Sequence[str] = ()) -> unittest.TestSuite:
+    """`keywords` are unittest's -k."""
+    pattern, top = sources["pattern"], sources["top"]
     if os.getcwd() not in sys.path:
         sys.path.insert(0, os.getcwd())  # as `python -m unittest` has it
 
@@ -36,9 +38,9 @@ def load_tests(
         return fresh
 
     suite = unittest.TestSuite()
-    if start or not tests:
-        suite.addTest(_discover(loader(), start or ".", pattern, top))
-    for name in tests:
+    if sources["start"] or not sources["tests"]:
+        suite.addTest(_discover(loader(), sources["start"] or ".", pattern, top))
+    for name in sources["tests"]:
         if os.path.isdir(name):
             sys.path.append(os.path.abspath(name))  # for the helpers that lie beside the tests
             suite.addTest(_discover(loader(), name, pattern, top or _import_root(name)))
@@ -61,11 +63,19 @@ def is_import_failure(test: object) -> bool:
     return isinstance(test, _FailedTest)
 
 
+def enclosing_names(dotted_name: str) -> list[str]:
+    """For `shop.Cart.test_total`: `shop`, `shop.Cart` and the name itself."""
+    parts = dotted_name.split(".")
+    return [".".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
+
+
 def refuse_django_database_tests(suite: unittest.TestSuite) -> None:
     """Only Django's runner swaps in a test database. Anywhere else they flush the real one."""
-    django = sys.modules.get("django.test")
-    for test in each_test(suite) if django else ():
-        if isinstance(test, vars(django)["SimpleTestCase"]) and test.databases:
+    django: Any = sys.modules.get("django.test")
+    if django is None:
+        return
+    for test in each_test(suite):
+        if isinstance(test, django.SimpleTestCase) and test.databases:
             raise ConfigError(
                 f"{test.id()} is a Django database test, and outside Django's runner it would "
                 "empty your real database. Nothing was run. Use:\n"
@@ -100,12 +110,11 @@ def _load_file(loader: unittest.TestLoader, path: str, top: str | None) -> unitt
         raise ConfigError(f"{path} is not a Python file; to score a case file, use `dshlite eval`")
     file = os.path.abspath(path)
     folder = os.path.dirname(file)
-    below = file.startswith(os.path.join(os.getcwd(), "")) and "." not in os.path.relpath(file)[:-3]
-    root = os.path.abspath(top or (os.getcwd() if below else _import_root(folder)))
+    root = os.path.abspath(top or (os.getcwd() if _has_dotted_name(file) else _import_root(folder)))
     if root not in sys.path:
         sys.path.insert(0, root)
     sys.path.append(folder)
-    name = os.path.relpath(file, root)[:-3].replace(os.sep, ".")
+    name = os.path.splitext(os.path.relpath(file, root))[0].replace(os.sep, ".")
     try:
         module = import_module(name)
     except (Exception, SystemExit) as error:
@@ -113,6 +122,12 @@ def _load_file(loader: unittest.TestLoader, path: str, top: str | None) -> unitt
     if not os.path.samefile(getattr(module, "__file__", None) or folder, file):
         raise ConfigError(f"{path} cannot be imported: {module!r} has its name; rename the file")
     return loader.loadTestsFromModule(module)
+
+
+def _has_dotted_name(file: str) -> bool:
+    """Whether the file can be imported from the current folder, as unittest would do."""
+    is_below = file.startswith(os.path.join(os.getcwd(), ""))
+    return is_below and "." not in os.path.splitext(os.path.relpath(file))[0]
 
 
 def _load_name(loader: unittest.TestLoader, name: str) -> unittest.TestSuite:
@@ -134,8 +149,6 @@ def _load_name(loader: unittest.TestLoader, name: str) -> unittest.TestSuite:
 
 
 def _is_missing(name: str, error: BaseException) -> bool:
-    parts = name.split(".")
     if isinstance(error, AttributeError):
-        return any(f"has no attribute {part!r}" in str(error) for part in parts)
-    modules = (".".join(parts[:depth]) for depth in range(1, len(parts) + 1))
-    return any(f"No module named {module!r}" in str(error) for module in modules)
+        return any(f"has no attribute {part!r}" in str(error) for part in name.split("."))
+    return any(f"No module named {module!r}" in str(error) for module in enclosing_names(name))

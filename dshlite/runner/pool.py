@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from contextvars import copy_context
+from functools import partial
 from queue import SimpleQueue
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    Job = Callable[[], object]
+Job = Callable[[], object]
 
 _WAKE_EVERY = 0.1  # on Windows, Ctrl-C does not interrupt a wait
 
@@ -20,56 +18,70 @@ class Pool:
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
+        self._jobs: SimpleQueue[Job | None] = SimpleQueue()  # None tells a worker to stop
         self._changed = threading.Condition()
         self._workers: set[threading.Thread] = set()
-        self._busy = 0
+        self._unfinished = 0  # jobs that are waiting or running
+        self._awaited = 0  # the caller is woken when no more than this many are
         self._crash: BaseException | None = None
-
-    def wait_for_room(self) -> None:
-        self._wait_until(lambda: self._busy < self._size)
+        self._is_closed = False
 
     def submit(self, job: Job) -> None:
-        self.wait_for_room()
-        context = copy_context()  # jobs see the context variables that they would on this thread
+        """Wait until a worker is free, and give it the job."""
+        self._wait_until_at_most(self._size - 1)
+        self.enqueue(job)
+
+    def enqueue(self, job: Job) -> None:
+        """Add a job without waiting. It sees the context variables that it would see here."""
         with self._changed:
-            self._busy += 1
-            if self._busy > len(self._workers):
-                worker = threading.Thread(target=self._work, name="dshlite-worker", daemon=True)
-                self._workers.add(worker)
-                worker.start()
-        self._jobs.put(lambda: context.run(job))
+            self._unfinished += 1
+            self._start_a_worker_if_needed()
+        self._jobs.put(partial(copy_context().run, job))
 
     def drain(self) -> None:
-        self._wait_until(lambda: self._busy == 0)
+        self._wait_until_at_most(0)
 
     def abandon(self, worker: threading.Thread) -> None:
         """Give a hung worker's place to a new one."""
         with self._changed:
             if worker in self._workers:
                 self._workers.remove(worker)
-                self._busy -= 1
-                self._changed.notify()
+                self._count_as_finished()
+                self._start_a_worker_if_needed()
 
     def close(self) -> None:
+        """Start no more jobs, and let the workers go."""
+        self._is_closed = True
         for _ in list(self._workers):
             self._jobs.put(None)
 
-    def _wait_until(self, condition: Callable[[], bool]) -> None:
+    def _start_a_worker_if_needed(self) -> None:
+        if len(self._workers) < min(self._unfinished, self._size):
+            worker = threading.Thread(target=self._work, name="dshlite-worker", daemon=True)
+            self._workers.add(worker)
+            worker.start()
+
+    def _count_as_finished(self) -> None:
+        self._unfinished -= 1
+        if self._unfinished <= self._awaited:
+            self._changed.notify()
+
+    def _wait_until_at_most(self, unfinished: int) -> None:
         with self._changed:
-            while not (self._crash or condition()):
+            self._awaited = unfinished
+            while self._unfinished > unfinished and not self._crash:
                 self._changed.wait(_WAKE_EVERY)
         if self._crash:
             raise self._crash
 
     def _work(self) -> None:
-        while job := self._jobs.get():
+        worker = threading.current_thread()
+        while (job := self._jobs.get()) and not (self._is_closed or self._crash):
             try:
                 job()
             except BaseException as error:
                 self._crash = error
             with self._changed:
-                if threading.current_thread() not in self._workers:
+                if worker not in self._workers:  # it was abandoned
                     return
-                self._busy -= 1
-                self._changed.notify()
+                self._count_as_finished()

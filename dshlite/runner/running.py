@@ -3,44 +3,40 @@
 from __future__ import annotations
 
 import sys
+import unittest
 import warnings
-from contextlib import ExitStack
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from contextlib import ExitStack, nullcontext
+from typing import Any
 
-if TYPE_CHECKING:
-    import unittest
-    from collections.abc import Callable
-
-    from .recorder import Recorder
+from .fixtures import fixtures_run_in
+from .result import TracingResult
 
 
 def run_suite(
     suite: unittest.TestSuite,
-    recorder: Recorder,
+    result: TracingResult,
     threads: int | None,
     timeout: float | None,
-    give_up: Callable[[], None],
+    give_up: Callable[[], object],
 ) -> bool:
     """Return whether a test timed out. `give_up` ends the process if the main thread stays hung."""
-    watchdog = None
-    with warnings.catch_warnings(), ExitStack() as stack:
+
+    def fixture_scope(given: object, name: str) -> Any:
+        return result.fixture(name) if given is result else nullcontext()  # a test's own suite
+
+    pool = watchdog = None
+    with warnings.catch_warnings(), fixtures_run_in(fixture_scope), ExitStack() as stack:
         if not sys.warnoptions:
             warnings.simplefilter("default")  # as unittest's own runner does
+        if threads:
+            from .parallel import on_threads
+
+            suite, pool = stack.enter_context(on_threads(suite, result, threads))
         if timeout:
             from .watchdog import Watchdog
 
-            watchdog = Watchdog(recorder, timeout, give_up)
+            watchdog = Watchdog(result, timeout, pool, give_up)
             stack.enter_context(watchdog.running())
-        if threads:
-            from .parallel import Scheduler
-            from .pool import Pool
-            from .threads import scopes_following_threads
-
-            pool = Pool(threads)
-            stack.callback(pool.close)
-            stack.enter_context(scopes_following_threads())
-            suite = Scheduler(suite, pool, recorder)
-            if watchdog:
-                watchdog.abandon = pool.abandon
-        suite(recorder)
+        suite(result)
     return bool(watchdog and watchdog.has_fired)

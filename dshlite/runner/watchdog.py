@@ -1,21 +1,24 @@
-"""End tests that outlast --test-timeout."""
+"""End tests and fixtures that outlast --test-timeout."""
 
 from __future__ import annotations
 
 import signal
 import sys
 import threading
-import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from time import monotonic
+from time import perf_counter
 from typing import Any
 
 from ..errors import DshliteError
-from .recorder import Recorder
+from .entry import Entry
+from .pool import Pool
+from .problems import describe_timeout, timeout_message
+from .result import TracingResult
 
 _CHECK_EVERY = 0.05
-_INTERRUPT_EVERY = 0.5
+_TIME_TO_TEAR_DOWN = 1.0  # after the first interrupt; a test that needs more is resisting
+_INTERRUPT_EVERY = 0.1
 _MOST_INTERRUPTS = 10
 
 
@@ -27,31 +30,29 @@ class FixtureTimeout(DshliteError):
     """unittest catches nothing but an `Exception` from a class or module fixture."""
 
 
-class _Watch:
-    def __init__(self, test: Any, seconds: float) -> None:
-        self.test = test  # None for a class or module fixture
-        self.deadline = monotonic() + seconds
-        self.interrupts = 0
-
-
 class Watchdog:
-    """A hung worker is left behind; the main thread is interrupted, as Ctrl-C would."""
+    """Leaves a hung worker behind, and interrupts a hung main thread as Ctrl-C would.
 
-    def __init__(self, recorder: Recorder, seconds: float, give_up: Callable[[], None]) -> None:
-        self.abandon: Callable[[threading.Thread], None] = lambda worker: None
+    `give_up` ends the process, if the main thread stays hung.
+    """
+
+    def __init__(
+        self,
+        result: TracingResult,
+        seconds: float,
+        pool: Pool | None,
+        give_up: Callable[[], object],
+    ) -> None:
         self.has_fired = False
-        self._recorder = recorder
+        self._result = result
         self._seconds = seconds
+        self._pool = pool
         self._give_up = give_up
-        self._message = f"timed out: still running after {seconds:g} s (--test-timeout)"
-        self._watches: dict[threading.Thread, _Watch] = {}
-        self._lock = threading.RLock()
-        self._signalled: _Watch | None = None
+        self._interrupts: dict[Entry, int] = {}
+        self._signalled: Entry | None = None
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        self._around("startTest", "stopTest")
-        self._around("_setupStdout", "_restoreStdout")  # unittest calls these around fixtures too
         stopped = threading.Event()
         handler = signal.signal(signal.SIGINT, self._on_signal)
         threading.Thread(target=self._patrol, args=[stopped], daemon=True).start()
@@ -61,74 +62,48 @@ class Watchdog:
             stopped.set()
             signal.signal(signal.SIGINT, handler)
 
-    def _around(self, opening: str, closing: str) -> None:
-        begin, end = getattr(self._recorder, opening), getattr(self._recorder, closing)
-
-        def begin_watch(*test: Any) -> None:
-            begin(*test)
-            watch = _Watch(test[0] if test else None, self._seconds)
-            self._watches[threading.current_thread()] = watch
-
-        def end_watch(*test: Any) -> None:
-            with self._lock:
-                self._watches.pop(threading.current_thread(), None)
-            end(*test)
-
-        setattr(self._recorder, opening, begin_watch)
-        setattr(self._recorder, closing, end_watch)
-
     def _patrol(self, stopped: threading.Event) -> None:
         while not stopped.wait(_CHECK_EVERY):
-            with self._lock:
-                for thread, watch in list(self._watches.items()):
-                    if monotonic() > watch.deadline:
-                        self._time_out(thread, watch)
+            with self._result.lock:  # so that no test finishes while it is being timed out
+                for thread in threading.enumerate():
+                    entry, test = self._running_on(thread)
+                    if entry and not entry.written and perf_counter() > self._deadline(entry):
+                        self._time_out(thread, entry, test)
 
-    def _time_out(self, thread: threading.Thread, watch: _Watch) -> None:
+    def _running_on(self, thread: threading.Thread) -> tuple[Entry | None, Any]:
+        return self._result.running.get(thread.ident or 0, (None, None))
+
+    def _deadline(self, entry: Entry) -> float:
+        interrupts = self._interrupts.get(entry, 0)
+        extra = _TIME_TO_TEAR_DOWN + (interrupts - 1) * _INTERRUPT_EVERY if interrupts else 0
+        return entry.began + self._seconds + extra
+
+    def _time_out(self, thread: threading.Thread, entry: Entry, test: Any) -> None:
         self.has_fired = True
-        if watch.test is not None and not watch.interrupts:
-            entry = self._recorder.entry(watch.test)
-            entry.problems.append(self._problem(thread))
-            entry.timed_out = True
-            if getattr(watch.test, "_outcome", None):  # or each later subTest swallows an interrupt
-                watch.test._outcome.result_supports_subtests = False
-        if thread is not threading.main_thread():
-            del self._watches[thread]
-            self._recorder.finish(watch.test)
-            self.abandon(thread)
-        elif watch.interrupts < _MOST_INTERRUPTS:
-            # The first interrupt leaves tearDown its own time; after that the test is resisting.
-            watch.deadline = monotonic() + (_INTERRUPT_EVERY if watch.interrupts else 1)
-            watch.interrupts += 1
-            self._signalled = watch
-            _interrupt(thread)
+        if not entry.timed_out:
+            entry.add_timeout(describe_timeout(thread, self._seconds))
+            if getattr(test, "_outcome", None):  # or each later subTest swallows an interrupt
+                test._outcome.result_supports_subtests = False
+        interrupts = self._interrupts.get(entry, 0)
+        if self._pool and thread is not threading.main_thread():
+            self._result.finish(entry, test)
+            self._pool.abandon(thread)
+        elif interrupts < _MOST_INTERRUPTS:
+            self._interrupts[entry] = interrupts + 1
+            self._signalled = entry
+            _interrupt(threading.main_thread())
         else:
-            if watch.test is not None:
-                self._recorder.finish(watch.test)
+            self._result.finish(entry, test)
             self._give_up()
 
-    def _problem(self, thread: threading.Thread) -> dict[str, Any]:
-        frames = []
-        for frame, line in traceback.walk_stack(sys._current_frames()[thread.ident or 0]):
-            if frame.f_code.co_name == "run" and "__unittest" in frame.f_globals:
-                break
-            if "__unittest" not in frame.f_globals:
-                frames.append((frame, line))
-        stack = "".join(traceback.StackSummary.extract(iter(frames[::-1])).format())
-        return {
-            "outcome": "error",
-            "subtest": None,
-            "exception": TestTimeout.__name__,
-            "message": self._message,
-            "traceback": f"Stack (most recent call last):\n{stack}TestTimeout: {self._message}",
-        }
-
     def _on_signal(self, number: int, frame: object) -> None:
-        watch, self._signalled = self._signalled, None
-        if watch is None:
+        signalled, self._signalled = self._signalled, None
+        if signalled is None:
             raise KeyboardInterrupt
-        if self._watches.get(threading.main_thread()) is watch:  # else it ended just in time
-            raise (FixtureTimeout if watch.test is None else TestTimeout)(self._message)
+        entry, test = self._running_on(threading.main_thread())
+        if entry is signalled:  # else it ended just in time
+            timeout = FixtureTimeout if test is None else TestTimeout
+            raise timeout(timeout_message(self._seconds))
 
 
 def _interrupt(main: threading.Thread) -> None:

@@ -109,11 +109,7 @@ def test_shards_are_stable_and_merge_into_the_whole_suite(project):
             class Rows(Case):
                 @cases([dict(case_id=n) for n in range(1, {rows})])
                 def test(self, row): pass
-            class Seen(Case):
-                seen = []
-                def test_a(self): self.seen.append(1)
-                @cases(range(6))
-                def test_b(self, _): self.assertTrue(self.seen)
+            @serial
             class Steps(Case):
                 def test_a(self): type(self).step = 1
                 @cases(range(6))

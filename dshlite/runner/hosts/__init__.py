@@ -1,1 +1,56 @@
-"""Trace the tests that another runner runs."""
+"""Trace another runner's tests. Loaded only if DSH_TRACE, DSH_RECORD or DSH_OFFLINE is set."""
+
+from __future__ import annotations
+
+import atexit
+import os
+import sys
+import traceback
+from contextlib import ExitStack
+from typing import Any
+
+from ...trace import scope
+from ...trace.writer import Trace
+from ..header import run_header
+from .rerun import is_django
+
+
+def attach() -> None:
+    """Listen to whichever runner is importing dshlite, for the rest of the process."""
+    if _is_our_own_command():
+        return
+    pytest_config = _pytest_config()
+    runner = "pytest" if pytest_config else "django" if is_django() else "unittest"
+    header = run_header(runner, os.path.basename(os.getcwd()))
+    trace = Trace(os.environ.get("DSH_TRACE") or None, header)  # opened at its first record
+    outside_tests = scope.OutsideTests(trace.write)
+    scope.begin(outside_tests)
+    until_exit = ExitStack()
+    atexit.register(until_exit.close)
+    until_exit.callback(trace.close)
+    if pytest_config:
+        from .pytest import Plugin
+
+        pytest_config.pluginmanager.register(Plugin(trace, outside_tests))
+    else:
+        from .unittest import Listener
+
+        until_exit.enter_context(Listener(trace, outside_tests).listening())
+
+
+def _is_our_own_command() -> bool:
+    """`dshlite run` and `eval` read the same variables, and do the tracing themselves."""
+    script = os.path.basename(sys.argv[0]) if sys.argv else ""
+    if script.removesuffix(".exe") == "dshlite":
+        return True
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    starts = (frame for frame in frames if frame.f_code.co_name == "_run_module_as_main")
+    return any(frame.f_locals.get("mod_name") == "dshlite" for frame in starts)
+
+
+def _pytest_config() -> Any:
+    if "pytest" not in sys.modules:
+        return None
+    from ...marks.pytest import running_config
+
+    return running_config()

@@ -1,115 +1,152 @@
-"""Trace tests that another runner runs. Loaded only if DSH_TRACE, _RECORD or _OFFLINE is set."""
+"""Trace tests under a runner built on unittest, such as its own or Django's."""
 
 from __future__ import annotations
 
-import atexit
-import os
 import sys
 import traceback
 import unittest
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import wraps
 from itertools import takewhile
-from typing import TYPE_CHECKING
+from typing import Any
 
 from ...trace import scope
 from ...trace.writer import Trace
-from .. import commands
-from ..entry import Entry, run_header
+from ..entry import Entry, write_errors
+from ..fixtures import fixtures_run_in
 from ..loading import each_test
-from ..recorder import Recorder
+from ..plan import Plan
+from ..problems import hidden_causes
+from ..result import TracingResult
+from .rerun import unittest_command
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from types import FrameType
-    from typing import Any
+__unittest = True
 
-_EVENTS = (
-    "startTest stopTest addSuccess addSkip addFailure addError addSubTest "
-    "addExpectedFailure addUnexpectedSuccess"
-)
-
-
-def attach() -> None:
-    pytest_config = _running_pytest()
-    runner = "pytest" if pytest_config else "django" if _is_django() else "unittest"
-    header = run_header(runner, os.path.basename(os.getcwd()))
-    trace = Trace(os.environ.get("DSH_TRACE") or None, header)  # opened at its first record
-    atexit.register(trace.close)
-    outside_tests = scope.Scope(None, trace.write)
-    scope.begin(outside_tests)
-    if pytest_config:
-        from .pytest import Plugin
-
-        pytest_config.pluginmanager.register(Plugin(trace))
-    else:
-        _listen_to_results(Recorder(trace, {}, _describe_failure), outside_tests)
+_PROBLEM_EVENTS = ("addFailure", "addError", "addSubTest")
+_OTHER_EVENTS = ("addSuccess", "addSkip", "addExpectedFailure", "addUnexpectedSuccess")
+_EVENTS = ("startTest", "stopTest", "stopTestRun", *_PROBLEM_EVENTS, *_OTHER_EVENTS)
+_ErrorHolder = vars(unittest.suite)["_ErrorHolder"]  # how unittest reports what is no test
 
 
-def _running_pytest() -> Any:
-    """Found on the stack, so that a copied folder needs no entry point to be a plugin."""
-    module = sys.modules.get("_pytest.config")
-    found = (frame.f_locals.get("config") for frame in _callers())
-    return module and next((config for config in found if type(config) is module.Config), None)
+class _Traced(_ErrorHolder):  # type: ignore[misc, valid-type]
+    """Stands for an error that is in the trace already."""
 
 
-def _callers() -> Iterator[FrameType]:
-    return (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+class Listener:
+    """Hears the runner's result, since every such result passes its events up to `TestResult`."""
 
+    def __init__(self, trace: Trace, outside_tests: scope.OutsideTests) -> None:
+        self._trace = trace
+        self._outside_tests = outside_tests
+        self._host: object = None  # the runner's own result
+        self._is_echo = False
+        self._tracer = TracingResult(trace, Plan({}), lambda _, test: unittest_command(test))
+        self._tracer.tells_if_more = True
 
-def _is_django() -> bool:
-    return "django" in sys.modules and sys.argv[1:2] == ["test"]
+    @contextmanager
+    def listening(self) -> Iterator[None]:
+        for event in _EVENTS:
+            self._listen_for(event)
+        with fixtures_run_in(self._fixture_scope):
+            yield
 
-
-def _listen_to_results(recorder: Recorder, outside_tests: scope.Scope) -> None:
-    """Every unittest runner's result passes its events up to `TestResult`."""
-    hosts: list[object] = []
-
-    def listen(event: str) -> None:
+    def _listen_for(self, event: str) -> None:
         original = getattr(unittest.TestResult, event)
 
         @wraps(original)
-        def tell_recorder(result: object, test: Any, *args: Any, **kwargs: Any) -> Any:
-            # A result first seen inside a test, or inside `dshlite run`, is not the runner's.
-            if result is not recorder and result not in hosts and scope.current() is outside_tests:
-                hosts[:] = [] if _is_replayed() else [result]
-                recorder.plan, recorder.tells_if_more = _running_suite(), True
-            if hosts and result is hosts[0]:
-                getattr(recorder, event)(test, *args, *kwargs.values())
-                _tell_how_to_rerun(event, test, [*args, *kwargs.values()])
-            return original(result, test, *args, **kwargs)
+        def heard(result: Any, *args: Any, **kwargs: Any) -> Any:
+            if event == "stopTestRun":
+                self._end_run(result)
+            elif self._is_traced(result):
+                self._pass_on(result, event, *args, *kwargs.values())
+            return original(result, *args, **kwargs)
 
-        setattr(unittest.TestResult, event, tell_recorder)
+        setattr(unittest.TestResult, event, heard)
 
-    for event in _EVENTS.split():
-        listen(event)
+    def _is_host(self, result: object) -> bool:
+        """A result first seen inside a test is that test's own, and not the runner's."""
+        is_new = result is not self._host and result is not self._tracer
+        if is_new and scope.current() is self._outside_tests:
+            suites = _running_suites()
+            # A forked worker of Django's has its parent's suite on the stack, but runs only a part.
+            own = list(takewhile(lambda suite: not hasattr(suite, "subsuites"), suites))
+            self._host = result
+            self._is_echo = _is_djangos_echo()
+            self._tracer.plan = Plan.of(each_test(own[-1]) if own else ())
+        return result is self._host
+
+    def _is_traced(self, result: object) -> bool:
+        return self._is_host(result) and not self._is_echo
+
+    def _pass_on(self, host: Any, event: str, test: Any, *details: Any) -> None:
+        if isinstance(test, _Traced):
+            return
+        if event == "stopTest":
+            _show_hidden_errors(host, test, self._tracer.entry(test))
+        getattr(self._tracer, event)(test, *details)
+        if event == "startTest" and isinstance(test, unittest.TestCase):
+            # Added first, so it runs last: the runner then shows the test once, as an error.
+            test.addCleanup(_raise_hidden_error, self._tracer.entry(test))
+        elif event in _PROBLEM_EVENTS and details[-1] is not None:
+            _, error, _ = details[-1]
+            _tell_how_to_rerun(test, error)
+
+    def _fixture_scope(self, result: object, name: str) -> AbstractContextManager[object]:
+        if isinstance(result, unittest.TestResult) and self._is_traced(result):
+            return self._fixture(result, name)
+        return nullcontext()
+
+    @contextmanager
+    def _fixture(self, host: unittest.TestResult, name: str) -> Iterator[None]:
+        with self._tracer.fixture(name) as entry:
+            yield
+            _show_hidden_errors(host, _Traced(name), entry)
+
+    def _end_run(self, result: unittest.TestResult) -> None:
+        if not self._is_host(result):
+            return
+        for name, errors in self._outside_tests.take_hidden_errors().items():
+            write_errors(self._trace, name, errors)
+            for error in hidden_causes(errors):
+                result.addError(_Traced(name), _as_reported(error))
 
 
-def _running_suite() -> dict[str, int]:
-    """The place of each test of the outermost suite that is being run."""
-    selves = [frame.f_locals.get("self") for frame in _callers() if frame.f_code.co_name == "run"]
-    suites = [suite for suite in selves if isinstance(suite, unittest.BaseTestSuite)]
-    # A forked worker of Django's has its parent's suite on the stack, but runs only a part.
-    own = list(takewhile(lambda suite: not hasattr(suite, "subsuites"), suites))
-    tests = each_test(own[-1]) if own else ()
-    return {test.id(): at for at, test in enumerate(tests) if hasattr(test, "id")}
+def _raise_hidden_error(entry: Entry) -> None:
+    for error in entry.unshown_errors():
+        raise error
 
 
-def _is_replayed() -> bool:
+def _show_hidden_errors(host: unittest.TestResult, test: Any, entry: Entry) -> None:
+    """See that the runner counts an error, if it has not yet. A test may run its cleanups early."""
+    errors = entry.unshown_errors()
+    if errors and not entry.has_error():
+        host.addError(test, _as_reported(errors[0]))
+
+
+def _as_reported(error: Exception) -> Any:
+    return type(error), error, error.__traceback__
+
+
+def _running_suites() -> list[unittest.BaseTestSuite]:
+    """The suites whose `run` is on the stack, the innermost first."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
+    selves = (frame.f_locals.get("self") for frame in frames if frame.f_code.co_name == "run")
+    return [suite for suite in selves if isinstance(suite, unittest.BaseTestSuite)]
+
+
+def _is_djangos_echo() -> bool:
     """The main process of `manage.py test --parallel` repeats the events of its workers."""
-    django = (f for f in _callers() if f.f_globals.get("__name__") == "django.test.runner")
-    suite = next((frame.f_locals.get("self") for frame in django), None)
-    return hasattr(suite, "subsuites")
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        if frame.f_globals.get("__name__") == "django.test.runner":
+            return hasattr(frame.f_locals.get("self"), "subsuites")
+    return False
 
 
-def _tell_how_to_rerun(event: str, test: Any, details: list[Any]) -> None:
-    if event in ("addFailure", "addError", "addSubTest") and details[-1] is not None:
-        command = _rerun_command(test)
-        if command:
-            _add_note(details[-1][1], command)
-
-
-def _add_note(error: BaseException, command: str) -> None:
+def _tell_how_to_rerun(test: Any, error: BaseException) -> None:
+    command = unittest_command(test)
+    if command is None:
+        return
     if sys.version_info >= (3, 11):
         with suppress(AttributeError):  # a frozen exception
             error.add_note(f"rerun: {command}")
@@ -117,25 +154,5 @@ def _add_note(error: BaseException, command: str) -> None:
         print(f"rerun: {command}", file=sys.stderr)
 
 
-def _describe_failure(entry: Entry, test: Any) -> None:
-    entry.facts["replay"] = _rerun_command(test)
-
-
-def _rerun_command(test: Any) -> str | None:
-    module = sys.modules.get(type(test).__module__)
-    file = getattr(module, "__file__", None)
-    if not (module and file) or module.__name__.startswith("unittest."):
-        return None
-    start = [commands.python(), "-m", "unittest"]
-    if _is_django():
-        return commands.command_line(commands.python(), sys.argv[0], "test", test.id())
-    if module.__name__ == "__main__":
-        return commands.command_line(commands.python(), file, test.id().removeprefix("__main__."))
-    root = os.path.abspath(file)
-    for _ in module.__name__.split("."):
-        root = os.path.dirname(root)
-    if root == os.getcwd():
-        return commands.command_line(*start, test.id())
-    folder = root.removeprefix(os.path.join(os.getcwd(), ""))
-    only = ["-p", os.path.basename(file), "-k", f"*{test.id()}"]
-    return commands.command_line(*start, "discover", "-s", folder, *only)
+def attach() -> None:
+    sys.modules[__name__.rpartition(".")[0]].attach()

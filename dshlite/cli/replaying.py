@@ -1,0 +1,65 @@
+"""`--replay`: the command that a failure records, and what running that command shows."""
+
+from __future__ import annotations
+
+import os
+from argparse import Namespace
+from collections.abc import Iterable
+from typing import TextIO
+
+from ..errors import ConfigError
+from ..llm.settings import setting
+from ..report.terminal import show
+from ..runner.commands import command_line, dshlite, option, portable_path
+from ..trace.scope import Record
+
+
+def command_for_replays(
+    command: str, words: Iterable[str], args: Namespace, trace: str | None
+) -> str:
+    """All but the test's ID. It also works for someone who has the code but not the trace."""
+    flags = []
+    offline = args.offline or setting("DSH_OFFLINE")
+    if offline:
+        flags += option("--offline", portable_path(offline))
+    if trace and not os.path.isabs(portable_path(trace)):  # else it is this machine's alone
+        flags += option("--trace", portable_path(trace))
+    return command_line(*dshlite(), command, *words, *flags)
+
+
+def with_replay_of(test_id: str, command: str) -> str:
+    return f"{command} {command_line(*option('--replay', test_id))}"
+
+
+class Replay:
+    """One test's new run, and its earlier one if a trace has that."""
+
+    def __init__(self, test_id: str, traces_newest_first: list[str]) -> None:
+        from ..report.replay import Recorded, find_recorded
+
+        self.recorded: Recorded | None = None
+        self.why_unrecorded = ""
+        try:
+            self.recorded = find_recorded(test_id, traces_newest_first)
+        except ConfigError as error:
+            self.why_unrecorded = str(error)
+        self._records: dict[str, list[Record]] = {"run": [], "call": [], "test": []}
+
+    def recorded_calls(self) -> list[Record]:
+        if self.recorded is None:
+            return []
+        return [*self.recorded.calls, *self.recorded.fixture_calls]
+
+    def add(self, record: Record) -> None:
+        self._records.setdefault(record["type"], []).append(record)
+
+    def show(self, stream: TextIO) -> None:
+        """Print the new run's calls in full, and what differs from the earlier run."""
+        from ..report.replay import Recorded, describe_replay
+
+        (header,), calls, tests = (self._records[kind] for kind in ("run", "call", "test"))
+        if tests and self.recorded:
+            own_calls = [call for call in calls if call["test"]]
+            fixture_calls = [call for call in calls if not call["test"]]
+            new = Recorded("", header, own_calls, tests[0], fixture_calls)
+            show(stream, describe_replay(self.recorded, new) + "\n")

@@ -1,0 +1,99 @@
+"""Name class and module fixtures as unittest does, and give each a scope while it runs."""
+
+from __future__ import annotations
+
+import unittest
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from functools import wraps
+from typing import Any
+from unittest.util import strclass
+
+__unittest = True
+
+# Given a result and a fixture's name, gives the block in which that fixture is to run.
+FixtureScope = Callable[[Any, str], AbstractContextManager[object]]
+
+
+def fixture_name(step: str, covered: str) -> str:
+    """Such as `setUpClass (shop.CartTest)`."""
+    return f"{step} ({covered})"
+
+
+def split_fixture_name(name: str) -> tuple[str, str]:
+    """The step, and the class or module that it covers. The second is empty for a test's ID."""
+    step, _, covered = name.removesuffix(")").partition(" (")
+    return step, covered
+
+
+def has_class_fixtures(kind: type) -> bool:
+    if getattr(kind, "_class_cleanups", None):
+        return True
+    own_bases = (vars(base) for base in kind.__mro__ if base is not unittest.TestCase)
+    return any("setUpClass" in members or "tearDownClass" in members for members in own_bases)
+
+
+def _previous_class(result: Any) -> type | None:
+    return getattr(result, "_previousTestClass", None)
+
+
+def _class_set_up(test: Any, result: Any) -> str | None:
+    if test.__class__ is _previous_class(result):
+        return None
+    return fixture_name("setUpClass", strclass(test.__class__))
+
+
+def _class_tear_down(test: Any, result: Any) -> str | None:
+    previous = _previous_class(result)
+    if previous is None or previous is test.__class__:
+        return None
+    return fixture_name("tearDownClass", strclass(previous))
+
+
+def _module_set_up(test: Any, result: Any) -> str | None:
+    previous, module = _previous_class(result), test.__class__.__module__
+    if previous is not None and previous.__module__ == module:
+        return None
+    return fixture_name("setUpModule", module)
+
+
+def _module_tear_down(result: Any) -> str | None:
+    previous = _previous_class(result)
+    return None if previous is None else fixture_name("tearDownModule", previous.__module__)
+
+
+# The methods by which a suite runs fixtures, each with a function that takes the same arguments
+# and names the fixture that is due, if one is. unittest offers no hook for this.
+_STEPS: dict[str, Callable[..., str | None]] = {
+    "_handleClassSetUp": _class_set_up,
+    "_tearDownPreviousClass": _class_tear_down,
+    "_handleModuleFixture": _module_set_up,
+    "_handleModuleTearDown": _module_tear_down,
+}
+
+
+@contextmanager
+def fixtures_run_in(fixture_scope: FixtureScope) -> Iterator[None]:
+    originals = {method: getattr(unittest.TestSuite, method) for method in _STEPS}
+    for method, original in originals.items():
+        setattr(unittest.TestSuite, method, _scoped(original, _STEPS[method], fixture_scope))
+    try:
+        yield
+    finally:
+        for method, original in originals.items():
+            setattr(unittest.TestSuite, method, original)
+
+
+def _scoped(
+    step: Callable[..., None], name_of: Callable[..., str | None], fixture_scope: FixtureScope
+) -> Callable[..., None]:
+    @wraps(step)
+    def step_in_scope(suite: unittest.TestSuite, *arguments: Any) -> None:
+        name, result = name_of(*arguments), arguments[-1]
+        if name is None:
+            step(suite, *arguments)
+            return
+        with fixture_scope(result, name):
+            step(suite, *arguments)
+
+    return step_in_scope
