@@ -5,16 +5,15 @@ from __future__ import annotations
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from time import perf_counter
-from typing import Any
+from typing import Any, Protocol
 
 from ..errors import DshliteError
 from .entry import Entry
 from .pool import Pool
 from .problems import describe_timeout, timeout_message
-from .result import TracingResult
 
 _CHECK_EVERY = 0.05
 _TIME_TO_TEAR_DOWN = 1.0  # after the first interrupt; a test that needs more is resisting
@@ -30,6 +29,21 @@ class FixtureTimeout(DshliteError):
     """unittest catches nothing but an `Exception` from a class or module fixture."""
 
 
+class Watched(Protocol):
+    """What runs the tests, or the cases of `eval`."""
+
+    @property
+    def lock(self) -> AbstractContextManager[Any]:
+        """Held while an entry is being finished."""
+
+    @property
+    def running(self) -> Mapping[int, tuple[Entry, Any]]:
+        """What each thread is running: its entry, and its test, which is None for a fixture."""
+
+    def finish(self, entry: Entry, test: Any, /) -> None:
+        """Write the entry's record, unless it is written already."""
+
+
 class Watchdog:
     """Leaves a hung worker behind, and interrupts a hung main thread as Ctrl-C would.
 
@@ -38,7 +52,7 @@ class Watchdog:
 
     def __init__(
         self,
-        result: TracingResult,
+        result: Watched,
         seconds: float,
         pool: Pool | None,
         give_up: Callable[[], object],
