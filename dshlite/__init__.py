@@ -12,6 +12,6 @@ __version__ = "0.2.0"
 export_lazily(__name__)
 
 if any(os.environ.get(name) for name in ("DSH_TRACE", "DSH_RECORD", "DSH_OFFLINE")):
-    from .runner.hosts.unittest import attach as _attach
+    from .runner.hosts import attach as _attach
 
     _attach()
