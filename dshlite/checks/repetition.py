@@ -3,23 +3,62 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+import sys
+from array import array
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import islice
+from typing import NamedTuple
 
 from ..text.display import excerpt
 from ..text.fences import without_code
-from ..text.folding import is_cjk
+from ..text.folding import is_cjk, without_list_numbers
 from .result import Result, check, explain, read
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    Loop = tuple[int, int, int]  # first token, tokens in one round, rounds
-
-_NUMBERING = r"(?m)^[ \t*#]*\d{1,4}(?:[.)] |、)"  # a looping list still counts upwards
 _TOKEN = r"[A-Za-z0-9]+|[^\W_]"
+_LITERAL = r"(?i)true|false|null|none|nan|\b[XO]\b"
+_LAUGHTER = ("ha", "la", "na")
+
 _PARAGRAPH = 25  # words; anything shorter may be said twice
-_LONGEST_SYMBOL_RUN = 200  # rules and padding are shorter
-_LONGEST_LETTER_RUN = 40  # a scream is shorter
+_WORDS_IN_A_CHARACTER = 0.6  # of Chinese
+# The longer a stretch is, the fewer rounds make a loop. Each row gives the least words, the rounds
+# of a loop, and the rounds if the answer holds nothing else.
+_ROUNDS_OF_A_LOOP = [(80, 2, 2), (_PARAGRAPH, 3, 2), (8, 3, 3), (5, 4, 3), (2, 5, 4), (0, 6, 4)]
+_ROUNDS_OF_LAUGHTER = 16
+_ROUNDS_OF_A_VALUE = 100  # in data and code, as in [0, 0, 0]
+_ROUNDS_OF_A_RECORD = 12
+_SHORTEST_RECORD = 4  # tokens
+
+_GRAM_WIDTHS = (3, 16)
+_REACH_BACK = 200  # tokens
+# Of the grams that lie far back, a sample is enough to find a loop that long.
+_RECENT_GRAMS = 50_000
+_SAMPLE_EVERY = 64
+
+_SHORTEST_SENTENCE = 24  # bytes, so that a Chinese character counts for three
+_ROUNDS_OF_A_SENTENCE = 4
+_RECYCLED_SHARE = 0.6
+
+_CHARACTER_RUN = r"(?s)(.{1,12}?)\1{15}"
+_LONGEST_SCREAM = 40
+_LONGEST_EMOJI_RUN = 50
+_LONGEST_RULE = 200
+_LONGEST_PADDING = 400  # of a table's cell
+
+
+class _Loop(NamedTuple):
+    unit: str
+    rounds: int
+    start: int
+
+
+class _Run(NamedTuple):
+    """Tokens that repeat, from the `first`, with a fixed period."""
+
+    first: int
+    period: int
+    rounds: int
 
 
 @check
@@ -30,104 +69,138 @@ def not_repetitive(answer: object) -> Result:
     """
     text = read(answer)
     prose = without_code(text)
-    found = _back_to_back(text, prose) or _recycled_sentences(prose) or _character_run(text)
-    if not found:
+    loop = _back_to_back(text, prose) or _recycled_sentences(prose) or _character_run(text)
+    if not loop:
         return Result(True)
-    unit, times, start = found
     message = explain(
-        f"the answer loops: {excerpt(unit)} comes {times:,} times",
-        where=excerpt(text, start, start + len(unit) * 2),
+        f"the answer loops: {excerpt(loop.unit)} comes {loop.rounds:,} times",
+        where=excerpt(text, loop.start, loop.start + len(loop.unit) * 2),
         fix="raise the temperature or the repetition penalty, and check the stop sequences",
     )
     return Result(False, message)
 
 
-def _back_to_back(text: str, prose: str) -> tuple[str, int, int] | None:
-    """The same words several times in a row; the longer they are, the fewer rounds it takes."""
-    unnumbered = re.sub(_NUMBERING, lambda marker: " " * len(marker[0]), text)
-    spans = [token.span() for token in re.finditer(_TOKEN, unnumbered)]
-    tokens = [text[start:end].lower() for start, end in spans]
-    for first, period, rounds in _runs(tokens):
-        is_everything = len(tokens) <= (rounds + 1) * period
-        if rounds < _rounds_of_a_loop(tokens[first : first + period], is_everything):
-            continue
-        start, end = spans[first][0], spans[first + period - 1][1]
-        stretch = text[start : spans[first + rounds * period - 1][1]]
-        is_data = prose[start] == " " or _is_data(stretch, rounds)
-        if not is_data or rounds >= (100 if period < 4 else 12):
-            return text[start:end], rounds, start
+class _Tokens:
+    """A text's words and Chinese characters, kept in little memory."""
+
+    def __init__(self, text: str) -> None:
+        self._text = without_list_numbers(text)  # a looping list still counts upwards
+        self.words = [sys.intern(token[0].lower()) for token in re.finditer(_TOKEN, self._text)]
+
+    def span(self, first: int, count: int) -> tuple[int, int]:
+        last = first + count - 1
+        return self._starts[first], self._starts[last] + len(self.words[last])
+
+    @cached_property
+    def _starts(self) -> array[int]:
+        return array("q", (token.start() for token in re.finditer(_TOKEN, self._text)))
+
+
+def _back_to_back(text: str, prose: str) -> _Loop | None:
+    """The same words several times in a row."""
+    tokens = _Tokens(text)
+    for width in _GRAM_WIDTHS:
+        for first, period, rounds in _runs(tokens.words, width):
+            is_everything = len(tokens.words) <= (rounds + 1) * period
+            if rounds < _rounds_of_a_loop(tokens.words[first : first + period], is_everything):
+                continue
+            start, end = tokens.span(first, rounds * period)
+            is_code = prose[start] == " "
+            if is_code or _is_data(text[start:end], rounds):
+                is_record = period >= _SHORTEST_RECORD
+                if rounds < (_ROUNDS_OF_A_RECORD if is_record else _ROUNDS_OF_A_VALUE):
+                    continue
+            return _Loop(text[slice(*tokens.span(first, period))], rounds, start)
     return None
 
 
 def _rounds_of_a_loop(unit: list[str], is_everything: bool) -> int:
-    words = len(unit) - sum(is_cjk(token[0]) for token in unit) * 0.4
-    if len(unit) == 1 and (is_cjk(unit[0][0]) or unit[0] in ("ha", "la", "na")):
-        return 16  # laughter and singing
-    if words >= _PARAGRAPH:
-        return 2 if is_everything or words >= 80 else 3
-    if words >= 5:
-        return 3 if is_everything or words >= 8 else 4
-    return 4 if is_everything else 5 if words >= 2 else 6
+    if len(unit) == 1 and (is_cjk(unit[0]) or unit[0] in _LAUGHTER):
+        return _ROUNDS_OF_LAUGHTER
+    characters = sum(map(is_cjk, unit))
+    words = len(unit) - characters + characters * _WORDS_IN_A_CHARACTER
+    _, among_text, alone = next(row for row in _ROUNDS_OF_A_LOOP if words >= row[0])
+    return alone if is_everything else among_text
 
 
-def _runs(tokens: list[str]) -> Iterator[Loop]:
+def _runs(tokens: list[str], width: int) -> Iterator[_Run]:
     """Find stretches that repeat with a fixed period.
 
-    Inside one, some short or long run of tokens was last seen exactly a period ago.
-    Trying only those distances, and skipping what was compared, keeps the time linear.
+    Inside one, some gram of `width` tokens was last seen exactly a period ago. Trying only those
+    distances, and skipping what was compared, keeps the time linear.
     """
-    for width in (3, 16):
-        last_seen: dict[tuple[str, ...], int] = {}
-        compared_to = 0
-        for index, gram in enumerate(zip(*(tokens[shift:] for shift in range(width)))):
-            period = index - last_seen.get(gram, index)
-            last_seen[gram] = index
-            if not period or index < compared_to:
-                continue
-            start = end = index
-            while end < len(tokens) and tokens[end] == tokens[end - period]:
-                end += 1
-            floor = max(period, index - 200)
-            while start > floor and tokens[start - 1] == tokens[start - 1 - period]:
-                start -= 1
-            compared_to = end if end - start < period else max(index, end - period)
-            if end - start >= (period if period >= _PARAGRAPH else 2 * period):
-                yield start - period, period, (end - start) // period + 1
+    last_seen: dict[tuple[str, ...], int] = {}
+    compared_to = 0
+    grams = zip(*(islice(tokens, shift, None) for shift in range(width)))
+    for index, gram in enumerate(grams):
+        if index % _RECENT_GRAMS == 0:
+            last_seen = {old: at for old, at in last_seen.items() if at % _SAMPLE_EVERY == 0}
+        period = index - last_seen.get(gram, index)
+        last_seen[gram] = index
+        if not period or index < compared_to:
+            continue
+        start, end = _echo_around(tokens, index, period)
+        rounds = (end - start) // period + 1
+        compared_to = end if rounds == 1 else max(index, end - period)
+        if rounds >= (2 if period >= _PARAGRAPH else 3):
+            yield _Run(start - period, period, rounds)
+
+
+def _echo_around(tokens: list[str], index: int, period: int) -> tuple[int, int]:
+    """The stretch around `index` in which each token is the same as a period before."""
+    start = end = index
+    while end < len(tokens) and tokens[end] == tokens[end - period]:
+        end += 1
+    earliest = max(period, index - _REACH_BACK)
+    while start > earliest and tokens[start - 1] == tokens[start - 1 - period]:
+        start -= 1
+    return start, end
 
 
 def _is_data(stretch: str, rounds: int) -> bool:
     """Cells of one row, numbers, JSON values and drawings repeat by right; whole rows do not."""
     is_cells = stretch.count("|") >= rounds - 1 and stretch.count("\n") < rounds - 1
     is_values = stretch.count('",') + stretch.count("},") >= rounds - 1
-    literals = re.sub(r"(?i)true|false|null|none|nan|\b[XO]\b", "", stretch)
-    return is_cells or is_values or not any(map(str.isalpha, literals))
+    return is_cells or is_values or not any(map(str.isalpha, re.sub(_LITERAL, "", stretch)))
 
 
-def _recycled_sentences(text: str) -> tuple[str, int, int] | None:
+def _recycled_sentences(text: str) -> _Loop | None:
     """A few sentences, shuffled, make up most of the answer."""
-    counts: dict[str, int] = {}
-    for line in re.sub(_NUMBERING, "", text).splitlines():
-        if "|" not in line and '":' not in line:
-            for sentence in re.split(r"[.!?] |[。！？]", line + " "):
-                sentence = sentence.strip(" -*")
-                if len(sentence.encode("utf-8", "replace")) >= 24:
-                    counts[sentence] = counts.get(sentence, 0) + 1
-    most = max(counts, key=counts.__getitem__, default=None)
+    counts = Counter(_prose_sentences(text))
     recycled = sum(len(sentence) * (count - 1) for sentence, count in counts.items())
-    if most and counts[most] >= 4 and recycled > 0.6 * len(text):
-        return most, counts[most], text.find(most)
-    return None
+    if recycled <= _RECYCLED_SHARE * len(text):
+        return None
+    ((sentence, count),) = counts.most_common(1)
+    return _Loop(sentence, count, text.find(sentence)) if count >= _ROUNDS_OF_A_SENTENCE else None
 
 
-def _character_run(text: str) -> tuple[str, int, int] | None:
+def _prose_sentences(text: str) -> Iterator[str]:
+    """A rough cut, which leaves out tables, JSON and whatever is too short to matter."""
+    for line in without_list_numbers(text).splitlines():
+        if "|" not in line and '":' not in line:
+            for piece in re.split(r"[.!?] |[。！？]", line + " "):
+                sentence = piece.strip(" -*")
+                if len(sentence.encode("utf-8", "replace")) >= _SHORTEST_SENTENCE:
+                    yield sentence
+
+
+def _character_run(text: str) -> _Loop | None:
     """A few characters without end, which make no words: "!!!!…", "abababab…"."""
-    for run in re.finditer(r"(?s)(.{1,12}?)\1{15,}", text):
-        unit = run[1]
-        rounds = len(run[0]) // len(unit)
-        if unit.isalpha():
-            most = _LONGEST_LETTER_RUN
-        else:
-            most = _LONGEST_SYMBOL_RUN if unit.isascii() or "─" <= unit[0] <= "▟" else 50
-        if rounds > most * (2 if unit in " -" else 1):  # tables are padded with these
-            return unit, rounds, run.start()
+    end = 0
+    while run := re.compile(_CHARACTER_RUN).search(text, end):
+        unit, end = run[1], run.end()
+        while text.startswith(unit, end):  # in the pattern, each round would cost memory
+            end += len(unit)
+        rounds = (end - run.start()) // len(unit)
+        if rounds > _longest_run_of(unit):
+            return _Loop(unit, rounds, run.start())
     return None
+
+
+def _longest_run_of(unit: str) -> int:
+    if unit.isalpha():
+        return _LONGEST_SCREAM
+    if unit in (" ", "-", " -"):
+        return _LONGEST_PADDING
+    is_box_drawing = "─" <= unit[0] <= "▟"
+    return _LONGEST_RULE if unit.isascii() or is_box_drawing else _LONGEST_EMOJI_RUN

@@ -33,6 +33,7 @@ _BETWEEN_FIGURES = f"(?<=[0-9])(?=[{_SMALL_FIGURES}])|(?<=[①-⑳])(?=[0-9])"
 _COMMA_BETWEEN_NUMBERS = "，(?<=[0-9].)(?=[0-9])"
 _SPECIAL = f"[{''.join(_LOOKALIKES)}{_SMALL_FIGURES}]"
 
+_LIST_NUMBER = r"(?m)^[ \t*#]*\d{1,4}(?:[.)](?= )|、)"
 _INVISIBLE = "\u200b"
 
 
@@ -56,6 +57,7 @@ def clean(text: str) -> str:
 @lru_cache(maxsize=RECENT_TEXTS)
 def _clean_unicode(text: str) -> str:
     special = set(re.findall(_SPECIAL, text))
+    text = text.replace(_INVISIBLE, "")  # by far the most common of its kind
     if not text.replace("\n", "").isprintable():
         for char in set(text):
             if category(char) == "Cf":
@@ -115,6 +117,11 @@ def _hide_emphasis(marks: re.Match[str]) -> str:
     neighbours = marks.string[start - 1 : start] + marks.string[end : end + 1]
     is_joint = neighbours.isalnum() if end - start == 1 else neighbours.isdigit()
     return marks[0] if is_joint and len(neighbours) == 2 else _INVISIBLE * (end - start)
+
+
+def without_list_numbers(text: str) -> str:
+    """Put spaces in the place of the numbers of a list. No character moves."""
+    return re.sub(_LIST_NUMBER, lambda number: " " * len(number[0]), text)
 
 
 def unfolded_spans(text: str, spans: Iterable[Span]) -> list[Span]:

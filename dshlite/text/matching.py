@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from .boundaries import whole_spans, words_in
 from .endings import inflections, stem_of
-from .folding import Span, fold, unfolded_spans, without_emphasis
+from .folding import Span, fold, unfolded_spans, without_emphasis, without_list_numbers
 from .numbers import NUMERALS
 
 if TYPE_CHECKING:
@@ -29,13 +29,13 @@ class Phrase:
         folded = fold(text)
         if self.folded in folded and any(self._as_written(folded, self.folded)):
             return True
-        return self._may_be_in(folded) and any(self._in_any_form(fold(without_emphasis(text))))
+        return self._may_be_in(folded) and any(self._in_any_form(fold(self._plain(text))))
 
     def spans(self, text: str) -> list[Span]:
         """Every hit, as a span of `text` itself."""
         # A keyword may hold Markdown's marks, or be split by them: "a **full** refund".
         found = unfolded_spans(text, self._as_written(fold(text), self.folded))
-        plain = without_emphasis(text)
+        plain = self._plain(text)
         found += unfolded_spans(plain, merged(self._in_any_form(fold(plain))))
         return merged(found)
 
@@ -44,6 +44,10 @@ class Phrase:
         as_written = next(self._as_written(fold(text), self.folded), None)
         spans = unfolded_spans(text, [as_written]) if as_written else self.spans(text)
         return spans[0]
+
+    def _plain(self, text: str) -> str:
+        """`text` without its Markdown: "two" is not in a list merely because it has an item 2."""
+        return without_emphasis(without_list_numbers(text) if self._has_numerals else text)
 
     def _as_written(self, folded: str, form: str) -> Iterator[Span]:
         for start, end in whole_spans(folded, form):

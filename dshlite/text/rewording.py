@@ -70,10 +70,12 @@ def _amounts_in(folded: str) -> Rewritten:
 
 def _finders_for(keyword: str) -> tuple[Finder, ...]:
     words = words_in(keyword)
-    kinds: list[Finder] = []
+    finders: list[Finder] = []
     if keyword not in _LONE_ONES and any(word.isdigit() or word in NUMERALS for word in words):
-        kinds = [find for find in (find_dates, find_times, find_amounts) if any(find(keyword))]
-    return (find_contractions, *kinds)
+        finders += [find for find in (find_dates, find_times, find_amounts) if any(find(keyword))]
+    if not CONTRACTED_WORDS.isdisjoint(words) or any(find_contractions(keyword)):
+        finders.append(find_contractions)
+    return tuple(finders)
 
 
 def _spellings(standard: str) -> list[str]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from . import abbreviations
 from .fences import fenced_blocks, without_code
-from .folding import is_cjk
+from .folding import RECENT_TEXTS, is_cjk
 
 _STOP = re.compile(
     r"([.!?…。！？｡؟।](?:[.!?…。！？]| \.(?!\w))*)"
@@ -15,13 +16,16 @@ _STOP = re.compile(
 )
 _ASIDE = re.compile(
     r"`[^`]*`|《[^《》]*》|\[[^\[\]]*\]\("  # code, a title, a link's text
-    r"|(?<=[^.!?。！？][ \w])[(（][^()（）]*[)）]"  # a parenthesis inside a sentence
+    r"|\((?<=[^.!?。！？][ \w].)[^()（）]*[)）]"  # a parenthesis inside a sentence
+    r"|（(?<=[^.!?。！？][ \w].)[^()（）]*[)）]"
 )
 _ITEM = re.compile(r"(?<!\S)(?:[•⁃] ?)?(\d{1,3}|[a-z])(\.\)|[.)]) ")
 _MARKER = re.compile(r"[\W_]*(?:(?:Step |Q)?\d[\d.]*|[A-Za-z]|[IVX]+|[ivx]+)|.*[：；] ?\d")
 _NEXT_WORD = re.compile(r"\s*[^\w\s]{0,4}\s?(\w{0,20})")
 _WORD = re.compile(r"[^\W_]")
-_LOST_SPACE = r" [A-Za-z][a-z]{3,}\0(?:[A-Z][a-z]+,? [a-z]|Mrs?\. )"  # "two inches.Cut the"
+_PLAIN_LAST_WORD = r" [A-Za-z][a-z]{3,}\Z"
+_SENTENCE_OPENING = r"[A-Z][a-z]+,? [a-z]|Mrs?\. "
+_AFTER_A_TIME = ("day", "Eastern", "Pacific", "Central")  # how a weekday or a zone ends
 _FULL_WIDTH_STOPS = "。！？｡"
 _REACH = 40  # how far back a rule looks, which keeps the time linear
 
@@ -32,8 +36,16 @@ def split_sentences(text: str) -> list[str]:
     A heading, list item or table row is at least one sentence. A fenced code block holds none,
     unless the text has nothing else. Rules and emoji alone are no sentence.
     """
-    lines = _unwrap(without_code(text)) or _unwrap("\n".join(b.code for b in fenced_blocks(text)))
-    return [piece for line in lines for item in _items(line) for piece in _split_line(item)]
+    return list(_sentences(text))
+
+
+@lru_cache(maxsize=RECENT_TEXTS)
+def _sentences(text: str) -> tuple[str, ...]:
+    lines = _unwrap(without_code(text))
+    if not lines:
+        lines = _unwrap("\n".join(block.code for block in fenced_blocks(text)))
+    items = [item for line in lines for item in _items(line)]
+    return tuple(sentence for item in items for sentence in _split_line(item))
 
 
 def _unwrap(text: str) -> list[str]:
@@ -61,6 +73,8 @@ def _runs_on(previous: str, line: str) -> bool:
 
 def _items(line: str) -> list[str]:
     """Split a list written on one line: "1) Wash 2) Dry"."""
+    if ": " not in line and not _ITEM.match(line):  # a list opens the line, or follows a colon
+        return [line]
     starts: list[int] = []
     wanted = None
     for item in _ITEM.finditer(line):
@@ -68,9 +82,13 @@ def _items(line: str) -> list[str]:
         opens_a_list = item.start() == 0 or line[item.start() - 2 : item.start()] == ": "
         if (label, style) == wanted or (wanted is None and opens_a_list):
             starts.append(item.start())
-            wanted = str(int(label) + 1) if label.isdigit() else chr(ord(label) + 1), style
-    cuts = [0, *starts, len(line)] if len(starts) > 1 else [0, len(line)]
-    return [line[start:end].strip() for start, end in zip(cuts, cuts[1:]) if end]
+            next_label = str(int(label) + 1) if label.isdigit() else chr(ord(label) + 1)
+            wanted = next_label, style
+    return _cut(line, [start for start in starts if start]) if len(starts) > 1 else [line]
+
+
+def _cut(line: str, places: list[int]) -> list[str]:
+    return [line[start:end].strip() for start, end in zip([0, *places], [*places, len(line)])]
 
 
 def _split_line(line: str) -> list[str]:
@@ -82,32 +100,51 @@ def _split_line(line: str) -> list[str]:
     for stop in _STOP.finditer(masked):
         if stop.end() < len(line) and _ends_sentence(masked, cuts[-1], stop):
             cuts.append(stop.end())
+    # A piece without a word, such as an emoji, stays with its neighbour.
     pieces = zip(cuts, [*cuts[1:], len(line)])
-    starts = [0, *[start for start, end in pieces if _WORD.search(line, start, end)][1:]]
-    return [line[start:end].strip() for start, end in zip(starts, [*starts[1:], len(line)])]
+    starts = [start for start, end in pieces if _WORD.search(line, start, end)]
+    return _cut(line, starts[1:])
 
 
 def _ends_sentence(line: str, start: int, stop: re.Match[str]) -> bool:
-    marks, closers = stop.groups()
+    marks = stop[1]
+    closes_a_quote = bool(stop[2].strip("*_"))
     before = line[max(start, stop.start() - _REACH) : stop.start()]
-    following = line[stop.end()]
+    after = line[stop.end() : stop.end() + _REACH]
     if marks == "." and _MARKER.fullmatch(before):
         return False
-    if marks[-1] in _FULL_WIDTH_STOPS or (is_cjk(following) and marks[-1] in "!?"):
-        return not closers.strip("*_") or _ends_at_chinese_quote(before, marks, following)
-    if not following.isspace():  # 3.14, example.com, or Chinese typed with an ASCII stop
-        if marks != "." or is_cjk(following):
-            return marks == "." and is_cjk(before[-1:])
-        return bool(re.search(_LOST_SPACE, f"{before}\0{line[stop.end() : stop.end() + _REACH]}"))
-    next_word = (_NEXT_WORD.match(line, stop.end()) or ("", ""))[1]
-    last_word = (before.split() or [""])[-1].lstrip("(\"'“‘*_[")
-    if closers.strip("*_") and next_word.islower():  # "Why?" she asked.
+    if marks[-1] in _FULL_WIDTH_STOPS or (marks[-1] in "!?" and is_cjk(after[0])):
+        return not closes_a_quote or _ends_at_chinese_quote(before, marks, after[0])
+    if not after[0].isspace():
+        return marks == "." and _ends_without_a_space(before, after)
+    next_word = _next_word(after)
+    if closes_a_quote and next_word.islower():  # "Why?" she asked.
         return False
+    last_word = _last_word(before)
     if marks == ".":
         return _ends_at_full_stop(before, last_word, next_word)
-    if marks[-1] in ".…":  # an ellipsis; a fourth dot is the full stop
-        return next_word[:1].isupper() and (marks.count(".") > 3 or next_word != "I")
-    return not (next_word.islower() and last_word.istitle() and " " in before.strip())  # Yahoo!
+    if marks[-1] in ".…":
+        has_full_stop = marks.count(".") > 3  # an ellipsis, and a fourth dot
+        return next_word[:1].isupper() and (has_full_stop or next_word != "I")
+    is_part_of_a_name = last_word.istitle() and " " in before.strip()  # "She joined Yahoo! in May"
+    return not (is_part_of_a_name and next_word.islower())
+
+
+def _next_word(after: str) -> str:
+    word = _NEXT_WORD.match(after)
+    return word[1] if word else ""
+
+
+def _last_word(before: str) -> str:
+    words = before.split()
+    return words[-1].lstrip("(\"'“‘*_[") if words else ""
+
+
+def _ends_without_a_space(before: str, after: str) -> bool:
+    """3.14 and example.com go on. Chinese with ASCII stops, and "inches.Cut the", do not."""
+    if is_cjk(after[0]):
+        return is_cjk(before[-1:])
+    return bool(re.match(_SENTENCE_OPENING, after) and re.search(_PLAIN_LAST_WORD, before))
 
 
 def _ends_at_chinese_quote(before: str, marks: str, following: str) -> bool:
@@ -119,23 +156,33 @@ def _ends_at_chinese_quote(before: str, marks: str, following: str) -> bool:
 
 def _ends_at_full_stop(before: str, word: str, next_word: str) -> bool:
     lower = word.lower()
-    if lower in abbreviations.LEADING and not (word == "ms" or word.isupper()):
+    is_unit_or_acronym = word == "ms" or word.isupper()
+    if lower in abbreviations.LEADING and not is_unit_or_acronym:
         return False
     if lower in abbreviations.BEFORE_NUMBER and not next_word.istitle():
         return False
-    is_letter = len(word) == 1 and word.isalpha() and not is_cjk(word)
-    is_dotted = "." in word and all(len(p) < 3 and p.isalpha() for p in word.split("."))
-    if not (is_letter or is_dotted or lower in abbreviations.ANYWHERE):
-        return True
-    if not next_word[:1].isupper():
-        return False
+    is_dotted = "." in word and all(len(part) < 3 and part.isalpha() for part in word.split("."))
+    if _is_letter(word) or is_dotted or lower in abbreviations.ANYWHERE:
+        return next_word[:1].isupper() and _ends_at_abbreviation(before, lower, next_word)
+    return True
+
+
+def _is_letter(word: str) -> bool:
+    return len(word) == 1 and word.isalpha() and not is_cjk(word)
+
+
+def _ends_at_abbreviation(before: str, word: str, next_word: str) -> bool:
+    """Whether the capital after an abbreviation opens a sentence, and not a name."""
     words = before.lower().split()
-    if lower in ("a.m", "p.m"):  # "At 5 p.m." has no verb yet, and a zone or day may follow
-        return len(words) > 3 and not (
-            (next_word.isupper() and len(next_word) > 1)
-            or next_word.endswith(("day", "Eastern", "Pacific", "Central"))
-        )
-    if lower == "etc" or (is_letter and len(words) > 1 and words[-2] in abbreviations.LABELLED):
+    if word in ("a.m", "p.m"):
+        has_no_verb_yet = len(words) <= 3  # "At 5 p.m."
+        is_zone = len(next_word) > 1 and next_word.isupper()
+        return not (has_no_verb_yet or is_zone or next_word.endswith(_AFTER_A_TIME))
+    if word == "etc":
         return True
-    is_initial = is_letter and len(next_word) == 1 and next_word != "I"  # J. A. Smith
-    return next_word.lower() in abbreviations.OPENERS and not is_initial
+    if _is_letter(word):
+        if len(words) > 1 and words[-2] in abbreviations.LABELLED:  # "plan B."
+            return True
+        if len(next_word) == 1 and next_word != "I":  # "J. A. Smith"
+            return False
+    return next_word.lower() in abbreviations.OPENERS

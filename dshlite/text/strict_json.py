@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import json
+import math
 import re
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from typing import Any
+from typing import Any
 
 MOST_NESTING = 100
 MOST_DIGITS = 4000  # reading a whole number takes quadratic time
 STRING = r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?'  # an open one ends with its line, so no search restarts
+_DEPTH_CHANGE = {"[": 1, "{": 1, "]": -1, "}": -1}
 
 
 class NotJSON(ValueError):
@@ -28,7 +27,7 @@ class _Unfaithful(Exception):
 
 def parse(text: str) -> Any:
     """Return the value that all of `text` spells, or raise `NotJSON`."""
-    if len(text) > MOST_NESTING and text.count("[") + text.count("{") > MOST_NESTING:
+    if text.count("[") + text.count("{") > MOST_NESTING:
         _check_nesting(text)
     try:
         return _DECODER.decode(text)
@@ -42,8 +41,8 @@ def parse(text: str) -> Any:
 
 def _check_nesting(text: str) -> None:
     depth = 0
-    for token in re.finditer(rf"{STRING}|([\[{{])|([\]}}])", text):
-        depth += (token.lastindex == 1) - (token.lastindex == 2)
+    for token in re.finditer(rf"{STRING}|[\[\]{{}}]", text):
+        depth += _DEPTH_CHANGE.get(token[0], 0)
         if depth > MOST_NESTING:
             raise NotJSON(f"nesting past the limit of {MOST_NESTING} levels", token.start())
 
@@ -71,7 +70,7 @@ def _integer(token: str) -> int:
 
 def _float(token: str) -> float:
     number = float(token)
-    if number - number:  # infinity less itself is NaN
+    if math.isinf(number):
         raise _Unfaithful("a number too large for a float", token)
     return number
 
@@ -79,17 +78,16 @@ def _float(token: str) -> float:
 _DECODER = json.JSONDecoder(
     object_pairs_hook=_object, parse_constant=_constant, parse_int=_integer, parse_float=_float
 )
+_ENCODER = json.JSONEncoder(allow_nan=False)
 
 
 def canonical(value: Any) -> str:
     """Spell a JSON value so that equal values are equal text: 1.0 is 1, but true is not."""
     if isinstance(value, dict):
-        return "{" + ",".join(sorted([f"{k!r}:{canonical(v)}" for k, v in value.items()])) + "}"
+        members = sorted([f"{key!r}:{canonical(item)}" for key, item in value.items()])
+        return "{" + ",".join(members) + "}"
     if isinstance(value, (list, tuple)):
         return "[" + ",".join([canonical(item) for item in value]) + "]"
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
-    return str(value) if type(value) is int else _DUMP(value)
-
-
-_DUMP = json.JSONEncoder(allow_nan=False).encode
+    return str(value) if type(value) is int else _ENCODER.encode(value)

@@ -122,6 +122,7 @@ NOT_FOUND = [
     ("2026-04-03", "03/04/2026"),
     ("May 14", "Those under 14 may apply."),
     ("9", "14 September"),
+    ("two", "1. Wash\n2. Dry\n**2. Fold**"),
 ]
 
 

@@ -84,6 +84,9 @@ def test_a_fault_is_placed():
         ('Here: {"a": "<think>x</think>"}', {"a": "<think>x</think>"}),
         ('```json\n{"a": "</think> ```"}\n```', {"a": "</think> ```"}),
         ("<think>hm</think>42", 42),
+        ('[THINK]{"n": 0}[/THINK]{"n": 1}', N),
+        ('<thought>{"n": 0}</thought>{"n": 1}', N),
+        ('analysisTry {"n": 0}.assistantfinal{"n": 1}', N),
         ("```json\nnull\n```", None),
         ("The primes are [2, 3, 5].", [2, 3, 5]),
         ("No matches:\n[]", []),
@@ -127,6 +130,7 @@ def test_lenient_finds_the_value_that_is_presented(text, value):
         "I found 42 of them.",
         '<think>{"n": 1}</think>I cannot tell.',
         '<think>perhaps {"n": 1}',
+        '[THINK]{"n": 1}[/THINK]I cannot tell.',
     ],
 )
 def test_lenient_takes_no_fragment_citation_or_draft(text):

@@ -137,6 +137,21 @@ def test_text_of_another_shape_fails(name, text):
     assert failure(case.assertFormat, text, name).startswith("expected ")
 
 
+@pytest.mark.parametrize(
+    ("name", "draft"),
+    [("list", "- tea\n- milk"), ("table", "|a|\n|-|\n|1|"), ("code", "```\nls\n```")],
+)
+def test_a_draft_in_the_reasoning_is_not_the_answer(name, draft):
+    assert not checks.format(f"<think>:\n{draft}\n</think>Sorry:", name)
+    assert checks.format(f"<think>Hm.</think>\n{draft}", name)
+
+
+def test_a_plain_string_is_read_with_its_reasoning():
+    assert not checks.format("<think>a\nb\nc\nd</think>Yes.", "paragraph")
+    assert not checks.format("<think>Hm.</think>A-1", re.compile("A-1"))
+    assert checks.format(Answer("Yes.", reasoning="a\nb\nc\nd"), "paragraph")
+
+
 def test_a_pattern_must_match_the_whole_answer():
     order = re.compile(r"A-(\d+)")
     assert case.assertFormat("A-1042\n", order)[1] == "1042"

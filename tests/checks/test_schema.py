@@ -142,6 +142,29 @@ def test_choices_that_recur_end_at_the_deepest_value():
     assert not fits(json.loads("[" * 100 + "1" + "]" * 100), schema)
 
 
+def test_a_long_chain_of_references_takes_no_stack():
+    chain = {f"n{step}": {"allOf": [{"$ref": f"#/$defs/n{step + 1}"}]} for step in range(600)}
+    chain["n600"] = {"type": "array", "items": {"$ref": "#/$defs/n0"}}
+    schema = {"$ref": "#/$defs/n0", "$defs": chain}
+    assert fits(json.loads("[" * 100 + "]" * 100), schema)
+    assert not fits(json.loads("[" * 100 + "1" + "]" * 100), schema)
+
+
+def nested_choices(levels):
+    schema = {"type": "array", "items": {"$ref": "#"}}
+    for _ in range(levels):
+        schema = {"anyOf": [schema]}
+    return schema
+
+
+def test_choices_nested_past_the_stack_are_an_error_that_says_so():
+    deepest = json.loads("[" * 100 + "]" * 100)
+    assert fits(deepest, nested_choices(3))
+    assert fits([[[]]], nested_choices(90))
+    with pytest.raises(ValueError, match="nest too deeply"):
+        fits(deepest, nested_choices(90))
+
+
 class Delivery(pydantic.BaseModel, strict=True):
     day: datetime.date
 

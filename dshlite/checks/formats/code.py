@@ -44,9 +44,13 @@ def read_code(text: str) -> Result:
 def _is_bare_code(text: str) -> bool:
     lines = [line.strip() for line in text.splitlines()]
     lines = [line for line in lines if line and not line.startswith(_COMMENT_MARKS)]
-    if not lines or (lines[-1].endswith((".", "。", "!", "！", "？")) and lines[-1][-3:] != "..."):
-        return False  # a sentence about code, or an explanation after it
+    if not lines or _is_sentence(lines[-1]):  # about code, or an explanation after it
+        return False
     return any(re.match(first, lines[0][:_LONGEST_FIRST_LINE], re.ASCII) for first in _FIRST_LINES)
+
+
+def _is_sentence(line: str) -> bool:
+    return line.endswith((".", "。", "!", "！", "？")) and not line.endswith("...")
 
 
 def _no_code(found: str, fix: str) -> Result:

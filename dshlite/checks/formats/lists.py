@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 
 from ...text.display import counted, excerpt
 from ...text.fences import without_code
@@ -26,45 +27,55 @@ _ITEM = re.compile(
     + ")"
 )
 _MOST_DESCRIPTION = 3  # unindented lines under an item; more make it a section of an essay
+_RUNS_ON = r"[\s;；。，]2(?:\. |[、)）])|^\d"  # to a second item on the same line, or as 1、2号线
 _FIX = "ask for a numbered or bulleted list, one item a line"
+
+
+class _Item(NamedTuple):
+    """An outermost item: the match of its marker, and its lines, the first without the marker."""
+
+    mark: re.Match[str]
+    lines: list[str]
 
 
 def read_list(text: str) -> Result:
     """The value is the outermost items, unmarked, each with the lines that belong to it."""
-    lines = without_code(text).split("\n")
+    lines = [line for line in without_code(text).split("\n") if not _is_blank_or_rule(line)]
     marks = [_ITEM.match(line) for line in lines]
     items, loose = _gather(lines, marks)
     if not items:
         return _no_list("no line with a number or a bullet", text.lstrip().partition("\n")[0])
-    fault = _fault(items, loose, len(marks) - marks.count(None))
+    fault = _fault(items, loose, marked=len(marks) - marks.count(None))
     if fault is not None:
         return fault
-    return Result(True, value=["\n".join(body).strip() for _, body in items])
+    return Result(True, value=["\n".join(item.lines).strip() for item in items])
 
 
-def _gather(
-    lines: list[str], marks: list[re.Match[str] | None]
-) -> tuple[list[tuple[re.Match[str], list[str]]], list[str]]:
+def _is_blank_or_rule(line: str) -> bool:
+    is_empty_item = line.strip() in ("-", "*")
+    return not line.strip().strip(" -*_") and not is_empty_item
+
+
+def _gather(lines: list[str], marks: list[re.Match[str] | None]) -> tuple[list[_Item], list[str]]:
     """Sort the lines into outermost items, and loose lines that belong to none."""
-    items: list[tuple[re.Match[str], list[str]]] = []
+    items: list[_Item] = []
     loose: list[str] = []
     pending: list[str] = []  # unindented lines since the last item
     for line, mark in zip(lines, marks):
-        if not line.strip().strip(" -*_") and line.strip() not in ("-", "*"):
-            continue  # blank, or a horizontal rule
-        if mark and (not items or _is_sibling(mark, items[0][0])):
-            if pending:
-                describes = items and _is_title(items[-1][0]) and len(pending) <= _MOST_DESCRIPTION
-                (items[-1][1] if describes else loose).extend(pending)
-                pending = []
-            items.append((mark, [_text_after(mark)]))
-        elif items and (mark or (line[0].isspace() and not pending)):
-            items[-1][1].extend([*pending, line.strip()])
+        if mark and (not items or _is_sibling(mark, items[0].mark)):
+            if items and _is_title(items[-1].mark) and len(pending) <= _MOST_DESCRIPTION:
+                items[-1].lines.extend(pending)
+            else:
+                loose.extend(pending)
+            pending = []
+            items.append(_Item(mark, [_text_after(mark)]))
+        elif items and (mark or (line[0].isspace() and not pending)):  # nested, or indented
+            items[-1].lines.extend([*pending, line.strip()])
             pending = []
         else:
             pending.append(line.strip())
     if items and pending and _takes_description(items):
-        items[-1][1].append(pending.pop(0))
+        items[-1].lines.append(pending.pop(0))
     return items, loose + pending
 
 
@@ -83,58 +94,64 @@ def _is_title(mark: re.Match[str]) -> bool:
     return mark.lastgroup != "bullet" or mark.string.rstrip().endswith(("**", ":", "："))
 
 
-def _takes_description(items: list[tuple[re.Match[str], list[str]]]) -> bool:
+def _takes_description(items: list[_Item]) -> bool:
     """The line after the last item is no closing line if each earlier item has such a line."""
-    *earlier, (_, last) = items
-    described = all(len(body) > 1 and not _ITEM.match(body[1]) for _, body in earlier)
-    return bool(earlier) and len(last) == 1 and described
+    *earlier, last = items
+    are_described = all(len(item.lines) > 1 and not _ITEM.match(item.lines[1]) for item in earlier)
+    return bool(earlier) and are_described and len(last.lines) == 1
 
 
 def _text_after(mark: re.Match[str]) -> str:
     rest = mark.string[mark.end() :].strip()
     if not mark["bold"]:
         return rest
-    return rest[2:].lstrip() if rest.startswith("**") else "**" + rest
+    is_only_the_marker_bold = rest.startswith("**")
+    return rest[2:].lstrip() if is_only_the_marker_bold else "**" + rest
 
 
-def _fault(
-    items: list[tuple[re.Match[str], list[str]]], loose: list[str], marked: int
-) -> Result | None:
-    for mark, body in items:
-        if not any(body):
-            return _no_list("an empty item", mark.string)
-    first = items[0][0]
-    # Headings and lines that introduce items are part of a list.
-    prose = [line for line in loose if line[0] != "#" and line.rstrip("*")[-1:] not in ":："]
-    if len(items) == 1 and not _stands_alone(first, items[0][1], prose):
-        return _no_list("prose with one marked line", first.string)
+def _fault(items: list[_Item], loose: list[str], marked: int) -> Result | None:
+    for item in items:
+        if not any(item.lines):
+            return _no_list("an empty item", item.mark.string)
+    first = items[0]
+    prose = [line for line in loose if not _introduces_items(line)]
+    if len(items) == 1 and not _stands_alone(first, prose):
+        return _no_list("prose with one marked line", first.mark.string)
     if len(prose) > marked:
         return _no_list(f"{counted(len(prose), 'line')} of prose around {marked} items", prose[0])
-    if len(items) > 1 and first.lastgroup in ("number", "letter") and not _counts(items):
-        return _no_list("lines whose numbers do not follow each other", items[1][0].string)
+    if len(items) > 1 and first.mark.lastgroup in ("number", "letter") and not _counts(items):
+        return _no_list("lines whose numbers do not follow each other", items[1].mark.string)
     return None
 
 
-def _stands_alone(mark: re.Match[str], body: list[str], prose: list[str]) -> bool:
+def _introduces_items(line: str) -> bool:
+    return line.startswith("#") or line.rstrip("*").endswith((":", "："))
+
+
+def _stands_alone(item: _Item, prose: list[str]) -> bool:
     """A list of one item is told from a stray marker only by being all that there is."""
-    if sum(1 for line in body[1:] if _ITEM.match(line)) > 1:
+    nested = [line for line in item.lines[1:] if _ITEM.match(line)]
+    if len(nested) > 1:
         return True
-    if mark.lastgroup == "bullet":
-        return not prose
-    runs_on = re.search(r"[\s;；。，]2(?:\. |[、)）])|^\d", body[0])  # or "1、2号线"
-    return not prose and mark[0].strip(" #*") in ("1.", "1)", "1、") and not runs_on
+    if prose:
+        return False
+    if item.mark.lastgroup == "bullet":
+        return True
+    is_number_one = item.mark[0].strip(" #*") in ("1.", "1)", "1、")
+    return is_number_one and not re.search(_RUNS_ON, item.lines[0])
 
 
-def _counts(items: list[tuple[re.Match[str], list[str]]]) -> bool:
+def _counts(items: list[_Item]) -> bool:
     """Whether some item's number is next to that of the one before; Markdown lets all be 1."""
-    previous = None
-    for mark, _ in items:
-        label = mark[mark.lastgroup or 0].strip("().．、）\ufe0f\u20e3")
-        number = int(label) if label.isdigit() else ord(label)
-        if previous is not None and (abs(number - previous) == 1 or number == previous == 1):
-            return True
-        previous = number
-    return False
+    numbers = [_number_of(item.mark) for item in items]
+    return any(
+        abs(one - other) == 1 or one == other == 1 for one, other in zip(numbers, numbers[1:])
+    )
+
+
+def _number_of(mark: re.Match[str]) -> int:
+    label = mark[mark.lastgroup or 0].strip("().．、）\ufe0f\u20e3")
+    return int(label) if label.isdigit() else ord(label)
 
 
 def _no_list(found: str, line: str) -> Result:

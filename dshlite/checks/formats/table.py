@@ -62,7 +62,8 @@ def _fault(header: str, rule: str, rows: list[str]) -> str | None:
             )
     if not any(any(_cells(row)) for row in rows):
         return f"expected a table, found a header and no rows: {excerpt(header)}"
-    if not rows[-1].endswith("|") and all(line.endswith("|") for line in [header, *rows[:-1]]):
+    others_have_borders = all(line.endswith("|") for line in [header, *rows[:-1]])
+    if others_have_borders and not rows[-1].endswith("|"):
         return explain(
             "expected a table, found its last row unfinished",
             row=excerpt(rows[-1], len(rows[-1])),

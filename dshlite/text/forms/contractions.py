@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .rewrite import Rewrite
+from .rewrite import Rewrite, word_before
 
 _IRREGULAR_VERBS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}  # before "n't"
 _VERBS = {"ll": "will", "re": "are", "ve": "have", "m": "am", "s": "is", "d": "would"}
@@ -20,26 +20,18 @@ CONTRACTED_WORDS = frozenset(
     ["not", *_IRREGULAR_VERBS.values(), *_VERBS.values(), *_PERFECT_VERBS.values()]
 )
 
-_ENDING = re.compile(r"'(?i:t|ll|re|ve|m|s|d)(?![A-Za-z])")
-_LONGEST_WORD = 12
+_ENDING = r"'(?i:t|ll|re|ve|m|s|d)(?![A-Za-z])"
 
 
 def find_contractions(text: str) -> Iterator[Rewrite]:
-    for ending in _ENDING.finditer(text):
-        word = _word_before(text, ending.start())
+    for ending in re.finditer(_ENDING, text):
+        word = word_before(text, ending.start())
         in_full = word and _in_full(word, ending)
         if in_full:
             yield Rewrite(ending.start() - len(word), ending.end(), in_full)
     if "annot" in text:  # looking for it is ten times quicker than the pattern
         for cannot in re.finditer(r"\b([Cc]an)not\b", text):
             yield Rewrite(*cannot.span(), f"{cannot[1]} not")
-
-
-def _word_before(text: str, end: int) -> str:
-    start = end
-    while start > max(0, end - _LONGEST_WORD) and "a" <= text[start - 1].lower() <= "z":
-        start -= 1
-    return text[start:end]
 
 
 def _in_full(word: str, ending: re.Match[str]) -> str | None:

@@ -1,7 +1,4 @@
-"""Dates, written as "14 September 2026", "14 September" or "September 2026".
-
-Each search starts from a digit or from 月, since a search for the months' names is slow.
-"""
+"""Dates, written as "14 September 2026", "14 September" or "September 2026"."""
 
 from __future__ import annotations
 
@@ -9,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from .amounts import CHINESE_NUMERAL, chinese_value
-from .rewrite import Rewrite
+from .rewrite import Rewrite, word_before
 
 _NAMES = "January February March April May June July August September October November December"
 MONTHS = _NAMES.split()
@@ -21,14 +18,16 @@ _NUMBER_OF = {
 
 _YEAR = r"(?P<year>[12][0-9]{3})(?![0-9]|[.,][0-9])"
 _DAY = r"(?P<day>[0-9]{1,2})(?P<ordinal>st|nd|rd|th)?"
-_FIRST_DIGIT = re.compile(r"[0-9](?<![0-9A-Za-z].)(?<![0-9][.,:/].)(?<![A-Za-z]-.)")
+_FIRST_DIGIT = (
+    r"[0-9](?<![0-9A-Za-z].)(?<![0-9][.,:/].)(?<![A-Za-z]-.)"  # it opens a number, and no ID
+    r"(?:(?P<leads>(?=[0-9]{0,3}[-/.][0-9]|[0-9]?(?:[a-z]{2})?[ -][JFMASONDjfmasond]))"
+    r"|(?<=[A-Za-z.,] .))"  # or it follows a word, which may be a month
+)
 _YEAR_FIRST = r"(?P<year>[12][0-9]{3})([-/.])(?P<month>[0-9]{1,2})\2(?P<day>[0-9]{1,2})(?!\.?[0-9])"
 _YEAR_LAST = rf"(?P<first>[0-9]{{1,2}})([-/.])(?P<second>[0-9]{{1,2}})\2{_YEAR}"
 _DAY_FIRST = rf"{_DAY}(?: of | |-)(?P<name>[a-z]{{3,9}})(?![a-z])(?:\.?,?[ -]{_YEAR})?"
 _AFTER_MONTH = rf"{_DAY}(?![0-9a-z%]|[.,:][0-9])(?:,? {_YEAR})?"
-_MONTH_BEFORE = r"(?<![a-z])(?P<name>[a-z]{3,9})\.?,? \Z"
-_BEFORE_DATE = r"\b(?:on|by|from|until|till|since|is) \Z"
-_REACH = 12  # how far before its first digit a date may start
+_BEFORE_DATE = ("on", "by", "from", "until", "till", "since")
 
 _NUMBER = f"(?:[0-9]|{CHINESE_NUMERAL})"
 _CHINESE = (
@@ -38,10 +37,11 @@ _CHINESE = (
 
 
 def find_dates(text: str) -> Iterator[Rewrite]:
-    for digit in _FIRST_DIGIT.finditer(text):
+    for digit in re.finditer(_FIRST_DIGIT, text):
         start = digit.start()
-        date = _in_figures(text, start) or _day_first(text, start) or _month_first(text, start)
-        if date:
+        may_lead = digit["leads"] is not None
+        date = may_lead and (_in_figures(text, start) or _day_first(text, start))
+        if date := date or _month_first(text, start):
             yield date
     if "月" in text:
         yield from _in_chinese(text)
@@ -49,10 +49,6 @@ def find_dates(text: str) -> Iterator[Rewrite]:
 
 def _match(pattern: str, text: str, start: int) -> re.Match[str] | None:
     return re.compile(pattern, re.IGNORECASE).match(text, start)
-
-
-def _just_before(pattern: str, text: str, end: int) -> re.Match[str] | None:
-    return re.compile(pattern, re.IGNORECASE).search(text, max(0, end - _REACH), end)
 
 
 def _date(
@@ -84,20 +80,24 @@ def _day_first(text: str, start: int) -> Rewrite | None:
 
 def _is_verb(date: re.Match[str]) -> bool:
     """Whether "may" is the verb, as in "those under 14 may apply"."""
-    if date["year"] or date["ordinal"] or _just_before(_BEFORE_DATE, date.string, date.start()):
+    before = word_before(date.string, max(0, date.start() - 1))
+    if date["year"] or date["ordinal"] or before.lower() in _BEFORE_DATE:
         return False
     return _match(" [a-z]", date.string, date.end()) is not None
 
 
 def _month_first(text: str, start: int) -> Rewrite | None:
-    word = _just_before(_MONTH_BEFORE, text, start)
-    month = word and _NUMBER_OF.get(word["name"].lower())
-    if not word or not month:
+    if not text.endswith(" ", 0, start):
+        return None
+    name_end = start - 2 if text.endswith((". ", ", "), 0, start) else start - 1
+    name = word_before(text, name_end)
+    month = _NUMBER_OF.get(name.lower())
+    if not month:
         return None
     if date := _match(_AFTER_MONTH, text, start):
-        return _date(word.start(), date.end(), date["year"], month, date["day"])
+        return _date(name_end - len(name), date.end(), date["year"], month, date["day"])
     if date := _match(_YEAR, text, start):
-        return _date(word.start(), date.end(), date["year"], month, None)
+        return _date(name_end - len(name), date.end(), date["year"], month, None)
     return None
 
 

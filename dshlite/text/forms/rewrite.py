@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from ..folding import Span
 
+_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_LONGEST_WORD = 12
+
 
 class Rewrite(NamedTuple):
     """A stretch of a text, and its standard spelling."""
@@ -18,6 +21,16 @@ class Rewrite(NamedTuple):
 
 
 Finder = Callable[[str], Iterable[Rewrite]]
+
+
+def word_before(text: str, end: int) -> str:
+    """The English letters that end at `end`.
+
+    A pattern that opens with a rare character is found far sooner than one that opens with a
+    word, so the finders start from a digit or a mark, and look back.
+    """
+    before = text[max(0, end - _LONGEST_WORD) : end]
+    return before[len(before.rstrip(_LETTERS)) :]
 
 
 class Rewritten:

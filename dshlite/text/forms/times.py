@@ -7,17 +7,16 @@ from collections.abc import Iterator
 
 from ..numbers import ENGLISH_CARDINALS
 from .amounts import CHINESE_NUMERAL, chinese_value
-from .rewrite import Rewrite
+from .rewrite import Rewrite, word_before
 
 _HALF_OF_DAY = r"(?P<half>[AaPp])(?:[Mm](?![A-Za-z])|\.[Mm]\b\.?)"
-_IN_FIGURES = re.compile(
-    r"(?P<hour>[0-9](?<![0-9:.].)[0-9]?)(?=[:. AaPp])"
+_IN_FIGURES = (
+    r"(?P<hour>[0-9](?<![0-9:.].)[0-9]?)(?=[:.][0-5]| ?[AaPp])"
     r"(?:(?P<separator>[:.])(?P<minute>[0-5][0-9])(?![0-9]))?"
     rf"(?: ?{_HALF_OF_DAY})?"
 )
 _HOURS = {word: hour for word, hour in ENGLISH_CARDINALS.items() if 1 <= hour <= 12}
-_IN_WORDS = rf"(?i)\b(?P<hour>{'|'.join(_HOURS)}) {_HALF_OF_DAY}"
-_SIGNS_OF_WORDS = (" am", " pm", " AM", " PM", ".m", ".M")
+_AFTER_A_WORD = rf" {_HALF_OF_DAY}"
 
 _MORNING = ("凌晨", "清晨", "早上", "早晨", "上午")
 _EVENING = ("傍晚", "晚上", "今晚", "明晚", "夜里")
@@ -30,6 +29,7 @@ _IN_CHINESE = (
     rf"|点(?:(?P<named>半|一刻|三刻|钟|整)| ?(?P<minute>{_NUMBER}{{1,3}}(?= ?分)|[0-5][0-9]"
     r"|[二三四五]?十[一二三四五六七八九]?)(?: ?分)?)?)"
 )
+_SIGN_OF_CHINESE = rf"[点:](?:(?<={_NUMBER}.)|(?<=[0-9] .))"  # far quicker to look for
 _BEFORE_HOUR = ("点到", "点至", "点-", "点~", "每天", "今天", "明天")
 _AFTER_HOUR = (
     "到",
@@ -51,16 +51,16 @@ _NAMED_MINUTES = {"半": 30, "一刻": 15, "三刻": 45, "钟": 0, "整": 0}
 
 
 def find_times(text: str) -> Iterator[Rewrite]:
-    for time in _IN_FIGURES.finditer(text):
+    for time in re.finditer(_IN_FIGURES, text):
         if time["half"] or time["separator"] == ":":  # 8.30 alone is a number
             hour = _english_hour(int(time["hour"]), time["half"])
             yield from _time(time, hour, int(time["minute"] or 0))
-    if any(sign in text for sign in _SIGNS_OF_WORDS):  # the pattern alone is slow
-        for time in re.finditer(_IN_WORDS, text):
-            yield from _time(time, _english_hour(_HOURS[time["hour"].lower()], time["half"]), 0)
-    if not text.isascii() and re.search(
-        f"点(?<={_NUMBER}.)|点(?<=[0-9] .)|[午晨晚上里] ?[0-9]", text
-    ):
+    for mark in re.finditer(_AFTER_A_WORD, text):
+        word = word_before(text, mark.start())
+        if word.lower() in _HOURS:
+            hour = _english_hour(_HOURS[word.lower()], mark["half"])
+            yield Rewrite(mark.start() - len(word), mark.end(), f"{hour}:00")
+    if not text.isascii() and re.search(_SIGN_OF_CHINESE, text):
         yield from _in_chinese(text)
 
 

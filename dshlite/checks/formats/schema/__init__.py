@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any
 
 from ....text.display import counted, visible
 from ...result import Result, explain
-from .keywords import faults_of, locate
 from .reader import prepared
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
+from .validation import faults_of, locate
 
 # Version 2's models and adapters, then version 1's. As JSON, a strict model takes a date's text.
 _PYDANTIC_METHODS = ("model_validate_json", "validate_json", "parse_raw")
@@ -27,24 +24,23 @@ def check_schema(schema: object) -> None:
     prepared(schema)
 
 
-def validator_for(schema: Any) -> Callable[[Any], Result]:
-    """Return the check of a parsed value against `schema`."""
+def fault_finder(schema: Any) -> Callable[[Any], list[str]]:
+    """Return a function that describes how a parsed value breaks `schema`."""
     if isinstance(schema, (dict, bool)):
-        return partial(_verdict, partial(faults_of, prepared(schema)))
+        return partial(faults_of, prepared(schema))
     for name in _PYDANTIC_METHODS:
         if hasattr(schema, name):
-            return partial(_verdict, partial(_model_faults, getattr(schema, name)))
+            return partial(_model_faults, getattr(schema, name))
     if callable(getattr(schema, "validate", None)):
-        return partial(_verdict, partial(_validator_faults, schema.validate))
+        return partial(_validator_faults, schema.validate)
+    remedy = "; parse it with json.loads" if isinstance(schema, str) else ""
     raise TypeError(
         "schema is a JSON Schema dict, a pydantic model or an object with .validate(), "
-        f"not a {type(schema).__name__}"
-        + ("; parse it with json.loads" if isinstance(schema, str) else "")
+        f"not a {type(schema).__name__}{remedy}"
     )
 
 
-def _verdict(find_faults: Callable[[Any], list[str]], value: Any) -> Result:
-    faults = find_faults(value)
+def verdict(value: Any, faults: list[str]) -> Result:
     if not faults:
         return Result(True, value=value)
     lines = [visible(fault[:_LONGEST_FAULT]) for fault in faults[:_MOST_SHOWN]]
@@ -73,10 +69,17 @@ def _validator_faults(validate: Callable[[Any], object], value: Any) -> list[str
         message = getattr(error, "message", None) or str(error) or type(error).__name__
         return [f"{locate(getattr(error, 'absolute_path', ()))}: {message}"]
     if hasattr(outcome, "__await__"):
-        getattr(outcome, "close", bool)()
+        if hasattr(outcome, "close"):
+            outcome.close()  # or Python warns that it was never awaited
         raise TypeError("the schema's validate() is asynchronous; pass a synchronous validator")
-    if outcome is None or (outcome is not False and outcome == value):
-        return []
-    verdict = outcome[0] if isinstance(outcome, tuple) and outcome else outcome
-    is_errors = isinstance(verdict, (list, dict, str, Exception))
-    return [f"$: validate() returned {outcome!r}"] if bool(verdict) == is_errors else []
+    return [] if _is_acceptance(outcome, value) else [f"$: validate() returned {outcome!r}"]
+
+
+def _is_acceptance(outcome: object, value: Any) -> bool:
+    is_the_value_itself = outcome == value and outcome is not False
+    if outcome is None or is_the_value_itself:
+        return True
+    if isinstance(outcome, tuple) and outcome:  # (is_valid, reason)
+        outcome = outcome[0]
+    is_errors = isinstance(outcome, (list, dict, str, Exception))
+    return not outcome if is_errors else bool(outcome)

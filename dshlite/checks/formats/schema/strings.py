@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from collections.abc import Callable
 
 _SPACES = r"\t-\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
 _NOT_SPACES = (
@@ -40,12 +37,15 @@ def ecma_pattern(pattern: str) -> re.Pattern[str]:
 
 
 def _outside_class(token: re.Match[str]) -> str:
-    if token[0] in _OUTSIDE or token[0][0] != "[":
-        return _OUTSIDE.get(token[0]) or _escape(token[0])
-    members = re.sub(
-        rf"{_ESCAPE}|[\[&|~]", lambda m: _INSIDE.get(m[0]) or _escape(m[0]), token[0][1:]
-    )
-    return "[" + members
+    if token[0] in _OUTSIDE:
+        return _OUTSIDE[token[0]]
+    if token[0].startswith("["):
+        return "[" + re.sub(rf"{_ESCAPE}|[\[&|~]", _inside_class, token[0][1:])
+    return _escape(token[0])
+
+
+def _inside_class(token: re.Match[str]) -> str:
+    return _INSIDE.get(token[0]) or _escape(token[0])
 
 
 def _escape(escape: str) -> str:
@@ -53,7 +53,8 @@ def _escape(escape: str) -> str:
         return rf"\U{int(escape[3:-1], 16):08x}"
     if escape.startswith(r"\k<"):
         return f"(?P={escape[3:-1]})"
-    return rf"\x{ord(escape[2]) % 32:02x}" if len(escape) == 3 else escape
+    is_control_letter = len(escape) == 3  # \cJ is a line feed
+    return rf"\x{ord(escape[2]) % 32:02x}" if is_control_letter else escape
 
 
 def _matches(pattern: str) -> Callable[[str], object]:
