@@ -1,26 +1,38 @@
-"""Where a command's reports go."""
+"""Where a command's reports go, and which files they may replace."""
 
 from __future__ import annotations
 
 import os
+import re
 import sys
+from argparse import Namespace
+from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 from ..errors import ConfigError
-from ..report.console import print_report, test_line
+from ..report.console import print_report
+from ..report.progress import detail_line
+from ..report.summary import Report
 from ..report.terminal import show
-from ..trace.reader import RUN_PREFIX
-from .codes import FAILED, NOTHING_SELECTED, PASSED
+from .codes import FAILED, MISUSE, NOTHING_SELECTED, PASSED
 
-if TYPE_CHECKING:
-    from argparse import Namespace
-    from collections.abc import Iterable
 
-    from ..report.summary import Report
+class _Kind(NamedTuple):
+    name: str
+    opening: bytes  # a pattern for how such a file begins
 
-_RENDERERS = {"json": "json_report", "junit": "junit", "html": "html_report"}
+
+_KINDS = {
+    "json": _Kind("a JSON report", rb'\{\s*"report_name"'),
+    "junit": _Kind("a JUnit report", rb"(<\?xml[^>]*>\s*)?<testsuite"),
+    "html": _Kind("a report page", rb"(?s)<!doctype html>.*<title>dshlite report<"),
+    "comparison": _Kind("a comparison page", rb"(?s)<!doctype html>.*<title>dshlite comparison<"),
+    "baseline": _Kind("a baseline", rb'\{\s*"type"\s*:\s*"baseline"'),
+}
+_OPENING_SIZE = 1000
+_RENDERERS = {"json": "json_report", "junit": "junit", "html": "html_report"}  # loaded if asked for
 
 
 class Outputs:
@@ -28,12 +40,8 @@ class Outputs:
 
     def __init__(self, args: Namespace, inputs: Iterable[str | None]) -> None:
         self.stdout, self.stderr = sys.stdout, sys.stderr  # a test may replace them for good
-        self.all_written = True
         self._verbosity = args.verbosity
-        self._files: dict[str, str] = {}
-        for kind in filter(vars(args).get, _RENDERERS):
-            taken = [*inputs, args.baseline, *self._files.values()]
-            self._files[kind] = output_path(f"--{kind}", vars(args)[kind], taken)
+        self._files = _claim_reports(args, [*inputs, args.baseline])
         self._baseline = None
         if args.baseline:
             from ..evals.baseline import read_baseline
@@ -46,50 +54,113 @@ class Outputs:
             from ..evals.baseline import drift
 
             report.drift = drift(self._baseline, report.details)
-        for kind, path in self._files.items():
-            try:
-                save(
-                    path, import_module(f"..report.{_RENDERERS[kind]}", __package__).render(report)
-                )
-            except ConfigError as error:
-                show(self.stderr, f"dshlite: {error}")
-                self.all_written = False
+        unwritten = self._write_files(report)
         if list_tests and self._verbosity > 1:
-            show(self.stdout, "\n".join(test_line(detail.data()) for detail in report.details))
+            show(self.stdout, "\n".join(map(detail_line, report.details)))
         print_report(report, self.stdout, self._verbosity)
-        if not report.details and not report.faults:
+        for error in unwritten:
+            show(self.stderr, f"dshlite: {error}; `dshlite report` can make it from the trace")
+        if report.is_empty:
             return NOTHING_SELECTED
-        return PASSED if report.passed else FAILED
+        if not report.passed:
+            return FAILED
+        return MISUSE if unwritten else PASSED
+
+    def _write_files(self, report: Report) -> list[ConfigError]:
+        errors = []
+        for kind, path in self._files.items():
+            renderer = import_module(f"..report.{_RENDERERS[kind]}", __package__)
+            try:
+                save(path, renderer.render(report))
+            except ConfigError as error:
+                errors.append(error)
+        return errors
 
 
 def output_path(option: str, path: str, taken: Iterable[str | None]) -> str:
+    """Refuse a folder, or a file that the command uses. A test may change directory, so the
+    path comes back absolute."""
     if os.path.isdir(path):
         raise ConfigError(f"{option} {path} is a folder; name a file")
     if os.path.realpath(path) in [os.path.realpath(other) for other in taken if other]:
         raise ConfigError(f"{option} would overwrite {path}, which this command uses; name another")
-    if option != "--trace" and _looks_like_an_input(path):
-        raise ConfigError(f"{option} would overwrite {path}; give {option} a file name of its own")
     return os.path.abspath(path)
 
 
-def _looks_like_an_input(path: str) -> bool:
-    """A test, a case file or a trace, which a slip of the keyboard must not destroy."""
+def claim(option: str, path: str, kind: str, taken: Iterable[str | None]) -> str:
+    """The `output_path` for a file of this `kind`, which may replace only one of the same kind.
+
+    An earlier report is removed now, so that a run that is killed leaves no green one behind.
+    """
+    absolute = output_path(option, path, taken)
     if not os.path.isfile(path):
-        return False
-    with suppress(OSError), open(path, "rb") as file:
-        start = file.read(40).lstrip(b"\xef\xbb\xbf \r\n")
-        is_listed = path.lower().endswith((".py", ".csv", ".tsv", ".jsonl"))
-        is_ours = start.startswith((b'{"report_name"', b'{"type":"baseline"'))
-        return start.startswith((b"[", RUN_PREFIX)) or (is_listed and bool(start) and not is_ours)
-    return False
+        return absolute
+    try:
+        with open(path, "rb") as file:
+            opening = file.read(_OPENING_SIZE).removeprefix(b"\xef\xbb\xbf").lstrip()
+        if opening and not re.match(_KINDS[kind].opening, opening):
+            raise ConfigError(
+                f"{option} would overwrite {path}, which is not {_KINDS[kind].name}; "
+                "name another file, or delete that one"
+            )
+        if opening and kind != "baseline":
+            _remove(path)
+    except OSError as error:
+        raise ConfigError(f"cannot write {path}: {error.strerror}; name another file") from None
+    return absolute
 
 
 def save(path: str, chunks: Iterable[bytes]) -> None:
+    """Write the file whole or not at all."""
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        with open(path, "wb") as file:
-            file.writelines(chunks)
+        if _can_be_replaced(path):
+            _replace(os.path.realpath(path), chunks)
+        else:
+            _write(path, chunks)
     except OSError as error:
-        raise ConfigError(
-            f"cannot write {path}: {error.strerror}; `dshlite report` can make it from the trace"
-        ) from None
+        raise ConfigError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _claim_reports(args: Namespace, inputs: list[str | None]) -> dict[str, str]:
+    """One bad path does not spare the other reports of an earlier run."""
+    files: dict[str, str] = {}
+    errors = []
+    for kind in _RENDERERS:
+        if path := getattr(args, kind):
+            try:
+                files[kind] = claim(f"--{kind}", path, kind, [*inputs, *files.values()])
+            except ConfigError as error:
+                errors.append(error)
+    if errors:
+        raise errors[0]
+    return files
+
+
+def _remove(path: str) -> None:
+    try:
+        os.remove(os.path.realpath(path))
+    except OSError:  # the folder is read-only, or the file is mounted into a container
+        os.truncate(path, 0)
+
+
+def _can_be_replaced(path: str) -> bool:
+    """A device or an empty file, such as a redirected /dev/stdout, is written where it is."""
+    if not os.path.exists(path):
+        return True
+    return os.path.isfile(path) and os.path.getsize(path) > 0
+
+
+def _replace(path: str, chunks: Iterable[bytes]) -> None:
+    draft = f"{path}.{os.getpid()}.tmp"
+    try:
+        _write(draft, chunks)
+        os.replace(draft, path)
+    finally:
+        with suppress(OSError):
+            os.remove(draft)
+
+
+def _write(path: str, chunks: Iterable[bytes]) -> None:
+    with open(path, "wb") as file:
+        file.writelines(chunks)

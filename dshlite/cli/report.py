@@ -5,7 +5,6 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from ..report.summary import Report
-from .codes import MISUSE
 from .options import add_reports, add_traces
 from .outputs import Outputs
 
@@ -17,6 +16,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     paths = [path for matches in args.traces for path in matches]
-    outputs = Outputs(args, paths)
-    code = outputs.publish(Report.read(paths))
-    return code if outputs.all_written else MISUSE
+    outputs = Outputs(args, paths)  # first, so that a damaged trace leaves no earlier report
+    return outputs.publish(Report.read(paths))

@@ -1,150 +1,157 @@
-"""One test or case as reports show it: its own record, joined with its calls and checks."""
+"""One test or case, as every report, baseline and comparison knows it."""
 
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, cast
 
 from ..answer import tokens_in
-from ..text.display import headline
 from ..trace.encoding import encode
+from ..trace.reader import FAILING
+from .scores import score_of
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import Any
+    from ..trace.records import Check, Event, Json, TestRecord
+    from .calls import Call
+    from .evidence import Evidence
+    from .masking import Masker
 
-    from ..trace.scope import Record
+_BOOKKEEPING = ("type", "id", "run", "index", "at", "more", "file", "sensitive")
+# Masking these would leave a reader unable to tell the test, or to run it again.
+_NEVER_MASKED = ("case_id", "outcome", "replay")
 
-_BOOKKEEPING = ("type", "id", "run", "index", "at")
+
+class Events:
+    """The calls and checks of a test that has not ended yet."""
+
+    def __init__(self) -> None:
+        self.packed: list[bytes] = []
+        self.checks: list[Check] = []
+        self.calls = 0
+        self.tokens = 0
+        self.latency = 0.0
+
+    def add(self, event: Event) -> None:
+        self.packed.append(encode(event))  # at once, since an app goes on to change its messages
+        if event["type"] == "check":
+            self.checks.append(event)
+        elif not event.get("over_budget"):
+            self.calls += 1
+            self.tokens += tokens_in(event.get("usage") or {})
+            self.latency += event.get("latency") or 0
+
+
+NO_EVENTS = Events()
 
 
 class Detail:
-    """All but the figures is kept as encoded JSON, a quarter of the size of the dicts."""
+    """Its figures are attributes, and `evidence()` unpacks its texts.
 
-    __slots__ = ("calls", "duration", "groups", "id", "index", "json", "outcome", "score", "tokens")
+    They are kept as encoded JSON, a quarter of the size of the objects, so that a run of 100,000
+    cases fits in a small CI job.
+    """
 
-    def __init__(self, test: Record, events: Sequence[Record] = ()) -> None:
-        self.id: str = test["id"]
-        self.index: int = test["index"]
-        self.outcome: str = test["outcome"]
-        self.duration: float = test["duration"]
-        data = {
+    __slots__ = (
+        *("id", "key", "source", "is_case", "index", "covers", "tags"),
+        *("outcome", "score", "_has_miss", "runs", "passes"),
+        *("duration", "latency", "calls", "tokens"),
+        *("masker", "packed", "_events"),
+    )
+
+    def __init__(self, test: TestRecord, events: Events, source: str | None, is_case: bool) -> None:
+        self.id = test["id"]
+        self.key = self.id  # a report adds the source, where two suites share an ID
+        self.source = source  # the case file, or the test's file if the runner named it
+        self.is_case = is_case
+        self.index = test["index"]
+        self.covers = test.get("covers")  # the class or module of a failed fixture or import
+        self.tags: Sequence[str] = test.get("tags", ())
+        self.outcome = test["outcome"]
+        if is_case:
+            self.score = test.get("final_score")
+            self._has_miss = bool(test.get("failed_checks"))
+        else:
+            self.score = score_of(test, events.checks)
+            self._has_miss = not all(check["passed"] for check in events.checks)
+        self.runs = test.get("runs", 1)
+        self.passes = test.get("passes", int(self.outcome == "passed"))
+        self.duration = test["duration"]
+        self.latency = events.latency  # the part of it that calls took
+        self.calls = events.calls
+        self.tokens = events.tokens
+        self.masker: Masker | None = None  # a report sets it, if any check found sensitive data
+        self.packed = encode(self._public_fields(test))  # a line of the JSON report
+        self._events: Sequence[bytes] = events.packed
+
+    @property
+    def suite(self) -> str:
+        """A case's file. A test has none, since its ID names its module."""
+        return (self.source or "") if self.is_case else ""
+
+    @property
+    def is_failing(self) -> bool:
+        return self.outcome in FAILING
+
+    @property
+    def passed_with_a_miss(self) -> bool:
+        """A plain test that passes with a failed check has caught it, and so expected it."""
+        may_miss = self.is_case or self.passes < self.runs
+        return self.outcome == "passed" and self._has_miss and may_miss
+
+    @property
+    def has_events(self) -> bool:
+        return bool(self._events)
+
+    @property
+    def group(self) -> str | None:
+        """A test's class, or its file if it is a pytest function."""
+        if self.is_case:
+            return None
+        return self.covers or self.id.rpartition("::")[0] or self.id.rpartition(".")[0]
+
+    @property
+    def shown_score(self) -> float | None:
+        """A case can fail a gate and keep its weighted 100, which would read as a pass."""
+        return None if self.is_failing and self.score == 100 else self.score
+
+    @property
+    def runs_passed(self) -> str | None:
+        return f"{self.passes} of {self.runs} runs passed" if self.runs > 1 else None
+
+    def fields(self) -> Json:
+        """The record's own fields, as the JSON report names them."""
+        return self._unpack()[0] if self.masker else cast("Json", json.loads(self.packed))
+
+    def evidence(self) -> Evidence:
+        from .evidence import evidence_of_case, evidence_of_test  # a green run never needs them
+
+        fields, steps = self._unpack()
+        gather = evidence_of_case if self.is_case else evidence_of_test
+        return gather(cast("TestRecord", fields), steps)
+
+    def _unpack(self) -> tuple[Json, list[Call | Check]]:
+        from .calls import read_call
+
+        fields, events = json.loads(self.packed), map(json.loads, self._events)
+        steps = [read_call(event) if event["type"] == "call" else event for event in events]
+        if self.masker:
+            kept = {name: fields[name] for name in _NEVER_MASKED if name in fields}
+            fields, steps = self.masker.mask((fields, steps))
+            fields.update(kept)
+        return fields, steps
+
+    def _public_fields(self, test: TestRecord) -> Json:
+        fields: dict[str, Any] = {
             "case_id": self.id,
             "passed": self.outcome == "passed",
-            "calls": 0,
-            "tokens": 0,
+            "calls": self.calls,
+            "tokens": self.tokens,
             "failed_checks": (),
             **test,
         }
         for name in _BOOKKEEPING:
-            del data[name]
-        data.pop("more", None)
-        if "runs" in data:
-            data["pass_rate"] = round(100 * data["passes"] / data["runs"], 2)
-        if events:
-            _add_events(data, events)
-        self.calls: int = data["calls"]
-        self.tokens: int = data["tokens"]
-        self.score: float | None = data.get("final_score")
-        self.groups: Sequence[str] = (
-            data.get("tags", ()) if "question" in data else (_class_of(data),)
-        )
-        self.json = encode(data)
-
-    def data(self) -> dict[str, Any]:
-        data: dict[str, Any] = json.loads(self.json)
-        return data
-
-
-def tokens_of(call: Record) -> int:
-    return tokens_in(call.get("usage") or {})
-
-
-def prompt_of(call: Record) -> str:
-    """A request's messages as text. A lone user message needs no role."""
-    request = call.get("request") or {}
-    if "messages" not in request:
-        return json.dumps(request.get("input"), ensure_ascii=False)
-    turns = [(turn.get("role"), _text_of(turn)) for turn in request["messages"]]
-    if [role for role, _ in turns] == ["user"]:
-        return turns[0][1]
-    return "\n".join(f"[{role}] {text}" for role, text in turns)
-
-
-def reply_of(call: Record) -> str | None:
-    """What came back: the answer's text, or failing that its tool calls or refusal."""
-    choices = (call.get("response") or {}).get("choices")
-    if call.get("answer") or call.get("error") or not choices:
-        return call.get("answer")
-    return _text_of({**(choices[0].get("message") or {}), "content": None})
-
-
-def runs_passed(data: dict[str, Any]) -> str | None:
-    """How a repeated test or case did."""
-    return f"{data['passes']} of {data['runs']} runs passed" if "runs" in data else None
-
-
-def explanations(data: dict[str, Any]) -> list[dict[str, Any]]:
-    """Each thing that went wrong: its `traceback` or text, with the `prompt` and `answer`."""
-    exchange = {"prompt": data.get("question"), "answer": data.get("answer")}
-    if data.get("problems"):
-        return [{**exchange, **p} if "question" in data else p for p in data["problems"]]
-    text = "\n".join(f"{check['name']}: {check['message']}" for check in data["failed_checks"])
-    if data["outcome"] == "unexpected_success":
-        text = "the test passed, but is marked as an expected failure; remove the mark"
-    return [{**exchange, "message": headline(text), "traceback": text}] if text else []
-
-
-def _class_of(data: dict[str, Any]) -> str:
-    return str(data.get("covers") or data["case_id"].rpartition(".")[0])
-
-
-def _text_of(message: Record) -> str:
-    content = message.get("content") or message.get("refusal") or ""
-    if isinstance(content, list):
-        content = " ".join(
-            part.get("text") or f"<{part.get('type')}>" if isinstance(part, dict) else str(part)
-            for part in content
-        )
-    functions = [call.get("function") or {} for call in message.get("tool_calls") or ()]
-    calls = [f"{function.get('name')}({function.get('arguments')})" for function in functions]
-    return " ".join(filter(None, [str(content), *calls]))
-
-
-def _add_events(data: dict[str, Any], events: Sequence[Record]) -> None:
-    calls = [event for event in events if event["type"] == "call" and not event.get("over_budget")]
-    data.update(calls=len(calls), tokens=sum(map(tokens_of, calls)))
-    if "question" in data:  # a case's record has its own score, answer and failed checks
-        return
-    checks = [event for event in events if event["type"] == "check"]
-    failed = [check for check in checks if not check["passed"]]
-    chats = [call for call in calls if call.get("kind") == "chat"]
-    data["failed_checks"] = [
-        {name: check.get(name) for name in ("name", "subtest", "message")} for check in failed
-    ]
-    if checks:
-        scores = [c["passed"] if c.get("score") is None else c["score"] for c in checks]
-        data["final_score"] = round(100 * sum(scores) / len(scores), 2)
-    # Sensitive data that a check found is shown masked, and not at all in the prompt behind it.
-    masked = next((check for check in failed if check.get("masked")), None)
-    data["answer"] = _exchange(masked or next(reversed(failed or checks), None), chats)["answer"]
-    last_failed = {check.get("subtest"): check for check in failed}
-    data["problems"] = [
-        {**problem, **_exchange(masked or last_failed.get(problem["subtest"]), chats)}
-        for problem in data.get("problems", ())
-    ]
-
-
-def _exchange(check: Record | None, chats: list[Record]) -> Record:
-    """The prompt and the answer behind a check; with no check, those of the last call."""
-    answer = check and check.get("answer")
-    if check and check.get("masked"):
-        return {"answer": answer}
-    if not chats:
-        return {"answer": answer, "hits": check and check.get("hits")}
-    call = next((call for call in reversed(chats) if call.get("answer") == answer), chats[-1])
-    return {
-        "prompt": prompt_of(call),
-        "answer": answer or reply_of(call),
-        "hits": check and check.get("hits"),
-    }
+            fields.pop(name, None)
+        if "runs" in test:
+            fields["pass_rate"] = round(100 * self.passes / self.runs, 2)
+        return fields

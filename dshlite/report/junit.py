@@ -8,16 +8,10 @@ from time import gmtime, strftime
 
 from ..redaction import redact
 from ..text.display import headline, visible
-from .detail import Detail, explanations
+from .detail import Detail
+from .evidence import Evidence
+from .failures import exchanges, facts_of
 from .summary import Report
-
-_ELEMENTS = {
-    "failed": "failure",
-    "unexpected_success": "failure",
-    "error": "error",
-    "skipped": "skipped",
-    "expected_failure": "skipped",
-}
 
 
 def render(report: Report) -> Iterator[bytes]:
@@ -36,34 +30,54 @@ def render(report: Report) -> Iterator[bytes]:
     yield b'<?xml version="1.0" encoding="utf-8"?>\n'
     yield f"<testsuites{counts}>\n<testsuite{counts}{more}>\n".encode()
     for detail in report.details:
-        yield _testcase(detail, report.name).encode()
+        yield f"<testcase{_identity(detail, report.name)}{_result(detail)}\n".encode()
     for fault in report.faults:  # or a CI server would show a run that stopped early as green
         case = _attributes(classname="dshlite", name="run", time=0)
         yield f"<testcase{case}><error{_attributes(message=fault)}/></testcase>\n".encode()
+    if report.warnings:
+        warnings = _body([f"WARNING: {warning}." for warning in report.warnings])
+        yield f"<system-err>{warnings}</system-err>\n".encode()
     yield b"</testsuite>\n</testsuites>\n"
 
 
-def _testcase(detail: Detail, suite: str) -> str:
-    data = detail.data()
-    owner, _, name = detail.id.rpartition(".")
-    if "question" in data or "covers" in data or not owner:
-        owner, name = data.get("covers", suite), detail.id
-    opening = f"<testcase{_attributes(classname=owner, name=name, time=f'{detail.duration:.3f}')}"
-    element = _ELEMENTS.get(detail.outcome)
-    if element is None:
-        return opening + "/>\n"
-    problems = [] if element == "skipped" else explanations(data)
-    first = problems[0] if problems else {"message": data.get("reason") or detail.outcome}
-    lines: list[str] = []
-    for problem in problems:
-        lines += filter(None, [problem.get("subtest"), problem["traceback"]])
-        lines += [f"{part}: {problem[part]}" for part in ("prompt", "answer") if problem.get(part)]
-    lines += [f"{part}: {data[part]}" for part in ("output", "replay") if data.get(part)]
-    about = _attributes(message=headline(first["message"]))
-    if problems:
-        about += _attributes(type=first.get("exception", "AssertionError"))
-    body = _text("\n".join(lines), keep="\n\t\u3000")
-    return f"{opening}><{element}{about}>{body}</{element}></testcase>\n"
+def _identity(detail: Detail, suite: str) -> str:
+    """CI servers merge the tests that have one class and one name, so no two may."""
+    owner = detail.group or suite
+    name = detail.id
+    if detail.group and not detail.covers:
+        name = name.removeprefix(owner).lstrip(".:")
+    if detail.key != detail.id:
+        owner = f"{detail.source}: {owner}" if detail.group else str(detail.source)
+    return _attributes(classname=owner, name=name, time=f"{detail.duration:.3f}")
+
+
+def _result(detail: Detail) -> str:
+    """The rest of a `testcase` element, after its attributes."""
+    if detail.outcome == "passed":
+        return "/>"
+    evidence = detail.evidence()
+    if not detail.is_failing:
+        reason = _attributes(message=headline(evidence.reason or detail.outcome))
+        return f"><skipped{reason}/></testcase>"
+    element = "error" if detail.outcome == "error" else "failure"
+    first = evidence.failures[0]
+    about = _attributes(message=headline(first.message), type=first.exception or "AssertionError")
+    return f"><{element}{about}>{_body(list(_lines(evidence)))}</{element}></testcase>"
+
+
+def _lines(evidence: Evidence) -> Iterator[str]:
+    for failure in evidence.failures:
+        yield from filter(None, [failure.subtest, failure.text])
+        yield from (f"{label}: {text}" for label, text in facts_of(failure))
+    yield from (f"{label}: {text}" for label, text in exchanges(evidence.unexplained_calls))
+    if evidence.output:
+        yield f"output: {evidence.output}"
+    if evidence.replay:
+        yield f"replay: {evidence.replay}"
+
+
+def _body(lines: list[str]) -> str:
+    return _text("\n".join(lines), keep="\n\t\u3000")
 
 
 def _text(text: str, keep: str = "") -> str:

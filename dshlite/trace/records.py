@@ -48,6 +48,7 @@ class CallRecord(TypedDict, total=False):
     dialect: str
     url: Optional[str]
     path: str
+    model: Optional[str]  # for a dialect that names it in the path
     request: Json
     response: Optional[Json]
     answer: Optional[str]
@@ -61,6 +62,10 @@ class CallRecord(TypedDict, total=False):
     recorded: bool  # a recording answered it
     loose: bool  # that recording matched only because of --ignore
     over_budget: bool
+    # What --offline needs, to play the call from the trace:
+    stream: list[Any]
+    ignore: list[str]
+    now: list[str]
 
 
 class Fingerprint(TypedDict):
@@ -87,6 +92,7 @@ class Check(TypedDict, total=False):
     answer: Optional[str]
     context: Optional[list[str]]
     masked: bool
+    call: Optional[int]  # added by reports: the place of the call that gave `answer`, if known
 
 
 class CheckRecord(Check, total=False):

@@ -1,42 +1,61 @@
-"""Tell the reports which sensitive values a check found, without writing the values down."""
+"""Tell the reports which sensitive values a check found, without writing the values down.
+
+A report that is made later, or from several traces, has to know a value wherever it recurs. So a
+record holds the value's fingerprint: its first characters, its length and its checksum.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from typing import Optional
 from unicodedata import normalize
 from zlib import crc32
 
-if TYPE_CHECKING:
-    from .records import Fingerprint
+from .records import Fingerprint
 
-START_LENGTH = 2
-# Everything but letters, digits and "@", and also a line break as JSON or a repr spells it.
-_FILLING = r"\\+[nrt]|[^\w@]|_"
+LONGEST_START = 3
+ESCAPED_SPACE = re.compile(r"\\[nrt]")  # as JSON and repr() spell a line break or a tab
+_SHORTEST_VALUE = 2
+_LOCAL_DIGITS = 10  # of a phone number, which often recurs without its country code
+# A Chinese character counts as a word, and so does a mask such as "[name]".
+_WORD = r"\[\w+\]|[0-9A-Za-z]+|[\s\S]"
+
+
+class _PlainForms(dict[int, Optional[str]]):
+    """A table for `str.translate`, filled in as characters are met."""
+
+    def __missing__(self, code: int) -> str | None:
+        plain = normalize("NFKC", chr(code)).lower()[0]
+        self[code] = plain if plain.isalnum() or plain == "@" else None
+        return self[code]
+
+
+PLAIN_FORMS = _PlainForms()
 
 
 def essence(text: str) -> str:
-    """`text` without case, spaces and punctuation, which differ where a value recurs."""
-    return re.sub(_FILLING, "", normalize("NFKC", text)).lower()
+    """`text` without case, width, spaces and punctuation, which differ where a value recurs."""
+    return ESCAPED_SPACE.sub("", text).translate(PLAIN_FORMS)
 
 
-def checksum(text: str) -> int:
-    return crc32(text.encode())
+def checksum(value: str) -> int:
+    return crc32(value.encode())
 
 
 def fingerprints(values: Mapping[str, str]) -> list[Fingerprint]:
     """The `sensitive` field of a record, from each value that was found and its kind."""
     kinds = {essence(value): kind for value, kind in values.items()}
+    kinds.update({value[-_LOCAL_DIGITS:]: kind for value, kind in kinds.items() if kind == "phone"})
     return [
         {
             "kind": kind,
-            "start": value[:START_LENGTH],
+            "start": value[: min(LONGEST_START, len(value) // 2)],
             "length": len(value),
             "checksum": checksum(value),
         }
         for value, kind in kinds.items()
-        if len(value) >= START_LENGTH
+        if len(value) >= _SHORTEST_VALUE
     ]
 
 
@@ -44,9 +63,11 @@ def masked_values(text: str, masked: str) -> dict[str, str]:
     """What a check took out of `text` to make `masked`, each value with the kind "masked"."""
     from difflib import SequenceMatcher
 
-    # A Chinese character is a word here, and "[name]" is one, so that no part of it is matched.
-    word = r"\[\w+\]|[0-9A-Za-z]+|[\s\S]"
-    before, after = re.findall(word, text), re.findall(word, masked)
-    edits = SequenceMatcher(None, before, after).get_opcodes()
-    removed = ("".join(before[start:end]) for edit, start, end, _, _ in edits if edit != "equal")
-    return dict.fromkeys(filter(None, removed), "masked")
+    before, after = re.findall(_WORD, text), re.findall(_WORD, masked)
+    values = {}
+    for edit, start, end, _, _ in SequenceMatcher(None, before, after).get_opcodes():
+        if edit in ("replace", "delete"):
+            if len("".join(before[start:end])) < _SHORTEST_VALUE:  # as in 张* for 张三
+                start = max(start - 1, 0)
+            values["".join(before[start:end])] = "masked"
+    return values

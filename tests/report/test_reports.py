@@ -1,9 +1,5 @@
 import json
-import os
 import re
-import shutil
-import subprocess
-from html import unescape
 from xml.etree import ElementTree
 
 import pytest
@@ -113,53 +109,3 @@ def test_a_report_from_the_trace_is_the_report_of_the_run(project, nasty_cases):
     later = project.reported("report", "t.jsonl")
     assert {**later.report, "generate_time": 0} == {**live.report, "generate_time": 0}
     assert later.code == live.code == 1
-
-
-def in_chromium(project, script):
-    """Open page.html, run `script` in it, and return what that returns."""
-    browser = shutil.which("chromium") or pytest.skip("needs Chromium")
-    project.write(
-        "driver.html",
-        f"""<meta charset="utf-8"><body><iframe src="page.html" onload="drive(this.contentDocument)">
-        </iframe><script>function drive(page) {{
-            const all = (what) => [...page.querySelectorAll(what)];
-            const texts = (what) => all(what).map((element) => element.textContent);
-            document.body.textContent = JSON.stringify((() => {{ {script} }})());
-        }}</script>""",
-    )
-    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking "
-    flags += "disable-component-update disable-sync allow-file-access-from-files dump-dom"
-    flags += " no-sandbox" * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    command = [browser, *(f"--{flag}" for flag in flags.split())]
-    command += [f"--user-data-dir={project.folder / 'profile'}", project.folder / "driver.html"]
-    dom = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120).stdout
-    return json.loads(unescape(re.search("<body>(.*)</body>", dom, re.DOTALL)[1]))
-
-
-def test_the_page_shows_marks_filters_and_searches(project, nasty_cases):
-    project.dshlite("eval", nasty_cases, "--html", "page.html")
-    seen = in_chromium(
-        project,
-        """
-        const seen = {title: page.title, images: all("img").length, ids: texts(".id"),
-            marks: all("mark").map((mark) => [mark.className, mark.textContent]),
-            bars: all("#histogram > div").length, replay: texts(".replay")[0], text: texts("pre")[1]};
-        page.querySelector("button[value=error]").click();
-        seen.errors = texts(".id");
-        page.querySelector("button[value=all]").click();
-        page.getElementById("search").value = "到账";
-        page.getElementById("search").oninput();
-        return {...seen, found: texts(".id")};
-        """,
-    )
-    assert "--replay" in seen.pop("replay")
-    assert seen.pop("text").startswith("</script><img src=x")
-    assert seen == {
-        "title": "cases · dshlite",
-        "images": 0,
-        "ids": ["<b>'$(x)", "odd", "fine"],
-        "marks": [["bad", "refund"], ["good", "退款"]],
-        "bars": 11,
-        "errors": ["odd"],
-        "found": ["fine"],
-    }

@@ -1,0 +1,92 @@
+"""A model call as reports show it, which is the same for every dialect."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from ..answer import Answer, ToolCall, tokens_in
+from ..dialects import wire
+from ..trace.records import CallRecord, Json
+
+
+class Message(NamedTuple):
+    role: str  # "system", "user", "assistant" or "tool"
+    text: str
+    tool_calls: Sequence[str] = ()  # each written as `name(arguments)`
+    tool: str | None = None  # whose result this is
+
+    def as_text(self) -> str:
+        return " ".join(filter(None, [self.text, *self.tool_calls]))
+
+
+class Call(NamedTuple):
+    kind: str  # "chat", "judge" or "embeddings"
+    model: str | None
+    messages: Sequence[Message]
+    reply: Message | None
+    answer: str | None  # the text that the caller got, and that a check may have read
+    reasoning: str | None
+    error: str | None
+    tokens: int
+    latency: float
+    fixture: str | None
+    is_recorded: bool
+    is_loose: bool
+
+    @property
+    def prompt(self) -> str:
+        """The request's messages as text. A lone user message needs no role."""
+        if [message.role for message in self.messages] == ["user"]:
+            return self.messages[0].as_text()
+        return "\n".join(f"[{message.role}] {message.as_text()}" for message in self.messages)
+
+    @property
+    def reply_text(self) -> str | None:
+        return self.reply.as_text() if self.reply else None
+
+
+def read_call(record: CallRecord) -> Call:
+    dialect = record.get("dialect") or "openai"  # the only one in a version 1 trace
+    request, response = record.get("request") or {}, record.get("response")
+    kind = record.get("kind", "chat")
+    reply = reasoning = None
+    if response and kind != "embeddings":
+        try:
+            answer = wire.answer_of(dialect, response)
+        except (TypeError, ValueError):  # no answer in this dialect, so show what did come
+            answer = Answer(json.dumps(response, ensure_ascii=False))
+        text = str(answer) or answer.refusal or ""
+        reply = Message("assistant", text, _written(answer.tool_calls))
+        reasoning = answer.reasoning
+    return Call(
+        kind=kind,
+        model=request.get("model") or record.get("model"),
+        messages=read_messages(dialect, request),
+        reply=reply,
+        answer=record.get("answer"),
+        reasoning=reasoning,
+        error=record.get("error"),
+        tokens=tokens_in(record.get("usage") or {}),
+        latency=record.get("latency") or 0,
+        fixture=record.get("fixture"),
+        is_recorded=bool(record.get("recorded")),
+        is_loose=bool(record.get("loose")),
+    )
+
+
+def read_messages(dialect: str, request: Json) -> list[Message]:
+    return [
+        Message(turn.role, turn.text, _written(turn.tool_calls), turn.tool)
+        for turn in wire.turns_of(dialect, request)
+    ]
+
+
+def write_tool_call(name: str, arguments: Any) -> str:
+    is_text = isinstance(arguments, str)
+    return f"{name}({arguments if is_text else json.dumps(arguments, ensure_ascii=False)})"
+
+
+def _written(tool_calls: Sequence[ToolCall]) -> tuple[str, ...]:
+    return tuple(write_tool_call(call.name, call.arguments) for call in tool_calls)

@@ -1,0 +1,130 @@
+// Everything that a reader needs to judge one test or case. Its fields come from views.py.
+
+const LONGEST_CHIP = 40; // characters; a longer expected text gets a box of its own
+
+function drawEvidence(view) {
+  const said = [
+    section("Conversation", view.conversation?.map(drawMessage)),
+    section("Context", view.context?.map(drawText)),
+    section("Model calls", view.calls?.map(drawCall)),
+  ].filter(Boolean);
+  const checked = [
+    section("Checks", view.checks?.map(drawCheck)),
+    section("Kept, but not checked", view.unchecked && Object.entries(view.unchecked).map(drawField)),
+  ].filter(Boolean);
+  const columns = [said, checked].filter((parts) => parts.length);
+  const parts = [
+    ...(view.failures ?? []).map(drawFailure),
+    columns.length > 0 && make("div.columns", columns.map((column) => make("div", column))),
+    section("Output", view.output && make("pre.text", view.output)),
+    section("Run it again", view.replay && drawCommand(view.replay)),
+  ].filter(Boolean);
+  return make("div.evidence", parts.length ? parts : make("p.dim", "No call or check was made."));
+}
+
+function section(title, content) {
+  return content ? make("section", make("h2", title), content) : null;
+}
+
+function drawText(text) {
+  return make("div.text", text);
+}
+
+function drawField([name, text]) {
+  return drawMessage({ role: name, text });
+}
+
+function drawFailure(failure) {
+  const source = isPresent(failure.call) && `call ${failure.call + 1}`;
+  return section(joined(failure.exception ?? "Failure", failure.subtest, source), [
+    make("pre.text.failure", failure.text),
+    failure.exchange?.map(drawMessage),
+  ]);
+}
+
+function drawMessage({ role, tool, text, marks, toolCalls }) {
+  const isFromModel = role === "assistant" || role === "answer";
+  const isEmpty = !text && !toolCalls;
+  return make(
+    isFromModel ? "div.message.from-model" : "div.message",
+    make("div.role", joined(role, tool)),
+    text && make("div.text", markedText(text, marks)),
+    toolCalls?.map((call) => make("pre.text", make("span.dim", "calls "), call)),
+    isEmpty && make("div.text.dim", "(empty)"),
+  );
+}
+
+function drawCall(call, at) {
+  const heading = [
+    make("b", `Call ${at + 1}`),
+    call.kind !== "chat" && badge("plain", call.kind),
+    call.loose ? badge("warning", "loose match") : call.recorded && badge("plain", "recorded"),
+    make(
+      "span.dim",
+      joined(
+        isPresent(call.continues) && `continues call ${call.continues + 1}`,
+        call.fixture,
+        call.model,
+        call.tokens && counted(call.tokens, "token"),
+        seconds(call.seconds),
+      ),
+    ),
+  ];
+  const drawExchange = () =>
+    make("div", call.messages?.map(drawMessage), call.error && make("pre.text.failure", call.error));
+  // The judge's and the embeddings' calls are dshlite's own, and seldom what a reader is after.
+  if (call.kind !== "chat") return foldable("details.call", make("span.line", heading), drawExchange);
+  return make("div.call", make("div.line", heading), drawExchange());
+}
+
+function drawCheck(check) {
+  const facts = joined(
+    check.subtest,
+    isPresent(check.call) && `on call ${check.call + 1}`,
+    isPresent(check.score) && `score ${number(check.score)}`,
+    check.decidedBy && `decided by ${check.decidedBy === "judge" ? "the judge" : check.decidedBy}`,
+  );
+  return make(
+    "div.check",
+    make(
+      "div.line",
+      check.passed ? badge("good", "passed") : badge("bad", "failed"),
+      make("b", check.name),
+      make("span.dim", facts),
+    ),
+    check.message && make(check.passed ? "div.text" : "div.text.failure", check.message),
+    check.expected && drawExpected(check),
+    check.answer && drawMessage({ role: "answer", ...check.answer }),
+    check.context?.map((text) => drawMessage({ role: "context", text })),
+  );
+}
+
+function drawExpected({ name, expected }) {
+  const role = make("span.role", /forbidden|NoneOf/.test(name) ? "forbidden" : "expected");
+  if (expected.every((text) => text.length <= LONGEST_CHIP)) {
+    return make("div.line", role, expected.map((text) => make("span.chip", text)));
+  }
+  return make("div.message", role, expected.map(drawText));
+}
+
+function drawCommand(command) {
+  const text = make("pre.text.replay", command);
+  const button = make("button", "Copy");
+  button.ariaLive = "polite";
+  button.onclick = async () => {
+    button.textContent = (await copy(command, text)) ? "Copied" : "Press Ctrl+C";
+  };
+  button.onblur = () => (button.textContent = "Copy");
+  return make("div.command", text, button);
+}
+
+async function copy(command, element) {
+  try {
+    await navigator.clipboard.writeText(command);
+    return true;
+  } catch {
+    // A page that a CI server serves over plain HTTP has no clipboard object.
+    getSelection().selectAllChildren(element);
+    return document.execCommand("copy");
+  }
+}

@@ -1,0 +1,195 @@
+"""A test or case as the pages' scripts take it: plain JSON, without the fields that are empty."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..checks.keywords import spans
+from ..text.display import headline
+from ..trace.records import Check, Json
+from .calls import Call, Message
+from .detail import Detail
+from .evidence import Evidence, Failure
+
+_MARKS = {b"g": "good", b"b": "bad"}  # in the order of painting, so that red covers green
+
+
+def view_of(detail: Detail) -> Json:
+    evidence = detail.evidence()
+    return filled(
+        id=detail.key,
+        outcome=detail.outcome,
+        reason=_reason(detail, evidence),
+        score=detail.shown_score,
+        counted=detail.score if detail.score != detail.shown_score else None,
+        seconds=detail.duration,
+        callCount=detail.calls or None,
+        tokens=detail.tokens or None,
+        runs=detail.runs_passed,
+        tags=detail.tags,
+        group=detail.group,
+        # A case that failed has no exception, and its checks say why.
+        failures=[
+            _failure(failure, evidence)
+            for failure in evidence.failures
+            if failure.exception or not detail.is_case
+        ],
+        conversation=list(_conversation(evidence)) if detail.is_case else None,
+        answer=None if detail.is_case else evidence.answer,
+        context=evidence.context,
+        calls=list(_calls(evidence)),
+        checks=list(_checks(evidence)),
+        unchecked={name: _as_text(value) for name, value in (evidence.unchecked or {}).items()},
+        output=evidence.output,
+        replay=evidence.replay,
+    )
+
+
+def baseline_flags(drift: Json | None) -> dict[str, str]:
+    """What to say on the row of each case that the baseline has a remark on."""
+    if drift is None:
+        return {}
+    return {**dict.fromkeys(drift["new"], "new"), **drift["flagged"]}
+
+
+def filled(**fields: object) -> Json:
+    return {name: value for name, value in fields.items() if value or value == 0}
+
+
+def _reason(detail: Detail, evidence: Evidence) -> str | None:
+    """The line that stands on the row."""
+    if evidence.failures:
+        first = evidence.failures[0]
+        kind = first.exception if first.outcome == "error" else None
+        message = headline(first.message)
+        if kind and not message.startswith(kind):
+            message = f"{kind}: {message}"
+        return " ".join(filter(None, [first.subtest, message]))
+    if detail.passed_with_a_miss:
+        return "with a miss: " + headline(evidence.failed_checks[0].get("message", ""))
+    return evidence.reason
+
+
+def _failure(failure: Failure, evidence: Evidence) -> Json:
+    view = filled(
+        subtest=failure.subtest, exception=failure.exception, text=failure.text, call=failure.call
+    )
+    if failure.call is not None and len(evidence.calls) > 1:  # else it is right below
+        marks = _marks(failure.answer, [failure.hits])
+        view["exchange"] = [
+            filled(role="prompt", text=failure.prompt),
+            filled(role="answer", text=failure.answer, marks=marks),
+        ]
+    return view
+
+
+def _conversation(case: Evidence) -> Iterator[Json]:
+    yield from map(_message, case.history)
+    if case.question:
+        yield filled(role="question", text=case.question)
+    if case.answer is not None or case.tool_calls:
+        marks = _marks(case.answer, [check.get("hits") for check in case.checks])
+        yield filled(role="answer", text=case.answer, marks=marks, toolCalls=case.tool_calls)
+
+
+def _calls(evidence: Evidence) -> Iterator[Json]:
+    """An agent sends the whole conversation each time, so a call shows only what is new."""
+    hits: dict[int | None, list[Json | None]] = {}
+    for check in evidence.checks:
+        hits.setdefault(check.get("call"), []).append(check.get("hits"))
+    so_far: list[Message] = []
+    latest = None
+    for at, call in enumerate(evidence.calls):
+        continues = bool(so_far) and list(call.messages[: len(so_far)]) == so_far
+        messages = [_message(message) for message in call.messages[len(so_far) * continues :]]
+        if call.reasoning:
+            messages.append(filled(role="reasoning", text=call.reasoning))
+        if call.reply:
+            messages.append(_message(call.reply, hits.get(at, ())))
+        yield filled(
+            kind=call.kind,
+            model=call.model,
+            continues=latest if continues else None,
+            messages=None if _only_repeats(call, evidence) else messages,
+            error=call.error,
+            tokens=call.tokens or None,
+            seconds=call.latency,
+            fixture=call.fixture,
+            recorded=call.is_recorded or None,
+            loose=call.is_loose or None,
+        )
+        if call.kind == "chat" and call.reply:
+            so_far, latest = [*call.messages, call.reply], at
+
+
+def _only_repeats(call: Call, case: Evidence) -> bool:
+    """Whether the call holds nothing but the case's own conversation."""
+    if case.question is None or call.reasoning:
+        return False
+    own = [*case.history, Message("user", case.question), Message("assistant", case.answer or "")]
+    return [*call.messages, call.reply] == own
+
+
+def _message(message: Message, hits: Iterable[Json | None] = ()) -> Json:
+    return filled(
+        role=message.role,
+        tool=message.tool,
+        text=message.text,
+        marks=_marks(message.text, hits),
+        toolCalls=message.tool_calls,
+    )
+
+
+def _checks(evidence: Evidence) -> Iterator[Json]:
+    told = {failure.subtest: failure.text for failure in evidence.failures if failure.exception}
+    for check in evidence.checks:
+        message, answer = check.get("message") or "", check.get("answer")
+        own_answer = None
+        if answer is not None and check.get("call") is None:
+            own_answer = filled(text=answer, marks=_marks(answer, [check.get("hits")]))
+        yield filled(
+            name=check["name"],
+            passed=check["passed"],
+            subtest=check.get("subtest"),
+            score=check.get("score"),
+            decidedBy=check.get("decided_by"),
+            message=None if message in told.get(check.get("subtest"), "") else message,
+            expected=_expected(check),
+            context=check.get("context"),
+            call=check.get("call"),
+            answer=own_answer,
+        )
+
+
+def _expected(check: Check) -> list[str]:
+    expected = check.get("expected")
+    if expected is None:
+        return []
+    return [_entry(entry) for entry in (expected if isinstance(expected, list) else [expected])]
+
+
+def _entry(entry: object) -> str:
+    if isinstance(entry, list):
+        return " or ".join(map(_entry, entry))
+    if isinstance(entry, dict) and entry.keys() == {"pattern"}:
+        return f"/{entry['pattern']}/"
+    return _as_text(entry)
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _marks(text: str | None, all_hits: Iterable[Json | None]) -> Sequence[tuple[int, int, str]]:
+    """The start, end and kind of each stretch of `text` that a keyword hit, in order."""
+    found = [hits for hits in all_hits if hits]
+    if not (text and found):
+        return ()
+    paint = bytearray(len(text))
+    for colour, kind in _MARKS.items():
+        if keywords := [keyword for hits in found for keyword in hits.get(kind) or ()]:
+            for start, end in spans(text, keywords):
+                paint[start:end] = colour * (end - start)
+    return [(*run.span(), _MARKS[bytes(run[0][:1])]) for run in re.finditer(rb"g+|b+", paint)]
