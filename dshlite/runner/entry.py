@@ -72,10 +72,10 @@ class Entry(scope.Scope):
         return bool(self.outcome or self.problems or self.hidden_errors)
 
     def verdict(self) -> str:
-        if self.hidden_errors or self.has_error():
+        if self.hidden_errors:
             return "error"
         if self.problems:
-            return "failed"
+            return "error" if self.has_error() else "failed"
         return self.outcome or "error"  # a runner that says nothing has not passed the test
 
     def has_error(self) -> bool:
@@ -85,8 +85,9 @@ class Entry(scope.Scope):
         """Write the record."""
         self.ended = perf_counter()
         scope.end(self)
-        for error in self.unshown_errors():
-            self.add_problem("error", error)
+        if self.hidden_errors:
+            for error in self.unshown_errors():
+                self.add_problem("error", error)
         verdict = self.verdict()
         if self.problems:
             self.facts["problems"] = self.problems

@@ -2,6 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
+
+def _in_each(packages: Iterable[str], names: Iterable[str], label: str = "") -> dict[str, str]:
+    """The dotted names of things that several packages offer, each with what a reason calls it."""
+    return {f"{package}.{name}": label or name for name in names for package in packages}
+
+
+def _as_named(*names: str) -> dict[str, str]:
+    return {name: name for name in names}
+
+
+_MOCK = ("unittest.mock", "mock", "mock.mock")
+_PATCHERS = ("patch", "_patch", "_patch_object", "_patch_multiple", "_patch_stopall")
+_WARNING_FILTERS = ("catch_warnings", "simplefilter", "filterwarnings", "resetwarnings")
+_PROCESS_CALLS = ("chdir", "fchdir", "umask", "putenv", "unsetenv", "dup2", "fork")
+
 # A name stands for itself and everything below it; so does a class for its instances.
 
 # Bound to the thread that made or set it, so a class or module fixture's use counts too.
@@ -33,53 +50,26 @@ THREAD_BOUND = {
 
 # These record calls or hand out values in turn, so it matters to every test who else uses them.
 STAND_INS = {
-    **{
-        f"{package}.{name}": "mock.patch"
-        for package in ("unittest.mock", "mock", "mock.mock")
-        for name in ("patch", "_patch", "_patch_object", "_patch_multiple", "_patch_stopall")
-    },
-    **{name: name for name in ("responses", "requests_mock", "respx", "httpretty", "vcr", "moto")},
-    **{name: name for name in ("freezegun", "time_machine", "pyfakefs", "pytest.MonkeyPatch")},
+    **_in_each(_MOCK, _PATCHERS, "mock.patch"),
+    **_as_named("responses", "requests_mock", "respx", "httpretty", "vcr", "moto"),
+    **_as_named("freezegun", "time_machine", "pyfakefs", "pytest.MonkeyPatch"),
     "_pytest.monkeypatch": "pytest.MonkeyPatch",
-    "random.seed": "random.seed",
-    "random.setstate": "random.seed",
-    "numpy.random.seed": "random.seed",
-    "torch.manual_seed": "random.seed",
-    "torch.random.manual_seed": "random.seed",
+    **_in_each(["random", "numpy.random"], ["seed", "setstate"], "random.seed"),
+    **_in_each(["torch", "torch.random"], ["manual_seed"], "random.seed"),
 }
 
 # Harmless in a class or module fixture, which runs while the pool is empty.
 PROCESS_WIDE = {
-    **{
-        f"{package}.{name}": "mock.patch.dict"
-        for package in ("unittest.mock", "mock", "mock.mock")
-        for name in ("patch.dict", "_patch_dict")
-    },
-    **{
-        f"{package}.{name}": f"os.{name}"
-        for package in ("os", "posix", "nt")
-        for name in ("chdir", "fchdir", "umask", "putenv", "unsetenv", "dup2", "fork")
-    },
-    **{
-        f"django.test{module}.{name}": name
-        for module in ("", ".utils")
-        for name in ("override_settings", "modify_settings")
-    },
-    **{
-        name: name
-        for name in (
-            *("contextlib.chdir", "contextlib.redirect_stdout", "contextlib.redirect_stderr"),
-            *("warnings.catch_warnings", "warnings.simplefilter", "warnings.filterwarnings"),
-            *("warnings.resetwarnings", "logging.disable", "logging.basicConfig", "logging.config"),
-            *("locale.setlocale", "time.tzset", "importlib.reload", "socket.setdefaulttimeout"),
-            *("sys.settrace", "sys.setprofile", "sys.setrecursionlimit", "tracemalloc", "doctest"),
-            *("gc.disable", "unittest.addModuleCleanup", "unittest.case.addModuleCleanup"),
-            "test.support",
-        )
-    },
-    "_py_warnings.catch_warnings": "warnings.catch_warnings",
-    "_py_warnings.simplefilter": "warnings.simplefilter",
-    "_py_warnings.filterwarnings": "warnings.filterwarnings",
+    **_in_each(_MOCK, ["patch.dict", "_patch_dict"], "mock.patch.dict"),
+    **_in_each(["os", "posix", "nt"], _PROCESS_CALLS),
+    **_in_each(["django.test", "django.test.utils"], ["override_settings", "modify_settings"]),
+    **_in_each(["warnings", "_py_warnings"], _WARNING_FILTERS),
+    **_in_each(["unittest", "unittest.case"], ["addModuleCleanup"]),
+    **_as_named("contextlib.chdir", "contextlib.redirect_stdout", "contextlib.redirect_stderr"),
+    **_as_named("logging.disable", "logging.basicConfig", "logging.config"),
+    **_as_named("locale.setlocale", "time.tzset", "importlib.reload", "socket.setdefaulttimeout"),
+    **_as_named("sys.settrace", "sys.setprofile", "sys.setrecursionlimit", "gc.disable"),
+    **_as_named("tracemalloc", "doctest", "test.support"),
     "dshlite.llm.servers.fake.FakeModel.requests": "the requests of a shared FakeModel",
 }
 
@@ -97,6 +87,8 @@ STATEFUL_TYPES = {
     "list_iterator": "iterator",
     "cycle": "iterator",
     "count": "iterator",
+    "Queue": "queue",
+    "SimpleQueue": "queue",
 }
 
 # Methods that touch the whole process, whatever they are called on.
@@ -109,9 +101,14 @@ PROCESS_WIDE_METHODS = frozenset(
 RESET_WORDS = frozenset(
     {"clear", "reset", "delete", "flushall", "flushdb", "truncate", "purge", "rollback", "seed"}
 )
+# These change their first argument.
 ASSIGNING_FUNCTIONS = frozenset({"setattr", "delattr", "setitem", "delitem", "__setattr__"})
+# These give something that every test shares.
 SHARED_RESULTS = frozenset({"globals", "getLogger", "import_module"})
+# These overwrite a part of what they are called on.
 ASSIGNING_METHODS = frozenset({"update", "__setitem__", "__delitem__", "__setattr__"})
+# The calls of a worker that serves a shared queue cannot be tied to one of several tests.
+QUEUEING_METHODS = frozenset({"put", "put_nowait"})
 # Tests that only do this to a container can overlap; one that also reads it cannot.
 ADDING_METHODS = frozenset({"append", "appendleft", "add", "extend", "insert", "put"})
 TAKING_METHODS = frozenset(

@@ -2,37 +2,48 @@
 
 from __future__ import annotations
 
-import ast
-import linecache
-import os
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import cache
 from inspect import getattr_static
 from itertools import islice
-from types import (
-    BuiltinFunctionType,
-    CodeType,
-    FunctionType,
-    MemberDescriptorType,
-    MethodType,
-    ModuleType,
-)
-from typing import Any, Union
+from types import BuiltinFunctionType, FunctionType, MemberDescriptorType, MethodType, ModuleType
+from typing import Any, NamedTuple
 
-UNKNOWN: Any = object()
-Definition = Union[ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda]
+from .libraries import library_name
 
-_BUILT_IN = ("<frozen", "frozen", "built-in")
-_OUR_FOLDER = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
-_LIBRARY_FOLDERS = (os.path.dirname(os.__file__) + os.sep, _OUR_FOLDER + os.sep, *_BUILT_IN)
-_PLAIN_DATA = (str, int, float, bool, type(None), dict, list, tuple)
+UNKNOWN: Any = object()  # the value of what exists only once the test runs
+
+_CONSTANTS = (str, int, float, bool, type(None))
+_PLAIN_DATA = (*_CONSTANTS, dict, list, tuple)
 _MOST_ITEMS = 50
-_PROCESS_CONTAINERS = ((os, "environ"), (sys, "argv"), (sys, "path"), (sys, "modules"))
+
+
+class Arguments(NamedTuple):
+    """Those of one call."""
+
+    positional: Sequence[Ref] = ()
+    named: Mapping[str, Ref] = {}
+
+    def after(self, first: Ref | None) -> Arguments:
+        """With a method's receiver, if there is one, put in front."""
+        return Arguments([first, *self.positional], self.named) if first else self
+
+    def without_first(self) -> Arguments:
+        return Arguments(self.positional[1:], self.named)
+
+    def first(self) -> Ref:
+        return self.positional[0] if self.positional else Ref()
+
+
+NO_ARGUMENTS = Arguments()
 
 
 class Ref:
-    """What an expression stands for, as far as can be seen."""
+    """What an expression stands for, as far as can be seen. A bare `Ref()` is the test's own."""
+
+    receiver: Ref | None = None  # of a method
+    method = ""  # that method's name
+    when_called: Callable[[Arguments], Ref] | None = None  # of a function that the test defines
 
     def __init__(
         self,
@@ -44,41 +55,44 @@ class Ref:
         kind: type | None = None,
         items: Sequence[Ref] = (),
     ) -> None:
+        is_known = value is not UNKNOWN
         self.value = value
         self.shared = shared  # it exists outside any one test
-        self.path = path or _path_of(value)  # the dotted name by which a library offers it
-        self.key = key if value is UNKNOWN else id(value)  # equal for the same shared object
+        self.path = library_name(value) if is_known and not path else path  # its name in a library
+        self.key = id(value) if is_known else key  # equal for the same shared object
         self.kind = kind  # the class of an instance that the test has yet to make
         self.attributes: dict[str, Ref] = {}  # what the test will store on that instance
-        self.receiver: Ref | None = None  # of a method
-        self.method = ""
         self.items = list(items)  # of a container that the test makes
-        self.when_called: Callable[[Sequence[Ref], Mapping[str, Ref]], Ref] | None = None
 
     def item(self) -> Ref:
         """Any one item of this container."""
-        return most_telling(self.items) if self.items else self.part("[]")
+        return most_telling(self.items) if self.items else self.unseen_part("[]")
 
-    def store(self, name: str | None, ref: Ref) -> None:
-        """Keep `ref` as an attribute, or with no name as an item, of the test's own object."""
-        if name is not None:
-            self.attributes[name] = most_telling([ref, self.attributes.get(name, ref)])
-        elif ref.shared:
-            self.items.append(ref)
+    def add_item(self, item: Ref) -> None:
+        """Put something into the test's own container."""
+        if item.shared:
+            self.items.append(item)
 
-    def contents(self) -> list[Ref]:
-        """The first objects in a container that exists already, such as a list of patchers."""
+    def set_attribute(self, name: str, value: Ref) -> None:
+        """Store something on the test's own object."""
+        self.attributes[name] = most_telling([value, self.attributes.get(name, value)])
+
+    def holds_shared(self) -> bool:
+        return any(item.shared for item in self.items)
+
+    def with_contents(self) -> list[Ref]:
+        """This, and if it is a container that exists already, its first objects."""
         if type(self.value) not in (dict, list, tuple, set) or self.path:
-            return []
+            return [self]
         values = self.value.values() if type(self.value) is dict else self.value
         first = list(islice(values, _MOST_ITEMS))
-        return [shared(value) for value in first if type(value) not in _PLAIN_DATA]
+        return [self, *(shared(value) for value in first if type(value) not in _PLAIN_DATA)]
 
-    def part(self, name: str) -> Ref:
-        """An item or an attribute whose value cannot be seen."""
+    def unseen_part(self, name: str) -> Ref:
+        """An item, an attribute or a result whose value cannot be seen."""
         if not self.shared:
             return Ref()
-        return Ref(shared=True, path=self.path and f"{self.path}.{name}", key=(self.key, name))
+        return Ref(shared=True, path=self._path_to(name), key=(self.key, name))
 
     def attribute(self, name: str, after: type | None = None) -> Ref:
         """`after` starts the search past that base class, as `super()` does."""
@@ -87,17 +101,11 @@ class Ref:
         if name == "__class__":
             return self.type()
         found = self._find(name, after)
-        receiver = self
+        receiver = self._receiver_of(found, name)
         if type(found) in (staticmethod, classmethod):
-            owner = self if is_a(self.value, type) else self.type()
-            found, receiver = found.__func__, owner if type(found) is classmethod else _UNBOUND
-        elif is_a(self.value, (type, ModuleType)) or self._holds(name):
-            receiver = _UNBOUND
-        if found is UNKNOWN:
-            ref = self.part(name)
-        else:
-            ref = shared(found, self.path and f"{self.path}.{name}")
-        if ref.receiver is None and receiver is not _UNBOUND:
+            found = found.__func__
+        ref = self.unseen_part(name) if found is UNKNOWN else shared(found, self._path_to(name))
+        if receiver and not ref.receiver:
             ref.receiver, ref.method = receiver, name
         return ref
 
@@ -106,32 +114,41 @@ class Ref:
             return Ref(shared=True)
         return shared(self.kind or type(self.value))
 
-    def names(self) -> list[str]:
-        """The library names of this thing, and of its classes."""
-        value = self.value
-        if is_a(value, (FunctionType, BuiltinFunctionType, ModuleType)):
-            return [self.path, _path_of(value)]
-        kind = value if is_a(value, type) else type(value)
-        return [self.path, *map(_path_of, kind.__mro__)]
+    def _path_to(self, name: str) -> str:
+        return f"{self.path}.{name}" if self.path else ""
 
-    def _holds(self, name: str) -> bool:
-        """Whether the instance has `name` itself, so that a function there is no method."""
-        return self.value is not UNKNOWN and not any(
-            name in vars(base) for base in type(self.value).__mro__
-        )
+    def _receiver_of(self, found: Any, name: str) -> Ref | None:
+        """What Python would pass as the first argument, were `found` called as our attribute."""
+        if type(found) is classmethod:
+            return self if is_a(self.value, type) else self.type()
+        if type(found) is staticmethod or is_a(self.value, (type, ModuleType)):
+            return None
+        if self.value is UNKNOWN:
+            return self
+        is_of_the_class = _first_member(type(self.value).__mro__, name) is not UNKNOWN
+        return self if is_of_the_class else None
 
     def _find(self, name: str, after: Any) -> Any:
         holder = self.kind or self.value
         if holder is UNKNOWN:
             return UNKNOWN
+        is_class = is_a(holder, type)
+        bases = (holder if is_class else type(holder)).__mro__
         if after is not None:
-            bases = (holder if is_a(holder, type) else type(holder)).__mro__
-            later = bases[bases.index(after) + 1 :] if after in bases else ()
-            return next((vars(base)[name] for base in later if name in vars(base)), UNKNOWN)
-        found = getattr_static(holder, name, UNKNOWN)
+            return _first_member(bases[bases.index(after) + 1 :] if after in bases else (), name)
+        found = _first_member(bases, name) if is_class else UNKNOWN  # the usual case, and quick
+        if found is UNKNOWN:
+            found = getattr_static(holder, name, UNKNOWN)
         if type(found) is MemberDescriptorType:  # a slot, which is safe to read
-            return UNKNOWN if is_a(holder, type) else getattr(holder, name, UNKNOWN)
+            return UNKNOWN if is_class else getattr(holder, name, UNKNOWN)
         return found
+
+
+def _first_member(classes: Sequence[type], name: str) -> Any:
+    for kind in classes:
+        if name in kind.__dict__:
+            return kind.__dict__[name]
+    return UNKNOWN
 
 
 def is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
@@ -141,35 +158,28 @@ def is_a(value: object, kinds: type | tuple[type, ...]) -> bool:
 
 def shared(value: Any, path: str = "") -> Ref:
     """An object that exists before the test does. A bound method keeps its object."""
-    if is_a(value, (MethodType, BuiltinFunctionType)) and not is_a(value.__self__, _NO_RECEIVER):
-        method = Ref(getattr(value, "__func__", value), shared=True, path=path or _path_of(value))
-        method.receiver = Ref(value.__self__, shared=True)
-        method.method = getattr(value, "__name__", "")
-        return method
-    return Ref(value, shared=True, path=path)
-
-
-def most_telling(refs: Sequence[Ref]) -> Ref:
-    """Of the things that an expression could be, the one most likely to affect another test."""
-
-    def rank(ref: Ref) -> tuple[bool, ...]:
-        can_change = ref.shared and type(ref.value) not in (str, int, float, bool, type(None))
-        return can_change, any(item.shared for item in ref.items), ref.kind is not None
-
-    return max(refs, key=rank)
+    may_be_bound = is_a(value, (MethodType, BuiltinFunctionType))
+    if not may_be_bound or is_a(value.__self__, (ModuleType, type(None))):
+        return Ref(value, shared=True, path=path)
+    method = Ref(getattr(value, "__func__", value), shared=True, path=path or library_name(value))
+    method.receiver = Ref(value.__self__, shared=True)
+    method.method = getattr(value, "__name__", "")
+    return method
 
 
 def imported(name: str) -> Ref:
     return shared(sys.modules[name]) if name in sys.modules else Ref(shared=True, path=name)
 
 
-def is_library(filename: str | None) -> bool:
-    return (
-        filename is None
-        or filename.startswith(_LIBRARY_FOLDERS)
-        or "site-packages" in filename
-        or "dist-packages" in filename
-    )
+def most_telling(refs: Sequence[Ref]) -> Ref:
+    """Of the things that an expression could be, the one most likely to affect another test."""
+
+    def rank(ref: Ref) -> tuple[bool, ...]:
+        is_shared_and_can_change = ref.shared and type(ref.value) not in _CONSTANTS
+        has_methods_to_follow = ref.kind is not None
+        return is_shared_and_can_change, ref.holds_shared(), has_methods_to_follow
+
+    return max(refs, key=rank)
 
 
 def closure_of(function: FunctionType) -> dict[str, Any]:
@@ -180,52 +190,3 @@ def closure_of(function: FunctionType) -> dict[str, Any]:
         except ValueError:  # not assigned yet
             values[name] = UNKNOWN
     return values
-
-
-def definitions(code: CodeType) -> list[Definition]:
-    """The source of a function. Lambdas that share a line cannot be told apart."""
-    return _definitions_in(code.co_filename).get((code.co_firstlineno, code.co_name), [])
-
-
-@cache
-def _definitions_in(filename: str) -> dict[tuple[int, str], list[Definition]]:
-    found: dict[tuple[int, str], list[Definition]] = {}
-    try:
-        tree = ast.parse("".join(linecache.getlines(filename)))
-    except (SyntaxError, ValueError):
-        return found
-    for node in ast.walk(tree):
-        if isinstance(node, ast.Lambda):
-            found.setdefault((node.lineno, "<lambda>"), []).append(node)
-        elif isinstance(node, (ast.FunctionDef, ast.AsyncFunctionDef)):
-            first = node.decorator_list[0] if node.decorator_list else node
-            found.setdefault((first.lineno, node.name), []).append(node)
-    return found
-
-
-def _path_of(value: Any) -> str:
-    """The dotted name of a library's module, class or function, or of an instance's class."""
-    if value is UNKNOWN:
-        return ""
-    for module, name in _PROCESS_CONTAINERS:
-        if value is getattr(module, name):
-            return f"{module.__name__}.{name}"
-    if is_a(value, ModuleType):
-        return value.__name__ if is_library(_file_of(value)) else ""
-    if is_a(value, MethodType) and type(value.__self__).__module__ == "random":
-        return f"random.{value.__name__}"
-    named = value if is_a(value, (type, FunctionType, BuiltinFunctionType)) else type(value)
-    home = named.__module__
-    if home in (None, "builtins") or home not in sys.modules:
-        return ""
-    return f"{home}.{named.__qualname__}" if is_library(_file_of(sys.modules[home])) else ""
-
-
-def _file_of(module: Any) -> str | None:
-    members = object.__getattribute__(module, "__dict__")  # a lazy module stays asleep
-    file: str | None = members.get("__file__") or next(iter(members.get("__path__", ())), None)
-    return file
-
-
-_UNBOUND = Ref()
-_NO_RECEIVER = (ModuleType, type(None))
