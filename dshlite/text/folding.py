@@ -74,8 +74,10 @@ def _clean_unicode(text: str) -> str:
 
 def simplified(text: str) -> str:
     """Write the common traditional Chinese characters as simplified ones. No character moves."""
-    if not has_cjk(text):
-        return text
+    return _simplified_chinese(text) if has_cjk(text) else text
+
+
+def _simplified_chinese(text: str) -> str:
     any_traditional, table = _traditional()
     return text.translate(table) if any_traditional.search(text) else text
 
@@ -95,7 +97,7 @@ def fold(text: str) -> str:
     text = clean(text).casefold()
     if not has_cjk(text):
         return " ".join(text.split())
-    first, *words = simplified(text).split()
+    first, *words = _simplified_chinese(text).split()
     # "30 天" and "30天" are both usual; a space between two Chinese words does separate them.
     pieces = [first]
     for word in words:

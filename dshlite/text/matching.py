@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from .boundaries import whole_spans, words_in
@@ -17,19 +17,26 @@ if TYPE_CHECKING:
 
 _WORD_OR_ID = r"[^\W\d]+|[a-z]+-?[0-9]+"
 _NEGATIONS = ("not", "cannot")  # these may be contracted
+_RECENT_KEYWORDS = 1024
 
 
 class Phrase:
     """A keyword that matches as whole words and numbers."""
 
+    __slots__ = ("_has_numerals", "folded")  # a case file may hold 100,000 of them
+
     def __init__(self, keyword: str) -> None:
         self.folded = fold(keyword)
+        self._has_numerals = not NUMERALS.isdisjoint(words_in(self.folded))
 
     def is_in(self, text: str) -> bool:
         folded = fold(text)
         if self.folded in folded and any(self._as_written(folded, self.folded)):
             return True
-        return self._may_be_in(folded) and any(self._in_any_form(fold(self._plain(text))))
+        for clue in _clues(self.folded):  # these rule most texts out quickly
+            if clue not in folded:
+                return False
+        return any(self._in_any_form(fold(self._plain(text))))
 
     def spans(self, text: str) -> list[Span]:
         """Every hit, as a span of `text` itself."""
@@ -50,43 +57,36 @@ class Phrase:
         return without_emphasis(without_list_numbers(text) if self._has_numerals else text)
 
     def _as_written(self, folded: str, form: str) -> Iterator[Span]:
-        for start, end in whole_spans(folded, form):
-            if not (self._has_numerals and self._rewording.cuts_a_number(folded, start)):
-                yield start, end
+        spans = whole_spans(folded, form)
+        if not self._has_numerals:
+            return spans
+        rewording = _rewording(self.folded)
+        return (span for span in spans if not rewording.cuts_a_number(folded, span[0]))
 
     def _in_any_form(self, folded: str) -> Iterator[Span]:
         for form in inflections(self.folded):
             yield from self._as_written(folded, form)
-        if self._has_other_wordings:
-            yield from self._rewording.spans(folded)
+        if _has_other_wordings(self.folded):
+            yield from _rewording(self.folded).spans(folded)
 
-    def _may_be_in(self, folded: str) -> bool:
-        """Rule most texts out quickly: every form of the keyword holds all of its clues."""
-        return all(map(folded.__contains__, self._clues))
 
-    @cached_property
-    def _clues(self) -> list[str]:
-        words = self._rewording.fixed_words if self._has_other_wordings else self._words
-        return [stem_of(word) for word in words]
+def _has_other_wordings(keyword: str) -> bool:
+    is_one_word = re.fullmatch(_WORD_OR_ID, keyword) and keyword not in _NEGATIONS
+    return not is_one_word or not NUMERALS.isdisjoint(words_in(keyword))
 
-    @cached_property
-    def _words(self) -> list[str]:
-        return words_in(self.folded)
 
-    @cached_property
-    def _has_numerals(self) -> bool:
-        return not NUMERALS.isdisjoint(self._words)
+@lru_cache(maxsize=_RECENT_KEYWORDS)
+def _clues(keyword: str) -> list[str]:
+    """What every form of the keyword holds."""
+    words = _rewording(keyword).fixed_words if _has_other_wordings(keyword) else words_in(keyword)
+    return [stem_of(word) for word in words]
 
-    @cached_property
-    def _has_other_wordings(self) -> bool:
-        is_one_word = re.fullmatch(_WORD_OR_ID, self.folded) and self.folded not in _NEGATIONS
-        return self._has_numerals or not is_one_word
 
-    @cached_property
-    def _rewording(self) -> Rewording:
-        from .rewording import Rewording  # a test whose keywords are plain words never loads it
+@lru_cache(maxsize=_RECENT_KEYWORDS)
+def _rewording(keyword: str) -> Rewording:
+    from .rewording import Rewording  # a test whose keywords are plain words never loads it
 
-        return Rewording(self.folded)
+    return Rewording(keyword)
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
@@ -94,7 +94,7 @@ def merged(spans: Iterable[Span]) -> list[Span]:
     apart: list[Span] = []
     for start, end in sorted(spans):
         if apart and start < apart[-1][1]:
-            apart[-1] = apart[-1][0], max(end, apart[-1][1])
-        else:
-            apart.append((start, end))
+            earlier_start, earlier_end = apart.pop()
+            start, end = earlier_start, max(end, earlier_end)
+        apart.append((start, end))
     return apart

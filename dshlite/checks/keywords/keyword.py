@@ -38,6 +38,8 @@ class _Pattern:
 class Keyword:
     """A string, a number or a pattern, or several of which any will do."""
 
+    __slots__ = ("_matchers", "exact", "label", "options")  # a case file may hold 100,000 of them
+
     def __init__(self, given: Any, exact: bool) -> None:
         is_choice = isinstance(given, (tuple, list, set, frozenset))
         self.options = tuple(given) if is_choice else (given,)
