@@ -2,90 +2,118 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 from ..errors import ConfigError
-from .fields import FIELDS, field_of, is_note, likely_field, misspelt_field
-from .tables import read_rows
+from .fields import FIELDS, field_of
+from .tables import Table
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from typing import Any
+_LONGEST_HEADER = 40
+_TOTALS = ("total", "sum", "合计", "总计")
 
-_NO_CHECKS = ("case_id", "question", "context", "answer", "tags")
+
+class FileRow(NamedTuple):
+    place: str  # such as "row 3"
+    fields: dict[str, Any]  # those that are filled in
+    others: dict[str, Any]  # the columns that are no field
 
 
 class CaseFile:
-    """Iterating gives each case's place in the file, its filled fields, and its other columns.
+    """Iterating reads the rows.
 
     With `own_checks` a test reads the row itself, so `prompt` or `expected` is a fair column.
     """
 
-    def __init__(self, path: str, encoding: str = "utf-8", *, own_checks: bool = False) -> None:
-        self.path = path
+    def __init__(
+        self,
+        path: str,
+        encoding: str = "utf-8",
+        sheet: str | None = None,
+        *,
+        own_checks: bool = False,
+    ) -> None:
+        self.table = Table(path, encoding, sheet, _names_a_field)
         self.fields: set[str] = set()  # that the file has, filled or not
-        self.unchecked: dict[str, None] = {}  # other columns that hold something
-        self._encoding = encoding
+        self.unchecked: list[str] = []  # other columns that hold something
         self._own_checks = own_checks
         self._layouts: dict[tuple[str, ...], list[str | None]] = {}
 
-    def __iter__(self) -> Iterator[tuple[str, dict[str, Any], dict[str, Any]]]:
+    def __iter__(self) -> Iterator[FileRow]:
         places: dict[str, str] = {}
-        number = 0
-        for place, row in read_rows(self.path, self._encoding, _names_a_field):
-            number += 1
-            fields, others = self._read(place, row)
-            case_id = fields.setdefault("case_id", f"case-{number}")
-            if places.setdefault(case_id, place) is not place:
-                raise self.error(
-                    place, f"the ID {case_id!r} is already used in {places[case_id]}; change one"
-                )
-            yield place, fields, others
-        if not number:
-            raise ConfigError(f"{self.path} holds no cases; add at least one")
+        for number, (place, cells) in enumerate(self.table, 1):
+            row = self._read(place, cells)
+            case_id = row.fields.setdefault("case_id", f"case-{number}")
+            if case_id.lower() in _TOTALS and row.fields.keys().isdisjoint(("question", "answer")):
+                raise self.table.error(place, "this is a row of totals, not a case; delete it")
+            if case_id in places:
+                used = f"the ID {case_id!r} is already used in {places[case_id]}; change one"
+                raise self.table.error(place, used)
+            places[case_id] = place
+            yield row
+        if not places:
+            raise ConfigError(f"{self.table.name} holds no cases; add at least one")
 
-    def error(self, place: str, message: str) -> ConfigError:
-        return ConfigError(f"{self.path}, {place}: {message}")
-
-    def _read(self, place: str, row: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-        layout = self._layouts.get(tuple(row)) or self._layout(place, tuple(row))
+    def _read(self, place: str, cells: dict[str, Any]) -> FileRow:
+        headers = tuple(cells)
+        layout = self._layouts.get(headers) or self._layout(place, headers)
         fields, others = {}, {}
-        for field, (header, cell) in zip(layout, row.items()):
-            is_blank = not cell.strip() if type(cell) is str else cell is None or cell == []
+        for field, (header, cell) in zip(layout, cells.items()):
             if field is None:
                 others[header] = cell
-                if not is_blank:
-                    self.unchecked[header] = None
-            elif not is_blank:
+                if header not in self.unchecked and not _is_blank(cell, field):
+                    self._leave_unchecked(place, header, headers)
+            elif not _is_blank(cell, field):
                 try:
-                    fields[field] = FIELDS[field][0](cell)
+                    fields[field] = FIELDS[field].read(cell)
                 except (ValueError, TypeError) as error:
-                    raise self.error(place, f"{header}: {error}") from None
-        return fields, others
+                    raise self.table.error(place, f"{header}: {error}") from None
+        return FileRow(place, fields, others)
 
     def _layout(self, place: str, headers: tuple[str, ...]) -> list[str | None]:
+        """The field of each header. The rows of a JSON file may each have their own."""
         layout = self._layouts[headers] = [field_of(header) for header in headers]
-        for at, (header, field) in enumerate(zip(headers, layout)):
-            if field and layout.index(field) < at:
-                first = headers[layout.index(field)]
-                raise self.error(place, f"{first!r} and {header!r} are both {field}; keep one")
-            meant = None if field else self._meant_by(header, layout)
-            if meant:
-                raise self.error(
-                    place,
-                    f"{header!r} is not a field; did you mean {meant!r}? "
-                    "To keep it unchecked, add 'note' or '备注' to its name",
-                )
-        self.fields.update(filter(None, layout))
+        first_headers: dict[str, str] = {}
+        for header, field in zip(headers, layout):
+            if field and first_headers.setdefault(field, header) != header:
+                twice = f"{first_headers[field]!r} and {header!r} are both {field}; keep one"
+                raise self.table.error(place, twice)
+        self.fields.update(first_headers)
         return layout
 
-    def _meant_by(self, header: str, layout: list[str | None]) -> str | None:
-        if is_note(header):
-            return None
-        meant = (None if self._own_checks else likely_field(header)) or misspelt_field(header)
-        # "Question type" beside `question` is a note. A check beside its twin is still a check.
-        return None if meant in _NO_CHECKS and meant in layout else meant
+    def _leave_unchecked(self, place: str, header: str, headers: tuple[str, ...]) -> None:
+        from .lookalikes import doubt_about  # most files have no such column
+
+        doubt = doubt_about(header, self.fields, own_checks=self._own_checks)
+        if _may_continue_keywords(header, headers):
+            doubt = "it has no name, and may hold more of the keywords on its left"
+        if doubt:
+            raise self.table.error(
+                place,
+                f"{header!r} is not a field; {doubt}\n"
+                "  To keep it unchecked, add 'note' or '备注' to its name",
+            )
+        self.unchecked.append(header)
+
+
+def _is_blank(cell: Any, field: str | None) -> bool:
+    if type(cell) is str:
+        return not cell or cell.isspace()
+    return cell is None or (cell == [] and field != "tool_calls")  # there, [] asks for no call
+
+
+def _may_continue_keywords(header: str, headers: tuple[str, ...]) -> bool:
+    """As when a header was merged over several columns, with one keyword in each."""
+    position = headers.index(header)
+    if not position or not re.fullmatch(r"column \d+|Unnamed: \d+", header):
+        return False
+    return field_of(headers[position - 1]) in ("expected_keywords", "forbidden_keywords")
 
 
 def _names_a_field(header: str) -> bool:
-    return len(header) < 40 and bool(field_of(header) or likely_field(header))
+    if len(header) > _LONGEST_HEADER:
+        return False
+    from .lookalikes import known_elsewhere_as
+
+    return bool(field_of(header) or known_elsewhere_as(header))

@@ -1,71 +1,73 @@
-"""Read a list that someone typed into one cell.
-
-A keyword that keeps a stray quote or bullet never matches, so a forbidden word would pass.
-"""
+"""Read a list that someone typed into one cell, without its bullets, numbers and quotes."""
 
 from __future__ import annotations
 
 import json
 import re
-from typing import TYPE_CHECKING
+from typing import Any
 
-if TYPE_CHECKING:
-    from typing import Any
-
-_TWO_CHINESE_WORDS = r"[一-鿿]{2}[ \u3000/]+[一-鿿]{2}"
-_SEPARATORS = (
-    r"[，、|｜;；\t\r\n]|(?<!\d),|,(?!\d)"  # 2,500 is one keyword
-    r"|(?<=[】”」])\s*(?=[【“「])"
-)
+_SEPARATORS = r"[，、|｜;；\t\r\n]|(?<!\d),|,(?!\d)"  # 2,500 is one item
 _LIST_OF_NUMBERS = r"\d+(?:,\d{1,2}){2,}"  # 30,60,90 can be no single number
-_BULLET = r"(?m)^\s*(?:[-*] |[•·] ?|\d\d?(?:[.)] |[、）]))"
-_WRAPPERS = ('""', "''", "“”", "‘’", "「」", "【】", "``")
-_PLACEHOLDERS = ("n/a", "#n/a", "none", "null", "nan", "-", "--", "—", "/", "无", "暂无")
+_LIST_IN_BRACKETS = r"[\[［][^\[\]［］]*[,，、'\"“][^\[\]［］]*[\]］]"
+_BULLET = r"(?m)^[ \t]*(?:[-*+–—] +(?:\[[ xX]\] +)?|[•·●○◦▪■□◆★☆✓✔✗✘❌✅🚫]\ufe0f? *)"
+# "1." and "(2)" and "③" and "四、" and "e)", wherever they begin an item.
+_NUMBER = (
+    r"(?<![0-9A-Za-z.$(（-])"
+    r"(?:[(（]?(?:\d\d?|[一二三四五六七八九十])[)）]|(?:\d\d?|[一二三四五六七八九十])[.．、]"
+    r"|\(?[A-Za-z][.)](?= )|[①-⑳])"
+    r"(?![0-9一二三四五六七八九十][、.]|\d+$|(?<=[.．])\d)"
+)
+_QUOTES = dict(zip("\"'“‘„«「『【《〈`", "\"'”’“»」』】》〉`"))  # each with its closer
+_BETWEEN_QUOTED_ITEMS = (
+    r"""(?<=[”’»」』】》〉])[ /]*(?=[“‘«「『【《〈])|(?<=\w["'`])[ /]+(?=["'`]\w)"""
+)
 
 
 def read_list(cell: str) -> list[Any]:
-    """A JSON array, or items between separators, without their bullets and quotes."""
-    cell = cell.strip()
-    if cell.startswith("["):
-        try:
-            return list(json.loads(cell))
-        except (ValueError, RecursionError):
-            pass
-    if re.fullmatch(r"[\[［][^\[\]［］]*[,，、'\"“][^\[\]［］]*[\]］]", cell):
-        cell = cell[1:-1]
-    if "\n" in cell:
-        cell = re.sub(_BULLET, "", cell)
-    pieces = re.split("," if re.fullmatch(_LIST_OF_NUMBERS, cell) else _SEPARATORS, cell)
+    """A JSON array as it stands, or else the items between the separators."""
+    array = json_array(cell)
+    return split_items(cell) if array is None else array
+
+
+def json_array(cell: str) -> list[Any] | None:
+    if not cell.lstrip().startswith("["):
+        return None
+    try:
+        return list(json.loads(cell))
+    except (ValueError, RecursionError):
+        return None
+
+
+def split_items(cell: str) -> list[str]:
+    text = cell.strip()
+    if re.fullmatch(_LIST_IN_BRACKETS, text):
+        text = text[1:-1]
+    text = re.sub(_BETWEEN_QUOTED_ITEMS, "\n", _without_numbers(re.sub(_BULLET, "", text)))
+    pieces = re.split("," if re.fullmatch(_LIST_OF_NUMBERS, text) else _SEPARATORS, text)
     items = [item for item in map(_unwrapped, pieces) if item]
     if not items:
         raise ValueError(f"{cell!r:.60} has separators and nothing between them; empty the cell")
     return items
 
 
-def read_keywords(cell: str) -> list[Any]:
-    """`read_list`, which also refuses what could be read two ways."""
-    cell = cell.strip()
-    if cell.lower() in _PLACEHOLDERS:
-        raise ValueError(
-            f'{cell!r} could mean no keyword; empty the cell, or write ["{cell}"] to look for it'
-        )
-    if cell.startswith('["'):
-        return read_list(cell)
-    keywords = read_list(re.sub(r"(?<=\w\w)[.。]$", "", cell))
-    for keyword in keywords if not cell.isascii() else ():
-        if re.search(_TWO_CHINESE_WORDS, str(keyword)):
-            raise ValueError(
-                f"{keyword!r} could be one keyword or several; part them with 、 "
-                f'or write ["{keyword}"] for one'
-            )
-    return keywords
+def _without_numbers(text: str) -> str:
+    """Put a line break for each number of a numbered list, which may be typed on one line."""
+    first = re.match(_NUMBER, text)
+    if not first:
+        return text
+    # Alone, "1、退款" may be two items and "A. Smith" a name.
+    may_be_content = first[0].endswith("、") or first[0][0].isalpha()
+    if may_be_content and len(re.findall(_NUMBER, text)) == 1:
+        return text
+    return re.sub(_NUMBER, "\n", text)
 
 
 def _unwrapped(item: str) -> str:
     item = item.strip()
-    if len(item) > 1 and item[0] + item[-1] in _WRAPPERS:
+    closer = _QUOTES.get(item[:1])
+    if closer and len(item) > 1 and item[-1] == closer:
         return item[1:-1].strip()
-    is_open = any(item[:1] == pair[0] and pair[1] not in item[1:] for pair in _WRAPPERS)
+    is_open = closer and closer not in item[1:]
     if is_open or item[:2] in ('["', "['", "[“"):
         raise ValueError(
             f"{item!r:.60} opens a quote or an array and does not close it; "

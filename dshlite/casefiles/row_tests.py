@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import wraps
-from inspect import iscoroutinefunction, unwrap
+from inspect import iscoroutinefunction, signature, unwrap
 from typing import Any
 
 from .casefile import CaseFile
@@ -15,8 +15,20 @@ from .fields import field_of
 __unittest = True
 __tracebackhide__ = True
 
-_TEXT_FIELDS = ("question", "context", "answer", "reference")
-_LIST_FIELDS = ("tags", "expected_keywords", "forbidden_keywords", "allowed", "sources")
+# What a test gets for a blank cell. For any other field it gets None.
+_BLANK_TEXT = (
+    "question",
+    "context",
+    "answer",
+    "reference",
+    "pattern",
+    "forbidden_pattern",
+    "rubric",
+)
+_BLANK_LIST = (
+    *("tags", "expected_keywords", "forbidden_keywords"),
+    *("allowed", "sources", "history", "checks"),
+)
 
 
 class Row(dict[str, Any]):
@@ -38,12 +50,8 @@ class Row(dict[str, Any]):
 class RowTests:
     """Stands in the class body for the method, and replaces itself with the tests."""
 
-    __slots__ = (
-        "__dict__",
-        "_copy_marks",
-        "_rows",
-        "each_row",
-    )  # leaves __dict__ to the marks above
+    # Its own attributes are slots, so that `__dict__` holds only the marks written above @cases.
+    __slots__ = ("__dict__", "_copy_marks", "_rows", "each_row")
 
     def __init__(
         self,
@@ -51,11 +59,13 @@ class RowTests:
         source: Any,
         encoding: str,
         copy_marks: Callable[..., None],
+        sheet: str | None = None,
     ) -> None:
         self.each_row = method
         self._copy_marks = copy_marks
         if isinstance(source, (str, os.PathLike)):
-            self._rows = list(_file_rows(_find(os.fspath(source), method), encoding))
+            path = _find(os.fspath(source), method)
+            self._rows = list(_file_rows(CaseFile(path, encoding, sheet, own_checks=True)))
         elif isinstance(source, Iterable) and not isinstance(source, Mapping):
             self._rows = [Row(row) if isinstance(row, Mapping) else row for row in source]
         else:
@@ -65,14 +75,18 @@ class RowTests:
 
     def __set_name__(self, owner: type, name: str) -> None:
         delattr(owner, name)
+        digits = len(str(len(self._rows)))
+        without_row = _signature_without_row(self.each_row)
         for number, row in enumerate(self._rows, 1):
             known = row if isinstance(row, Row) else {}
-            label = str(known.get("case_id") or f"{number:0{len(str(len(self._rows)))}}")
+            label = str(known.get("case_id") or f"{number:0{digits}}")
             test_name = name + "_" + re.sub(r"\W", "_", label)
             while test_name in vars(owner):  # two IDs that differ only in punctuation
                 test_name += "_"
             test = _test_of(self.each_row, row)
-            test.__name__, test.__qualname__ = test_name, f"{owner.__qualname__}.{test_name}"
+            test.__name__ = test_name
+            test.__qualname__ = f"{owner.__qualname__}.{test_name}"
+            test.__signature__ = without_row
             tags = known.get("tags") or ()
             self._copy_marks(self, test, [tags] if isinstance(tags, str) else tags)
             setattr(owner, test_name, test)
@@ -86,24 +100,33 @@ def _find(path: str, method: Callable[..., Any]) -> str:
     return beside if os.path.exists(beside) else path
 
 
-def _file_rows(path: str, encoding: str) -> Iterator[Row]:
-    file = CaseFile(path, encoding, own_checks=True)
-    rows = list(file)
-    for _, fields, others in rows:
-        blank: dict[str, Any] = {
-            field: "" if field in _TEXT_FIELDS else [] if field in _LIST_FIELDS else None
-            for field in sorted(file.fields)
-        }
-        yield Row({**blank, **fields, **others})
+def _file_rows(file: CaseFile) -> Iterator[Row]:
+    rows = list(file)  # only then is it known which fields the file has
+    for row in rows:
+        blanks = {field: _blank(field) for field in sorted(file.fields)}
+        yield Row({**blanks, **row.fields, **row.others})
 
 
-def _test_of(method: Callable[..., Any], row: Any) -> Callable[..., Any]:
+def _blank(field: str) -> object:
+    if field in _BLANK_TEXT:
+        return ""
+    return [] if field in _BLANK_LIST else None
+
+
+def _signature_without_row(method: Callable[..., Any]) -> object:
+    """pytest would take the row's parameter for a fixture."""
+    whole = signature(method)
+    parameters = list(whole.parameters.values())
+    return whole.replace(parameters=parameters[:1] + parameters[2:])
+
+
+def _test_of(method: Callable[..., Any], row: Any) -> Any:
     @wraps(method)
-    def test(case: Any) -> Any:
-        return method(case, row)
+    def test(case: Any, **fixtures: Any) -> Any:
+        return method(case, row, **fixtures)
 
     @wraps(method)
-    async def async_test(case: Any) -> Any:
-        return await method(case, row)
+    async def async_test(case: Any, **fixtures: Any) -> Any:
+        return await method(case, row, **fixtures)
 
     return async_test if iscoroutinefunction(method) else test

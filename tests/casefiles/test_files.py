@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dshlite import ConfigError, cases
+from dshlite import ConfigError
+from tests.casefiles.support import load, rows_of
 
 CLEAN = [
     {"case_id": "1", "answer": "退款 2,500 元", "expected_keywords": ["退款", "2,500"]},
@@ -17,20 +18,6 @@ CLEAN = [
 BODY = '1,"退款 2,500 元","退款,2,500"\n2,"a; ""b""\nc",a\n'
 CSV = "case_id,answer,expected_keywords\n" + BODY
 JSON_LINES = "".join(json.dumps(row) + "\n" for row in CLEAN)
-
-
-def rows_of(path, **options):
-    class Suite:
-        @cases(path, **options)
-        def test(self, row):
-            return row
-
-    return [test(None) for name, test in vars(Suite).items() if name.startswith("test")]
-
-
-def load(project, name, content, **options):
-    content = content if isinstance(content, bytes) else content.encode()
-    return rows_of(project.folder / project.write(name, content), **options)
 
 
 def with_separator(separator):
@@ -71,35 +58,6 @@ def test_another_encoding_must_be_named(project, encoding):
 
 
 @pytest.mark.parametrize(
-    ("cell", "keywords"),
-    [
-        ("a, b，c、d|e;f；g\nh", list("abcdefgh")),
-        ("$2,500, 3 days,", ["$2,500", "3 days"]),
-        ('["a, b", ["c", "d"]]', ["a, b", ["c", "d"]]),
-        ("[TODO]", ["[TODO]"]),
-        ("30,60,90", ["30", "60", "90"]),
-        ("元/件, 30 天", ["元/件", "30 天"]),
-        ('["保证 退款"]', ["保证 退款"]),
-        *(
-            (cell, ["保证", "退款"])
-            for cell in ("“保证”、“退款”", "【保证】【退款】", "保证、退款。")
-        ),
-        *(
-            (cell, ["保证", "退款"])
-            for cell in ('［"保证"，"退款"］', "1、保证\n2、退款", "保证\t退款")
-        ),
-        *(
-            (cell, ["ab", "cd"])
-            for cell in ('"ab", "cd"', "[ab, cd]", "['ab', 'cd']", "- ab\n- cd")
-        ),
-    ],
-)
-def test_a_keyword_cell(project, cell, keywords):
-    (row,) = load(project, "a.json", json.dumps([{"forbidden_keywords": cell}]))
-    assert row.forbidden_keywords == keywords
-
-
-@pytest.mark.parametrize(
     ("name", "content", "message"),
     [
         (
@@ -135,11 +93,12 @@ def test_a_keyword_cell(project, cell, keywords):
         ("a.csv", "allowed\na", "row 2: there is no question"),
         ("a.csv", "answer,allowed\n", "holds no cases"),
         ("a.csv", "", "is empty"),
-        ("a.xlsx", "PK", "save as CSV"),
+        ("a.csv", "id,answer,max_chars\n1,a,9\nTotal,,9", "row 3: this is a row of totals"),
+        ("a.xls", "", "save as .xlsx"),
         (
             "a.json",
             '[{"answer": "Hello", "asserts": [{"equals": "Hola"}]}]',
-            "no checks ('asserts'",
+            "'asserts' is not a field",
         ),
         (
             "a.json",
@@ -148,6 +107,10 @@ def test_a_keyword_cell(project, cell, keywords):
         ),
         ("a.json", '[{"answer": "a", "schema": {"requierd": ["a"]}}]', "requierd"),
         ("a.json", '[{"allowed": "a", "allowed": "b"}]', "'allowed' is given twice"),
+        ("a.json", '[{"answer": "a", "owner": "qa"}]', "no checks ('owner'"),
+        ("a.json", '[{"answer": "a", "allowed": "a"},]', "line 1, column 3"),
+        ("a.json", '[{"answer": "a", "allowed": "a"}] []', "holds one list"),
+        ("a.csv", "answer,禁止词,\na,b,c", "more of the keywords on its left"),
         ("a.json", '["a"]', "row 1: expected an object"),
         ("a.json", "[" * 100_000, "a.json"),
         ("a.json", JSON_LINES, "a .jsonl file one object a line"),
@@ -184,3 +147,12 @@ def test_what_a_spreadsheet_writes_is_read_back(answers, separator):
             rows = [("answer", "allowed"), *((answer, "a") for answer in answers)]
             csv.writer(file, delimiter=separator).writerows(rows)
         assert [row.answer for row in rows_of(path)] == answers
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_large_json_file_is_read_whole_and_in_order(project, indent):
+    answers = ["x" * size for size in (10, 700_000, *range(1, 1200), 300_000, 5)]
+    text = json.dumps([{"answer": answer} for answer in answers], indent=indent)
+    assert [row.answer for row in load(project, "a.json", text)] == answers
+    with pytest.raises(ConfigError, match="not valid JSON"):
+        load(project, "a.json", text[:-1])

@@ -1,0 +1,108 @@
+"""Notice a column that is no field, but was surely meant to be used.
+
+Left unchecked, such a column would let a run pass without what it asks for.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from difflib import get_close_matches
+
+from ..text.folding import clean, fold
+from .fields import FIELD_BY_NAME, plain_name
+
+# What other tools and teams call each field, as plain names. The first match counts.
+_OTHER_NAMES = {
+    "question": "(user|test)?(prompt|query|input|question|message)|(用户|测试)?(提问|输入|问题)",
+    "answer": "(actual|model|llm|bot|ai|generated)(output|response|answer|result|reply)"
+    "|output|response|actual|completion|prediction|回复|输出|(模型|实际)(回答|回复|答案|输出|结果)",
+    "context": "(retrieved|retrieval)?contexts?|documents|passages|(检索|召回)(结果|内容|文档)",
+    "history": ".+history|conversation|messages|turns|dialog(ue)?|多轮对话|对话记录|上文",
+    "forbidden_pattern": ".*(forbid|banned|not|禁|不).*(regex|pattern|match|正则).*",
+    "pattern": ".*(regex|pattern|mustmatch|正则).*",
+    "forbidden_keywords": ".*(forbid|banned|prohibit|mustnot|shouldnot|notcontain|blacklist"
+    "|blocklist|denylist|excluded|禁[止用词]|违禁|敏感词|黑名单|不[能得应可](包含|出现)).*",
+    "expected_keywords": "expected|contains|.*(keyword|mustcontain|mustinclude|关键[词字]|必含).*",
+    "required_format": "(expected|output)format|格式要求|(输出|期望)格式",
+    "reference": "(expected|reference|gold|golden|ideal|correct)(answer|output|response|result)s?"
+    "|groundtruths?|gold|ideal|target|答案|(标准|期望|预期|正确|理想)(答案|回答|回复|结果|输出)",
+    "rubric": ".*(rubric|criteri|(评分|评判|评价|评估|验收|判定)(标准|规则|要点)).*",
+    "tool_calls": "(expected|reference)(tools?|toolcalls?)|(期望|预期)工具.*",
+    "allowed": "allowed(values|labels)|enum|choices|(expected|gold)?label",
+    "grounded": "faithful(ness)?|groundedness|忠实度",
+    "schema": "jsonschema",
+    "should_refuse": "refuse|refusal|拒答|是否拒答",
+    "max_chars": "max(length|len|characters)|字数(上限|限制)|最大长度",
+}
+# Words that ask something of an answer. English ones are matched where a word begins.
+_DEMANDS = (
+    r"\b(expect|assert|must|should|shall|cannot|never|avoid|disallow|exclu|unwanted|unexpected"
+    r"|require[sd]|desired|accept|allow|whitelist|contain|icontain|includ|mention|match|equal|exact"
+    r"|starts? ?with|ends? ?with|similar|truth|gold|ideal|correct|threshold|limit|constraint"
+    r"|max|min\b|minim|at (least|most)|is (json|xml|sql|valid)|no |not |key ?(point|fact|phrase)"
+    r"|relevan|faithful|hallucinat|toxic|refus|precision|recall|guardrail|javascript|python)"
+    r"|期望|期待|预期|必须|必[含答需]|应[当该答含包]|需要?(包含|提[及到])|禁|不[能得应可许]|避免|包含|匹配"
+    r"|答案|正确|断言|阈值|[上下]限|限制|约束|最[大小多少长短]|[要得]点|得分点|采分|拒[答绝]|幻觉|敏感"
+)
+# These do too, unless the column only says who, when or where: "checked by", "参考链接".
+_LIKELY_DEMANDS = (
+    r"\b(check|verif|valid|require|rule|reference|ref\b|target|metric|grad(er|ing)|judg|eval|scorer"
+    r"|scoring|guideline|standard|cit(e|ation)|facts?\b|solution|gt\b|length|word count|format)"
+    r"|标准|要求|规则|参考|检查|校验|验证|考[察查点]|评[判估测价]|判[定断]|指标|关键|引用|依据|字数|长度|格式"
+)
+_BOOKKEEPING = (
+    r"\b(by|on|at|id|url|link|date|time|owner|status|version|audience|from|until|set|name)$"
+    r"|(人|人员|者|日期|时间|编号|链接|状态|版本|集)$"
+)
+_NOTE = r"\b(note|comment|remark)|备注"
+_NO_CHECKS = ("case_id", "question", "context", "tags")
+
+
+def doubt_about(header: str, fields: Collection[str], *, own_checks: bool) -> str | None:
+    """Why a column beside `fields` cannot be left unchecked, or None if it can.
+
+    With `own_checks` a test reads the row itself, so only a misspelling is doubtful.
+    """
+    words = _as_words(header)
+    if re.search(_NOTE, words):
+        return None
+    known = None if own_checks else known_elsewhere_as(header)
+    if known == "answer" and known in fields:
+        return "it could be the answer to check; call that `answer`, and the right one `reference`"
+    is_bookkeeping = re.search(_BOOKKEEPING, words) and not re.search(_DEMANDS, words)
+    if is_bookkeeping and not known:
+        return None
+    meant = known or _misspelt_field(header)
+    # "Question type" beside `question` is a note. A check beside its twin is still a check.
+    is_about_a_field = meant in fields and meant in (*_NO_CHECKS, "answer")
+    if meant and not is_about_a_field:
+        return f"did you mean {meant!r}?"
+    if not own_checks and re.search(f"{_DEMANDS}|{_LIKELY_DEMANDS}", words):
+        return "it looks like a check, so name it as one of the fields, or write it under `checks`"
+    return None
+
+
+def known_elsewhere_as(header: str) -> str | None:
+    name = plain_name(header)
+    return next((field for field, names in _OTHER_NAMES.items() if re.fullmatch(names, name)), None)
+
+
+def _as_words(header: str) -> str:
+    """`mustNot_say2` as "must not say 2"."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|[\W_]+", " ", clean(header))
+    return re.sub(r"(?<=[一-鿿])(?=[a-z])", " ", fold(spaced))
+
+
+def _misspelt_field(header: str) -> str | None:
+    """The field whose name `header` nearly is, or is with a remark in brackets."""
+    name = plain_name(re.split(r"[(（\[]", header)[0])
+    if name.isascii():
+        least_likeness = 0.8
+    elif len(name) > 2 and not name.endswith("说明"):
+        least_likeness = 0.66  # one wrong character of three
+    else:
+        least_likeness = 1
+    names = [known for known in FIELD_BY_NAME if known != "id"]
+    close = get_close_matches(name, names, n=1, cutoff=least_likeness)
+    return FIELD_BY_NAME[close[0]] if close else None

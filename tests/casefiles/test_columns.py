@@ -1,0 +1,106 @@
+"""A column that looks like a check never ends in a green run; the new fields' cells."""
+
+import pytest
+
+from dshlite import ConfigError
+from tests.casefiles.support import load, read_cell
+
+LOOKALIKES = """
+    regex criteria expected_output ground_truth
+    __expected __expected2 __threshold __metric assert threshold
+    expected_tools retrieval_context actual_output expected_outcome
+    ground_truths reference_contexts reference_tool_calls reference_topics rubrics faithfulness
+    answer_relevancy retrieved_contexts response target ideal label
+    golden_answer Expected-Result expectedIntent expected_url must_not_exceed not_equals mustMention
+    starts_with min_length max_words max_latency_ms is_json acceptance_criteria key_points no_pii
+    validator check_type format_type grading_prompt checklist chat_history rubic forbiden_pattern
+    预期结果 期望输出 标准答案 正确答案 答案 评分规则 验收标准 检查点 校验规则 断言 得分点 答案要点
+    必须包含 不得出现 字数限制 期望意图 期望结果说明 实际结果 模型回答 是否拒答 回答要求
+"""
+BOOKKEEPING = """
+    owner priority module category difficulty language description created_at checked_by
+    reference_url requirement_id target_audience status minutes notes expected_output_note
+    __description __metadata:topic additional_metadata
+    优先级 模块 测试人 检查人 用例标题 前置条件 测试步骤 参考链接 问题类型 说明 期望结果备注
+"""
+
+
+def run_with(project, column, cell="x"):
+    row = {"question": "q", "answer": "a", "allowed": "a", column: cell}
+    return project.dshlite("eval", project.cases(row))
+
+
+def test_a_column_that_looks_like_a_check_is_refused(project):
+    runs = {column: run_with(project, column) for column in LOOKALIKES.split()}
+    assert [column for column, done in runs.items() if "is not a field" not in done.text] == []
+    assert {done.code for done in runs.values()} == {2}
+    assert "did you mean 'pattern'" in runs["regex"].text
+    assert "did you mean 'reference'" in runs["标准答案"].text
+
+
+def test_a_column_that_asks_nothing_is_kept(project):
+    assert [column for column in BOOKKEEPING.split() if run_with(project, column).code] == []
+    assert run_with(project, "expected_output", None).code == 0
+
+
+def test_a_test_of_your_own_may_use_any_column(project):
+    (row,) = load(project, "a.csv", "\ufeffprompt,expected,regex\r\n你好,问候,(\r\n")
+    assert (row.prompt, row.expected, row.regex) == ("你好", "问候", "(")
+
+
+TURNS = [{"role": "user", "content": "Hi\nOrder: 7"}, {"role": "assistant", "content": "Hello"}]
+
+
+@pytest.mark.parametrize(
+    ("field", "cell", "value"),
+    [
+        ("history", TURNS, TURNS),
+        ("history", "User: Hi\r\nOrder: 7\r\n\r\nassistant:Hello\n", TURNS),
+        ("对话历史", "用户：Hi\nOrder: 7\n客服：Hello", TURNS),
+        ("history", '[{"role": "user", "content": "Hi"}]', [{"role": "user", "content": "Hi"}]),
+        ("正则", r" A-\d{4}, \w ", r"A-\d{4}, \w"),
+        ("pattern", "[1]", "[1]"),
+        ("pattern", r"^\d*$", r"^\d*$"),
+        ("禁止正则", '["a|b", "c"]', ["a|b", "c"]),
+        ("评分标准", "Polite, and brief", "Polite, and brief"),
+        ("tool_calls", "find, refund", ["find", "refund"]),
+        ("tool_calls", [], []),
+        ("工具调用", "[]", []),
+        ("tool_calls", '["find", {"id": 7}]', [("find", {"id": 7})]),
+        ("tool_calls", '[["find", {"id": 7}], "mail"]', [("find", {"id": 7}), "mail"]),
+        ("tool_calls", '{"name": "find", "arguments": {"id": 7}}', [("find", {"id": 7})]),
+        ("tool_calls", ["find", {"name": "mail"}], ["find", "mail"]),
+    ],
+)
+def test_a_cell_is_read(project, field, cell, value):
+    assert read_cell(project, field, cell) == value
+
+
+@pytest.mark.parametrize(
+    ("field", "cell", "message"),
+    [
+        ("history", "Hi there\nassistant: Hello", "has no speaker"),
+        ("history", "user: Hi assistant: Hello", "several turns on one line"),
+        ("history", '[{"role": "user", "content": "Hi"}', "not valid JSON"),
+        ("history", ["Hi"], "no message"),
+        ("history", [{"from": "me", "content": "Hi"}], "no known role"),
+        ("pattern", "(a", "no regular expression"),
+        ("pattern", "refund|", "matches any answer"),
+        ("pattern", r"\d*", "matches any answer"),
+        ("forbidden_pattern", "/guarant(ee|y)/i", "drop the slashes"),
+        ("forbidden_pattern", "r'guarant'", "drop the quotes"),
+        ("forbidden_pattern", "\bguarantee\b", "backspace"),
+        ("forbidden_pattern", "guarantee\npromise", "JSON array"),
+        ("forbidden_pattern", r'["\d+", "a"]', "JSON array"),
+        ("forbidden_pattern", "保证｜承诺", "the ordinary |"),
+        ("rubric", "N/A", "empty the cell"),
+        ("tool_calls", "none", "write []"),
+        ("tool_calls", "find(id=7)", "no tool call"),
+        ("tool_calls", [{"name": "find", "input": {"id": 7}}], "no tool call"),
+        ("grounded", "maybe", "true or false"),
+    ],
+)
+def test_a_faulty_cell_is_refused(project, field, cell, message):
+    with pytest.raises(ConfigError) as caught:
+        read_cell(project, field, cell)
+    assert message in str(caught.value)
