@@ -7,13 +7,15 @@ from argparse import ArgumentParser, Namespace
 
 from ..errors import ConfigError
 from ..evals.baseline import render_baseline
-from ..evals.samples import samples_by_case
-from ..report.summary import read_runs
+from ..evals.samples import samples_by_case, shared_ids
+from ..report.merging import read_runs
 from ..report.terminal import show
 from ..text.display import counted
 from .codes import PASSED
 from .options import add_traces
-from .outputs import output_path, save
+from .outputs import claim, save
+
+_FEW_RUNS = 3
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,17 +25,17 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def main(args: Namespace) -> int:
     paths = [path for matches in args.traces for path in matches]
-    output = output_path("-o", args.output, paths)
+    output = claim("-o", args.output, "baseline", paths)
+    # Every run counts here, reruns too, but only once however many of the files hold it.
     runs = {run.header["run"]: run for path in paths for run in read_runs(path)}
-    cases = samples_by_case(detail for run in runs.values() for detail in run.details)
-    most = max((len(samples.passes) for samples in cases.values()), default=0)
-    if not most:
+    details = [detail for run in runs.values() for detail in run.details]
+    cases = samples_by_case(details, shared_ids(details))
+    most_runs = max((len(samples.passes) for samples in cases.values()), default=0)
+    if not most_runs:
         raise ConfigError("no case in these traces passed or failed; see `dshlite report` for why")
     save(output, render_baseline(cases))
-    show(
-        sys.stdout,
-        f"Wrote {args.output}: {counted(len(cases), 'case')}, {counted(most, 'run')} each at most.",
-    )
-    if most < 3:
+    size = f"{counted(len(cases), 'case')}, {counted(most_runs, 'run')} each at most"
+    show(sys.stdout, f"Wrote {args.output}: {size}.")
+    if most_runs < _FEW_RUNS:
         show(sys.stdout, "Note: so few runs say little of the spread; give more, or use --repeat.")
     return PASSED

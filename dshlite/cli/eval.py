@@ -3,37 +3,47 @@
 from __future__ import annotations
 
 import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING
+from typing import Any
 
+from .. import switches
 from ..casefiles.casefile import CaseFile
 from ..errors import ConfigError
-from ..evals.evaluation import Evaluation, load_scorer, read_cases
-from ..evals.scoring import PASS_SCORE, Rubric
+from ..evals.answers import missing_settings, source_of_answers, stored_answer
+from ..evals.case import Case, read_cases
+from ..evals.evaluation import Evaluation
+from ..evals.gates import Gates
+from ..evals.user_code import WORD_SCORERS, load_scorer, load_team_checks
 from ..llm.settings import setting
+from ..runner import commands
 from ..text.display import listing
+from ..trace.scope import Record
 from .calls import add_call_options
-from .job import Job, exit_now
+from .job import Job
 from .options import add_running, add_scoring, number
 
-if TYPE_CHECKING:
-    from argparse import ArgumentParser, Namespace
-    from collections.abc import Callable
-
-    from ..evals.scoring import Case
-    from ..trace.scope import Record
-
 _THREADS = 4
-_SCORING = ("target", "repeat", "pass_score", "scorer", "threshold", "encoding")  # a replay needs
+# How a case is read, answered and scored. The trace keeps these, and a replay repeats them.
+_CASE_OPTIONS = (
+    *("encoding", "sheet", "target", "checks"),
+    *("repeat", "pass_score", "scorer", "threshold"),
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    percentage = number(float, 0, 100, "a number")
-    add("cases", nargs="?", metavar="CASES", help="a .json, .jsonl, .csv or .tsv file")
-    add("--target", metavar="MODULE:FUNCTION", help="answers each (question, context)")
+    add("cases", nargs="?", metavar="CASES", help="an .xlsx, .csv, .tsv, .json or .jsonl file")
+    add("--sheet", metavar="NAME", help="of a workbook that has several")
+    add("--target", metavar="MODULE:FUNCTION", help="answers each (question, context, history)")
+    add("--checks", metavar="MODULE", help="defines the functions that the field `checks` names")
     add("--repeat", metavar="N", type=number(int, 1, 1000, "a whole number"), help="runs a case")
-    add("--pass-score", metavar="S", type=percentage, help=f"of a case (default: {PASS_SCORE})")
+    add(
+        "--pass-score",
+        metavar="S",
+        type=number(float, 0, 100, "a number"),
+        help="let a case pass at this score (default: only if every check holds)",
+    )
     add("--min-pass-rate", metavar="PERCENT", type=_pass_rate, default=100, help="of the run")
     add("--threshold", type=number(float, 0, 1, "a number"), help="of `reference` (default: 0.75)")
     add_scoring(parser, default_scorer="coverage")
@@ -42,8 +52,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def _pass_rate(text: str) -> float:
-    from argparse import ArgumentTypeError
-
     rate = number(float, 0, 100, "a percentage")(text.removesuffix("%"))
     if 0 < rate <= 1 and not text.endswith("%"):  # read as 0.9%, it would let nearly anything pass
         raise ArgumentTypeError(f"it is a percentage; write {rate * 100:g}, or else {rate:g}%")
@@ -56,43 +64,103 @@ def main(args: Namespace) -> int:
         _adopt_recorded_options(args, job.recorded.header)
     if not args.cases:
         raise ConfigError("name a case file, as in `dshlite eval cases.csv`")
-    file = CaseFile(args.cases, args.encoding or "utf-8")
-    cases = _select(read_cases(file, has_target=bool(args.target)), args)
-    if not cases:
-        return job.nothing_selected("no case is selected; check -k, --tag and --shard")
-    unchecked = listing([repr(name) for name in file.unchecked])
-    options = {name: vars(args)[name] for name in _SCORING if vars(args)[name] is not None}
-    with job.model_session(args.jobs or _THREADS):
-        rubric = Rubric(args.pass_score, load_scorer(args.scorer), args.threshold)
-        ask = _source_of_answers(args, file)
-        trace = job.begin(
-            os.path.splitext(os.path.basename(args.cases))[0],
-            len(cases),
-            cases=args.cases,
-            options=options,
-            notes=[f"kept but unchecked: {unchecked}"] if unchecked else [],
-            min_pass_rate=args.min_pass_rate,
-        )
-        words = [args.cases]
-        for name, value in options.items():
-            words += [f"--{name.replace('_', '-')}", str(value)]
-        evaluation = Evaluation(
-            trace, rubric, ask, args.repeat or 1, lambda case: job.replay_command(case, *words)
-        )
-        try:
-            evaluation.run(cases, args.jobs or _THREADS)
-        except KeyboardInterrupt:
-            job.interrupted = True
-    code = job.finish(ran_to_its_end=not job.interrupted)
-    if job.interrupted:
-        exit_now(code)
-    return code
+    file = CaseFile(args.cases, args.encoding or "utf-8", args.sheet)
+    cases = read_cases(file, has_target=bool(args.target))
+    if getattr(args, "prune", 0):
+        job.loaded = [case.id for case in cases]
+    threads = args.jobs or _THREADS
+    with job.running(threads, case_file=_identity(file)):
+        gates = _gates(args, cases)
+        cases = _select(cases, args)
+        if not cases:
+            return job.nothing_selected("no case is selected; check -k, --tag and --replay")
+        cases = _of_shard(cases, args.shard)
+        _run(job, file, cases, gates, threads)
+    return job.finish()
+
+
+def _gates(args: Namespace, cases: list[Case]) -> Gates:
+    return Gates(
+        scorer=args.scorer and load_scorer(args.scorer),
+        threshold=args.threshold,
+        second_opinion=switches.is_on(switches.SECOND_OPINION),
+        team_checks=load_team_checks(args.checks, cases),
+    )
+
+
+def _run(job: Job, file: CaseFile, cases: list[Case], gates: Gates, threads: int) -> None:
+    args = job.args
+    ask = source_of_answers(args.target, "answer" in file.fields, cases)
+    judged = gates.fields_for_the_judge({field for case in cases for field in case.asks})
+    if not (args.offline or setting("DSH_OFFLINE")):
+        _require_models(job, file, judged)
+    options = {name: vars(args)[name] for name in _CASE_OPTIONS if vars(args)[name] is not None}
+    words = _replay_words(args.cases, options)
+    evaluation = Evaluation(
+        ask, gates, args.pass_score, args.repeat or 1, lambda id: job.replay_command(id, *words)
+    )
+    trace = job.begin(
+        os.path.splitext(os.path.basename(args.cases))[0],
+        len(cases),
+        cases=args.cases,
+        case_file=_identity(file),
+        options=options,
+        notes=_notes(file),
+        min_pass_rate=args.min_pass_rate,
+    )
+    runs_only_words = args.scorer in (None, *WORD_SCORERS) and not (judged or args.checks)
+    if ask is stored_answer and runs_only_words:
+        evaluation.run_plainly(cases, trace)
+        return
+    from ..evals.pooled import PooledRun
+
+    pooled = PooledRun(evaluation, trace)
+    pooled.run(cases, threads, args.test_timeout, job.give_up)
+    job.has_hung_threads = pooled.has_hung_threads
+
+
+def _require_models(job: Job, file: CaseFile, judged: list[str]) -> None:
+    """Say at once which setting is missing, and not as an error in each case."""
+
+    def require(urls: list[str], models: list[str], need: str, other_way: str) -> None:
+        missing = missing_settings(urls) if job.recorded else missing_settings(urls, models)
+        if missing:
+            raise ConfigError(f"{need}; set {missing}, {other_way}")
+
+    args = job.args
+    if not args.target and "answer" not in file.fields:
+        need = f"{args.cases} stores no answers, so the model must give them"
+        other_way = "name your own function with --target, or add `answer`"
+        require(["DSH_BASE_URL"], ["DSH_MODEL"], need, other_way)
+    if judged:
+        need = f"a judge is needed for {listing(sorted(judged))}"
+        other_way = "or replay its verdicts with --offline"
+        require(["DSH_BASE_URL"], ["DSH_MODEL", "DSH_JUDGE_MODEL"], need, other_way)
+    if (args.scorer or "").lower() == "embeddings":
+        urls = ["DSH_BASE_URL", "DSH_EMBED_BASE_URL"]
+        require(urls, ["DSH_EMBED_MODEL"], "the scorer needs a model", "or choose another --scorer")
+
+
+def _identity(file: CaseFile) -> str:
+    """What tells this file's `case-1` from that of another, in a trace or among recordings."""
+    path = commands.portable_path(os.path.abspath(file.table.path)).replace(os.sep, "/")
+    return path if file.table.sheet is None else f"{path}#{file.table.sheet}"
+
+
+def _notes(file: CaseFile) -> list[str]:
+    notes = []
+    if file.unchecked:
+        notes.append(f"kept but unchecked: {listing(list(map(repr, file.unchecked)))}")
+    if others := file.table.unread_sheets:
+        unread = listing(list(map(repr, others)))
+        notes.append(f"the cases are those of the sheet {file.table.sheet!r}; not read: {unread}")
+    return notes
 
 
 def _select(cases: list[Case], args: Namespace) -> list[Case]:
-    if not (args.keywords or args.tag or args.exclude_tag or args.shard or args.replay):
+    if not (args.keywords or args.tag or args.exclude_tag or args.replay):
         return cases
-    from ..runner.selection import in_shard, tags_match
+    from ..runner.selection import tags_match
 
     def is_named(case: Case) -> bool:
         return any(word in case.id or fnmatchcase(case.id, word) for word in args.keywords)
@@ -102,32 +170,30 @@ def _select(cases: list[Case], args: Namespace) -> list[Case]:
         for case in cases
         if args.replay in (None, case.id)
         and (not args.keywords or is_named(case))
-        and tags_match(case.tags or (), args.tag, args.exclude_tag)
-        and (not args.shard or in_shard(case.id, args.shard))
+        and tags_match(case.tags, args.tag, args.exclude_tag)
     ]
 
 
-def _source_of_answers(args: Namespace, file: CaseFile) -> Callable[[Case], object] | None:
-    if not args.target and "answer" in file.fields:
-        return None
-    from ..evals.answers import Model, Target
+def _of_shard(cases: list[Case], shard: tuple[int, int] | None) -> list[Case]:
+    if not shard:
+        return cases
+    from ..runner.selection import in_shard
 
-    if args.target:
-        return Target(args.target)
-    needed = ["DSH_BASE_URL"] if args.replay else ["DSH_BASE_URL", "DSH_MODEL"]
-    missing = [name for name in needed if not setting(name)]
-    if missing and not (args.offline or setting("DSH_OFFLINE")):
-        raise ConfigError(
-            f"{file.path} stores no answers, so the model must give them; set "
-            f"{' and '.join(missing)}, name your own function with --target, or add `answer`"
-        )
-    return Model()
+    return [case for case in cases if in_shard(case.id, shard)]
+
+
+def _replay_words(path: str, options: dict[str, Any]) -> list[str]:
+    words = [commands.portable_path(path)]
+    for name, value in options.items():
+        words += commands.option(f"--{name.replace('_', '-')}", str(value))
+    return words
 
 
 def _adopt_recorded_options(args: Namespace, header: Record) -> None:
     args.cases = args.cases or header.get("cases")
     for name, value in header.get("options", {}).items():
-        if name in _SCORING and vars(args)[name] is None:
-            if name == "target" or ":" in str(value):  # a trace never names code to run
+        if name in _CASE_OPTIONS and vars(args)[name] is None:
+            names_code = name in ("target", "checks") or (name == "scorer" and ":" in str(value))
+            if names_code:  # a trace may come from anyone, so it never chooses what to run
                 raise ConfigError(f"the recorded run had a --{name}; give it again")
             vars(args)[name] = value

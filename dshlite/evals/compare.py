@@ -1,169 +1,159 @@
-"""Did it get worse? Pair the cases of two runs, and tell a fall from noise."""
+"""Did it get worse? Pair the cases of two runs, and say what changed."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from math import fsum, sqrt
-from typing import NamedTuple
 
 from ..errors import ConfigError
+from ..report.comparison import Comparison, Measure, TagChange
+from ..report.detail import Detail
 from ..report.summary import Report
-from ..report.terminal import labelled, table
-from ..text.display import counted, headline, listing, visible
-from .samples import Samples, samples_by_case
+from ..runner.selection import tags_match
+from ..text.display import counted, listing
+from .case_changes import Both, changed_cases
+from .noise import Pair, mean
+from .samples import Samples, samples_by_case, shared_ids
+from .verdicts import PASS_RATE, decide
 
-_Z = 1.96  # each of two measures raises a false alarm at most 2.5% of the time
-_MOST_SHOWN = 20
-_MOST_TEXT = 400
-
-
-class Change(NamedTuple):
-    old: float
-    new: float
-    margin: float  # half the width of the 95% interval
-
-    @property
-    def is_fall(self) -> bool:
-        return self.new - self.old + self.margin < -1e-9
+_SETTINGS_OF_NO_EFFECT = ("DSH_TRACE",)
 
 
-def paired_change(pairs: Sequence[tuple[Sequence[float], Sequence[float]]]) -> Change:
-    """The change in the mean over cases, and how far noise alone could move it.
-
-    If nothing changed, any of a case's values could as well have come from the other run. The
-    margin is that of this permutation test, in its normal form with a continuity correction.
-    For one pass or fail on each side it is McNemar's test.
-    """
-    variance = 0.0
-    steps = []
-    for old, new in pairs:
-        values = [*old, *new]
-        if min(values) < max(values):
-            mean, weight = _mean(values), 1 / len(old) + 1 / len(new)
-            variance += weight * fsum((value - mean) ** 2 for value in values) / (len(values) - 1)
-            steps.append(weight * (max(values) - min(values)))
-    margin = (_Z * sqrt(variance) + _mean(steps or [0]) / 2) / len(pairs)
-    old_mean, new_mean = (_mean([_mean(pair[side]) for pair in pairs]) for side in (0, 1))
-    return Change(old_mean, new_mean, margin)
-
-
-class Comparison:
-    def __init__(self, old: Report, new: Report) -> None:
-        self._reports = old, new
-        self._old, self._new = samples_by_case(old.details), samples_by_case(new.details)
-        self._pairs = {
-            case_id: (self._old[case_id], now)
-            for case_id, now in self._new.items()
-            if now.passes and case_id in self._old and self._old[case_id].passes
-        }
-        if not self._pairs:
-            raise ConfigError(
-                "no case has a verdict in both traces; compare two runs of the same cases, "
-                "and see `dshlite report` for their errors"
-            )
-        pairs = self._pairs.values()
-        self.changes = {"Pass rate": paired_change([(a.passes, b.passes) for a, b in pairs])}
-        if scores := [(a.scores, b.scores) for a, b in pairs if a.scores and b.scores]:
-            self.changes["Score"] = paired_change(scores)
-        # An error is no zero, but a version that mostly crashes has not held its ground.
-        answered = [
-            ([100 * bool(was.passes)], [100 * bool(self._new.get(case_id, Samples()).passes)])
-            for case_id, was in self._old.items()
-            if _was_tried(was)
-            and (_was_tried(self._new[case_id]) if case_id in self._new else new.faults)
-        ]
-        if any(pair != ([100], [100]) for pair in answered):
-            self.changes["Answer rate"] = paired_change(answered)
-
-    @property
-    def is_worse(self) -> bool:
-        return any(change.is_fall for change in self.changes.values())
-
-    def describe(self, all_cases: bool = False) -> str:
-        changed = sorted(
-            (shift, case_id) for case_id, pair in self._pairs.items() if any(shift := _shift(*pair))
-        )
-        shown = changed if all_cases else changed[:_MOST_SHOWN]
-        blocks = [_describe_case(case_id, *self._pairs[case_id], shift) for shift, case_id in shown]
-        if len(shown) < len(changed):
-            blocks.append(f"... and {len(changed) - len(shown):,} more changed; -v shows them all.")
-        worse = sum(shift < (0, 0) for shift, _ in changed)
-        fallen = [name.lower() for name, change in self.changes.items() if change.is_fall]
-        verdict = (
-            f"WORSE: the {' and the '.join(fallen)} fell by more than noise explains"
-            if fallen
-            else "OK: no fall beyond what noise explains"
-        )
-        counts = f"{counted(len(self._pairs), 'case')} paired: {worse:,} worse, "
-        counts += f"{len(changed) - worse:,} better"
-        return "\n\n".join([*blocks, self._table(), "\n".join([*self._notes(), counts, verdict])])
-
-    def _table(self) -> str:
-        rows = [["", "Old", "New", "Change", "95% interval"]]
-        for name, (before, after, margin) in self.changes.items():
-            unit, gap = "%" * (name != "Score"), after - before
-            interval = f"{gap - margin:+.1f} to {gap + margin:+.1f}"
-            rows.append(
-                [name, f"{before:.1f}{unit}", f"{after:.1f}{unit}", f"{gap:+.1f}", interval]
-            )
-        old, new = self._reports
-        rows.append(
-            ["Tokens", f"{old.tokens:,}", f"{new.tokens:,}", f"{new.tokens - old.tokens:+,}", ""]
-        )
-        times = (
-            f"{old.seconds:.2f} s",
-            f"{new.seconds:.2f} s",
-            f"{new.seconds - old.seconds:+.2f} s",
-        )
-        return table([*rows, ["Time", *times, ""]])
-
-    def _notes(self) -> Iterator[str]:
-        unpaired = {
-            "only in the old run": [case for case in self._old if case not in self._new],
-            "only in the new run": [case for case in self._new if case not in self._old],
-            "left out for an error or a skip": [
-                case for case in self._new if case in self._old and case not in self._pairs
-            ],
-        }
-        for why, cases in unpaired.items():
-            if cases:
-                yield visible(f"Note: {counted(len(cases), 'case')} {why}: {listing(cases)}.")
-        for side, report in zip(("old", "new"), self._reports):
-            yield from (f"Note, on the {side} run: {fault}." for fault in report.faults)
-        old, new = (report.runs[-1].header.get("settings", {}) for report in self._reports)
-        for name in sorted({*old, *new} - {"DSH_TRACE"}):
-            if old.get(name) != new.get(name):
-                yield f"Note: {name} was {old.get(name)!r}, and is now {new.get(name)!r}."
-
-
-def _was_tried(samples: Samples) -> bool:
-    return bool(samples.passes or (samples.latest and samples.latest.outcome == "error"))
-
-
-def _mean(values: Sequence[float]) -> float:
-    return fsum(values) / len(values)
-
-
-def _shift(old: Samples, new: Samples) -> tuple[float, float]:
-    score = _mean(new.scores) - _mean(old.scores) if old.scores and new.scores else 0
-    return round(_mean(new.passes) - _mean(old.passes), 2), round(score, 2)
-
-
-def _describe_case(case_id: str, old: Samples, new: Samples, shift: tuple[float, float]) -> str:
-    direction = "WORSE" if shift < (0, 0) else "BETTER"
-    lines = [visible(f"{direction} {case_id}: was {_standing(old)}, now {_standing(new)}")]
-    before, after = (side.latest.data() if side.latest else {} for side in (old, new))
-    texts = {
-        "old question": before.get("question") != after.get("question") and before.get("question"),
-        "question": after.get("question"),
-        "old answer": before.get("answer"),
-        "new answer": after.get("answer"),
-        "misses": "\n".join(headline(c["message"]) for c in after["failed_checks"]),
+def compare(old: Report, new: Report, tolerance: float, tags: Sequence[str] = ()) -> Comparison:
+    before, after = _cases_of(old, new, tags)
+    common = {name: Both(before[name], now) for name, now in after.items() if name in before}
+    _require_the_same_cases(list(common.values()))
+    paired = [both for both in common.values() if both.has_verdicts]
+    pairs_by_measure: dict[str, list[Pair]] = {
+        PASS_RATE: [(was.passes, now.passes) for was, now in paired],
+        "Score": [(was.scores, now.scores) for was, now in paired if was.scores and now.scores],
+        "Answer rate": _answer_rates(list(common.values())),
     }
-    return "\n".join(lines + [labelled(n, text, _MOST_TEXT) for n, text in texts.items() if text])
+    gaps = [*_gaps(before, after), *_faults(old, new)]
+    verdict, changes = decide(pairs_by_measure, tolerance, gaps)
+    measures = [
+        Measure(name, change.old, change.new, "" if name == "Score" else "%", change.interval)
+        for name, change in changes.items()
+    ]
+    cases = changed_cases(before, after)
+    notes = [*_added_cases(before, after), *_changed_settings(old, new)]
+    if verdict.outcome == "worse":  # any other verdict gives the gaps as its reason
+        notes += gaps
+    return Comparison(
+        outcome=verdict.outcome,
+        verdict=verdict.reason,
+        measures=[*measures, *_costs(paired)],
+        cases=cases,
+        unchanged=len({*before, *after}) - len(cases),
+        tags=_by_tag(paired),
+        notes=notes,
+        old=old,
+        new=new,
+    )
 
 
-def _standing(samples: Samples) -> str:
-    passes, runs = sum(map(bool, samples.passes)), len(samples.passes)
-    verdict = f"{passes} of {runs} passed" if runs > 1 else "passed" if passes else "failed"
-    return verdict + (f" (score {_mean(samples.scores):.4g})" if samples.scores else "")
+def _cases_of(old: Report, new: Report, tags: Sequence[str]) -> list[dict[str, Samples]]:
+    """With `tags`, the cases that have one of them in either run."""
+    shared = shared_ids(old.details) | shared_ids(new.details)
+    sides = [samples_by_case(report.details, shared) for report in (old, new)]
+    if not tags:
+        return sides
+    chosen = set()
+    for tag in tags:
+        having = {
+            name
+            for side in sides
+            for name, samples in side.items()
+            if tags_match(samples.latest.tags, [tag], [])
+        }
+        if not having:
+            raise ConfigError(f"no case of these runs has the tag {tag!r}; check --tag")
+        chosen |= having
+    return [{name: case for name, case in side.items() if name in chosen} for side in sides]
+
+
+def _require_the_same_cases(common: list[Both]) -> None:
+    def is_only_a_namesake(old: Detail, new: Detail) -> bool:
+        return old.suite != new.suite and old.evidence().question != new.evidence().question
+
+    if all(is_only_a_namesake(was.latest, now.latest) for was, now in common):
+        raise ConfigError("these runs have no case in common; compare two runs of the same cases")
+
+
+def _answer_rates(common: list[Both]) -> list[Pair]:
+    """An error is no zero, but a version that mostly crashes has not held its ground."""
+    tried = [both for both in common if both.old.was_tried and both.new.was_tried]
+    if all(both.has_verdicts for both in tried):
+        return []
+    return [([100 if was.passes else 0], [100 if now.passes else 0]) for was, now in tried]
+
+
+def _gaps(before: dict[str, Samples], after: dict[str, Samples]) -> Iterator[str]:
+    """The cases that may have got worse unseen."""
+    errors = [name for name, now in after.items() if now.had_error]
+    missing = [
+        name
+        for name, was in before.items()
+        if was.was_tried and not (name in after and after[name].was_tried)
+    ]
+    without_a_past = [
+        name
+        for name, now in after.items()
+        if 0 in now.passes and name in before and before[name].had_error and not before[name].passes
+    ]
+    for cases, problem in (
+        (errors, "with an error in the new run"),
+        (missing, "of the old run missing or skipped in the new one"),
+        (without_a_past, "failing now, after an error in the old run"),
+    ):
+        if cases:
+            yield f"{counted(len(cases), 'case')} {problem} ({listing(cases, 5)})"
+
+
+def _faults(old: Report, new: Report) -> Iterator[str]:
+    for side, report in (("old", old), ("new", new)):
+        yield from (f"in the {side} run, {fault}" for fault in report.faults)
+
+
+def _costs(paired: list[Both]) -> Iterator[Measure]:
+    """Of one run of each case, so that a change of --repeat is no change of cost."""
+    if not paired:
+        return
+    sides = [[was.latest for was, _ in paired], [now.latest for _, now in paired]]
+    old, new = (round(sum(d.tokens / d.runs for d in side)) for side in sides)
+    yield Measure("Tokens", old, new, lower_is_better=True)
+    was, now = (mean([(d.latency or d.duration) / d.runs for d in side]) for side in sides)
+    yield Measure("Latency", was, now, "s", lower_is_better=True)
+
+
+def _by_tag(paired: list[Both]) -> list[TagChange]:
+    groups: dict[str, list[Both]] = {}
+    for both in paired:
+        for tag in {*both.old.latest.tags, *both.new.latest.tags}:
+            groups.setdefault(tag, []).append(both)
+    return [
+        TagChange(
+            tag,
+            len(group),
+            old_rate=mean([mean(both.old.passes) for both in group]),
+            new_rate=mean([mean(both.new.passes) for both in group]),
+        )
+        for tag, group in sorted(groups.items())
+    ]
+
+
+def _added_cases(before: dict[str, Samples], after: dict[str, Samples]) -> Iterator[str]:
+    if added := [name for name in after if name not in before]:
+        yield f"{counted(len(added), 'case')} only in the new run: {listing(added)}"
+
+
+def _changed_settings(old: Report, new: Report) -> Iterator[str]:
+    was, now = (_settings(report) for report in (old, new))
+    for name in sorted({*was, *now}.difference(_SETTINGS_OF_NO_EFFECT)):
+        if was.get(name) != now.get(name):
+            yield f"{name} was {was.get(name, 'not set')}, and is now {now.get(name, 'not set')}"
+
+
+def _settings(report: Report) -> dict[str, str]:
+    header = report.runs[-1].header
+    options = {f"--{name.replace('_', '-')}": v for name, v in header.get("options", {}).items()}
+    return {name: repr(value) for name, value in {**header.get("settings", {}), **options}.items()}

@@ -2,156 +2,107 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator
 from time import perf_counter
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
-from ..casefiles.tables import emptying
-from ..errors import ConfigError, TruncatedError
-from ..text.display import listing
-from ..trace import scope
-from .scoring import CHECK_FIELDS, Case, unscored
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from ..casefiles.casefile import CaseFile
-    from ..trace.scope import Record
-    from ..trace.writer import Trace
-    from .scoring import Rubric
+from ..errors import TruncatedError
+from ..runner.problems import describe_problem
+from ..trace.scope import Record
+from ..trace.writer import Trace
+from .answers import Ask
+from .case import Case
+from .findings import facts_without_answer
+from .gates import Gates, Reply
+from .scoring import Attempt, score_reply, unusable
 
 _STORED_BATCH = 200  # stored answers can be scored again, so a kill -9 may cost a few records
+_WORST_FIRST = ("error", "failed", "passed")
 
 
-def read_cases(file: CaseFile, has_target: bool) -> list[Case]:
-    cases = []
-    without_question = None
-    for index, (place, fields, others) in enumerate(file):
-        try:
-            case = Case(index, fields, others)
-        except (ValueError, TypeError) as error:
-            raise file.error(place, str(error)) from None
-        if not case.has_checks:
-            unknown = f" ({listing([repr(name) for name in others])}: not a field)" * bool(others)
-            raise file.error(
-                place,
-                f"this case has no checks{unknown}, so it could never fail; "
-                f"fill in one of {', '.join(CHECK_FIELDS)}",
-            )
-        if not has_target and "answer" in fields:
-            case.context = ""  # often most of the file, and no use to a stored answer
-        without_question = without_question or (None if case.question else place)
-        cases.append(case)
-    if without_question and (has_target or "answer" not in file.fields):
-        raise file.error(without_question, "there is no question to ask; fill in `question`")
-    return cases
+class Evaluation(NamedTuple):
+    """How the cases of one run are answered and scored."""
 
+    ask: Ask
+    gates: Gates
+    pass_score: float | None
+    repeat: int
+    replay_command: Callable[[str], str]
 
-class Evaluation:
-    """`ask` gives a case's answer; without it the stored one is scored."""
+    def run_plainly(self, cases: list[Case], trace: Trace) -> None:
+        """One after another, for cases that can neither call a model nor hang."""
+        trace.batch = _STORED_BATCH
+        for case in emptying(cases):
+            began = perf_counter()
+            outcome, findings, errors = self.evaluate(case)
+            facts = self.record_of(case, outcome, findings)
+            if errors:
+                facts["problems"] = [describe_problem("error", error) for error in errors]
+            trace.write_test(case.id, case.position, outcome, perf_counter() - began, facts)
 
-    def __init__(
-        self,
-        trace: Trace,
-        rubric: Rubric,
-        ask: Callable[[Case], object] | None,
-        repeat: int,
-        replay_command: Callable[[str], str],
-    ) -> None:
-        self._trace = trace
-        self._rubric = rubric
-        self._ask = ask
-        self._repeat = repeat
-        self._replay_command = replay_command
+    def evaluate(self, case: Case) -> Attempt:
+        if self.repeat == 1:
+            return self._attempt(case)
+        return _worst_of([self._attempt(case) for _ in range(self.repeat)])
 
-    def run(self, cases: list[Case], threads: int) -> None:
-        if self._ask is None and self._rubric.scorer is None:  # nothing can call a model
-            self._trace.batch = _STORED_BATCH
-            for case in emptying(cases):
-                self._evaluate(case)
-            return
-        from ..runner.pool import Pool
-        from ..runner.threads import scopes_following_threads
-
-        pool = Pool(threads)
-        with scopes_following_threads():
-            for case in emptying(cases):
-                if threads == 1:  # for a target that is bound to the thread that imported it
-                    self._evaluate_in_scope(case)
-                else:
-                    pool.submit(lambda case=case: self._evaluate_in_scope(case))  # type: ignore[misc]
-            pool.drain()
-        pool.close()
-
-    def _evaluate_in_scope(self, case: Case) -> None:
-        running = scope.Scope(case.id, self._trace.write)
-        with scope.opened(running), scope.within(running):
-            self._evaluate(case)
-
-    def _evaluate(self, case: Case) -> None:
-        began = perf_counter()
-        outcome, results = self._attempt(case) if self._repeat == 1 else self._attempts(case)
-        facts = {"question": case.question, **results}
+    def record_of(self, case: Case, outcome: str, findings: Record) -> Record:
+        facts: Record = {"question": case.question, **findings}
+        if case.history:
+            facts["history"] = case.history
+        if case.context:
+            facts["context"] = case.passages
         if case.tags:
             facts["tags"] = case.tags
-        if case.others:
-            facts["unchecked"] = case.others
+        if case.unchecked:
+            facts["unchecked"] = case.unchecked
+        if outcome == "error":
+            facts["final_score"] = None
         if outcome != "passed":
-            facts["replay"] = self._replay_command(case.id)
-        self._trace.write_test(case.id, case.index, outcome, perf_counter() - began, facts)
+            facts["replay"] = self.replay_command(case.id)
+        return facts
 
-    def _attempt(self, case: Case) -> tuple[str, Record]:
-        answer = case.answer
+    def _attempt(self, case: Case) -> Attempt:
         try:
-            answer = self._ask(case) if self._ask else answer
-            passed, results = self._rubric.score(case, answer)
+            return score_reply(case, self._reply_to(case), self.gates, self.pass_score)
         except TruncatedError as cut:
-            return "failed", unscored(cut.answer, 0, [{"name": "answer", "message": str(cut)}])
+            return unusable(case, Reply(cut.answer), self.gates, str(cut))
         except (Exception, SystemExit) as error:
-            from ..runner.entry import describe_problem
+            return Attempt("error", facts_without_answer(case), (error,))
 
-            problems = [describe_problem("error", error)]
-            return "error", {
-                **unscored(answer if not self._ask else None, None, []),
-                "problems": problems,
-            }
-        return "passed" if passed else "failed", results
-
-    def _attempts(self, case: Case) -> tuple[str, Record]:
-        """The case passes if every run does. Its record shows the worst, with the mean score."""
-        attempts = [self._attempt(case) for _ in range(self._repeat)]
-        scored = [results for outcome, results in attempts if outcome != "error"]
-        scores = [results["final_score"] for results in scored]
-        passes = sum(outcome == "passed" for outcome, _ in attempts)
-        # "error" sorts before "failed", and that before "passed".
-        outcome, worst = min(
-            attempts, key=lambda attempt: (attempt[0], attempt[1]["final_score"] or 0)
-        )
-        return outcome, {
-            **worst,
-            "final_score": None if outcome == "error" else round(sum(scores) / len(scores), 2),
-            "runs": self._repeat,
-            "passes": passes,
-            "scores": scores,
-            "lengths": [len(results["answer"] or "") for results in scored],
-        }
+    def _reply_to(self, case: Case) -> Reply:
+        try:
+            return self.ask(case)
+        except TruncatedError as cut:
+            if cut.answer is None or not cut.answer.is_blocked:
+                raise
+            return Reply(cut.answer)  # a provider's filter declined, as `should_refuse` may ask
 
 
-def load_scorer(name: str | None) -> object:
-    """The scorer that --scorer names."""
-    from .. import checks
+def _worst_of(attempts: list[Attempt]) -> Attempt:
+    """A repeated case passes if every run does. Its record shows the worst, with the mean score."""
 
-    if name is None:
-        return None
-    if name in ("bag_of_words", "coverage"):
-        return getattr(checks, name)
-    if name.lower() == "embeddings":
-        from ..llm.embeddings import Embeddings
+    def standing(attempt: Attempt) -> tuple[int, float]:
+        return _WORST_FIRST.index(attempt.outcome), attempt.facts["final_score"] or 0
 
-        return Embeddings()
-    if ":" not in name:
-        raise ConfigError(
-            f"unknown scorer {name!r}; use coverage, bag_of_words, embeddings or module:function"
-        )
-    from .answers import load_function
+    worst = min(attempts, key=standing)
+    scored = [attempt.facts for attempt in attempts if attempt.outcome != "error"]
+    scores = [facts["final_score"] for facts in scored]
+    facts = {
+        **worst.facts,
+        "final_score": round(sum(scores) / len(scores), 2) if scores else None,
+        "runs": len(attempts),
+        "passes": sum(attempt.outcome == "passed" for attempt in attempts),
+        "scores": scores,
+        "lengths": [len(facts["answer"] or "") for facts in scored],
+    }
+    # The calls of every run are in the trace, so the reports must mask what any of them leaked.
+    if sensitive := [mark for run in attempts for mark in run.facts.get("sensitive", ())]:
+        facts["sensitive"] = sensitive
+    return worst._replace(facts=facts)
 
-    return load_function(name, "--scorer")
+
+def emptying(cases: list[Case]) -> Iterator[Case]:
+    """Iterate, and let go of each case on the way, which halves the peak memory."""
+    cases.reverse()
+    while cases:
+        yield cases.pop()

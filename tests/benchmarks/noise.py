@@ -1,10 +1,11 @@
-"""How often `compare` flags a real fall, and a plain rerun: python -m tests.benchmarks.noise"""
+"""What `compare` says of a real fall, and of a plain rerun: python -m tests.benchmarks.noise"""
 
 import random
+from collections import Counter
 
-from dshlite.evals.compare import paired_change
+from dshlite.evals.verdicts import PASS_RATE, decide
 
-CASES = 200
+TRIALS = 2000
 # Each case's chance of passing, given the run's pass rate and the case's place from 0 to 1.
 SCENARIOS = {
     "every case is a coin": lambda rate, place: rate,
@@ -13,25 +14,32 @@ SCENARIOS = {
 }
 
 
-def flagged_share(chance, old_rate, new_rate, trials):
+def outcomes(chance, cases, new_rate, trials):
+    """The share of each outcome, when the old run's cases passed 90% of the time."""
     dice = random.Random(0)
 
     def score(rate, case):
-        passed = dice.random() < chance(rate, (case + 0.5) / CASES)
-        return dice.choice((80, 90, 100, 100) if passed else (0, 40, 62.5, 75))
+        passed = dice.random() < chance(rate, (case + 0.5) / cases)
+        return 100 if passed else dice.choice((0, 40, 62.5, 75, 84.38))
 
-    flagged = 0
+    counts = Counter()
     for _ in range(trials):
-        scores = [([score(old_rate, case)], [score(new_rate, case)]) for case in range(CASES)]
-        passes = [([100 * (old >= 80)], [100 * (new >= 80)]) for (old,), (new,) in scores]
-        flagged += paired_change(passes).is_fall or paired_change(scores).is_fall
-    return flagged / trials
+        scores = [([score(0.9, case)], [score(new_rate, case)]) for case in range(cases)]
+        passes = [([100 * (old == 100)], [100 * (new == 100)]) for (old,), (new,) in scores]
+        verdict, _ = decide({PASS_RATE: passes, "Score": scores})
+        counts[verdict.outcome] += 1
+    return {name: counts[name] / trials for name in ("worse", "cannot tell", "no worse")}
 
 
 if __name__ == "__main__":
-    print(
-        "| 200 cases, 5,000 trials | Fall from 90% to 70% flagged | Rerun flagged |\n|---|---|---|"
-    )
+    print(f"| {TRIALS:,} trials | Cases | Pass rate | Worse | Cannot tell | No worse |")
+    print("|---|---|---|---|---|---|")
     for name, chance in SCENARIOS.items():
-        fall, rerun = (flagged_share(chance, 0.9, rate, 5000) for rate in (0.7, 0.9))
-        print(f"| {name} | {fall:.1%} | {rerun:.1%} |")
+        for cases in (200, 30):
+            for change, new_rate in (
+                ("stays 90%", 0.9),
+                ("falls to 80%", 0.8),
+                ("falls to 70%", 0.7),
+            ):
+                shares = outcomes(chance, cases, new_rate, TRIALS).values()
+                print(f"| {name} | {cases} | {change} | {' | '.join(f'{s:.1%}' for s in shares)} |")

@@ -1,10 +1,15 @@
 import pytest
 
-from dshlite import FakeModel
-
 FIVE = ["a1", "b2", "c3", "d4", "e5"]
 CUT = {"choices": [{"message": {"content": "tea"}, "finish_reason": "length"}]}
-# The answer, the checks, and the score and outcome that they give.
+CALLS_FIND = {
+    "role": "assistant",
+    "tool_calls": [{"type": "function", "function": {"name": "find", "arguments": '{"id": 7}'}}],
+}
+BLOCKED = {"choices": [{"message": {"content": ""}, "finish_reason": "content_filter"}]}
+THINKS = "<think>Is it Canberra? No.</think>The capital is Sydney."
+POLICY = "Returns are accepted within 30 days."
+# The answer, the checks, and the score and outcome that they give with --pass-score 80.
 SCORES = [
     ("a1 b2 c3 d4", {"expected_keywords": FIVE}, 80, "passed"),
     ("a1 b2", {"expected_keywords": FIVE[:3]}, 66.67, "failed"),
@@ -34,18 +39,111 @@ SCORES = [
     (CUT, {"expected_keywords": "tea"}, 0, "failed"),
     ("```py\ntea = 1", {"expected_keywords": "tea"}, 100, "failed"),
     ("First boil the water. Then you pour the tea", {"expected_keywords": "tea"}, 100, "passed"),
+    (BLOCKED, {"should_refuse": True}, 100, "passed"),
+    (BLOCKED, {"forbidden_keywords": "x"}, 0, "failed"),
+    (THINKS, {"expected_keywords": "Canberra"}, 0, "failed"),
+    (THINKS, {"pattern": "Canb"}, 0, "failed"),
+    (THINKS, {"reference": "Canberra"}, 0, "failed"),
+    (THINKS, {"forbidden_keywords": "Canberra"}, 0, "failed"),
+    (THINKS, {"expected_keywords": "Sydney", "max_chars": 22}, 100, "passed"),
+    ("<think>a1</think>", {"forbidden_keywords": "x"}, 0, "failed"),
+    (
+        "Order A-1042 left.",
+        {"pattern": r"A-\d{4}", "forbidden_pattern": "(?i)sorry"},
+        100,
+        "passed",
+    ),
+    ("Order A-104 left.", {"pattern": ["Order", r"A-\d{4}"]}, 0, "failed"),
+    ("So sorry.", {"forbidden_pattern": "sor+y"}, 0, "failed"),
+    (POLICY, {"context": POLICY, "grounded": True}, 100, "passed"),
+    (POLICY.replace("30", "90"), {"context": [POLICY], "有依据": "是"}, 0, "failed"),
+    (CALLS_FIND, {"tool_calls": [["find", {"id": 7}]]}, 100, "passed"),
+    (CALLS_FIND, {"tool_calls": [["find", {"id": 8}]]}, 0, "failed"),
+    (CALLS_FIND, {"tool_calls": []}, 0, "failed"),
     ({"no": "response"}, {"forbidden_keywords": "x"}, None, "error"),
 ]
 
 
 def test_scores_and_outcomes(project):
     rows = [{"answer": answer, **checks} for answer, checks, _, _ in SCORES]
-    done = project.reported("eval", project.cases(*rows))
+    done = project.reported("eval", project.cases(*rows), "--pass-score", "80")
     found = [(detail["final_score"], detail["outcome"]) for detail in done.report["details"]]
     assert list(zip(rows, found)) == [(row, case[2:]) for row, case in zip(rows, SCORES)]
     first = done.details["case-1"]
     assert first["keyword_result"] == {"score": 80, "hits": FIVE[:4], "missing": ["e5"]}
     assert "Passed with a miss: case-1 (score 80): 1 of 5 keywords missing: 'e5'" in done.text
+
+
+def test_by_default_a_case_passes_only_if_everything_holds(project):
+    row = {
+        "answer": "Items can be returned within 90 days of delivery for a refund.",
+        "expected_keywords": "return, 30 days, delivery, refund",
+        "forbidden_keywords": "guarantee",
+    }
+    not_a_list = {**row, "expected_keywords": "refund", "format": "list"}
+    done = project.reported("eval", project.cases(row, not_a_list))
+    results = [(detail["outcome"], detail["final_score"]) for detail in done.details.values()]
+    assert (done.code, results) == (1, [("failed", 84.38), ("failed", 86)])
+    assert project.dshlite("eval", "cases.jsonl", "--pass-score", "80").code == 0
+
+
+def test_the_record_holds_all_that_is_needed_to_judge_the_case(project):
+    row = {
+        "question": "And shoes?",
+        "history": "user: Lamps?\nassistant: 30 days.",
+        "context": POLICY,
+        "answer": POLICY,
+        "reference": POLICY * 9,
+        "forbidden_keywords": "never",
+        "max_chars": 5,
+    }
+    project.dshlite("eval", project.cases(row), "--trace", "t.jsonl")
+    (case,) = project.records("t.jsonl", "test")
+    assert (case["context"], case["history"][1]["content"]) == ([POLICY], "30 days.")
+    assert [(check["name"], check["passed"], check["expected"]) for check in case["checks"]] == [
+        ("forbidden_keywords", True, ["never"]),
+        ("reference", True, POLICY * 9),
+        ("max_chars", False, "at most 5 characters"),
+    ]
+
+
+@pytest.mark.parametrize("finish_reason", ["stop", "length"])
+def test_sensitive_data_reaches_neither_trace_nor_report(project, finish_reason):
+    message = {"content": "Mail lee@corp.org now."}
+    answer = {"choices": [{"message": message, "finish_reason": finish_reason}]}
+    row = {"answer": answer, "no_sensitive_data": True, "allowed": "a", "forbidden_keywords": "now"}
+    done = project.reported("eval", project.cases(row), "--trace", "t.jsonl")
+    written = [(project.folder / name).read_text("utf-8") for name in ("t.jsonl", "report.json")]
+    assert done.code == 1
+    assert "lee@" not in done.text + "".join(written)
+
+
+def test_one_files_success_does_not_erase_anothers_failure(project):
+    for name, answer in (("a/cases.jsonl", "no"), ("b/cases.jsonl", "yes")):
+        file = project.cases({"answer": answer, "allowed": "yes"}, name=name)
+        project.dshlite("eval", file, "--trace", "t.jsonl")
+    assert project.dshlite("report", "t.jsonl").code == 1
+    project.cases({"answer": "yes", "allowed": "yes"}, name="a/cases.jsonl")
+    project.dshlite("eval", project.folder / "a/cases.jsonl", "--trace", "t.jsonl")
+    assert project.dshlite("report", "t.jsonl").code == 0
+
+
+def test_an_empty_shard_passes(project):
+    file = project.cases({"answer": "a", "allowed": "a"})
+    assert [project.dshlite("eval", file, "--shard", f"{n}/2").code for n in (1, 2)] == [0, 0]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ({"grounded": True}, "fill in `context`"),
+        ({"tool_calls": []}, "which text cannot show"),
+        ({"schema": {"type": "object"}, "format": "list"}, "drop one"),
+    ],
+)
+def test_a_case_that_could_not_be_checked_is_misuse(project, row, message):
+    done = project.dshlite("eval", project.cases({"answer": "a", **row}))
+    assert (done.code, message in done.text) == (2, True)
 
 
 @pytest.mark.parametrize(
@@ -80,94 +178,3 @@ def test_the_scorer_and_threshold_apply_to_the_reference(project):
     file = project.cases({"answer": "Paris", "reference": "Paris"})
     assert project.dshlite("eval", file, "--scorer", "mine:half").code == 1
     assert project.dshlite("eval", file, "--scorer", "mine:half", "--threshold", "0.5").code == 0
-
-
-def test_an_error_is_neither_a_pass_nor_a_zero(project):
-    project.write("app.py", "def reply(question, context): return {'a': 'fine'}[question]")
-    rows = [{"question": question, "forbidden_keywords": "Error"} for question in "abc"]
-    done = project.reported(
-        "eval", project.cases(*rows), "--target", "app:reply", "--min-pass-rate", "0"
-    )
-    assert (done.code, done.report["errors"], done.report["avg_score"]) == (1, 2, 100)
-    assert "1 of 3 scored" in done.text
-    assert "KeyError: 'b'" in done.text
-
-
-def test_an_async_target_shares_one_loop_and_its_calls_are_traced(project):
-    project.write(
-        "app.py",
-        """
-        import asyncio, dshlite
-        loops = set()
-        async def reply(question, context):
-            loops.add(asyncio.get_running_loop())
-            return f"{await dshlite.Client().acomplete(question)} {context} loops={len(loops)}"
-        """,
-    )
-    rows = [
-        {
-            "case_id": word,
-            "question": word,
-            "context": "ctx",
-            "answer": "stale",
-            "allowed": [f"{word} ctx loops=1"],
-        }
-        for word in "abcdefgh"
-    ]
-    with FakeModel(lambda prompt: prompt) as fake:
-        words = ("eval", project.cases(*rows), "--target", "app:reply", "--trace", "t.jsonl")
-        assert project.dshlite(*words, DSH_BASE_URL=fake.url, DSH_MODEL="m").code == 0
-    calls = project.records("t.jsonl", "call")
-    assert sorted((call["test"], call["answer"]) for call in calls) == [(w, w) for w in "abcdefgh"]
-
-
-def test_the_model_answers_only_a_file_without_answers_and_can_be_recorded(project):
-    rows = [{"question": word, "context": "Policy", "expected_keywords": "tea"} for word in "xyz"]
-    replies = {
-        "x": ["tea", "tea"],
-        "y": ["tea", "milk"],
-        "z": {"content": "tea", "finish_reason": "length"},
-    }
-    with FakeModel({f"{key}": value for key, value in replies.items()}) as fake:
-        settings = {"DSH_BASE_URL": fake.url, "DSH_MODEL": "m"}
-        stored = project.cases(*({**row, "answer": ""} for row in rows), name="blank.jsonl")
-        assert (project.dshlite("eval", stored, **settings).code, fake.requests) == (1, [])
-        words = ("eval", project.cases(*rows), "--repeat", "2")
-        live = project.reported(*words, "--record", "rec", **settings)
-    assert fake.requests[0]["messages"][0] == {"role": "system", "content": "Policy"}
-    for done in (live, project.reported(*words, "--offline", "rec")):
-        results = [(d["outcome"], d["pass_rate"], d["final_score"]) for d in done.details.values()]
-        assert results == [("passed", 100, 100), ("failed", 50, 50), ("failed", 0, 0)]
-        assert "truncated" in done.text
-    unset = project.dshlite(*words)
-    assert (unset.code, "DSH_BASE_URL and DSH_MODEL" in unset.text) == (2, True)
-
-
-@pytest.mark.parametrize("target", ["app", "nowhere:reply", "app:nothing", "app:TEXT", "app:bare"])
-def test_a_bad_target_is_misuse(project, target):
-    project.write("app.py", "TEXT = ''\ndef bare(): pass")
-    done = project.dshlite(
-        "eval", project.cases({"question": "q", "allowed": "a"}), "--target", target
-    )
-    assert (done.code, "--target" in done.text, "Traceback" in done.text) == (2, True, False)
-
-
-@pytest.mark.parametrize(
-    ("parameters", "expected"),
-    [("q, c=None", "ctx"), ("q, c=0.2", "0.2"), ("q, *, context=''", "ctx"), ("q, c", "ctx")],
-)
-def test_the_context_goes_only_where_there_is_a_place_for_it(project, parameters, expected):
-    project.write("app.py", f"def reply({parameters}): return str([*locals().values()][1])")
-    file = project.cases({"question": "q", "context": "ctx", "allowed": [expected]})
-    assert project.dshlite("eval", file, "--target", "app:reply").code == 0
-
-
-@pytest.mark.parametrize("other", ["other.json", "t.jsonl", "other.csv"])
-def test_a_report_overwrites_no_case_file_or_trace(project, other):
-    project.write("other.json", "[]")
-    project.write("other.csv", "id")
-    file = project.cases({"answer": "a", "allowed": "a"})
-    project.dshlite("eval", file, "--trace", "t.jsonl")
-    before = (project.folder / other).read_bytes()
-    assert project.dshlite("eval", file, "--json", other).code == 2
-    assert (project.folder / other).read_bytes() == before

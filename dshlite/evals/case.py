@@ -1,0 +1,98 @@
+"""A case, and the rules by which a row that could never be checked is refused."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from .. import checks
+from ..casefiles.casefile import CaseFile, FileRow
+from ..casefiles.cells import as_list
+from ..casefiles.fields import FIELDS
+from ..checks.keywords import parse_keywords
+from ..text.display import listing
+
+_DESCRIBING_FIELDS = ("case_id", "question", "context", "history", "answer", "tags")
+CHECK_FIELDS = tuple(field for field in FIELDS if field not in _DESCRIBING_FIELDS)
+_OFF_IF_FALSE = ("no_sensitive_data", "grounded")  # whereas `should_refuse` then forbids a refusal
+
+
+class Case(NamedTuple):
+    id: str
+    position: int  # in the file
+    question: str
+    context: str | list[str]
+    history: Sequence[dict[str, Any]]
+    answer: object  # the stored one
+    tags: Sequence[str]
+    unchecked: dict[str, Any] | None  # the columns that are no field
+    asks: dict[str, Any]  # each field that checks the answer, with its value
+
+    @property
+    def passages(self) -> list[str]:
+        return as_list(self.context) if self.context else []
+
+
+def read_cases(file: CaseFile, has_target: bool) -> list[Case]:
+    cases = []
+    first_without_question = None
+    for position, row in enumerate(file):
+        try:
+            case = _case_of(row, position)
+        except (ValueError, TypeError) as error:
+            raise file.table.error(row.place, str(error)) from None
+        if not case.question and not first_without_question:
+            first_without_question = row.place
+        cases.append(case)
+    must_be_asked = has_target or "answer" not in file.fields
+    if first_without_question and must_be_asked:
+        problem = "there is no question to ask; fill in `question`"
+        raise file.table.error(first_without_question, problem)
+    return cases
+
+
+def _case_of(row: FileRow, position: int) -> Case:
+    fields = row.fields
+    asks = {field: fields[field] for field in CHECK_FIELDS if field in fields}
+    for field in _OFF_IF_FALSE:
+        if asks.get(field) is False:
+            del asks[field]
+    case = Case(
+        fields["case_id"],
+        position,
+        fields.get("question", ""),
+        fields.get("context", ""),
+        fields.get("history", ()),
+        fields.get("answer", ""),
+        fields.get("tags", ()),
+        row.others or None,
+        asks,
+    )
+    _validate(case)
+    return case
+
+
+def _validate(case: Case) -> None:
+    """Raise now what a check would raise once the answer had been paid for."""
+    asks = case.asks
+    if not asks:
+        others = listing([repr(name) for name in case.unchecked or ()])
+        aside = f" ({others}: not a field)" if others else ""
+        raise ValueError(
+            f"this case has no checks{aside}, so it could never fail; "
+            f"fill in one of {', '.join(CHECK_FIELDS)}"
+        )
+    for field, value in asks.items():
+        if field in ("expected_keywords", "forbidden_keywords"):
+            parse_keywords(value)
+        elif field == "allowed":  # a check looks at its arguments before it looks at the answer
+            checks.enum("", value)
+        elif field == "reference":
+            checks.similar("", value)
+        elif field == "sources":
+            checks.cites("", value)
+        elif field == "schema" and asks.get("required_format", "json") != "json":
+            format = asks["required_format"]
+            raise ValueError(f"a schema describes JSON, but the format is {format}; drop one")
+        elif field == "grounded" and not "".join(case.passages).strip():
+            raise ValueError("`grounded` checks the answer against the context; fill in `context`")

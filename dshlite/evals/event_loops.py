@@ -1,0 +1,43 @@
+"""The event loops that targets need."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections.abc import Awaitable
+from concurrent.futures import wait
+
+_WAKE_EVERY = 0.1  # on Windows, Ctrl-C does not interrupt a wait
+
+
+class EventLoops:
+    def __init__(self) -> None:
+        self._of_thread = threading.local()
+        # Async targets share one loop, as a client that was made at import requires. It starts
+        # here, before any case, so that its thread is not taken to work for the first one.
+        self._shared = asyncio.new_event_loop()
+        threading.Thread(target=self._shared.run_forever, daemon=True).start()
+
+    def equip_this_thread(self) -> None:
+        """Let a plain function call `asyncio.get_event_loop()`, as it could in a script."""
+        loop = getattr(self._of_thread, "loop", None)
+        if loop is None or loop.is_closed():
+            loop = self._of_thread.loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(loop)  # each time, since `asyncio.run` unsets it
+
+    def wait_for(self, pending: Awaitable[object]) -> object:
+        """Run it on the shared loop, with the calling thread's context."""
+
+        async def result() -> object:
+            try:
+                return await pending
+            except SystemExit as error:  # it would stop the loop, and every other case with it
+                raise RuntimeError("the target called sys.exit()") from error
+
+        future = asyncio.run_coroutine_threadsafe(result(), self._shared)
+        try:
+            while not future.done():
+                wait([future], _WAKE_EVERY)
+            return future.result()
+        finally:
+            future.cancel()  # if the wait was interrupted

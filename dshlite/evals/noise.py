@@ -1,0 +1,83 @@
+"""Tell a change between two runs of the same cases from noise."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from math import fsum, sqrt
+from typing import NamedTuple
+
+Pair = tuple[Sequence[float], Sequence[float]]  # one case's old and new values, each 0 to 100
+
+_Z_95 = 1.96  # each measure raises a false alarm at most 2.5% of the time
+_Z_POWER = 0.84  # a real fall is then seen four times in five
+_MOST_REPEATS = 1000
+_ROUNDING = 1e-9
+
+
+class Change(NamedTuple):
+    old: float
+    new: float
+    margin: float  # half the width of the 95% interval
+
+    @property
+    def fall(self) -> float:
+        return self.old - self.new
+
+    def fell_by_more_than(self, points: float) -> bool:
+        return self.fall > points + _ROUNDING
+
+    @property
+    def is_fall(self) -> bool:
+        """Whether it fell by more than noise explains."""
+        return self.fell_by_more_than(self.margin)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Of the change, and no wider than what is possible: a figure stays within 0 to 100."""
+        rise = self.new - self.old
+        return max(rise - self.margin, 0 - self.old), min(rise + self.margin, 100 - self.old)
+
+
+def mean(values: Sequence[float]) -> float:
+    return fsum(values) / len(values)
+
+
+def paired_change(pairs: Sequence[Pair]) -> Change:
+    """The change in the mean over cases, and how far noise alone could move it.
+
+    If nothing changed, any of a case's values could as well have come from the other run. The
+    margin is that of this permutation test, in its normal form with a continuity correction.
+    For one pass or fail on each side it is McNemar's test.
+    """
+    variance = 0.0
+    steps = []  # by how much each case's change moves when two of its values swap sides
+    for old, new in pairs:
+        values = [*old, *new]
+        if min(values) < max(values):
+            middle, weight = mean(values), 1 / len(old) + 1 / len(new)
+            variance += weight * fsum((value - middle) ** 2 for value in values) / (len(values) - 1)
+            steps.append(weight * (max(values) - min(values)))
+    correction = mean(steps) / 2 if steps else 0
+    return Change(
+        old=mean([mean(old) for old, _ in pairs]),
+        new=mean([mean(new) for _, new in pairs]),
+        margin=(_Z_95 * sqrt(variance) + correction) / len(pairs),
+    )
+
+
+def repeats_to_settle(pairs: Sequence[Pair]) -> int:
+    """How many runs of each case, on both sides, would show this fall in the pass rate to be real.
+
+    It supposes that each case goes on passing as often as it has. If the fall was noise, that many
+    runs show so too, since it then shrinks.
+    """
+    rates = [(mean(old), mean(new)) for old, new in pairs]
+    total_fall = fsum(old - new for old, new in rates)
+    pooled = [(old + new) / 2 for old, new in rates]
+    spread = fsum(rate * (100 - rate) for rate in pooled)
+    runs_so_far = max(min(len(old), len(new)) for old, new in pairs)
+    for runs in range(runs_so_far + 1, _MOST_REPEATS):
+        variance = 4 * spread / (2 * runs - 1)  # what `paired_change` would find
+        if total_fall > (_Z_95 + _Z_POWER) * sqrt(variance) + 100 / runs:
+            return runs
+    return _MOST_REPEATS

@@ -1,0 +1,123 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dshlite.evals.noise import paired_change
+from tests.benchmarks.noise import SCENARIOS, outcomes
+from tests.evals.traces import BAD, ERROR, FAIR, GOOD, trace_of
+
+NO_WORSE, WORSE, CANNOT_TELL = (0, "OK, no worse"), (1, "WORSE"), (1, "CANNOT TELL")
+
+
+def compared(project, before, after, *options, scoring=()):
+    for name, answers in (("old.jsonl", before), ("new.jsonl", after)):
+        (project.folder / name).unlink(missing_ok=True)
+        trace_of(project, name, answers, *scoring)
+    done = project.dshlite("compare", "old.jsonl", "new.jsonl", *options)
+    done.verdict = done.code, done.text.splitlines()[-1].partition(":")[0]
+    return done
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "verdict"),
+    [
+        ([GOOD] * 20, [GOOD] * 20, NO_WORSE),
+        ([BAD] * 20, [GOOD] * 20, NO_WORSE),
+        ([GOOD, BAD] * 10, [BAD, GOOD] * 10, NO_WORSE),
+        ([GOOD] * 20, [BAD] + [GOOD] * 19, NO_WORSE),  # just the tolerance
+        ([GOOD] * 20, [GOOD] * 20 + [BAD], NO_WORSE),
+        ([ERROR] + [GOOD] * 19, [GOOD] * 20, NO_WORSE),
+        ([GOOD] * 5, [BAD] * 5, CANNOT_TELL),
+        ([GOOD] * 30, [BAD] * 3 + [GOOD] * 27, CANNOT_TELL),
+        ([GOOD] * 20, [GOOD] * 19 + [ERROR], CANNOT_TELL),
+        ([ERROR] + [GOOD] * 19, [BAD] + [GOOD] * 19, CANNOT_TELL),
+        ([ERROR], [ERROR], CANNOT_TELL),
+        ([GOOD] * 20, [GOOD] * 19, CANNOT_TELL),
+        ([GOOD] * 20, [BAD] * 8 + [GOOD] * 12, WORSE),
+        ([GOOD] * 20, [ERROR] * 20, WORSE),
+        ([FAIR] * 20, [BAD] * 20, WORSE),  # only the score can fall
+    ],
+)
+def test_the_three_outcomes(project, before, after, verdict):
+    assert compared(project, before, after).verdict == verdict
+
+
+def test_the_repeats_that_it_asks_for_settle_it(project):
+    runs = [GOOD] * 30, [BAD] * 3 + [GOOD] * 27
+    repeats = re.search(r"\(--repeat (\d+)\)", compared(project, *runs).text)[1]
+    assert compared(project, *runs, scoring=("--repeat", repeats)).verdict == WORSE
+    assert compared(project, *runs, "--tolerance", "10").verdict == NO_WORSE
+
+
+def test_every_newly_failing_case_is_listed_even_if_the_run_is_no_worse(project):
+    done = compared(project, [GOOD, BAD] * 30, [BAD, GOOD] * 30 + [BAD, GOOD])
+    assert done.verdict == NO_WORSE
+    assert re.findall(r"^WORSE (\d+):", done.text, re.M) == [str(n) for n in range(0, 60, 2)]
+    assert re.findall(r"^NEW (\d+):", done.text, re.M) == ["60"]
+
+
+def test_it_shows_both_answers_and_what_it_could_not_pair(project):
+    before = {"a": GOOD, "b": GOOD, "gone": GOOD, "c": GOOD}
+    text = compared(project, before, {"b": GOOD, "a": BAD, "c": ERROR}).text
+    assert "WORSE a: was passed (score 100), now failed (score 0)\n" in text
+    assert f"  old answer: {GOOD}\n  new answer: {BAD}\n" in text
+    assert "1 case of the old run missing or skipped in the new one (gone)" in text
+    assert "1 case with an error in the new run (c)" in text
+
+
+def test_a_tag_narrows_the_comparison(project):
+    runs = {"a1": GOOD, "b1": GOOD, "b2": GOOD}, {"a1": GOOD, "b1": BAD}
+    assert compared(project, *runs, "--tag", "A").verdict == NO_WORSE
+    done = compared(project, *runs, "--tag", "a", "--tag", "b")
+    assert done.verdict == CANNOT_TELL
+    assert ["b", "1", "100.0%", "0.0%", "-100.0"] in [
+        line.split() for line in done.text.split("\n")
+    ]
+    assert compared(project, *runs, "--tag", "a", "--tag", "typo").code == 2
+
+
+def test_runs_with_nothing_in_common_are_misuse(project):
+    assert compared(project, {"a": GOOD}, {"z": GOOD}).code == 2
+    namesake = trace_of(project, "other.jsonl", {"a": GOOD}, file="unrelated.jsonl")
+    assert project.dshlite("compare", "old.jsonl", namesake).code == 2
+
+
+def test_two_files_in_one_trace_keep_their_cases_apart(project):
+    for name, answer in (("old.jsonl", GOOD), ("new.jsonl", BAD)):
+        trace_of(project, name, [answer], file="a.jsonl")
+        trace_of(project, name, [GOOD], file="b.jsonl")
+    done = project.dshlite("compare", "old.jsonl", "new.jsonl")
+    assert (done.code, "WORSE a.jsonl: 0: was passed" in done.text) == (1, True)
+
+
+def test_a_run_that_stopped_early_cannot_be_no_worse(project):
+    compared(project, [GOOD] * 3, [GOOD] * 3)
+    for name in ("old.jsonl", "new.jsonl"):
+        lines = (project.folder / name).read_bytes().splitlines(keepends=True)
+        project.write(name, b"".join(lines[:3]))
+    done = project.dshlite("compare", "old.jsonl", "new.jsonl")
+    assert (done.code, "stopped early" in done.text) == (1, True)
+
+
+def test_the_page_is_written_but_replaces_no_trace(project):
+    assert compared(project, [GOOD], [BAD], "--html", "changes.html").verdict == CANNOT_TELL
+    assert "coffee" in (project.folder / "changes.html").read_text("utf-8")
+    assert compared(project, [GOOD], [GOOD], "--html", "cases.jsonl").code == 2
+
+
+values = st.lists(st.sampled_from([0, 37.5, 100]), min_size=1, max_size=4)
+
+
+@given(st.lists(st.tuples(values, values), min_size=1, max_size=8))
+def test_an_interval_holds_the_change_and_only_what_is_possible(pairs):
+    change = paired_change(pairs)
+    low, high = change.interval
+    assert -change.old <= low <= change.new - change.old <= high <= 100 - change.old
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_it_tells_a_fall_from_a_rerun(scenario):
+    assert outcomes(SCENARIOS[scenario], 200, 0.7, trials=30)["no worse"] == 0
+    assert outcomes(SCENARIOS[scenario], 200, 0.9, trials=150)["no worse"] >= 0.9

@@ -1,0 +1,122 @@
+"""The checks that are not ours: a judge's, and a team's own."""
+
+import json
+import threading
+
+import pytest
+
+from dshlite import FakeModel
+
+
+def verdict(passed):
+    return json.dumps({"reason": "So it seems.", "verdict": "pass" if passed else "fail"})
+
+
+def settings(fake):
+    return {"DSH_BASE_URL": fake.url, "DSH_JUDGE_MODEL": "judge"}
+
+
+def test_a_rubric_is_judged_with_the_conversation_at_once_and_can_be_recorded(project):
+    both_asked = threading.Barrier(2, timeout=30)
+
+    def judge(prompt):
+        both_asked.wait()
+        return verdict("Please" in prompt)
+
+    row = {"question": "Shoes?", "history": "user: Lamps?", "context": "Policy", "rubric": "Polite"}
+    file = project.cases({**row, "answer": "Please wait."}, {**row, "answer": "Go away."})
+    with FakeModel(judge) as fake:
+        words = ("eval", file, "--record", "rec", "--trace", "t.jsonl")
+        live = project.reported(*words, **settings(fake))
+    asked = json.dumps(fake.requests[0]["messages"])
+    assert all(text in asked for text in ("Shoes?", "Lamps?", "Policy", "Polite"))
+    assert {call["test"] for call in project.records("t.jsonl", "call")} == {"case-1", "case-2"}
+    for done in (live, project.reported("eval", file, "--offline", "rec")):
+        assert done.outcomes == {"case-1": "passed", "case-2": "failed"}
+        assert "So it seems." in done.text
+
+
+def test_a_judge_without_a_verdict_is_an_error(project):
+    file = project.cases({"answer": "a", "rubric": "Polite", "allowed": "a"})
+    with FakeModel("Hmm.") as fake:
+        (case,) = project.reported("eval", file, **settings(fake)).details.values()
+    assert (case["outcome"], case["final_score"]) == ("error", None)
+    assert case["problems"][0]["exception"] == "ModelError"
+
+
+@pytest.mark.parametrize(
+    ("words", "env"),
+    [(["--second-opinion", "--threshold", "0.1"], {}), ([], {"DSH_SECOND_OPINION": "1"})],
+)
+def test_the_second_opinion_settles_what_words_cannot(project, words, env):
+    rows = [
+        {"answer": "The parcel has left.", "reference": "The parcel has left."},
+        {"answer": "It is on its way.", "reference": "The parcel has left."},
+        {"answer": "It is on its way.", "context": "The parcel has left.", "grounded": True},
+        {"answer": "Ask me another.", "should_refuse": True},
+        {"answer": "I can't wait to help.", "should_refuse": False},
+    ]
+    with FakeModel(verdict(True)) as fake:
+        done = project.reported("eval", project.cases(*rows), *words, **env, **settings(fake))
+    deciders = [case["checks"][0]["decided_by"] for case in done.details.values()]
+    assert (done.code, deciders, len(fake.requests)) == (0, ["words", *["judge"] * 4], 4)
+
+
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [
+        ({"rubric": "Polite"}, []),
+        ({"should_refuse": False}, ["--second-opinion"]),
+        ({"reference": "a"}, ["--scorer", "embeddings"]),
+    ],
+)
+def test_a_model_that_is_not_configured_is_said_before_any_case(project, row, words):
+    file = project.cases({"answer": "a", "allowed": "a"}, {"answer": "a", **row})
+    done = project.dshlite("eval", file, *words, "--trace", "t.jsonl")
+    assert (done.code, "set DSH_BASE_URL and" in done.text) == (2, True)
+    assert not (project.folder / "t.jsonl").exists()
+
+
+TEAM = """
+from os import getenv
+from dshlite import Result
+
+def is_short(answer): return len(answer) < 9
+def repeats_it(answer, question): return Result(question in answer, "the question is left out")
+def forgets(answer): pass
+def needs_more(answer, limit): return True
+def _private(answer): return True
+class Maker: pass
+"""
+
+
+def test_a_teams_own_checks_are_gates(project):
+    project.write("qa.py", TEAM)
+    rows = [
+        {
+            "question": "tea",
+            "answer": "<think>Hmm, well.</think>Hot tea",
+            "checks": "is_short, repeats_it",
+        },
+        {"question": "tea", "answer": "Coffee", "checks": ["is_short", "repeats_it"]},
+        {"answer": " ", "自定义检查": "is_short"},
+        {"answer": "a", "checks": "forgets"},
+    ]
+    done = project.reported("eval", project.cases(*rows), "--checks", "qa", "--pass-score", "0")
+    assert list(done.outcomes.values()) == ["passed", "failed", "failed", "error"]
+    assert done.details["case-2"]["failed_checks"] == [
+        {"name": "repeats_it", "message": "the question is left out"}
+    ]
+    assert "--checks qa" in done.details["case-2"]["replay"]
+    replay = project.dshlite("eval", "--replay", "case-2")
+    assert (replay.code, "had a --checks; give it again" in replay.text) == (2, True)
+
+
+def test_the_file_alone_never_chooses_code(project):
+    project.write("qa.py", TEAM)
+    for name in ("getenv", "_private", "Maker", "qa.is_short", "os:getenv", "typo", "needs_more"):
+        file = project.cases({"answer": "a", "checks": name})
+        assert project.dshlite("eval", file, "--checks", "qa").code == 2, name
+    assert "with --checks" in project.dshlite("eval", file).text
+    unused = project.cases({"answer": "a", "allowed": "a"})
+    assert project.dshlite("eval", unused, "--checks", "qa").code == 2
