@@ -3,26 +3,27 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING
+import os
+from collections.abc import Iterable, Iterator
 
 from ..errors import ConfigError
-
-if TYPE_CHECKING:
-    import os
-    from collections.abc import Iterator
-
-    from .scope import Record
+from .scope import Record
 
 FORMAT_VERSION = 2
-_READABLE_VERSIONS = (1, 2)  # version 1 has no notes, and knows only the dialect of OpenAI
-RUN_PREFIX = b'{"type":"run"'
+_READABLE_VERSIONS = (1, 2)  # version 1 has no notes, and knows only OpenAI's dialect
 FAILING = ("failed", "error", "unexpected_success")  # the outcomes that fail a run
-_REQUIRED = {
-    "run": {"run", "format_version", "started"},
-    "call": {"run", "test"},
-    "check": {"run", "test", "name", "passed"},
-    "note": {"run", "level", "text"},
-    "test": {"run", "id", "outcome", "duration", "index", "at"},
+_OUTCOMES = (*FAILING, "passed", "skipped", "expected_failure")
+_LEVELS = ("note", "warning", "fault")
+
+_NUMBER = (int, float)
+_TEXT_OR_NULL = (str, type(None))
+# The fields that a record of each type must have besides `run`, and what they hold.
+_REQUIRED: dict[str, dict[str, type | tuple[type, ...]]] = {
+    "run": {"format_version": object, "started": _NUMBER},
+    "call": {"test": _TEXT_OR_NULL},
+    "check": {"test": _TEXT_OR_NULL, "name": str, "passed": bool},
+    "note": {"level": str, "text": str},
+    "test": {"id": str, "outcome": str, "duration": _NUMBER, "index": int, "at": _NUMBER},
 }
 
 
@@ -38,24 +39,24 @@ def read_trace(path: str | os.PathLike[str]) -> Iterator[Record]:
         ) from None
 
 
-def _records(lines: Iterator[str], path: str) -> Iterator[Record]:
+def _records(lines: Iterable[str], path: str) -> Iterator[Record]:
     runs = set()
-    torn = 0
+    torn_line = None  # harmless if the file ends there, or if a new run follows
     for number, line in enumerate(lines, 1):
         if line.isspace():
             continue
         record = _parse(line)
-        if record and record["type"] == "run":
+        if record and record["type"] == "run" and _is_sound(record):
             _check_version(record, path)
             runs.add(record["run"])
         elif not runs:
             break
-        elif torn or (record and record["run"] not in runs):
+        elif torn_line or (record and not (_is_sound(record) and record["run"] in runs)):
             raise ConfigError(
-                f"{path}, line {torn or number}: the record is damaged, and may have held a "
+                f"{path}, line {torn_line or number}: the record is damaged, and may have held a "
                 "failure; restore the file, or delete the line to read the rest"
             )
-        torn = 0 if record else number
+        torn_line = None if record else number
         if record:
             yield record
     if not runs:
@@ -67,15 +68,28 @@ def _records(lines: Iterator[str], path: str) -> Iterator[Record]:
 
 def _parse(line: str) -> Record | None:
     try:
-        record: Record = json.loads(line)
-        return record if record.keys() >= _REQUIRED[record["type"]] else None
-    except (ValueError, RecursionError, AttributeError, LookupError, TypeError):
+        record = json.loads(line)
+    except (ValueError, RecursionError):
         return None
+    return record if isinstance(record, dict) and "type" in record else None
+
+
+def _is_sound(record: Record) -> bool:
+    """An outcome or a level that is not known here must not be taken for a harmless one."""
+    kind = str(record["type"])
+    if kind not in _REQUIRED or not isinstance(record.get("run"), str):
+        return False
+    for name, expected in _REQUIRED[kind].items():
+        if name not in record or not isinstance(record[name], expected):
+            return False
+    if kind == "test":
+        return record["outcome"] in _OUTCOMES
+    return kind != "note" or record["level"] in _LEVELS
 
 
 def _check_version(run: Record, path: str) -> None:
     if run["format_version"] not in _READABLE_VERSIONS:
         raise ConfigError(
-            f"{path} has trace format {run['format_version']!r}, and this dshlite reads format "
-            f"{FORMAT_VERSION}; upgrade dshlite"
+            f"{path} has trace format {run['format_version']!r}, and this dshlite reads formats "
+            f"up to {FORMAT_VERSION}; upgrade dshlite"
         )

@@ -1,4 +1,4 @@
-"""Append one run's records to a trace file, which other processes may be appending to as well."""
+"""Write one run's records to a trace file, which other runs may share."""
 
 from __future__ import annotations
 
@@ -6,19 +6,17 @@ import os
 import sys
 import time
 from _thread import allocate_lock
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from io import FileIO
 
 from ..redaction import keep_environment_keys_secret
 from ..text.display import visible
+from .appending import append, open_for_lines
 from .encoding import encode
-from .reader import FORMAT_VERSION, RUN_PREFIX
+from .reader import FORMAT_VERSION
+from .scope import Record
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from io import FileIO
-    from typing import Any
-
-    from .scope import Record
+_OPENING = b'{"type":"run"'  # of every trace
 
 
 class Trace:
@@ -32,10 +30,10 @@ class Trace:
     ) -> None:
         keep_environment_keys_secret()
         self.path = path and os.path.abspath(path)  # tests may change directory
-        self.batch = 1
+        self.batch = 1  # how many records are written at a time
         self._run = os.urandom(6).hex()
         self._began = time.perf_counter()
-        self._header: Record | None = {
+        self._unwritten_header: Record | None = {
             "type": "run",
             "run": self._run,
             "format_version": FORMAT_VERSION,
@@ -59,11 +57,11 @@ class Trace:
         with self._lock:
             if self._closed:  # by now the test is an abandoned one, and has been reported
                 return
-            if self._header:
-                self._start()
+            self._start()
             self._add(record)
 
-    def write_test(self, id: str, index: int, outcome: str, duration: float, facts: Any) -> Record:
+    def write_test(self, id: str, index: int, outcome: str, duration: float, facts: Record) -> Record:
+        """Write the record of a test or case that has ended, and return it."""
         record = {
             "type": "test",
             "id": id,
@@ -84,8 +82,8 @@ class Trace:
                 self._file.close()
 
     def _start(self) -> None:
-        header, self._header = self._header, None
-        if header:
+        if header := self._unwritten_header:
+            self._unwritten_header = None
             self._add(header)
 
     def _add(self, record: Record) -> None:
@@ -101,8 +99,11 @@ class Trace:
         if not (lines and self.path):
             return
         try:
-            self._file = self._file or _open(self.path)
-            _append(self._file, b"\n".join(lines) + b"\n")
+            if self._file is None:
+                if holds_other_data(self.path):
+                    raise ValueError("the file holds something else")
+                self._file = open_for_lines(self.path)
+            append(self._file, b"\n".join(lines) + b"\n")
         except (OSError, ValueError) as error:
             report_lost_trace(self.path, error)
             self.path = None
@@ -122,49 +123,5 @@ def holds_other_data(path: str) -> bool:
     if not os.path.isfile(path):
         return False
     with open(path, "rb") as file:
-        return not RUN_PREFIX.startswith(file.read(len(RUN_PREFIX)).strip()[: len(RUN_PREFIX)])
-
-
-def _open(path: str) -> FileIO:
-    if holds_other_data(path):
-        raise ValueError("the file holds something else")
-    os.makedirs(os.path.dirname(path), exist_ok=True)
-    file = open(path, "a+b", buffering=0)  # noqa: SIM115 - open for the length of the run
-    if os.fstat(file.fileno()).st_size:
-        file.seek(-1, os.SEEK_END)
-        if file.read(1) != b"\n":  # an earlier run was killed in mid-line
-            _append(file, b"\n")
-    return file
-
-
-def _write_all(file: FileIO, data: bytes) -> None:
-    while data:
-        data = data[file.write(data) :]
-
-
-if sys.platform == "win32":
-    import msvcrt
-
-    # Windows appends by seeking and then writing, so writers take turns. Its locks also keep
-    # readers out, hence a byte far past the end.
-    _LOCK_BYTE = 2**31 - 2
-
-    def _append(file: FileIO, data: bytes) -> None:
-        for _ in range(5000):
-            try:
-                _lock(file, msvcrt.LK_NBLCK)
-                break
-            except PermissionError:
-                time.sleep(0.002)
-        else:
-            raise TimeoutError("another process keeps it locked")
-        try:
-            _write_all(file, data)
-        finally:
-            _lock(file, msvcrt.LK_UNLCK)
-
-    def _lock(file: FileIO, mode: int) -> None:
-        file.seek(_LOCK_BYTE)
-        msvcrt.locking(file.fileno(), mode, 1)
-else:
-    _append = _write_all
+        start = file.read(len(_OPENING)).strip()
+    return not _OPENING.startswith(start)  # a start that is shorter is still being written
