@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from dshlite import cases, repeat, tag
@@ -100,3 +102,49 @@ def test_marks_reach_every_row_from_above_or_below(project):
 def test_a_mark_that_would_test_nothing_is_misuse(misuse):
     with pytest.raises((TypeError, ValueError)):
         misuse()
+
+
+def test_marks_work_under_pytest_with_no_setting(project):
+    project.suite("""
+        import pytest
+        events = []
+        @tag("critical")
+        class Base(Case): pass
+        class Inherits(Base):
+            def test_by_class(self): pass
+            @tag("slow")
+            def test_left_out(self): pass
+        class TestPlain(SemanticAssertionsMixin):
+            def setup_method(self): self.fresh = [1]
+            @tag("critical", "skip", "two words")
+            def test_a_tag_is_only_a_label(self): self.assertEnum("a", ["b"])
+            @tag("critical")
+            @repeat(3)
+            def test_repeated(self, tmp_path): self.fresh.pop()
+            @cases([{"case_id": "row", "tags": ["critical"]}, {"case_id": "other"}])
+            def test_rows(self, case, tmp_path): assert case.case_id == "row"
+        answers = iter("abab")
+        @tag("critical")
+        @repeat(2, min_pass=1)
+        def test_function_passes_enough():
+            if next(answers) == "b": pytest.fail("no")
+        @tag("critical")
+        @repeat(2)
+        def test_function_does_not(): assert next(answers) == "a"
+    """)
+    words = ["-m", "critical and not slow", "-v", "-W", "error", "--strict-markers"]
+    done = project.python("-m", "pytest", *words)
+    assert dict(re.findall(r"::(test_\w+) ([A-Z]+)", done.text)) == {
+        "test_by_class": "PASSED",
+        "test_a_tag_is_only_a_label": "FAILED",
+        "test_repeated": "PASSED",
+        "test_rows_row": "PASSED",
+        "test_function_passes_enough": "PASSED",
+        "test_function_does_not": "FAILED",
+    }, done
+    assert "passed 1 of 2 runs, and needs 2" in done.text
+
+
+def test_cases_on_a_plain_function_is_refused_since_it_would_never_run():
+    with pytest.raises(TypeError, match="move it into a class"):
+        cases([1])(test_marks_work_under_pytest_with_no_setting)

@@ -43,7 +43,7 @@ class Replay:
             self.recorded = find_recorded(test_id, traces_newest_first)
         except ConfigError as error:
             self.why_unrecorded = str(error)
-        self._records: dict[str, list[Record]] = {"run": [], "call": [], "test": []}
+        self._records: list[Record] = []
 
     def recorded_calls(self) -> list[Record]:
         if self.recorded is None:
@@ -51,15 +51,13 @@ class Replay:
         return [*self.recorded.calls, *self.recorded.fixture_calls]
 
     def add(self, record: Record) -> None:
-        self._records.setdefault(record["type"], []).append(record)
+        self._records.append(record)
 
     def show(self, stream: TextIO) -> None:
         """Print the new run's calls in full, and what differs from the earlier run."""
-        from ..report.replay import Recorded, describe_replay
+        from ..report.replay import describe_replay, recorded_in
 
-        (header,), calls, tests = (self._records[kind] for kind in ("run", "call", "test"))
-        if tests and self.recorded:
-            own_calls = [call for call in calls if call["test"]]
-            fixture_calls = [call for call in calls if not call["test"]]
-            new = Recorded("", header, own_calls, tests[0], fixture_calls)
+        tests = [record["id"] for record in self._records if record["type"] == "test"]
+        new = recorded_in(self._records, tests[0]) if tests else None
+        if new:
             show(stream, describe_replay(self.recorded, new) + "\n")

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 from .masking import flush_console
 
-_GRACE = 3.0  # CI systems commonly follow SIGTERM with SIGKILL after 7.5 to 30 seconds
+_GRACE = 1.5  # seconds; a CI system soon follows SIGTERM with SIGKILL
 
 
 class Termination:

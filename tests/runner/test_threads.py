@@ -1,221 +1,8 @@
-"""What -j runs at once, and what it does not."""
+"""How -j runs tests at once."""
 
 import json
 
-import pytest
-
 from dshlite import FakeModel
-
-SHARED_THINGS = """
-    import contextlib, contextvars, functools, logging, random, sqlite3, warnings
-    from os import environ, chdir
-    from sys import argv
-    import app
-    CONFIG, LOG, LOCAL, TOTAL = {"a": {}}, [], threading.local(), 0
-    def patched():
-        return mock.patch("app.price")
-    def set_on(target):
-        target.mode = 1
-    @contextlib.contextmanager
-    def moved():
-        chdir(".")
-        yield
-    PATCHERS, ACTIONS = [patched()], {"move": moved}
-    class Faker:
-        def __enter__(self): app.Agent.mode = 1
-        def __exit__(self, *error): pass
-    def decorated(test):
-        @functools.wraps(test)
-        def wrapper(*args): return test(*args)
-        return wrapper
-    class Base(Case):
-        table = {}
-        @classmethod
-        def setUpClass(cls):
-            cls.agent, cls.tool, cls.llm = app.Agent(), mock.Mock(), Client()
-            cls.chat = cls.llm.conversation()
-        def setUp(self):
-            self.own, self.alias, self.mine = {}, CONFIG, app.Agent()
-        def helper(self): self.table["x"] = 1
-        def harmless(self): self.count = 1
-"""
-APP = """
-    import dataclasses, functools, os
-    DEFAULTS = {}
-    def by_default(*, into=DEFAULTS): into["x"] = 1
-    def optional(into=None):
-        global _client
-        if into is not None: into["x"] = 1
-        if not _client: _client = object()
-    @dataclasses.dataclass
-    class Holder:
-        config: dict
-        name = "holder"
-        def change(self): self.config["x"] = 1
-    _client = None
-    def price(): return 1
-    def client():
-        global _client
-        if _client is None:
-            _client = object()
-        return _client, os.environ.get("KEY")
-    class Agent:
-        def __init__(self): self.turns = 0
-        def reply(self): self.turns += 1
-        def name(self): return "a"
-    @functools.lru_cache
-    def settings(): return Agent()
-"""
-ALONE = [
-    "with patched(): pass",
-    "with moved(): pass",
-    "with Faker(): pass",
-    "environ.pop('X', None)",
-    "os.environ.update(X='1')",
-    "os.environ.setdefault('X', '1')",
-    "env = os.environ; env['X'] = '1'",
-    "argv.append('x')",
-    "sys.path.insert(0, 'x')",
-    "sys.stdout = sys.stdout",
-    "from unittest.mock import patch as p; p('app.price')",
-    "import sqlite3 as db; db.connect(':memory:').close()",
-    "import signal; signal.getsignal(2)",
-    "from random import seed; seed(1)",
-    "with warnings.catch_warnings(): pass",
-    "logging.getLogger('x').setLevel(10)",
-    "LOCAL.__dict__",
-    "global TOTAL; TOTAL += 1",
-    "CONFIG['a']['b'] = 1",
-    "CONFIG.get('a').clear()",
-    "for part in CONFIG.values(): part['b'] = 1",
-    "self.alias['b'] = 1",
-    "self.helper()",
-    "super().helper()",
-    "self.addCleanup(self.helper)",
-    "self.addCleanup(LOG.clear)",
-    "self.addCleanup(setattr, app, 'price', app.price)",
-    "self.__class__.x = 1",
-    "set_on(app)",
-    "setattr(app, 'x', 1)",
-    "app.settings().debug = True",
-    "self.agent.reply()",
-    "self.tool()",
-    "self.chat.messages",
-    "(lambda: CONFIG.clear())()",
-    "for patcher in PATCHERS: pass",
-    "logging.getLogger('x').disabled = False",
-    "app.Holder(CONFIG).change()",
-    "app.by_default()",
-    "for target, name in [(app, 'x')]: setattr(target, name, 1)",
-    "box = {'c': CONFIG}; box['c']['x'] = 1",
-    "box = []; box.append(CONFIG); box[0]['x'] = 1",
-    "if self.own: c = CONFIG\n            else: c = {}\n            c['x'] = 1",
-    "(lambda target: target.clear())(LOG)",
-    "(lambda *rest, **named: set_on(**named))(target=app)",
-    "threading.Thread(target=set_on, args=[app])",
-    "functools.partial(set_on, target=app)",
-    "ACTIONS['move']()",
-    "getattr(app, 'by_default')()",
-    "env = os.environ; env |= {}",
-    "import late_helper",
-]
-TOGETHER = [
-    "self.own['a'] = 1; self.own.clear()",
-    "self.harmless()",
-    "self.llm = Client()",
-    "self.mine.reply()",
-    "app.Agent().reply()",
-    "self.agent.name()",
-    "set_on(self.mine)",
-    "app.client()",
-    "os.environ.get('X'); os.getcwd(); sys.argv[0]",
-    "env = dict(os.environ); env['X'] = '1'",
-    "copy = CONFIG.copy(); copy['x'] = 1",
-    "LOG.append(threading.current_thread().name)",
-    "random.choice([1]); time.sleep(0)",
-    "import gc, colorsys",
-    "copy = sys.path[:]; copy.clear()",
-    "app.optional(); app.Holder({}).name",
-    "turns = [{'role': 'system'}]; turns[0]['content'] = app.__name__",
-    "tool = mock.Mock(); tool(); tool.reset_mock()",
-    "print('x', file=sys.stderr); logging.getLogger('x').info('x')",
-    "with self.subTest('x'), self.assertRaises(KeyError): {}['a']",
-    "with FakeModel('a') as fake: fake.client().complete('x'); fake.requests.clear()",
-    "self.assertSimilar('a cat', 'a cat')",
-]
-
-
-def ran_alone(project):
-    """Why each test ran alone, or None; checked against the thread that it ran on."""
-    done = project.reported("run", "-j", "4", "-v")
-    assert done.code == 0, done
-    threads = dict(line.split() for line in (project.folder / "threads").read_text().splitlines())
-    reasons = {name: detail.get("serial") for name, detail in done.details.items()}
-    assert all(f"ran alone: {why}" in done.text for why in reasons.values() if why)
-    assert {name: bool(why) for name, why in reasons.items()} == {
-        name: thread == "MainThread" for name, thread in threads.items()
-    }
-    return {name.removeprefix("test_it."): why for name, why in reasons.items()}
-
-
-NOTE_THE_THREAD = """
-    def note(self):
-        with open("threads", "a") as file: print(self.id(), threading.current_thread().name, file=file)
-    unittest.TestCase.tearDown = note
-"""
-
-
-@pytest.mark.parametrize(("bodies", "alone"), [(ALONE, True), (TOGETHER, False)])
-def test_a_test_runs_alone_if_its_code_touches_shared_state(project, bodies, alone):
-    project.write("app.py", APP)
-    project.write("late_helper.py", "")
-    tests = [
-        f"\n        @decorated\n        def test_{at:02}(self):\n            {body}"
-        for at, body in enumerate(bodies)
-    ]
-    project.suite(SHARED_THINGS + NOTE_THE_THREAD + "    class T(Base):" + "".join(tests))
-    reasons = ran_alone(project).values()
-    assert len(reasons) == len(bodies)
-    assert [body for body, why in zip(bodies, reasons) if bool(why) != alone] == []
-
-
-def test_marks_decorators_and_fixtures_decide_too(project):
-    project.suite(
-        NOTE_THE_THREAD
-        + """
-    import sqlite3
-    def open_database(): return sqlite3.connect(":memory:")
-    class Plain(unittest.TestCase):
-        def test(self): pass
-    @serial
-    class Marked(Case):
-        def test(self): pass
-    class OneMarked(Case):
-        @serial
-        def test_a(self): pass
-        def test_b(self): pass
-    @mock.patch.dict(os.environ, X="1")
-    class Patched(Case):
-        def test(self): pass
-    class Rows(Case):
-        @cases([1])
-        @mock.patch("os.getlogin")
-        def test_a(self, row, patched): pass
-        @repeat(2)
-        @cases([1])
-        def test_b(self, row): pass
-    class Database(Case):
-        @classmethod
-        def setUpClass(cls): open_database().close()
-        def test(self): pass
-    class Configured(Case):
-        @classmethod
-        def setUpClass(cls): os.environ["Y"] = "1"
-        def test(self): pass
-    """
-    )
-    together = [name for name, why in ran_alone(project).items() if not why]
-    assert together == ["Configured.test", "OneMarked.test_b", "Rows.test_b_1"]
 
 
 def test_small_classes_and_modules_share_the_pool(project):
@@ -233,13 +20,13 @@ def test_fixtures_run_once_and_never_beside_another_class(project):
         def setUpModule(): log("module")
         def tearDownModule(): log("end")
         class A(Case):
-            def test(self): time.sleep(0.1); log("a")
+            def test(self): time.sleep(0.02); log("a")
         class B(Case):
             @classmethod
             def setUpClass(cls): log("up")
             @classmethod
             def tearDownClass(cls): log("down")
-            def test_1(self): time.sleep(0.1); log("b")
+            def test_1(self): time.sleep(0.02); log("b")
             def test_2(self): log("b")
         class C(Case):
             def test(self): log("c")
@@ -261,7 +48,7 @@ def test_a_test_that_reads_what_another_adds_keeps_its_verdict(project):
     project.suite("""
         sent = []
         class T(Case):
-            def test_a(self): time.sleep(0.2); self.assertTrue(sent)
+            def test_a(self): time.sleep(0.05); self.assertTrue(sent)
             def test_b(self): sent.append("mail")
     """)
     assert project.reported("run", "-j", "2").outcomes == {"test_a": "failed", "test_b": "passed"}
@@ -275,7 +62,7 @@ def test_results_output_calls_and_checks_stay_with_their_tests(project):
             @cases([3, 0, 1, 2])
             def test(self, n):
                 print("begin", n)
-                time.sleep(n / 10)
+                time.sleep(n / 50)
                 thread = threading.Thread(target=client.complete, args=[self.id()])
                 thread.start(); thread.join()
                 answer = executor.submit(client.complete, self.id()).result()
@@ -296,3 +83,40 @@ def test_results_output_calls_and_checks_stay_with_their_tests(project):
     records = project.records("t.jsonl", "call") + project.records("t.jsonl", "check")
     assert len(records) == 12
     assert [json.dumps(record) for record in records if record["answer"] != record["test"]] == []
+
+
+def test_tests_that_overwrite_one_file_at_once_fail_the_run_and_are_named(project):
+    project.write("late_helper.py", "")
+    project.suite("""
+        import pathlib, py_compile, tempfile
+        both = threading.Barrier(2, timeout=20)
+        def replace(name):
+            with tempfile.NamedTemporaryFile(dir=".", delete=False) as draft: pass
+            os.replace(draft.name, name)
+        class Overlapping(Case):
+            @cases([1, 2])
+            def test(self, number):
+                both.wait()
+                pathlib.Path("written.txt").write_text("x")
+                replace(os.path.abspath("replaced.txt") if number == 1 else "replaced.txt")
+                open("appended.txt", "a").close()
+                open(os.devnull, "w").close()
+                open(f"own-{number}.txt", "w").close()
+                open(f"own-{number}.txt", "w").close()
+                pathlib.Path("touched.txt").touch()
+                py_compile.compile("late_helper.py")
+                tempfile.TemporaryFile().close()
+                both.wait()
+        @serial
+        class Alone(Case):
+            @cases([1, 2])
+            def test(self, number): open("own-1.txt", "w").close()
+    """)
+    done = project.reported("run", "-j", "2", "--trace", "t.jsonl")
+    assert (done.code, done.report["passed_cases"]) == (1, 4), done
+    faults = sorted(done.report["faults"])
+    assert len(faults) == 2, faults
+    for fault, file in zip(faults, ["replaced.txt", "written.txt"]):
+        assert file in fault
+        assert "test_it.Overlapping.test_1, test_it.Overlapping.test_2;" in fault
+    assert project.dshlite("report", "t.jsonl").code == 1

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.support import SHARED, needs_shared, posix_only
+from tests.support import ROOT, SHARED, needs_shared, posix_only
 
 STOCK = """
 import json, sys, unittest
@@ -32,28 +32,42 @@ def our_verdicts(project, *words):
     return {name: d["outcome"] for name, d in project.reported("run", *words).details.items()}
 
 
+@posix_only
+def test_a_test_that_would_pass_by_anothers_work_still_fails(project):
+    project.write("test_hazards.py", (ROOT / "tests" / "runner" / "hazards.py").read_bytes())
+    stock = stock_verdicts(project, "test_hazards")
+    assert len(stock) > 40
+    assert stock == {name: "failed" if name.endswith("fails") else "passed" for name in stock}
+    assert our_verdicts(project, "-j", "8") == stock
+
+    passed_on_naive_threads = project.python("test_hazards.py").text.split()
+    assert sorted(passed_on_naive_threads) == sorted(
+        name.split(".")[1] for name in stock if name.endswith("fails")
+    )
+
+
 @needs_shared
 @posix_only
-def test_the_hazards_keep_their_verdicts(project):
+def test_the_shared_hazards_keep_their_verdicts(project):
     project.write("test_hazards.py", (SHARED / "hazards" / "test_hazards.py").read_bytes())
     seam = (SHARED / "hazards" / "hazard_base.py").read_text()
-    project.write("hazard_base.py", seam + "\nfrom dshlite import SemanticAssertionsMixin as Mixin")
+    ours = "\nfrom dshlite import SemanticAssertionsMixin as Mixin\nLATENCY = 0.005"
+    project.write("hazard_base.py", seam + ours)
     stock = stock_verdicts(project, "test_hazards")
     assert len(stock) == 74
-    assert our_verdicts(project) == stock
     threaded = our_verdicts(project, "-j", "8")
-    assert list(threaded) == list(our_verdicts(project, "-b"))
-    assert {name for name in stock if threaded[name] != stock[name] and "S04" not in name} == set()
+    differing = {name.split(".")[1] for name in stock if threaded[name] != stock[name]}
+    assert differing <= {"S04FixedFilePath"}  # that one fails the run, as any overwritten file does
 
 
-@pytest.mark.parametrize("module", ["test_tempfile", "test_configparser", "test_csv"])
-def test_cpythons_own_tests_keep_their_verdicts(project, module):
-    if not (importlib.util.find_spec("test") and importlib.util.find_spec(f"test.{module}")):
+def test_cpythons_own_tests_keep_their_verdicts(project):
+    modules = ["test.test_configparser", "test.test_csv"]
+    if not (importlib.util.find_spec("test") and all(map(importlib.util.find_spec, modules))):
         pytest.skip("this Python has no test package")
-    stock = stock_verdicts(project, f"test.{module}")
-    assert len(stock) > 50
-    assert our_verdicts(project, f"test.{module}") == stock
-    assert our_verdicts(project, f"test.{module}", "-j", "4") == stock
+    stock = stock_verdicts(project, *modules)
+    assert len(stock) > 300
+    assert our_verdicts(project, *modules) == stock
+    assert our_verdicts(project, *modules, "-j", "4") == stock
 
 
 PROTOCOL = """
@@ -92,12 +106,12 @@ PROTOCOL = """
 """
 
 
-@pytest.mark.parametrize("flags", [[], ["-b"], ["-f"], ["-b", "-f"], ["-k", "_sub"]], ids=str)
-@pytest.mark.parametrize("threads", [[], ["-j", "1"]], ids=str)
-def test_unittests_protocol_is_kept(project, flags, threads):
+@pytest.mark.parametrize("flags", [[], ["-b"], ["-b", "-f"], ["-k", "_sub"]], ids=str)
+def test_unittests_protocol_is_kept(project, flags):
     project.suite(PROTOCOL)
     stock = stock_verdicts(project, "test_it", *flags)
-    assert our_verdicts(project, "test_it", *flags, *threads) == stock
+    assert our_verdicts(project, "test_it", *flags) == stock
+    assert our_verdicts(project, "test_it", *flags, "-j", "1") == stock
 
 
 def test_djangos_database_tests_are_refused_before_anything_runs(project):

@@ -152,7 +152,3 @@ def _tell_how_to_rerun(test: Any, error: BaseException) -> None:
             error.add_note(f"rerun: {command}")
     else:
         print(f"rerun: {command}", file=sys.stderr)
-
-
-def attach() -> None:
-    sys.modules[__name__.rpartition(".")[0]].attach()

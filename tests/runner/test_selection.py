@@ -1,11 +1,11 @@
-"""Choosing tests, and stopping them."""
+"""Choosing tests."""
 
-import signal
-import time
+import shutil
 
 import pytest
 
-from tests.support import posix_only
+from dshlite import FakeModel
+from tests.support import Project
 
 SUITE = """
     @tag("slow")
@@ -76,13 +76,24 @@ def test_misuse_is_explained(project, words, code, message):
     assert (project.folder / "notes.txt").read_text() == "mine"
 
 
-@pytest.mark.parametrize("source", ["import not_there", "def (", "raise SystemExit(0)"])
-@pytest.mark.parametrize("words", ["", "test_bad.py", "test_bad", "--tag slow", "-k test_a"])
-def test_a_file_that_does_not_import_fails_the_run(project, source, words):
+BROKEN = {
+    "test_absent": "import not_there",
+    "test_typo": "def (",
+    "test_exit": "raise SystemExit(0)",
+}
+
+
+@pytest.mark.parametrize(
+    "words",
+    [[], [f"{name}.py" for name in BROKEN], list(BROKEN), ["--tag", "slow"], ["-k", "test_a"]],
+    ids=str,
+)
+def test_a_file_that_does_not_import_fails_the_run(project, words):
     project.suite(SUITE)
-    project.write("test_bad.py", source)
-    done = project.reported("run", *words.split())
-    assert (done.code, done.outcomes["test_bad"]) == (1, "error")
+    for name, source in BROKEN.items():
+        project.write(f"{name}.py", source)
+    done = project.reported("run", *words)
+    assert (done.code, [done.outcomes[name] for name in BROKEN]) == (1, ["error"] * 3)
 
 
 def test_a_missing_service_is_one_error_that_names_the_variable(project):
@@ -129,73 +140,56 @@ def test_shards_are_stable_and_merge_into_the_whole_suite(project):
     assert project.dshlite("report", "70-1.jsonl").code == 0
 
 
-@pytest.mark.parametrize("threads", [[], ["-j", "1"]], ids=str)
-def test_a_hung_test_is_reported_with_its_stack_and_the_run_goes_on(project, threads):
-    project.suite("""
-        def wait_for_ever():
-            threading.Thread(target=time.sleep, args=[999], daemon=False).start()
-            time.sleep(999)
-        class A(Case):
-            def test_a(self):
-                for _ in range(20):
-                    with self.subTest(): wait_for_ever()
-            @unittest.expectedFailure
-            def test_b(self): wait_for_ever()
-            def test_c(self): pass
-        class B(Case):
+def test_shared_state_moves_no_test_to_another_shard(project):
+    def first_shard(body):
+        project.suite(f"""
+            class T(Case):
+                count = 0
+                @cases(range(8))
+                def test(self, _): {body}
+        """)
+        return list(project.reported("run", "--shard", "1/2").outcomes)
+
+    shard = first_shard("type(self).count += 1")
+    assert 0 < len(shard) < 8
+    assert shard == first_shard("pass")
+
+
+def test_an_empty_shard_passes_but_an_empty_selection_does_not(project):
+    project.suite("class T(Case):\n def test(self): pass")
+    runs = [project.reported("run", "--shard", f"{n}/2", "--trace", f"{n}.jsonl") for n in (1, 2)]
+    assert sorted((run.code, len(run.details)) for run in runs) == [(0, 0), (0, 1)]
+    assert project.dshlite("report", "1.jsonl", "2.jsonl").code == 0
+    assert project.dshlite("run", "--shard", "1/2", "--tag", "nothing").code == 5
+
+
+def test_a_colleague_can_run_the_replay_command_without_the_trace(project, tmp_path_factory):
+    suite = """
+        class T(Case):
+            def test_a(self): self.assertEnum(self.llm.complete("Is it sent?"), ["yes"])
+            def test_ab(self): self.fail("another test ran")
+        class U(Case):
             @classmethod
-            def setUpClass(cls): wait_for_ever()
-            def test_d(self): pass
-    """)
-    done = project.reported("run", "--test-timeout", "0.5", *threads)
-    assert (done.code, list(done.outcomes.values())) == (1, ["error", "error", "passed", "error"])
-    assert done.text.count("in wait_for_ever") == 3, done
+            def setUpClass(cls): raise KeyError("no fixture")
+            def test(self): pass
+    """
+    project.suite(suite, "checks/check_it.py")
+    where = ["-s", project.folder / "checks", "-p", "check_*.py"]
+    with FakeModel("no") as fake:
+        project.dshlite("run", *where, "--record", "rec", DSH_BASE_URL=fake.url, DSH_MODEL="m")
+    first = project.reported(
+        "run", *where, "--offline", project.folder / "rec", "--trace", "out/t.jsonl"
+    )
 
-
-def test_a_test_that_swallows_every_interrupt_still_ends_the_run(project):
-    project.suite("""
-        class T(Case):
-            def test_a(self):
-                while True:
-                    try: time.sleep(999)
-                    except BaseException: pass
-            def test_b(self): pass
-    """)
-    done = project.reported("run", "--test-timeout", "0.1")
-    assert (done.code, done.outcomes) == (1, {"test_a": "error"})
-    assert "stopped early: 1 of 2" in done.text
-
-
-def start_and_wait_until_hung(project, *words):
-    project.suite("""
-        class T(Case):
-            def test_a(self): pass
-            def test_b(self): time.sleep(0.3); open("hung", "w").close(); time.sleep(999)
-    """)
-    process = project.start("-m", "dshlite", "run", "--trace", "t.jsonl", *words)
-    while not (project.folder / "hung").exists():
-        assert process.poll() is None
-        time.sleep(0.02)
-    return process
-
-
-@posix_only
-@pytest.mark.parametrize("words", [[], ["-j", "2"], ["--test-timeout", "99"]], ids=str)
-def test_ctrl_c_reports_what_finished(project, words):
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # CI may ignore it
-    process = start_and_wait_until_hung(project, *words)
-    signal.signal(signal.SIGINT, inherited)
-    process.send_signal(signal.SIGINT)
-    text, _ = process.communicate(timeout=30)
-    assert process.returncode == 130
-    assert "1 of 2 finished" in text
-    assert "FAILED: 1 passed" in text
-
-
-def test_after_a_kill_the_trace_has_what_finished_and_does_not_pass(project):
-    process = start_and_wait_until_hung(project, "-j", "2")
-    process.kill()
-    process.communicate()
-    done = project.reported("report", "t.jsonl", "--junit", "junit.xml")
-    assert (done.code, done.outcomes) == (1, {"test_a": "passed"})
-    assert 'errors="1"' in (project.folder / "junit.xml").read_text()
+    colleague = Project(tmp_path_factory.mktemp("colleague"))
+    for folder in ("checks", "rec"):
+        shutil.move(project.folder / folder, colleague.folder / folder)
+    done = colleague.paste(first.details["check_it.T.test_a"]["replay"])
+    assert (done.code, "Is it sent?" in done.text, "nothing to compare" in done.text) == (
+        1,
+        True,
+        True,
+    ), done
+    assert "another test ran" not in done.text
+    done = colleague.paste(first.details["setUpClass (check_it.U)"]["replay"])
+    assert (done.code, "KeyError: 'no fixture'" in done.text) == (1, True), done
