@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..answer import Answer, ToolCall, tokens_in
@@ -37,14 +37,39 @@ class Call(NamedTuple):
 
     @property
     def prompt(self) -> str:
-        """The request's messages as text. A lone user message needs no role."""
-        if [message.role for message in self.messages] == ["user"]:
-            return self.messages[0].as_text()
-        return "\n".join(f"[{message.role}] {message.as_text()}" for message in self.messages)
+        return transcript(self.messages)
 
     @property
     def reply_text(self) -> str | None:
         return self.reply.as_text() if self.reply else None
+
+
+class Step(NamedTuple):
+    """A call, and what it adds to the conversation."""
+
+    call: Call
+    continues: int | None  # the place of the call whose conversation it goes on with
+    new_messages: Sequence[Message]
+
+
+def steps_of(calls: Sequence[Call]) -> Iterator[Step]:
+    """An agent sends the whole conversation with each call, and a reader needs it only once."""
+    so_far: list[Message] = []
+    latest = None
+    for place, call in enumerate(calls):
+        if so_far and list(call.messages[: len(so_far)]) == so_far:
+            yield Step(call, latest, call.messages[len(so_far) :])
+        else:
+            yield Step(call, None, call.messages)
+        if call.kind == "chat" and call.reply:
+            so_far, latest = [*call.messages, call.reply], place
+
+
+def transcript(messages: Sequence[Message]) -> str:
+    """Messages as text. A lone user message needs no role."""
+    if [message.role for message in messages] == ["user"]:
+        return messages[0].as_text()
+    return "\n".join(f"[{message.role}] {message.as_text()}" for message in messages)
 
 
 def read_call(record: CallRecord) -> Call:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from time import gmtime, strftime
 
 from ..trace.records import Json
 from .comparison import CaseChange, Comparison
@@ -30,8 +29,7 @@ def render(comparison: Comparison) -> Iterator[bytes]:
 
 
 def _about(report: Report) -> Json:
-    started = min(run.header["started"] for run in report.runs)
-    return {"name": report.name, "started": strftime("%Y-%m-%d %H:%M UTC", gmtime(started))}
+    return {"name": report.name, "started": report.started}
 
 
 def _row(change: CaseChange, flags: dict[str, str]) -> Json:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from ..text.display import headline, listing, visible
-from .calls import Call
+from .calls import Call, steps_of, transcript
 from .detail import Detail
 from .evidence import Evidence, Failure
 from .terminal import labelled
@@ -66,8 +66,9 @@ def describe_misses(imperfect: Sequence[Detail], show_all: bool) -> str:
 
 def exchanges(calls: Sequence[Call]) -> Iterator[tuple[str, str]]:
     """Each call's prompt and answer, in order, with a label that numbers it."""
-    for number, call in enumerate(calls, 1):
-        yield f"call {number} prompt", call.prompt
+    for number, (call, continues, messages) in enumerate(steps_of(calls), 1):
+        earlier = "" if continues is None else f"(continues call {continues + 1}) "
+        yield f"call {number} prompt", earlier + transcript(messages)
         if call.reply_text:
             yield f"call {number} answer", call.reply_text
 

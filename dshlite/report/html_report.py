@@ -13,6 +13,7 @@ def render(report: Report) -> Iterator[bytes]:
     summary = {
         **report.figures(),
         "notes": report.notes,
+        "started": report.started,
         "rule": report.rule,
         "noun": "case" if all(run.is_eval for run in report.runs) else "test",
         "baseline": report.drift and {"missing": report.drift["missing"]},

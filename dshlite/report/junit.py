@@ -25,7 +25,7 @@ def render(report: Report) -> Iterator[bytes]:
     )
     more = _attributes(
         skipped=figures["skips"] + figures["expected_failures"],
-        timestamp=strftime("%Y-%m-%dT%H:%M:%S", gmtime(report.runs[0].header["started"])),
+        timestamp=strftime("%Y-%m-%dT%H:%M:%S", gmtime(report.started)),
     )
     yield b'<?xml version="1.0" encoding="utf-8"?>\n'
     yield f"<testsuites{counts}>\n<testsuite{counts}{more}>\n".encode()

@@ -11,8 +11,7 @@ from typing import TYPE_CHECKING
 from ..text.display import counted
 from ..trace.reader import FAILING
 from .detail import Detail
-from .merging import apply_reruns, missing_shards, tell_apart
-from .merging import read_runs as read_runs
+from .merging import apply_reruns, missing_shards, read_runs, tell_apart
 from .run import Run as Run
 
 if TYPE_CHECKING:
@@ -45,10 +44,13 @@ class Report:
         self.drift: Json | None = None  # from the baseline, if there is one
         self.details = _in_input_order(runs)
         self.tally = Tally(self.details)
-        self.scores = [detail.score for detail in self.details if detail.score is not None]
+        self.scores = [
+            score for detail in self.details if (score := detail.shown_score) is not None
+        ]
         self.avg_score = sum(self.scores) / len(self.scores) if self.scores else None
         self.calls = sum(run.calls for run in runs)
         self.tokens = sum(run.tokens for run in runs)
+        self.started = min(run.header["started"] for run in runs)
         self.seconds = _time_covered(runs)
         self.faults = [fault for run in runs for fault in run.faults()]
         self.warnings = self._remarks("warning")

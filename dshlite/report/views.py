@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from ..checks.keywords import spans
 from ..text.display import headline
 from ..trace.records import Check, Json
-from .calls import Call, Message
+from .calls import Call, Message, steps_of
 from .detail import Detail
 from .evidence import Evidence, Failure
 
@@ -23,7 +23,6 @@ def view_of(detail: Detail) -> Json:
         outcome=detail.outcome,
         reason=_reason(detail, evidence),
         score=detail.shown_score,
-        counted=detail.score if detail.score != detail.shown_score else None,
         seconds=detail.duration,
         callCount=detail.calls or None,
         tokens=detail.tokens or None,
@@ -95,23 +94,19 @@ def _conversation(case: Evidence) -> Iterator[Json]:
 
 
 def _calls(evidence: Evidence) -> Iterator[Json]:
-    """An agent sends the whole conversation each time, so a call shows only what is new."""
     hits: dict[int | None, list[Json | None]] = {}
     for check in evidence.checks:
         hits.setdefault(check.get("call"), []).append(check.get("hits"))
-    so_far: list[Message] = []
-    latest = None
-    for at, call in enumerate(evidence.calls):
-        continues = bool(so_far) and list(call.messages[: len(so_far)]) == so_far
-        messages = [_message(message) for message in call.messages[len(so_far) * continues :]]
+    for place, (call, continues, new_messages) in enumerate(steps_of(evidence.calls)):
+        messages = [_message(message) for message in new_messages]
         if call.reasoning:
             messages.append(filled(role="reasoning", text=call.reasoning))
         if call.reply:
-            messages.append(_message(call.reply, hits.get(at, ())))
+            messages.append(_message(call.reply, hits.get(place, ())))
         yield filled(
             kind=call.kind,
             model=call.model,
-            continues=latest if continues else None,
+            continues=continues,
             messages=None if _only_repeats(call, evidence) else messages,
             error=call.error,
             tokens=call.tokens or None,
@@ -120,16 +115,15 @@ def _calls(evidence: Evidence) -> Iterator[Json]:
             recorded=call.is_recorded or None,
             loose=call.is_loose or None,
         )
-        if call.kind == "chat" and call.reply:
-            so_far, latest = [*call.messages, call.reply], at
 
 
 def _only_repeats(call: Call, case: Evidence) -> bool:
-    """Whether the call holds nothing but the case's own conversation."""
+    """Whether the call holds nothing but the case's own context and conversation."""
     if case.question is None or call.reasoning:
         return False
     own = [*case.history, Message("user", case.question), Message("assistant", case.answer or "")]
-    return [*call.messages, call.reply] == own
+    context = Message("system", "\n\n".join(case.context))
+    return [*call.messages, call.reply] in (own, [context, *own])
 
 
 def _message(message: Message, hits: Iterable[Json | None] = ()) -> Json:

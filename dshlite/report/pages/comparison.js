@@ -17,13 +17,14 @@ function drawHeading() {
   const verdict = badge(VERDICT_TONES[outcome], outcome[0].toUpperCase() + outcome.slice(1));
   fill(byId("heading"), verdict, " ", names);
   fill(byId("verdict"), sentence(summary.verdict));
-  const unchanged = `${counted(summary.unchanged, "case")} unchanged`;
-  fill(byId("subheading"), joined(`Old: ${before.started}`, `New: ${after.started}`, unchanged));
+  const facts = [`Old: ${moment(before.started)}`, `New: ${moment(after.started)}`];
+  fill(byId("subheading"), joined(...facts, `${counted(summary.unchanged, "case")} unchanged`));
 }
 
 function figure(value, unit, signDisplay = "auto") {
   const maximumFractionDigits = unit === "s" ? 3 : 1;
-  return value.toLocaleString("en", { maximumFractionDigits, signDisplay }) + (unit === "s" ? " s" : unit);
+  const format = { maximumFractionDigits, signDisplay, roundingMode: "halfEven" }; // as the console
+  return value.toLocaleString("en", format) + (unit === "s" ? " s" : unit);
 }
 
 /** A change of a percentage is in points, and so has no unit. */
@@ -41,13 +42,12 @@ function drawMeasure({ name, old: before, new: after, unit, interval, lower_is_b
   const range = interval?.map((end) => change(end, unit)).join(" to ");
   // Without an interval there is no telling a change from noise, so it gets no colour.
   const tone = interval ? toneOf(gain) : "plain";
-  return make(
-    "tr",
-    make("th", name),
-    make("td", figure(before, unit)),
-    make("td", figure(after, unit)),
-    make("td", make(`b.${tone}`, change(after - before, unit)), range && make("div.interval.dim", `95% interval ${range}`)),
-  );
+  const difference = [
+    make(`b.${tone}`, change(after - before, unit)),
+    range && make("div.interval.dim", `95% interval ${range}`),
+  ];
+  const cells = [figure(before, unit), figure(after, unit), difference];
+  return make("tr", make("th", name), cells.map((cell) => make("td", cell)));
 }
 
 function drawTag({ tag, cases, old_rate: before, new_rate: after }) {
@@ -96,7 +96,7 @@ function drawBody(row) {
 
 function drawSide(side, standing, view, messages) {
   if (!view) return section(side, make("p.dim", "This run did not have the case."));
-  const cost = [view.tokens && counted(view.tokens, "token"), view.seconds >= 0.01 && seconds(view.seconds)];
+  const cost = [view.tokens && counted(view.tokens, "token"), timeTaken(view)];
   const toolCalls = spoken(view, "answer")?.toolCalls;
   return section(joined(side, standing, ...cost), [
     messages,
@@ -108,7 +108,12 @@ function drawSide(side, standing, view, messages) {
 
 function drawWhole(side, view) {
   const drawContent = () => drawEvidence({ ...view, replay: null });
-  return view && foldable("details.whole", `All of the ${side} run: calls, context and checks`, drawContent);
+  const heading = `All of the ${side} run: calls, context and checks`;
+  return view && foldable("details.whole", heading, drawContent);
+}
+
+function drawFigures({ was, now }) {
+  return [...new Set([was, now])].filter(Boolean).join(" → ");
 }
 
 const changedTags = new Set(rows.flatMap((row) => row.tags ?? row.group ?? []));
@@ -117,4 +122,4 @@ drawRemarks(summary);
 fill(byId("measures"), summary.measures.map(drawMeasure));
 fill(byId("tags"), summary.tags.map(drawTag));
 byId("by-tag").hidden = !summary.tags.length;
-new CaseList({ tones: TONES, drawFigures: (row) => [row.was, row.now].filter(Boolean).join(" → "), drawBody });
+new CaseList({ tones: TONES, drawFigures, drawBody });

@@ -1,7 +1,9 @@
 // Which words differ between two texts.
 
 // A Chinese or Japanese character is a word here. A number keeps its point, a word its apostrophe.
-const WORD = /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]|(?:(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}])[\p{L}\p{M}\p{N}]|(?<=\d)[.,](?=\d)|(?<=\p{L})['’](?=\p{L}))+|\S/gu;
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}]`;
+const LETTER = String.raw`(?!${UNSPACED})[\p{L}\p{M}\p{N}]`;
+const WORD = new RegExp(String.raw`(?:${LETTER}|\b[.,](?=\d)|\b['’]\b)+|\S`, "gu");
 const MOST_CELLS = 25_000_000; // 5,000 words by 5,000
 
 /** The marks for `markedText` of the words that only the old text has, and only the new one. */
@@ -44,7 +46,8 @@ function longestCommonSequence(a, b) {
   const best = Array.from({ length: a.length + 1 }, () => new Uint16Array(b.length + 1));
   for (let i = a.length - 1; i >= 0; i--) {
     for (let j = b.length - 1; j >= 0; j--) {
-      best[i][j] = a[i] === b[j] ? best[i + 1][j + 1] + 1 : Math.max(best[i + 1][j], best[i][j + 1]);
+      if (a[i] === b[j]) best[i][j] = best[i + 1][j + 1] + 1;
+      else best[i][j] = Math.max(best[i + 1][j], best[i][j + 1]);
     }
   }
   const keptA = a.map(() => false);

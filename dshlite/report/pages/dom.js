@@ -36,6 +36,9 @@ const isPresent = (value) => value !== undefined && value !== null && value !== 
 const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 2 });
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const seconds = (value) => `${value.toFixed(2)} s`;
+const timeTaken = (view) => view.seconds >= 0.01 && seconds(view.seconds); // less is not told
+const moment = (unixTime) =>
+  `${new Date(unixTime * 1000).toISOString().slice(0, 16).replace("T", " ")} UTC`;
 const inWords = (name) => name.replaceAll("_", " ");
 const joined = (...facts) => facts.filter(Boolean).join(" · ");
 const sum = (values) => values.reduce((total, value) => total + (value ?? 0), 0);

@@ -10,7 +10,7 @@ function drawEvidence(view) {
   ].filter(Boolean);
   const checked = [
     section("Checks", view.checks?.map(drawCheck)),
-    section("Kept, but not checked", view.unchecked && Object.entries(view.unchecked).map(drawField)),
+    section("Kept, but not checked", view.unchecked && drawFields(view.unchecked)),
   ].filter(Boolean);
   const columns = [said, checked].filter((parts) => parts.length);
   const parts = [
@@ -30,8 +30,8 @@ function drawText(text) {
   return make("div.text", text);
 }
 
-function drawField([name, text]) {
-  return drawMessage({ role: name, text });
+function drawFields(fields) {
+  return Object.entries(fields).map(([role, text]) => drawMessage({ role, text }));
 }
 
 function drawFailure(failure) {
@@ -70,18 +70,18 @@ function drawCall(call, at) {
       ),
     ),
   ];
-  const drawExchange = () =>
-    make("div", call.messages?.map(drawMessage), call.error && make("pre.text.failure", call.error));
-  // The judge's and the embeddings' calls are dshlite's own, and seldom what a reader is after.
-  if (call.kind !== "chat") return foldable("details.call", make("span.line", heading), drawExchange);
-  return make("div.call", make("div.line", heading), drawExchange());
+  const error = call.error && make("pre.text.failure", call.error);
+  const drawExchange = () => make("div", call.messages?.map(drawMessage), error);
+  if (call.kind === "chat") return make("div.call", make("div.line", heading), drawExchange());
+  // A judge's verdict stands with its check, and embeddings are seldom what a reader is after.
+  return foldable("details.call", make("span.line", heading), drawExchange);
 }
 
 function drawCheck(check) {
   const facts = joined(
     check.subtest,
     isPresent(check.call) && `on call ${check.call + 1}`,
-    isPresent(check.score) && `score ${number(check.score)}`,
+    check.score > 0 && check.score < 1 && `score ${number(check.score)}`,
     check.decidedBy && `decided by ${check.decidedBy === "judge" ? "the judge" : check.decidedBy}`,
   );
   return make(

@@ -10,7 +10,8 @@ const foldForSearch = (text) => text.normalize("NFKC").toLowerCase().replace(/\s
 function textsIn(value) {
   if (typeof value === "string") return [value];
   if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([name, item]) => (NOT_SEARCHED.has(name) ? [] : textsIn(item)));
+  const names = Object.keys(value).filter((name) => !NOT_SEARCHED.has(name));
+  return names.flatMap((name) => textsIn(value[name]));
 }
 
 const searchTexts = new WeakMap();
@@ -57,7 +58,8 @@ class CaseList {
     this.drawTagMenu();
     byId("group").onchange = (event) => this.filterBy({ tag: event.target.value });
     // The Back button undoes a whole search, not one letter of it.
-    byId("search").oninput = () => this.filterBy({ q: byId("search").value }, Boolean(this.state.q));
+    const search = byId("search");
+    search.oninput = () => this.filterBy({ q: search.value }, { replace: Boolean(this.state.q) });
     byId("more").onclick = () => this.drawMore(ROWS_AT_A_TIME)[0].firstChild.focus();
   }
 
@@ -74,7 +76,7 @@ class CaseList {
     fill(byId("group"), new Option(`All ${everything}`, ""), menus).hidden = !menus.length;
   }
 
-  filterBy(filters, replace = false) {
+  filterBy(filters, { replace = false } = {}) {
     this.state = { ...this.state, ...filters, id: "" };
     writeAddress(this.state, { replace });
     this.draw();

@@ -12,7 +12,6 @@ const MOST_NAMED = 20;
 const TALLEST_BAR = 44; // pixels
 
 const isFailing = (row) => TONES[row.outcome] === "bad";
-const scoreOf = (row) => row.score ?? row.counted;
 
 function drawHeading() {
   document.title = `${summary.report_name} · dshlite`;
@@ -21,17 +20,18 @@ function drawHeading() {
   let rule = summary.rule;
   if (rule && summary.passed && failing) rule = `with ${counted(failing, "failure")}, as ${rule}`;
   fill(byId("heading"), verdict, " ", summary.report_name, " ", rule && make("span.rule", rule));
-  fill(byId("subheading"), summary.generate_time.replace("T", " ").replace(/:\d\dZ/, " UTC"));
+  fill(byId("subheading"), moment(summary.started));
 }
 
 function baselineNotes() {
   if (!summary.baseline) return [];
   const { missing } = summary.baseline;
   const flagged = rows.filter((row) => row.flag).length;
-  const notes = [`against the baseline, ${counted(flagged, summary.noun)} flagged or new`];
+  const notes = [`${counted(flagged, summary.noun)} new, or outside the baseline's usual spread`];
   if (missing.length) {
-    const names = missing.slice(0, MOST_NAMED).join(", ") + (missing.length > MOST_NAMED ? ", …" : "");
-    notes.push(`${number(missing.length)} missing since the baseline: ${names}`);
+    const names = missing.slice(0, MOST_NAMED).join(", ");
+    const more = missing.length > MOST_NAMED ? ", …" : "";
+    notes.push(`${number(missing.length)} missing since the baseline: ${names}${more}`);
   }
   return notes;
 }
@@ -40,7 +40,7 @@ function drawOverview(shown) {
   const isWhole = shown.length === rows.length;
   const passed = shown.filter((row) => row.outcome === "passed").length;
   const judged = passed + shown.filter(isFailing).length;
-  const scores = shown.map(scoreOf).filter(isPresent);
+  const scores = shown.map((row) => row.score).filter(isPresent);
   const total = (name) => sum(shown.map((row) => row[name]));
   const figures = {
     // Rounded down, so that 99.99 does not read as 100.
@@ -69,7 +69,7 @@ function drawHistogram(scores) {
     return make("div", count > 0 && count, bar, make("span.dim", at * 10));
   };
   fill(byId("histogram"), bins.map(drawBin));
-  byId("chart").hidden = !rows.some((row) => isPresent(scoreOf(row)));
+  byId("chart").hidden = !rows.some((row) => isPresent(row.score));
 }
 
 function drawFigures(row) {
@@ -77,7 +77,7 @@ function drawFigures(row) {
     row.calls?.some((call) => call.loose) && "loose match",
     row.runs,
     isPresent(row.score) && `score ${number(row.score)}`,
-    row.seconds >= 0.01 && seconds(row.seconds),
+    timeTaken(row),
   );
 }
 
