@@ -8,7 +8,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import TypeVar
 
-from ..trace import scope
+from ..trace.following import carried
 
 T = TypeVar("T")
 
@@ -18,14 +18,13 @@ async def in_background(work: Callable[[], T]) -> T:
 
     The loop's executor would cap the calls in flight, and hold up exit after Ctrl-C.
     """
-    running = scope.current()
+    job = carried(work)
     outcome: Future[T] = Future()
 
     def run() -> None:
         if outcome.set_running_or_notify_cancel():
             try:
-                with scope.within(running):
-                    outcome.set_result(work())
+                outcome.set_result(job())
             except BaseException as error:
                 outcome.set_exception(error)
 

@@ -4,23 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
+from copy import copy
+from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any, Optional, Union
 
-from ..answer import Answer, describe_cut
+from ..answer import Answer
 from ..checks.result import explain
-from ..dialects.openai_stream import ENDED_EARLY, Json
-from ..errors import ConfigError, TruncatedError
-from ..redaction import redact
+from ..dialects.shapes import Json
+from ..errors import TruncatedError
+from ..recordings.calls import CHAT, JUDGE
+from ..redaction import keep_url_secrets, redact
 from ..text.display import excerpt
 from .arguments import check_names, check_types
-from .call import Call
-from .http.endpoint import CHAT, EMBEDDINGS, Endpoint, File, Options
+from .connection import Connection
+from .conversation import Conversation
+from .http.endpoint import File, Options
 from .messages import Images, Prompt, build_messages
-from .settings import setting, shown_url
-
-if TYPE_CHECKING:
-    from .conversation import Conversation
+from .sending import misses_kept_from_apps, send
+from .settings import number
+from .vectors import Embedder
 
 # These hide this module's frames, and the keys among their arguments, from tracebacks.
 __unittest = True
@@ -35,40 +38,38 @@ class Client:
 
     def __init__(
         self,
-        base_url: str | None = None,
-        model: str | None = None,
-        api_key: str | None = None,
+        base_url: Optional[str] = None,
+        model: Optional[str] = None,
+        api_key: Optional[str] = None,
         *,
-        timeout: float | None = None,
-        max_retries: int | None = None,
-        max_concurrency: int | None = None,
-        headers: Mapping[str, str] | None = None,
-        verify: bool | File | None = None,
-        cert: File | tuple[File, File] | None = None,
-        extra_body: Mapping[str, Any] | None = None,
+        timeout: Optional[float] = None,
+        max_retries: Optional[int] = None,
+        max_concurrency: Optional[int] = None,
+        headers: Optional[Mapping[str, str]] = None,
+        verify: Union[bool, File, None] = None,
+        cert: Union[File, tuple[File, File], None] = None,
+        extra_body: Optional[Mapping[str, Any]] = None,
         **params: Any,
     ) -> None:
         check_names("Client()", params)
-        self._options = Options(
+        options = Options(
             base_url, api_key, timeout, max_retries, max_concurrency, headers or {}, verify, cert
         )
-        check_types(self._options, model)
-        self._options.keep_secrets()
-        self._model = model
+        check_types(options, model)
+        options.keep_secrets()
+        self._connection = Connection(options, model)
         self._params = params
         self._extra_body = dict(extra_body or {})
-        self._endpoints: dict[str, Endpoint] = {}
-        self._is_default_judge = False
 
     def complete(
         self,
         prompt: Prompt,
         *,
-        system: str | None = None,
+        system: Optional[str] = None,
         images: Images = None,
-        tools: Iterable[Mapping[str, Any]] | None = None,
-        stream: bool | None = None,
-        timeout: float | None = None,
+        tools: Optional[Iterable[Mapping[str, Any]]] = None,
+        stream: Optional[bool] = None,
+        timeout: Optional[float] = None,
         allow_truncated: bool = False,
         **params: Any,
     ) -> Answer:
@@ -81,107 +82,94 @@ class Client:
             params["tools"] = list(tools) or None
         if stream is not None:
             params["stream"] = stream or None
-        answer = self._chat("chat", build_messages(prompt, system, images), params, timeout)
-        answer.allow_truncated = allow_truncated
-        if not allow_truncated:
+        if timeout is not None:
+            number("timeout", timeout)
+        answer = self._chat(CHAT, build_messages(prompt, system, images), params, timeout)
+        if allow_truncated:
+            answer.allow_truncated = True
+        else:
             _require_whole(answer)
         return answer
 
-    async def acomplete(self, prompt: Prompt, **options: Any) -> Answer:
+    async def acomplete(
+        self,
+        prompt: Prompt,
+        *,
+        system: Optional[str] = None,
+        images: Images = None,
+        tools: Optional[Iterable[Mapping[str, Any]]] = None,
+        stream: Optional[bool] = None,
+        timeout: Optional[float] = None,
+        allow_truncated: bool = False,
+        **params: Any,
+    ) -> Answer:
         """`complete`, without blocking the event loop."""
-        from .background import in_background
+        from .background import in_background  # it loads asyncio
 
-        return await in_background(partial(self.complete, prompt, **options))
+        params.update(system=system, images=images, tools=tools, stream=stream)
+        params.update(timeout=timeout, allow_truncated=allow_truncated)
+        with misses_kept_from_apps():
+            return await in_background(partial(self.complete, prompt, **params))
 
-    def conversation(self, system: str | None = None, **options: Any) -> Conversation:
+    def conversation(self, system: Optional[str] = None, **options: Any) -> Conversation:
         """Start a dialogue. `options` are those of `complete`, for every turn."""
-        from .conversation import Conversation
-
-        return Conversation(self, system, options)
+        return Conversation(partial(self.complete, **options), system)
 
     def embed(self, texts: Iterable[str], **params: Any) -> list[list[float]]:
         """Return a vector for each text. `params`, such as `model`, go into the request."""
-        from .embeddings import embed
-
         check_names("embed()", params)
-        return embed(self, texts, params)
+        return Embedder(self._connection, params).embed(texts)
 
     def gateway(self) -> AbstractContextManager[str]:
         """`with client.gateway() as url:` lets an app's own SDK call through this client."""
-        from .servers.gateway import gateway
+        from .servers.gateway import gateway  # it loads http.server
 
-        return gateway(self)
+        return gateway(self._connection)
+
+    def as_judge(self) -> Client:
+        """The same service as a judge, without parameters that suit another task."""
+        judge = copy(self)
+        judge._connection = replace(self._connection, is_default_judge=True)
+        judge._params = {}
+        return judge
+
+    def ask_judge(self, messages: list[Json]) -> Answer:
+        """Make a call that counts as a judge's. A cut answer is returned, not raised."""
+        return self._chat(JUDGE, messages, {})
 
     def __repr__(self) -> str:
-        url = self._options.base_url
-        given = {"base_url": url and shown_url(url), "model": self._model}
+        url = self._connection.options.base_url
+        given = {"base_url": url and keep_url_secrets(url), "model": self._connection.model}
         fields = ", ".join(f"{name}={value!r}" for name, value in given.items() if value)
         return f"Client({redact(fields)})"
-
-    # The rest is for this package's conversation, embeddings, gateway and judge.
 
     def _chat(
         self, kind: str, messages: list[Json], params: Json, timeout: float | None = None
     ) -> Answer:
         extra_body = params.pop("extra_body", None) or {}
         fields = {"messages": messages, **self._params, **self._extra_body, **params, **extra_body}
-        return self._call(kind, fields, timeout).answer
-
-    def _call(self, kind: str, fields: Json, timeout: float | None = None) -> Call:
-        """Make a call. A field that is None is left out, which lets a call undo a default."""
         if fields.get("stream"):
-            fields = {"stream_options": {"include_usage": True}, **fields}
-        named = fields.get("model")
-        model, is_sure = (named, True) if named else self._default_model(kind)
-        request = {"model": model}
-        request.update((name, value) for name, value in fields.items() if value is not None)
-        locate = partial(self._endpoint, EMBEDDINGS if kind == "embeddings" else CHAT)
-        is_default = not named and (model != self._model or not is_sure)
-        return Call(kind, request, locate, timeout, is_default, any_model=not is_sure).make()
-
-    def _default_model(self, kind: str) -> tuple[str | None, bool]:
-        """The model, and whether it is certain: a recording may have had another variable set."""
-        if kind == "embeddings":
-            if self._options.base_url and self._model:
-                return self._model, True
-            special = setting("DSH_EMBED_MODEL")
-            return special or self._model, bool(special)
-        model = self._model or setting("DSH_MODEL")
-        if self._is_default_judge:
-            special = setting("DSH_JUDGE_MODEL")
-            return special or model, bool(special)
-        return model, bool(model)
-
-    def _endpoint(self, route: str, request: Json) -> Endpoint:
-        if route not in self._endpoints:
-            self._endpoints[route] = Endpoint(self._options_for(route), route)
-        endpoint = self._endpoints[route]
-        if not request["model"]:
-            raise ConfigError(f"no model is set: set {endpoint.variables}MODEL, or pass model=")
-        return endpoint
-
-    def _options_for(self, route: str) -> Options:
-        """The chat service's credentials do not go to another one that serves embeddings."""
-        is_apart = setting("DSH_EMBED_BASE_URL") not in (None, setting("DSH_BASE_URL"))
-        if route == EMBEDDINGS and is_apart and not self._options.base_url:
-            return self._options._replace(api_key=None, headers={})
-        return self._options
+            fields.setdefault("stream_options", {"include_usage": True})
+        # A field that is None is left out, which lets a call undo one of the client's.
+        body = {name: value for name, value in fields.items() if value is not None}
+        if body.get("n", 1) != 1:
+            raise ValueError(
+                f"n={body['n']!r} asks for several answers, and only one could be checked; "
+                "make a call for each, or use @repeat"
+            )
+        return send(self._connection.request(kind, body), self._connection.locate, timeout).answer
 
 
 def _require_whole(answer: Answer) -> None:
-    problem = describe_cut(answer.finish_reason)
-    if answer.finish_reason == ENDED_EARLY:
-        problem = explain(
-            "the answer was truncated: the stream ended before the service had finished",
-            fix="run the test again, and check any proxy between you and the service",
-        )
-    if problem:
-        problem = explain(problem, ends=excerpt(shown := redact(str(answer)), len(shown)))
+    if answer.cut:
+        shown = redact(str(answer))
+        problem = explain(answer.cut, ends=excerpt(shown, len(shown)))
     elif answer.is_blank:
         problem = explain(
             f"the model's answer is empty (finish_reason={answer.finish_reason!r})",
             reasoning=answer.reasoning and excerpt(redact(answer.reasoning)),
             fix="check the prompt and the token limit",
         )
-    if problem:
-        raise TruncatedError(redact(problem), answer)
+    else:
+        return
+    raise TruncatedError(redact(problem), answer)

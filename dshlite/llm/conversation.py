@@ -2,33 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Optional, Union
 
 from ..answer import Answer
-from ..dialects.openai_stream import Json
+from ..dialects.openai import calls_of
+from ..dialects.shapes import Json
 from .messages import Images, Prompt, assistant_message, build_messages, text
-
-if TYPE_CHECKING:
-    from .client import Client
 
 __unittest = True
 __tracebackhide__ = True
+
+ToolResults = Union[Mapping[str, Any], Sequence[Any]]
 
 
 class Conversation:
     """`messages` is the dialogue so far. A turn that raises leaves it as it was."""
 
-    def __init__(self, client: Client, system: str | None, options: Json) -> None:
+    def __init__(self, complete: Callable[..., Answer], system: Optional[str]) -> None:
         self.messages: list[Json] = [{"role": "system", "content": system}] if system else []
-        self._client = client
-        self._options = options
+        self._complete = complete
 
     def send(
         self,
-        prompt: Prompt | None = None,
+        prompt: Optional[Prompt] = None,
         *,
-        tool_results: Mapping[str, Any] | Sequence[Any] | None = None,
+        tool_results: Optional[ToolResults] = None,
         images: Images = None,
         **options: Any,
     ) -> Answer:
@@ -39,23 +38,23 @@ class Conversation:
         turn = [] if tool_results is None else self._tool_messages(tool_results)
         if prompt is not None or images or not turn:
             turn += build_messages("" if prompt is None else prompt, images=images)
-        answer = self._client.complete([*self.messages, *turn], **{**self._options, **options})
-        self.messages += [*turn, assistant_message(answer)]
+        so_far = [*self.messages, *turn]
+        answer = self._complete(so_far, **options)
+        self.messages += [*turn, assistant_message(answer, place=len(so_far))]
         return answer
 
-    def _tool_messages(self, results: Mapping[str, Any] | Sequence[Any]) -> list[Json]:
-        calls = self.messages[-1].get("tool_calls", ()) if self.messages else ()
-        names = [call["function"]["name"] for call in calls]
+    def _tool_messages(self, results: ToolResults) -> list[Json]:
+        calls = calls_of(self.messages[-1]) if self.messages else []
         if isinstance(results, Mapping):
-            keys = [call.get("id") for call in calls]
-            keys = [key if key in results else name for key, name in zip(keys, names)]
+            keys = [str(call.id) if call.id in results else call.name for call in calls]
             results = [results[key] for key in keys] if set(keys) == set(results) else ()
         if not calls or isinstance(results, str) or len(results) != len(calls):
+            called = ", ".join(call.name for call in calls) or "no tool"
             raise ValueError(
                 "tool_results needs one result for each tool call of the last answer, as a list or "
-                f"a dict by id or name; it called {', '.join(names) or 'no tool'}"
+                f"a dict by id or name; it called {called}"
             )
         return [
-            {"role": "tool", "tool_call_id": call.get("id"), "content": text(result)}
+            {"role": "tool", "tool_call_id": call.id, "content": text(result)}
             for call, result in zip(calls, results)
         ]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from copy import copy
 from hashlib import sha256
 
 from ..answer import Answer
@@ -49,9 +48,7 @@ _LONGEST_QUOTE = 1000
 
 def default_judge(llm: object) -> Client:
     """The test's own service, without parameters such as `max_tokens` that suit another task."""
-    judge = copy(llm) if isinstance(llm, Client) else Client()
-    judge._params, judge._is_default_judge = {}, True
-    return judge
+    return (llm if isinstance(llm, Client) else Client()).as_judge()
 
 
 @check
@@ -98,7 +95,7 @@ def ask_judge(
     data["answer"] = _as_shown(answer)
     system, prompt = _prompts(criterion, data)
     if isinstance(judge, Client):
-        reply = judge._chat("judge", build_messages(prompt, system), {})
+        reply = judge.ask_judge(build_messages(prompt, system))
     else:
         reply = as_answer(judge.complete(prompt, system=system))
     is_cut = reply.cut is not None

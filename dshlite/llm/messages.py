@@ -9,22 +9,28 @@ from collections.abc import Iterable, Mapping
 from typing import Any, Union
 
 from ..answer import Answer
-from ..dialects.openai_stream import Json
+from ..dialects.shapes import Json, get, listed
 
-Image = Union[str, bytes, "os.PathLike[str]"]
+Image = Union[str, bytes, os.PathLike[str]]
 Images = Union[Image, Iterable[Image], None]
 Prompt = Union[str, Iterable[Any]]
 
 LARGEST_IMAGE = 20 * 2**20
-_SIGNATURES = {"png": (0, b"\x89PNG"), "jpeg": (0, b"\xff\xd8\xff"), "gif": (0, b"GIF8")}
-_SIGNATURES["webp"] = (8, b"WEBP")
+# Where in a file each format has its signature, and what that is.
+_SIGNATURES = {
+    "png": (0, b"\x89PNG"),
+    "jpeg": (0, b"\xff\xd8\xff"),
+    "gif": (0, b"GIF8"),
+    "webp": (8, b"WEBP"),
+}
+_REASONING = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
 
 
 def build_messages(prompt: Prompt, system: str | None = None, images: Images = None) -> list[Json]:
     if isinstance(prompt, str):
         messages = [{"role": "user", "content": prompt}] if prompt.strip() or images else []
     elif isinstance(prompt, Iterable) and not isinstance(prompt, (bytes, Mapping)):
-        messages = [_message(item) for item in prompt]
+        messages = [_message(item, place) for place, item in enumerate(prompt)]
     else:
         raise TypeError(f"a prompt is a str or a list of messages, not {type(prompt).__name__}")
     if not messages:
@@ -36,17 +42,24 @@ def build_messages(prompt: Prompt, system: str | None = None, images: Images = N
     return [{"role": "system", "content": system}, *messages] if system else messages
 
 
-def assistant_message(answer: Answer) -> Json:
-    """An answer as services want it back: content never null, and reasoning in its own field."""
+def assistant_message(answer: Answer, place: int) -> Json:
+    """An answer as services want it back: content never null, and reasoning in its own field.
+
+    `place` is the message's index in its conversation.
+    """
     message: Json = {"role": "assistant", "content": str(answer) or answer.refusal or ""}
-    choices = answer.raw.get("choices") if isinstance(answer.raw, dict) else None
-    sent = (choices[0].get("message") if choices else None) or {}
-    for field in ("reasoning_content", "reasoning", "reasoning_details"):
-        if sent.get(field) is not None:  # DeepSeek wants even an empty one
-            message[field] = sent[field]
-    if answer.tool_calls:
-        message["tool_calls"] = sent.get("tool_calls") or [
-            wire_tool_call(call.id, call.name, call.arguments) for call in answer.tool_calls
+    sent = [get(choice, "message") for choice in listed(answer.raw, "choices")]
+    sent = [part for part in sent if isinstance(part, dict)]
+    for part in sent:
+        # DeepSeek wants even an empty one.
+        message.update((name, part[name]) for name in _REASONING if part.get(name) is not None)
+    calls = [call for part in sent for call in listed(part, "tool_calls")]
+    if not calls and not any(part.get("executed_tools") for part in sent):  # Groq ran those itself
+        calls = [wire_tool_call(call.id, call.name, call.arguments) for call in answer.tool_calls]
+    if calls:  # Gemini has given empty IDs, and then refused them
+        message["tool_calls"] = [
+            {**call, "id": call.get("id") or f"call_{place}_{index}"}
+            for index, call in enumerate(calls)
         ]
     return message
 
@@ -59,31 +72,9 @@ def text(value: Any) -> str:
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def text_of(message: Any) -> str:
-    """The text of a request's message, without its images."""
-    content = message.get("content") if isinstance(message, dict) else None
-    if isinstance(content, list):
-        return "\n".join(part["text"] for part in content if "text" in part)
-    return content if isinstance(content, str) else ""
-
-
-def without_image_data(value: Any) -> Any:
-    """A copy of a request in which a digest stands for each inline image or file."""
-    if isinstance(value, dict):
-        return {name: without_image_data(item) for name, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return [without_image_data(item) for item in value]
-    if isinstance(value, str) and value.startswith("data:") and ";base64," in value[:100]:
-        from hashlib import sha256
-
-        digest = sha256(value.encode("utf-8", "replace")).hexdigest()[:32]
-        return f"{value.partition(';base64,')[0]};sha256,{digest}"
-    return value
-
-
-def _message(item: Any) -> Json:
+def _message(item: Any, place: int) -> Json:
     if isinstance(item, Answer):
-        return assistant_message(item)
+        return assistant_message(item, place)
     if not isinstance(item, Mapping) or "role" not in item:
         raise TypeError(
             'a message is a dict such as {"role": "user", "content": "…"}, or an earlier Answer; '

@@ -2,99 +2,173 @@
 
 from __future__ import annotations
 
+import atexit
+import os
 import sys
-from _thread import allocate_lock
+from _thread import RLock
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Union
 
 from ..errors import ConfigError
+from ..switches import is_on
+from ..trace import scope
+from .budget import Budget
 from .settings import setting
 
-if TYPE_CHECKING:
-    import os
-    from collections.abc import Iterable, Iterator
-    from typing import Any
-
+if TYPE_CHECKING:  # a run without recordings does not load them
     from ..recordings.play import Player
-    from ..recordings.write import Recorder
+    from ..recordings.write import Writer
 
-    Place = str | os.PathLike[str] | None
+Place = Union[str, "os.PathLike[str]", None]
 
 
 class Session:
     def __init__(
         self,
-        record: Place,
-        offline: Place,
+        record: Place = None,
+        offline: Place = None,
+        *,
+        missing_only: bool = False,
+        ignore: Iterable[str] = (),
+        case_file: str | None = None,
         threads: int | None = None,
         token_budget: int | None = None,
         replay: Iterable[dict[str, Any]] = (),
     ) -> None:
-        if record and offline:
+        self.record = record and os.path.abspath(record)  # a test may change directory
+        self.offline = offline and os.path.abspath(offline)
+        self.case_file = case_file
+        self.threads = threads
+        self.budget = Budget(token_budget)
+        self.replay = list(replay)
+        self.vectors: dict[Any, Any] = {}  # so that each text is embedded once a run
+        self.has_seen_a_call = False
+        self.lock = RLock()
+        self._missing_only = missing_only
+        self._ignore = list(ignore)
+        self._recordings: _Recordings | ConfigError | None = None
+        self._remarks: set[str] = set()
+
+    @property
+    def is_offline(self) -> bool:
+        return bool(self.offline)
+
+    def recordings(self) -> _Recordings:
+        """The player and the writer, opened at first use. Raises `ConfigError` if that fails."""
+        with self.lock:
+            if self._recordings is None:
+                try:
+                    self._recordings = self._open_recordings()
+                except ConfigError as error:
+                    self._recordings = error
+        if isinstance(self._recordings, ConfigError):
+            raise ConfigError(str(self._recordings))  # a raised error holds one test's traceback
+        return self._recordings
+
+    def remark(self, level: str, text: str) -> None:
+        """Add a note to the run's reports, once."""
+        if text in self._remarks:
+            return
+        self._remarks.add(text)
+        if running := scope.current():
+            running.record("note", level=level, text=text)
+
+    def _advise(self, level: str, text: str) -> None:
+        if self in _implicit.values() and text not in self._remarks:  # that runner shows no notes
+            print(f"\ndshlite: {text}", file=sys.__stderr__)
+        self.remark(level, text)
+
+    def warning_if_idle(self) -> str | None:
+        """What to tell a user whose options for model calls have had nothing to act on."""
+        given = {"--record": self.record, "--offline": self.offline}
+        options = [option for option, place in given.items() if place]
+        if self.budget.limit is not None:
+            options.append("--token-budget")
+        if self.has_seen_a_call or not options:
+            return None
+        return (
+            f"this run saw no model call, so {' and '.join(options)} had no effect; calls from a "
+            "subprocess, or over gRPC or a WebSocket, are not seen and may have reached the service"
+        )
+
+    def save_recordings(self) -> None:
+        if isinstance(self._recordings, _Recordings) and self._recordings.writer:
+            self._recordings.writer.flush()
+
+    def _open_recordings(self) -> _Recordings:
+        if self.record and self.offline:
             raise ConfigError(
                 "a run cannot both record and be offline; drop --record or --offline "
                 "(DSH_RECORD or DSH_OFFLINE)"
             )
-        self.places = (record, offline)
-        self.threads = threads
-        self.token_budget = token_budget
-        self.tokens_spent = 0
-        self.replay = list(replay)
-        self.vectors: dict[Any, Any] = {}  # so that each text is embedded once a run
-        self.lock = allocate_lock()
-        self.recorder: Recorder | None = None
-        self.player: Player | None = None
-        if record:
-            from ..recordings import write as recording
+        if self.offline:
+            from ..recordings.play import Player
 
-            self.recorder = recording.Recorder(record)
-        if offline:
-            from ..recordings import play as playback
+            return _Recordings(player=Player(self.offline, self.case_file))
+        if self.record:
+            from ..recordings.write import Writer
 
-            self.player = playback.Player(offline)
+            missing_only = self._missing_only or is_on("DSH_MISSING_ONLY")
+            ignore = self._ignore or filter(None, (setting("DSH_IGNORE") or "").splitlines())
+            writer = Writer(self.record, self.case_file, ignore, missing_only, self._advise)
+            return _Recordings(writer=writer)
+        return _Recordings()
+
+
+class _Recordings:
+    def __init__(self, player: Player | None = None, writer: Writer | None = None) -> None:
+        self.player = player
+        self.writer = writer
 
 
 _entered: list[Session] = []
-_implicit = Session(None, None)
-_implicit_lock = allocate_lock()
+_implicit: dict[tuple[str | None, str | None], Session] = {}
+_implicit_lock = RLock()
 
 
 def current() -> Session:
     """The run's session; outside one, what DSH_RECORD and DSH_OFFLINE ask for."""
-    global _implicit
-    for entered in _entered[-1:]:
-        return entered
+    for innermost in _entered[-1:]:
+        return innermost
     places = _places_in_environment()
     with _implicit_lock:
-        if _implicit.places != places:
-            _implicit = Session(*places)
-        return _implicit
+        if places not in _implicit:
+            _save_implicit()
+            _implicit.clear()
+            _implicit[places] = Session(*places)
+        return _implicit[places]
+
+
+@atexit.register
+def _save_implicit() -> None:
+    for implicit in _implicit.values():
+        implicit.save_recordings()
 
 
 @contextmanager
-def session(
-    *,
-    threads: int | None = None,
-    token_budget: int | None = None,
-    record: Place = None,
-    offline: Place = None,
-    replay: Iterable[dict[str, Any]] = (),
-) -> Iterator[Session]:
-    """Apply a run's options to every call in the block, on any thread.
+def session(*, record: Place = None, offline: Place = None, **options: Any) -> Iterator[Session]:
+    """Apply a run's options, which are those of `Session`, to the calls of every thread.
 
     `replay` is one test's call records, whose models and parameters then override the clients'.
     """
     if not record and not offline:
         record, offline = _places_in_environment()
-    entered = Session(record, offline, threads, token_budget, replay)
+    entered = Session(record, offline, **options)
+    entered.recordings()  # a bad place stops the run before any test does
     _entered.append(entered)
     try:
         yield entered
     finally:
         _entered.remove(entered)
-        transport = sys.modules.get(f"{__package__}.http.transport")
-        if hasattr(transport, "close_connections"):  # loaded only if the run used the network
-            transport.close_connections()  # type: ignore[union-attr]
+        entered.save_recordings()
+        _close_connections()
+
+
+def _close_connections() -> None:
+    transport: Any = sys.modules.get(f"{__package__}.http.transport")
+    if hasattr(transport, "close_connections"):  # loaded only if the run used the network
+        transport.close_connections()
 
 
 def _places_in_environment() -> tuple[str | None, str | None]:

@@ -1,95 +1,191 @@
-"""Store replies in small files that change only when a reply does."""
+"""Keep a folder of recordings up to date with the calls of a run."""
 
 from __future__ import annotations
 
-import json
 import os
-import re
 import threading
-from collections.abc import Iterator
-from hashlib import sha256
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
 
-from ..dialects.openai_stream import Json
 from ..errors import ConfigError
-from ..llm.messages import text, text_of, without_image_data
-from ..redaction import redact
+from .calls import NOBODY, Owner, Reply, Request, split, split_with_reply
+from .drafts import Draft
+from .files import encode, file_name, read_folder
+from .ignoring import NOW, UUID, UUID_PATTERN, Rules, parse_rules
+from .library import Library, Match, Wanted
+from .now import names_a_day, real_time
+from .play import Played, played
+from .recording import Recording, key_of
 
-if TYPE_CHECKING:
-    from ..llm.call import Call
-
-VERSION = 1
-FILE_NAME = re.compile(r".*-[0-9a-f]{16}\.json")
-_DELIVERY_FIELDS = ("stream", "stream_options", "encoding_format")  # they change no answer
-_CHOICE_FIELDS = ("index", "message", "text", "finish_reason", "logprobs")
-_USAGE_FIELDS = ("prompt_tokens", "completion_tokens", "total_tokens")  # cache counts vary
-
-
-def stable_requests(kind: str, request: Json) -> list[Json]:
-    """What a recording is found by: a chat request, or a request for each text to embed.
-
-    Batches depend on which test came first, and tool calls' ids are random, so neither counts.
-    """
-    kept = {name: value for name, value in request.items() if name not in _DELIVERY_FIELDS}
-    kept = redact(without_image_data(kept))
-    if kind == "embeddings":
-        return [{**kept, "input": each} for each in kept["input"]]
-    _number_tool_calls(kept.get("messages") or ())
-    return [kept]
+Remark = Callable[[str, str], None]  # takes a note's level and its text
 
 
-def exchanges(kind: str, request: Json, response: Json) -> Iterator[tuple[Json, Json]]:
-    """Each stable request of a call with its reply, less what differs from call to call."""
-    requests = stable_requests(kind, request)
-    if kind == "embeddings":
-        yield from zip(requests, ({"embedding": row["embedding"]} for row in response["data"]))
-        return
-    choices = [_only(choice, _CHOICE_FIELDS) for choice in redact(response["choices"])]
-    earlier = redact(requests[0].get("messages") or [])
-    _number_tool_calls([*earlier, *(choice.get("message") for choice in choices)])
-    usage = _only(response.get("usage"), _USAGE_FIELDS)
-    yield requests[0], {"choices": choices, **({"usage": usage} if usage else {})}
+class Writer:
+    """Writes a file for each owner, so that processes which share out the tests share no file."""
 
-
-def digest(value: Any) -> str:
-    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
-
-
-class Recorder:
-    """Writes a file for each test and request, so that no two processes share one."""
-
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
-        self._folder = Path(folder).absolute()  # a test may change directory
-        self._replies: dict[str, list[Json]] = {}
-        self._lock = threading.Lock()
+    def __init__(
+        self,
+        place: str | os.PathLike[str],
+        case_file: str | None,
+        ignore: Iterable[str],
+        missing_only: bool,
+        remark: Remark,
+    ) -> None:
+        self.rules = parse_rules(ignore)
+        self._folder = folder = Path(place)
+        self._missing_only = missing_only
+        self._remark = remark
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            if not os.access(self._folder, os.W_OK):
+            folder.mkdir(parents=True, exist_ok=True)
+            if not os.access(folder, os.W_OK):
                 raise PermissionError(0, "the folder is read-only")
         except OSError as error:
             raise self._unwritable(error) from None
+        # Recording everything again is the cure for a damaged file, so that must be able to start.
+        on_damage = None if missing_only else lambda error: remark("warning", str(error))
+        self._library = Library(read_folder(folder, case_file, on_damage))
+        self._old: dict[Owner | str, list[Recording]] = {}
+        for recording in self._library.recordings:
+            self._old.setdefault(_place_of(recording), []).append(recording)
+        self._drafts: dict[Owner | str, Draft] = {}
+        self._started = real_time()
+        self._lock = threading.Lock()
 
-    def keep(self, call: Call, test: str | None) -> None:
-        is_chat = call.kind != "embeddings"
-        for request, reply in exchanges(call.kind, call.request, call.response):
-            owner = redact(test) if is_chat else None  # a vector serves whichever test asks
-            name = f"{_slug(request)}-{digest([owner, request])}.json"
-            entry = {"version": VERSION, "kind": call.kind, "test": owner}
-            entry.update(default_model=call.default_model, request=request)
+    def begin(self, request: Request, owner: Owner) -> Played | None:
+        """Note that a call starts. With --missing-only, return its reply if it is recorded."""
+        if owner.name and not request.is_for_vectors:
             with self._lock:
-                replies = self._replies.setdefault(name, []) if is_chat else []
-                replies.append(reply)
-                self._write(self._folder / name, _layout({**entry, "replies": replies}, is_chat))
+                self._draft_of(owner).lacks_a_reply = True
+        if not self._missing_only:
+            return None
+        found = []
+        for part in split(request):
+            wanted = self._wanted(part)
+            match = self._library.take(wanted, _keeper(part, owner))
+            if match is None:
+                return None
+            found.append((wanted, match))
+        for wanted, match in found:
+            self._reuse(wanted, match, _keeper(wanted.request, owner))
+        return played(request, found)
 
-    def _write(self, path: Path, content: bytes) -> None:
-        draft = path.with_suffix(f".{os.getpid()}.tmp")
-        try:
-            if not path.exists() or path.read_bytes() != content:
-                draft.write_bytes(content)
-                draft.replace(path)
-        except OSError as error:
-            raise self._unwritable(error) from None
+    def keep(self, request: Request, reply: Reply, owner: Owner) -> list[str]:
+        """Store a live call. Return the request's dates and times that are ignored as current."""
+        now = []
+        for part, its_reply in split_with_reply(request, reply):
+            wanted, keeper = self._wanted(part), _keeper(part, owner)
+            self._suggest_rules(wanted)
+            match = self._library.take(wanted, keeper, may_borrow=False)
+            new = self._recording(wanted, its_reply, keeper, self.rules)
+            now += new.now
+            if not (match and self._missing_only):  # a batch of texts may be recorded in part
+                self._add(new, match)
+        return now
+
+    def end(self, owner: Owner, outcome: str) -> None:
+        """Let an owner's new replies replace its old ones, unless the service let it down."""
+        with self._lock:
+            if draft := self._drafts.get(owner):
+                draft.has_passed = outcome == "passed"
+                draft.may_replace = draft.has_passed or not draft.lacks_a_reply
+                self._save(draft)
+
+    def flush(self) -> None:
+        with self._lock:
+            for draft in list(self._drafts.values()):
+                self._save(draft)
+
+    def prune(self, is_finished_with: Callable[[Recording], bool]) -> dict[str, int]:
+        """Delete the unused recordings of the chosen owners, and of fixtures that have passed.
+
+        Return how many each file lost.
+        """
+        lost: dict[str, int] = {}
+        with self._lock:
+            for owner, recordings in self._old.items():
+                if not isinstance(owner, Owner):
+                    continue
+                draft = self._draft_of(owner)
+                if (owner.fixture and draft.has_passed) or is_finished_with(recordings[0]):
+                    for recording in draft.drop_unused():
+                        lost[str(recording.file)] = lost.get(str(recording.file), 0) + 1
+                    self._save(draft)
+        return lost
+
+    def _wanted(self, request: Request) -> Wanted:
+        model = request.model._replace(must_match=request.model.name is not None)
+        return Wanted(request._replace(model=model), self._started)
+
+    def _recording(self, wanted: Wanted, reply: Reply, owner: Owner, rules: Rules) -> Recording:
+        return Recording(owner, wanted.request, reply, rules, wanted.now if NOW in rules else ())
+
+    def _reuse(self, wanted: Wanted, match: Match, owner: Owner) -> None:
+        old = match.recording
+        rules = tuple(sorted({*old.ignore, *self.rules}))
+        is_own = old.owner == owner
+        if is_own and rules == old.ignore:
+            self._add(old, match._replace(reply=old.reply))
+        elif is_own or owner.name:  # a borrower gets a copy, as the lender's may be pruned
+            new = self._recording(wanted, match.reply, owner, rules)
+            request = new.request._replace(model=old.request.model)
+            self._add(replace(new, request=request), match if is_own else None)
+
+    def _add(self, new: Recording, match: Match | None) -> None:
+        with self._lock:
+            place = _place_of(match.recording if match else new)
+            if new.request.is_for_vectors and place in self._drafts:
+                return  # this run has stored that text already
+            draft = self._draft_of(place)
+            draft.add(new, match)
+            draft.lacks_a_reply = False
+            if draft.is_due():
+                self._save(draft)
+
+    def _draft_of(self, place: Owner | str) -> Draft:
+        if place not in self._drafts:
+            ends = isinstance(place, Owner) and not (place.fixture or "").startswith("import (")
+            self._drafts[place] = Draft(self._old.get(place, []), may_replace=not ends)
+        return self._drafts[place]
+
+    def _save(self, draft: Draft) -> None:
+        contents = draft.contents()
+        if contents != draft.saved:
+            try:
+                self._write(draft, contents)
+            except OSError as error:
+                raise self._unwritable(error) from None
+        draft.mark_saved(contents)
+
+    def _write(self, draft: Draft, contents: list[Recording]) -> None:
+        earlier_files, draft.files = draft.files, set()
+        if contents:
+            is_shared = contents[0].owner == NOBODY and earlier_files
+            name = min(earlier_files) if is_shared else file_name(contents[0])
+            unfinished = self._folder / f"{name}.{os.getpid()}.tmp"
+            try:
+                unfinished.write_bytes(encode(contents))
+                unfinished.replace(self._folder / name)
+            finally:
+                unfinished.unlink(missing_ok=True)
+            draft.files = {name}
+        for name in earlier_files - draft.files:  # version 1 had one for each request
+            (self._folder / name).unlink(missing_ok=True)
+
+    def _suggest_rules(self, wanted: Wanted) -> None:
+        request = wanted.request
+        if NOW not in self.rules and any(map(names_a_day, wanted.now)):
+            self._suggest(NOW, "the current date or time")
+        text = key_of(request, wanted.outline(self.rules).body)
+        if UUID_PATTERN.search(text):
+            self._suggest(UUID, "a UUID")
+
+    def _suggest(self, rule: str, what: str) -> None:
+        self._remark(
+            "note",
+            f"a recorded prompt holds {what}, and will not be found once that changes; if the "
+            f"answer does not depend on it, record with --ignore {rule} (DSH_IGNORE={rule})",
+        )
 
     def _unwritable(self, error: OSError) -> ConfigError:
         return ConfigError(
@@ -98,35 +194,11 @@ class Recorder:
         )
 
 
-def _layout(entry: Json, is_chat: bool) -> bytes:
-    """Indented JSON, except that a vector takes one line and not a thousand."""
-    fields = []
-    for name, value in entry.items():
-        indent = 2 if is_chat or name != "replies" else None
-        shown = json.dumps(value, ensure_ascii=False, indent=indent, sort_keys=True)
-        fields.append(f'"{name}": {shown}')
-    body = ",\n".join(fields).replace("\n", "\n  ")
-    return f"{{\n  {body}\n}}\n".encode("utf-8", "backslashreplace")
+def _keeper(request: Request, owner: Owner) -> Owner:
+    """A text is embedded once a run, so its vector belongs to no test."""
+    return NOBODY if request.is_for_vectors else owner
 
 
-def _slug(request: Json) -> str:
-    """The prompt's first words. ASCII only, as other names differ between file systems."""
-    messages = request.get("messages")
-    prompt = text_of(messages[-1]) if messages else f"embed {text(request.get('input'))}"
-    return "-".join(re.findall("[a-z0-9]+", prompt[:200].lower()))[:40].strip("-") or "chat"
-
-
-def _number_tool_calls(messages: Any) -> None:
-    count, numbers = 0, {}
-    for message in filter(None, messages):
-        for call in message.get("tool_calls") or ():
-            count += 1
-            numbers[call.get("id")] = f"call_{count}"
-            call["id"] = f"call_{count}"
-        if "tool_call_id" in message:
-            message["tool_call_id"] = numbers.get(message["tool_call_id"], message["tool_call_id"])
-
-
-def _only(fields: Any, names: tuple[str, ...]) -> Json:
-    known = fields if isinstance(fields, dict) else {}
-    return {name: known[name] for name in names if known.get(name) is not None}
+def _place_of(recording: Recording) -> Owner | str:
+    """What the recordings of one file have in common: their owner, or else that file's name."""
+    return recording.owner if recording.owner.name else recording.file or file_name(recording)

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import json
+import math
 import threading
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Optional, Union
 
 from ...answer import ToolCall
-from ...dialects.openai_stream import Json
+from ...dialects.embeddings import embeddings_body, texts_in
+from ...dialects.shapes import Json
+from ...dialects.openai import turn_of
+from ...recordings import calls
+from ...recordings.calls import Model, Request
 from ...text.display import excerpt
-from ..bodies import embedding_rows
+from ..bodies import HttpReply
 from ..client import Client
-from ..http.endpoint import EMBEDDINGS
-from ..messages import text, text_of, wire_tool_call
-from .loopback import Loopback, Outgoing, failure, success
+from ..messages import text, wire_tool_call
+from .loopback import Loopback, failure, success
 
 _DIMENSIONS = 256
 
@@ -25,15 +30,15 @@ class Reply:
 
     def __init__(
         self,
-        content: str | None = None,
+        content: Optional[str] = None,
         *,
-        tool_calls: Iterable[str | tuple[str, Any] | ToolCall] = (),
-        finish_reason: str | None = None,
-        reasoning: str | None = None,
-        refusal: str | None = None,
-        usage: Mapping[str, Any] | None = None,
+        tool_calls: Iterable[Union[str, tuple[str, Any], ToolCall]] = (),
+        finish_reason: Optional[str] = None,
+        reasoning: Optional[str] = None,
+        refusal: Optional[str] = None,
+        usage: Optional[Mapping[str, Any]] = None,
         status: int = 200,
-        headers: Mapping[str, str] | None = None,
+        headers: Optional[Mapping[str, str]] = None,
         delay: float = 0,
     ) -> None:
         self.content = content
@@ -56,7 +61,7 @@ class FakeModel:
     """
 
     def __init__(
-        self, replies: Any = (), *, embed: Callable[[str], Sequence[float]] | None = None
+        self, replies: Any = (), *, embed: Optional[Callable[[str], Sequence[float]]] = None
     ) -> None:
         self.requests: list[Json] = []  # each body, in order of arrival
         self.headers: list[dict[str, str]] = []  # of the same requests
@@ -88,31 +93,23 @@ class FakeModel:
         """A client of this model, which never sends the environment's key."""
         return Client(**{"base_url": self.url, "model": "fake", "api_key": "", **options})
 
-    def _respond(self, route: str, request: Json, headers: dict[str, str]) -> Outgoing:
+    def _respond(self, kind: str, request: Json, headers: dict[str, str]) -> HttpReply:
         with self._lock:
             self.requests.append(request)
             self.headers.append(headers)
         try:
-            return self._embeddings(request) if route == EMBEDDINGS else self._chat(request)
+            return self._embeddings(request) if kind == calls.EMBEDDINGS else self._chat(request)
         except Exception as error:  # a fault of the script, which no retry will cure
             return failure(400, f"FakeModel has no reply: {type(error).__name__}: {error}")
 
-    def _chat(self, request: Json) -> Outgoing:
-        texts = [text_of(message) for message in request["messages"]]
+    def _chat(self, request: Json) -> HttpReply:
+        texts = [turn_of(message).text for message in request["messages"]]
         reply = self._next_reply(texts)
         if reply.delay and self._server:
             self._server.closed.wait(reply.delay)
         if reply.status != 200:
             return failure(reply.status, reply.content or "a scripted error", reply.headers)
-        calls = [
-            wire_tool_call(call.id or f"call_{len(texts)}_{at}", call.name, call.arguments)
-            for at, call in enumerate(reply.tool_calls)
-        ]
-        extras = {"reasoning_content": reply.reasoning, "refusal": reply.refusal}
-        message: Json = {"role": "assistant", "content": reply.content}
-        message.update((name, value) for name, value in extras.items() if value is not None)
-        if calls:
-            message["tool_calls"] = calls
+        message = _message(reply, place=len(texts))
         body = {
             "id": "chatcmpl-fake",
             "object": "chat.completion",
@@ -121,15 +118,11 @@ class FakeModel:
             "choices": [{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
             "usage": _usage(texts, reply.content) if reply.usage is None else dict(reply.usage),
         }
-        return success(body, request)
+        streams = bool(request.get("stream"))
+        return success(Request(calls.CHAT, request, Model(None), streams=streams), calls.Reply(body))
 
     def _next_reply(self, texts: list[str]) -> Reply:
-        """The latest message that holds a fragment decides, and in it the longest fragment."""
-        matches = (
-            [fragment for fragment in self._scripts if fragment and fragment in each]
-            for each in reversed(texts)
-        )
-        fragment = max(next(filter(None, matches), [""]), key=len)
+        fragment = self._fragment_in(texts)
         if fragment not in self._scripts:
             raise LookupError(f"no key of the dict is in the prompt {excerpt(texts[-1])}")
         script = self._scripts[fragment]
@@ -142,11 +135,19 @@ class FakeModel:
             raise LookupError(f"its list of {len(script)} ran out at {excerpt(texts[-1])}")
         return _reply(script[turn])
 
-    def _embeddings(self, request: Json) -> Outgoing:
-        texts = [request["input"]] if isinstance(request["input"], str) else request["input"]
-        rows = embedding_rows([list(self._embed(text(each))) for each in texts])
-        body = {"object": "list", "model": request.get("model"), "data": rows}
-        return success({**body, "usage": _usage(texts, None)}, request)
+    def _fragment_in(self, texts: list[str]) -> str:
+        """The latest message that holds a fragment decides, and in it the longest fragment."""
+        for message in reversed(texts):
+            if found := [key for key in self._scripts if key and key in message]:
+                return max(found, key=len)
+        return ""
+
+    def _embeddings(self, request: Json) -> HttpReply:
+        texts = texts_in(request)
+        vectors = [list(self._embed(text(each))) for each in texts]
+        # Plain numbers, which base64 would round. Every SDK reads both.
+        body = embeddings_body(vectors, {"model": request.get("model")})
+        return HttpReply(200, {}, json.dumps({**body, "usage": _usage(texts, None)}).encode())
 
     Reply = Reply
 
@@ -183,9 +184,22 @@ def _tool_call(call: str | tuple[str, Any] | Mapping[str, Any] | ToolCall) -> To
     return call if isinstance(call, ToolCall) else ToolCall(*call)
 
 
+def _message(reply: Reply, place: int) -> Json:
+    message: Json = {"role": "assistant", "content": reply.content}
+    extras = {"reasoning_content": reply.reasoning, "refusal": reply.refusal}
+    message.update((name, value) for name, value in extras.items() if value is not None)
+    if reply.tool_calls:
+        message["tool_calls"] = [
+            wire_tool_call(call.id or f"call_{place}_{index}", call.name, call.arguments)
+            for index, call in enumerate(reply.tool_calls)
+        ]
+    return message
+
+
 def _usage(prompt: list[Any], answer: str | None) -> dict[str, int]:
     """A token for every four characters."""
-    asked, answered = (sum(map(len, prompt)) + 3) // 4, (len(answer or "") + 3) // 4
+    asked = math.ceil(sum(map(len, prompt)) / 4)
+    answered = math.ceil(len(answer or "") / 4)
     return {"prompt_tokens": asked, "completion_tokens": answered, "total_tokens": asked + answered}
 
 
@@ -195,5 +209,6 @@ def _hashed_trigrams(content: str) -> list[float]:
     padded = f" {content.lower()} "
     for start in range(len(padded) - 2):
         code = zlib.crc32(padded[start : start + 3].encode("utf-8", "replace"))
-        vector[code % _DIMENSIONS] += 1 if code >> 16 & 1 else -1
+        sign = 1 if code >> 16 & 1 else -1  # so that runs which share a place tend to cancel
+        vector[code % _DIMENSIONS] += sign
     return vector

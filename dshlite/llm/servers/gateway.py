@@ -1,73 +1,89 @@
-"""A loopback URL through which an app's own SDK gets the trace, limiter, retries and recordings."""
+"""A loopback URL through which an app's own SDK gets the limiter and the retries of a client."""
 
 from __future__ import annotations
 
-import base64
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from typing import TYPE_CHECKING
 
-from ...dialects.openai_stream import Json
+from ...dialects.shapes import Json
 from ...errors import ConfigError, ModelError
 from ...redaction import redact
 from ...trace import scope
-from .. import session
-from ..bodies import embedding_rows
-from ..http.endpoint import EMBEDDINGS
-from .loopback import Loopback, Outgoing, failure, success
+from ..bodies import HttpReply
+from ..connection import Connection
+from ..own import Callers
+from ..sending import send
+from .loopback import FINAL, Loopback, failure, success
 
-if TYPE_CHECKING:
-    from ..client import Client
+# These describe the service's connection, or the bytes before they were decoded.
+_HEADERS_NOT_PASSED = (
+    *("connection", "keep-alive", "transfer-encoding", "content-length", "content-encoding"),
+    *("set-cookie", "x-should-retry"),
+)
 
 
 @contextmanager
-def gateway(client: Client) -> Iterator[str]:
-    running = scope.current()
-    # A gateway that a fixture opened serves whichever test is running.
-    owner = running if running and running.test is not None else None
-    unrecorded: list[ModelError] = []
-    server = Loopback(partial(_forward, client, owner, unrecorded))
+def gateway(connection: Connection) -> Iterator[str]:
+    forwarder = _Forwarder(connection)
+    server = Loopback(forwarder.respond, forwarder.callers)
     try:
         yield server.url
     finally:
         server.close()
-    if unrecorded:  # the app hid it, so the test has checked a fallback and not the model
-        raise unrecorded[0]
+    if forwarder.calls_not_made:  # the app hid it, so the test has checked a fallback
+        raise forwarder.calls_not_made[0]
 
 
-def _forward(
-    client: Client,
-    owner: scope.Scope | None,
-    unrecorded: list[ModelError],
-    route: str,
-    request: Json,
-    headers: dict[str, str],
-) -> Outgoing:
-    """Send the app's body as it is. Its headers, and so its own key, go no further."""
-    try:
-        with scope.within(owner):
-            if route == EMBEDDINGS:
-                return success(_embeddings(client, request), request)
-            return success(client._call("chat", request).response, request)
-    except ModelError as error:
-        if session.current().player:
-            unrecorded.append(error)
-        status = error.status or 0
-        return failure(status if status >= 400 else 502, str(error), code=error.code)
-    except Exception as error:
-        cause = "" if isinstance(error, ConfigError) else f"{type(error).__name__}: "
-        return failure(400, redact(f"{cause}{error}"))
+class _Forwarder:
+    """Passes on the app's body and the service's reply as they are, but not the app's headers."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.callers = Callers()
+        self.calls_not_made: list[Exception] = []
+        self._connection = connection
+        self._opener = scope.current()
+
+    def respond(self, kind: str, body: Json, headers: dict[str, str]) -> HttpReply:
+        reply: HttpReply = self.callers.of(body)(lambda: self._forward(kind, body))
+        return reply
+
+    def _forward(self, kind: str, body: Json) -> HttpReply:
+        try:
+            request = self._connection.request(kind, body)
+            sent = send(request, self._connection.locate, keeps_events=True)
+        except ModelError as error:
+            if error.cause:
+                self._report(error)
+            return _reply_for(error)
+        except ConfigError as error:
+            self._report(error)
+            return failure(400, redact(str(error)))
+        except Exception as error:
+            return failure(400, redact(f"{type(error).__name__}: {error}"))
+        return _passed_on(sent.as_sent) if sent.as_sent else success(request, sent.reply)
+
+    def _report(self, error: Exception) -> None:
+        running = scope.current()
+        if running and running is not self._opener:  # a fixture's gateway outlives this test
+            running.hidden_errors.append(error)
+        else:
+            self.calls_not_made.append(error)
 
 
-def _embeddings(client: Client, request: Json) -> Json:
-    inputs = request["input"]
-    is_one = isinstance(inputs, str) or isinstance(inputs[0], int)  # a text, or a text's tokens
-    plain = {name: value for name, value in request.items() if name != "encoding_format"}
-    body = client._call("embeddings", {**plain, "input": [inputs] if is_one else inputs}).response
-    if request.get("encoding_format") != "base64":
-        return body
-    vectors = [row["embedding"] for row in body["data"]]
-    packed = [base64.b64encode(struct.pack(f"<{len(each)}f", *each)).decode() for each in vectors]
-    return {**body, "data": embedding_rows(packed)}
+def _reply_for(error: ModelError) -> HttpReply:
+    """The service's last reply, so that what gets tested is the app's own handling of it."""
+    last = error.reply
+    if not isinstance(last, HttpReply) or 300 <= last.status < 400:
+        return failure(502, str(error))
+    status, headers, body = _passed_on(last)
+    masked_body = redact(body.decode("utf-8", "replace")).encode()
+    return HttpReply(status, {**headers, **FINAL}, masked_body)
+
+
+def _passed_on(reply: HttpReply) -> HttpReply:
+    headers = {
+        name: redact(value)
+        for name, value in reply.headers.items()
+        if name.lower() not in _HEADERS_NOT_PASSED
+    }
+    return reply._replace(headers=headers)

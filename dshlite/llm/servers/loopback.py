@@ -9,36 +9,32 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
-from typing import Any, NamedTuple
+from typing import Any
 
-from ...dialects.openai_stream import Json, as_events
-from ..http.endpoint import CHAT, EMBEDDINGS, OWN_SERVER
+from ...dialects.shapes import Json
+from ...recordings import calls
+from ...recordings.calls import Reply, Request
+from ...redaction import OWN_SERVER
+from .. import own
+from ..bodies import HttpReply, encode_reply, parse_body
+from ..http.endpoint import CHAT, EMBEDDINGS
 
+FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
+_KINDS = {CHAT: calls.CHAT, EMBEDDINGS: calls.EMBEDDINGS}
 _LARGEST_REQUEST = 128 * 2**20
-_FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
+_MOST_THREADS_AWAITED = 10
+
+Responder = Callable[[str, Json, dict[str, str]], HttpReply]  # takes a kind, a body and headers
 
 
-class Outgoing(NamedTuple):
-    status: int
-    body: bytes
-    headers: Mapping[str, str]
+def success(request: Request, reply: Reply) -> HttpReply:
+    content_type, body = encode_reply(request, reply)
+    return HttpReply(200, {"Content-Type": content_type}, body)
 
 
-Responder = Callable[[str, Json, dict[str, str]], Outgoing]  # route, request, headers
-
-
-def success(body: Json, request: Json) -> Outgoing:
-    """`body` as JSON, or as a stream if the request asked for one."""
-    if request.get("stream") and body.get("choices"):
-        return Outgoing(200, as_events(body, request), {"Content-Type": "text/event-stream"})
-    return Outgoing(200, json.dumps(body).encode(), {})
-
-
-def failure(
-    status: int, message: str, headers: Mapping[str, str] = _FINAL, code: object = None
-) -> Outgoing:
-    body = json.dumps({"error": {"message": message, "type": "error", "code": code}})
-    return Outgoing(status, body.encode(), headers)
+def failure(status: int, message: str, headers: Mapping[str, str] = FINAL) -> HttpReply:
+    body = json.dumps({"error": {"message": message, "type": "error", "code": None}})
+    return HttpReply(status, headers, body.encode())
 
 
 class Loopback:
@@ -48,7 +44,7 @@ class Loopback:
     about it is applied to a later server on the same port.
     """
 
-    def __init__(self, respond: Responder) -> None:
+    def __init__(self, respond: Responder, callers: own.Callers | None = None) -> None:
         self.respond = respond
         self.closed = threading.Event()
         self.base = f"{OWN_SERVER}{secrets.token_hex(12)}/v1"
@@ -58,9 +54,11 @@ class Loopback:
         self._serving: dict[socket.socket, threading.Thread] = {}
         self._acceptor = threading.Thread(target=self._accept, name="dshlite-server", daemon=True)
         self._acceptor.start()
+        own.servers[self.base] = callers
 
     def close(self) -> None:
         self.closed.set()
+        own.servers.pop(self.base, None)
         # Closing a listener does not wake its accept() on every system, but a connection does.
         with suppress(OSError), socket.socket() as knock:
             knock.connect(self._address)
@@ -70,7 +68,7 @@ class Loopback:
         for connection in serving:
             with suppress(OSError):
                 connection.shutdown(socket.SHUT_RDWR)
-        for thread in list(serving.values())[:10]:
+        for thread in list(serving.values())[:_MOST_THREADS_AWAITED]:
             thread.join(0.05)  # one that is still waiting for a model is left to finish
 
     def _accept(self) -> None:
@@ -97,10 +95,12 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_POST(self) -> None:
-        status, body, headers = self._reply()
-        self.send_response(status)
-        for name, value in {"Content-Type": "application/json", **headers}.items():
+        status, headers, body = self._reply()
+        self.send_response_only(status)
+        for name, value in headers.items():
             self.send_header(name, value)
+        if "content-type" not in map(str.lower, headers):
+            self.send_header("Content-Type", "application/json")
         self.send_header("Content-Length", str(len(body)))
         self.send_header("Connection", "close")
         self.end_headers()
@@ -108,24 +108,21 @@ class _Handler(BaseHTTPRequestHandler):
 
     do_GET = do_POST
 
-    def _reply(self) -> Outgoing:
+    def _reply(self) -> HttpReply:
         size = self.headers.get("Content-Length", "0")
         if not size.isdecimal() or int(size) > _LARGEST_REQUEST:
             return failure(413, f"a request may hold {_LARGEST_REQUEST >> 20} MB at most")
         data = self.rfile.read(int(size))
         path = self.path.partition("?")[0]
-        route = next((route for route in (CHAT, EMBEDDINGS) if path.endswith(route)), None)
-        if not route or not path.startswith(self.server.base + "/") or self.server.closed.is_set():
+        kind = next((kind for route, kind in _KINDS.items() if path.endswith(route)), None)
+        if not kind or not path.startswith(self.server.base + "/") or self.server.closed.is_set():
             return failure(
                 404, f"only POST {CHAT} and {EMBEDDINGS} are served, under the given URL"
             )
-        try:
-            request = json.loads(data)
-        except (ValueError, RecursionError):
-            request = None
+        _, request = parse_body(data)
         if not isinstance(request, dict):
             return failure(400, "the body must be a JSON object, sent with a Content-Length")
-        reply: Outgoing = self.server.respond(route, request, dict(self.headers))
+        reply: HttpReply = self.server.respond(kind, request, dict(self.headers))
         return reply
 
     def log_message(self, format: str, *args: Any) -> None:

@@ -1,0 +1,180 @@
+"""The path of every model call, whether `Client`, the gateway or an app's own SDK makes it.
+
+Before the network come the recordings and the budget. After it come the budget, the recordings,
+the trace, and the open `capture()` blocks.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from itertools import count
+from typing import TYPE_CHECKING
+
+from ..answer import Answer, tokens_in
+from ..dialects.shapes import Json, usage_of
+from ..dialects.wire import answer_of
+from ..errors import ConfigError, ModelError
+from ..recordings import streams
+from ..recordings.calls import (
+    CHAT,
+    EMBEDDINGS,
+    NOBODY,
+    Owner,
+    Reply,
+    Request,
+    masked,
+    without_files,
+)
+from ..redaction import KEY_MARK, redact
+from ..trace import following, scope
+from . import session
+
+if TYPE_CHECKING:  # a run without recordings does not load them
+    from ..recordings.write import Writer
+
+__tracebackhide__ = True
+
+_BYTES_PER_TOKEN = 4  # to keep a budget when the service reports no usage
+_numbers = count()
+
+
+class Exchange:
+    """One call. Make it in the caller's context; it may be ended from any thread."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.number = next(_numbers)  # the order in which calls began
+        self.reply = Reply(None)
+        self.answer = Answer()
+        self.facts: Json = {"url": None, "attempts": []}  # for the call's record in the trace
+        self.session = session.current()
+        self.session.has_seen_a_call = True
+        self._scope = scope.current()
+        self._owner = _owner_of(self._scope, self.session.case_file)
+        self._hidden_errors = self._scope.hidden_errors if self._scope else []
+        self._blocks = following.open_blocks() if request.kind == CHAT else []
+        self._writer: Writer | None = None
+        self._started = time.monotonic()
+
+    def play(self) -> bool:
+        """End the exchange with a recorded reply if one is to be used. Offline, a miss raises."""
+        recordings = self.session.recordings()
+        if recordings.player:
+            played = recordings.player.play(self.request, self._owner)
+        elif recordings.writer:
+            self._writer = recordings.writer
+            self._await_end_of_owner(recordings.writer)
+            played = recordings.writer.begin(self.request, self._owner)
+        else:
+            return False
+        if played is None:
+            return False
+        self.request = played.request
+        self.facts.update(recorded=True, loose=played.is_loose)
+        self.facts.update(ignore=played.ignore, now=played.now)
+        self._take(played.reply, 0.0, None)
+        self._publish()
+        return True
+
+    def require_budget(self) -> None:
+        try:
+            self.session.budget.require_some_left()
+        except ModelError:
+            self.facts["over_budget"] = True
+            raise
+
+    def spend(self, reply: Reply) -> None:
+        if self.session.budget.limit is None:
+            return
+        tokens = tokens_in(usage_of(reply.body))
+        if not tokens:
+            said = "" if self.request.kind == EMBEDDINGS else reply.body
+            text = json.dumps([without_files(self.request.body), said], ensure_ascii=False)
+            tokens = len(text.encode("utf-8", "replace")) // _BYTES_PER_TOKEN
+        self.session.budget.spend(tokens)
+
+    def succeed(self, reply: Reply, latency: float, time_to_first_token: float | None) -> None:
+        """End the exchange with the service's reply."""
+        self._take(reply, latency, time_to_first_token)
+        if self._writer:
+            now = self._writer.keep(self.request, reply, self._owner)
+            self.facts.update(ignore=self._writer.rules, now=now)
+        self._publish()
+
+    def fail(self, error: BaseException) -> None:
+        self._trace(redact(str(error)) or type(error).__name__)
+
+    def keep_from_being_swallowed(self, error: Exception) -> None:
+        """Make the caller's test an error, whatever the app does about `error`."""
+        self._hidden_errors.append(error)
+
+    def _await_end_of_owner(self, writer: Writer) -> None:
+        running, owner, run = self._scope, self._owner, self.session
+
+        def end(outcome: str) -> None:
+            try:
+                writer.end(owner, outcome)
+            except ConfigError as error:
+                run.remark("fault", str(error))
+
+        if running and owner.name:
+            running.on_end.append(end)
+
+    def _take(self, reply: Reply, latency: float, time_to_first_token: float | None) -> None:
+        self.reply = reply
+        if self.request.kind != EMBEDDINGS:
+            self.answer = answer_of(self.request.dialect, reply.body)
+            self.answer.request = self.request.body
+            self.answer.latency = latency
+            self.answer.time_to_first_token = time_to_first_token
+
+    def _publish(self) -> None:
+        self._trace(error=None)
+        for block in self._blocks:
+            block.observe(self)
+
+    def _trace(self, error: str | None) -> None:
+        if self._scope is None:
+            return
+        request, first_token = self.request, self.answer.time_to_first_token
+        has_answer = self.reply.body is not None and request.kind != EMBEDDINGS
+        response, events = masked(self.reply) if has_answer else self.reply
+        if_any = {
+            "fixture": self._owner.fixture,
+            "default_model": request.model.is_default,
+            "streams": request.streams,
+            "stream": events and streams.packed(events),
+            "time_to_first_token": first_token and round(first_token, 4),
+            **self.facts,
+        }
+        self._scope.record(
+            "call",
+            kind=request.kind,
+            dialect=request.dialect,
+            model=request.model.name,
+            url=if_any.pop("url"),
+            request=without_files(request.body),
+            response=response,
+            answer=redact(str(self.answer), KEY_MARK) if has_answer else None,
+            latency=round(time.monotonic() - self._started, 4),
+            usage=usage_of(response),
+            attempts=if_any.pop("attempts"),
+            error=error,
+            **{name: value for name, value in if_any.items() if value},
+        )
+
+
+# The scopes that were open when this process was forked. Their calls get no owner here, or parent
+# and child would overwrite each other's recordings in that owner's file.
+_inherited: set[scope.Scope | None] = set()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: _inherited.add(scope.current()))
+
+
+def _owner_of(running: scope.Scope | None, case_file: str | None) -> Owner:
+    name = running.owner if running and running not in _inherited else None
+    if not (running and name):
+        return NOBODY
+    return Owner(name, None, case_file) if running.test else Owner(None, name, case_file)

@@ -1,0 +1,127 @@
+"""A model call as values: who made it, the request and the reply."""
+
+from __future__ import annotations
+
+import re
+import struct
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from ..dialects.embeddings import embeddings_body, texts_in, vectors_in
+from ..dialects.pieces import rewrite
+from ..dialects.shapes import Event, Json
+from ..dialects.wire import assemble
+from ..redaction import KEY_MARK, redact
+
+CHAT, JUDGE, EMBEDDINGS = "chat", "judge", "embeddings"
+OPENAI = "openai"  # the dialect of our own client
+# What reading a body of the wrong shape may raise.
+MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error)
+
+_FILE_FIELDS = ("data", "bytes", "images", "file_data")  # where the dialects put bare base64
+_SHORTEST_FILE = 256
+
+
+class Owner(NamedTuple):
+    """The test, case or fixture that made a call. Outside all of them, every field is None."""
+
+    test: str | None = None
+    fixture: str | None = None
+    case_file: str | None = None  # under `eval`, since every case file may have a `case-1`
+
+    @property
+    def name(self) -> str | None:
+        return self.test or self.fixture
+
+
+NOBODY = Owner()
+
+
+class Model(NamedTuple):
+    name: str | None
+    is_default: bool = False  # the code did not name it
+    must_match: bool = True  # or else the variable that named it may be unset offline
+
+
+class Request(NamedTuple):
+    kind: str  # CHAT, JUDGE or EMBEDDINGS
+    body: Json
+    model: Model
+    dialect: str = OPENAI
+    streams: bool = False
+
+    @property
+    def is_for_vectors(self) -> bool:
+        """Whether it can be split into one request for each text."""
+        return self.kind == EMBEDDINGS and self.dialect == OPENAI
+
+    def with_model(self, name: str | None) -> Request:
+        body = {**self.body, "model": name} if "model" in self.body else self.body
+        return self._replace(body=body, model=self.model._replace(name=name))
+
+
+class Reply(NamedTuple):
+    body: Any  # whole, also if it was streamed
+    events: list[Event] | None = None  # of a stream that an app read, and must get again
+
+    @classmethod
+    def of_stream(cls, dialect: str, events: list[Event]) -> Reply:
+        return cls(assemble(dialect, events), events)
+
+
+def masked(reply: Reply) -> Reply:
+    """The reply as it may be stored, with a mark for each key on which a leak check still fails."""
+
+    def without_keys(text: str) -> str:
+        return str(redact(text, KEY_MARK))
+
+    events = reply.events and rewrite(reply.events, without_keys)
+    return Reply(rewrite(reply.body, without_keys), events)
+
+
+def split(request: Request) -> list[Request]:
+    """Texts are embedded in batches that depend on which test came first, so each counts alone."""
+    if not request.is_for_vectors:
+        return [request]
+    return [request._replace(body={**request.body, "input": t}) for t in texts_in(request.body)]
+
+
+def split_with_reply(request: Request, reply: Reply) -> Iterator[tuple[Request, Reply]]:
+    if not request.is_for_vectors:
+        yield request, masked(reply)
+        return
+    parts = split(request)
+    for part, vector in zip(parts, vectors_in(reply.body, len(parts))):
+        yield part, vector_reply(vector)
+
+
+def vector_reply(vector: list[float]) -> Reply:
+    return Reply({"embedding": vector})
+
+
+def joined(request: Request, replies: list[Reply]) -> Reply:
+    """The reply to `request`, from those to the parts that `split` made of it."""
+    if not request.is_for_vectors:
+        return replies[0]
+    return Reply(embeddings_body([reply.body["embedding"] for reply in replies], request.body))
+
+
+def without_files(value: Any, field: str = "") -> Any:
+    """A copy of a request's body in which a digest stands for each inline image or file."""
+    if isinstance(value, dict):
+        return {name: without_files(item, name) for name, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [without_files(item, field) for item in value]
+    if not isinstance(value, str):
+        return value
+    if value.startswith("data:") and ";base64," in value[:100]:
+        return f"{value.partition(';base64,')[0]};{_digest_of_file(value)}"
+    may_be_file = field in _FILE_FIELDS and len(value) >= _SHORTEST_FILE
+    if may_be_file and re.fullmatch(r"[\w+/=-]+", value, re.ASCII):
+        return _digest_of_file(value)
+    return value
+
+
+def _digest_of_file(text: str) -> str:
+    return f"sha256,{sha256(text.encode('utf-8', 'replace')).hexdigest()[:32]}"

@@ -1,0 +1,110 @@
+"""What one file of recordings should hold, given the calls that this run has made so far."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..dialects.shapes import get
+from ..dialects.volatile import same_reply
+from ..dialects.wire import answer_of
+from .calls import EMBEDDINGS
+from .library import Match
+from .recording import Recording
+
+# A file is written anew after each call, until that would cost too much for one more call.
+_SAVED_FOR_EACH_UNSAVED = 16
+
+
+class _Call(NamedTuple):
+    new: Recording
+    old: Recording | None  # which the new one would replace
+    says_the_same: bool
+
+
+class Draft:
+    """New calls are added at once, but they replace old ones only when their owner has ended.
+
+    A conversation whose first turn was replaced, and whose second was not, could not be played.
+    """
+
+    def __init__(self, old: list[Recording], may_replace: bool) -> None:
+        self.old = old
+        self.files = {recording.file for recording in old if recording.file}  # that hold `saved`
+        self.may_replace = may_replace
+        self.lacks_a_reply = False  # to the owner's latest call
+        self.has_passed = False
+        self.saved = old
+        self._calls: list[_Call] = []
+        self._calls_saved = 0
+
+    def add(self, new: Recording, match: Match | None) -> None:
+        if match is None:
+            self._calls.append(_Call(new, None, False))
+        else:
+            self._calls.append(_Call(new, match.recording, _says_the_same(new, match)))
+
+    def is_due(self) -> bool:
+        unsaved = len(self._calls) - self._calls_saved
+        return unsaved * _SAVED_FOR_EACH_UNSAVED >= len(self.saved)
+
+    def mark_saved(self, contents: list[Recording]) -> None:
+        self.saved, self._calls_saved = contents, len(self._calls)
+
+    def drop_unused(self) -> list[Recording]:
+        """Forget the old recordings that no call of this run has asked for, and return them."""
+        used = {call.old for call in self._calls}
+        unused = [recording for recording in self.old if recording not in used]
+        self.old = [recording for recording in self.old if recording in used]
+        return unused
+
+    def contents(self) -> list[Recording]:
+        """The old recordings in their order, with each new one after the call that preceded it."""
+        replacements = self._replacements() if self.may_replace else {}
+        followers: dict[Recording | None, list[Recording]] = {}
+        previous = None
+        for call in self._calls:
+            if call.old:
+                previous = call.old
+            else:
+                followers.setdefault(previous, []).append(call.new)
+        contents = followers.get(None, [])
+        for recording in self.old:
+            contents += [replacements.get(recording, recording), *followers.get(recording, ())]
+        return contents
+
+    def _replacements(self) -> dict[Recording, Recording]:
+        """A reply that says the same is left alone, so that its file does not change.
+
+        Unless a new request follows it: that may quote the new reply's IDs or signatures.
+        """
+        replacements = {}
+        precedes_a_new_request = False
+        for new, old, says_the_same in reversed(self._calls):
+            if old is None:
+                precedes_a_new_request = True
+            elif precedes_a_new_request or not says_the_same:
+                replacements[old] = new
+        return replacements
+
+
+def _says_the_same(new: Recording, match: Match) -> bool:
+    old = match.recording
+    is_stored_alike = (
+        new.ignore == old.ignore
+        and new.request.model.is_default == old.request.model.is_default
+        and (new.reply.events is None) == (old.reply.events is None)
+    )
+    if not is_stored_alike:
+        return False
+    if new.reply == match.reply:
+        return True
+    if new.request.kind == EMBEDDINGS or (not new.owner.test and _may_be_quoted(new)):
+        return False
+    return same_reply(new.request.dialect, new.reply.body, match.reply.body)
+
+
+def _may_be_quoted(recording: Recording) -> bool:
+    """Whether a test's request may name a fixture's reply, or hold its signatures."""
+    body = recording.reply.body
+    answer = answer_of(recording.request.dialect, body)
+    return get(body, "object") == "response" or bool(answer.tool_calls or answer.reasoning)

@@ -1,0 +1,187 @@
+"""Find the recording that answers a request."""
+
+from __future__ import annotations
+
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+from itertools import islice
+from typing import NamedTuple
+
+from ..dialects.pieces import rewrite
+from ..errors import ConfigError
+from ..text.display import listing
+from .calls import EMBEDDINGS, NOBODY, Model, Owner, Reply, Request
+from .ignoring import NOW, Outline, Rules, outline, times_agree, with_new_ids
+from .now import current_among
+from .recording import Recording, key_of, stable
+
+# Calls come in about the order in which they were recorded, so the best of many similar
+# recordings is among the next few. Looking at all would take quadratic time.
+_NEXT_FEW = 50
+
+_ByOwner = dict[Owner, list[Recording]]
+
+
+class Wanted:
+    """A request that is looked for, with what each set of rules makes of it."""
+
+    def __init__(self, request: Request, run_started: float) -> None:
+        self.request = stable(request)
+        self._run_started = run_started
+        self._outlines = {(): Outline(self.request.body, [], [])}
+
+    def outline(self, rules: Rules) -> Outline:
+        if rules not in self._outlines:
+            self._outlines[rules] = outline(self.request.body, rules)
+        return self._outlines[rules]
+
+    @cached_property
+    def now(self) -> list[str]:
+        """Its dates and times that are current."""
+        return current_among(self.outline((NOW,)).times, self._run_started)
+
+
+class Match(NamedTuple):
+    recording: Recording
+    reply: Reply  # with the request's own IDs in it
+    is_loose: bool  # the requests differ in something that is ignored
+
+
+class Library:
+    """Hands out recordings. Each owner gets each of them once, in the order of recording."""
+
+    def __init__(self, recordings: Iterable[Recording]) -> None:
+        self.recordings = list(recordings)
+        self._shelves: dict[tuple[Rules, str], _ByOwner] = {}
+        for recording in self.recordings:
+            self._shelve(recording)
+        self._rule_sets = sorted({rules for rules, _ in self._shelves})  # the exact one first
+        self._queues: dict[tuple[object, ...], deque[Recording]] = {}
+        self._taken: set[tuple[Owner, Recording]] = set()
+        self._lock = threading.Lock()
+
+    def take(self, wanted: Wanted, owner: Owner, *, may_borrow: bool = True) -> Match | None:
+        """The owner's next reply. A new or renamed owner borrows those of the others."""
+        with self._lock:
+            match = self._take(wanted, owner, is_borrowing=False)
+            if match or not may_borrow or self.count(wanted, owner):
+                return match
+            return self._take(wanted, owner, is_borrowing=True)
+
+    def count(self, wanted: Wanted, owner: Owner | None = None) -> int:
+        """How many recordings of this owner, or of any, answer the request."""
+        fitting = set()
+        for rules, _, shelf in self._shelves_of(wanted):
+            for recording in _of_model(wanted.request.model, _flat(shelf, owner)):
+                if _fits(recording, wanted, rules):
+                    fitting.add(recording)
+        return len(fitting)
+
+    def _shelve(self, recording: Recording) -> None:
+        bodies = {(): recording.request.body}
+        if recording.ignore:
+            bodies[recording.ignore] = recording.outline.body
+        for rules, body in bodies.items():
+            shelf = self._shelves.setdefault((rules, key_of(recording.request, body)), {})
+            shelf.setdefault(recording.owner, []).append(recording)
+
+    def _shelves_of(self, wanted: Wanted) -> Iterator[tuple[Rules, str, _ByOwner]]:
+        for rules in self._rule_sets:
+            key = key_of(wanted.request, wanted.outline(rules).body)
+            if shelf := self._shelves.get((rules, key)):
+                yield rules, key, shelf
+
+    def _take(self, wanted: Wanted, owner: Owner, is_borrowing: bool) -> Match | None:
+        model = wanted.request.model
+        for rules, key, shelf in self._shelves_of(wanted):
+            place = (rules, key, owner, model, is_borrowing)
+            if place not in self._queues:
+                found = _lendable(shelf, owner) if is_borrowing else _flat(shelf, owner)
+                self._queues[place] = deque(_of_one_model(model, found))
+            if recording := self._best_of(self._queues[place], wanted, rules, owner):
+                if recording.request.kind != EMBEDDINGS:  # a vector serves any number of calls
+                    self._taken.add((_taker(owner, recording), recording))
+                return _match(recording, wanted, rules)
+        return None
+
+    def _best_of(
+        self, queue: deque[Recording], wanted: Wanted, rules: Rules, owner: Owner
+    ) -> Recording | None:
+        def is_free(recording: Recording) -> bool:
+            return (_taker(owner, recording), recording) not in self._taken
+
+        while queue and not is_free(queue[0]):
+            queue.popleft()
+        free = islice(filter(is_free, queue), _NEXT_FEW)
+        fitting = (recording for recording in free if _fits(recording, wanted, rules))
+        ids = wanted.outline(rules).ids
+        if not ids:
+            return next(fitting, None)
+        # An ID that is test data is the same again, and tells the recordings apart.
+        return max(fitting, key=lambda each: len(set(ids) & set(each.outline.ids)), default=None)
+
+
+def _taker(owner: Owner, recording: Recording) -> Owner:
+    """Version 1 kept the calls of all fixtures in one list, from which they take in turn."""
+    is_common = recording.version == 1 and recording.owner == NOBODY and not owner.test
+    return NOBODY if is_common else owner
+
+
+def _flat(shelf: _ByOwner, owner: Owner | None) -> list[Recording]:
+    if owner is not None:
+        return shelf.get(owner, [])
+    return [recording for recordings in shelf.values() for recording in recordings]
+
+
+def _lendable(shelf: _ByOwner, borrower: Owner) -> list[Recording]:
+    """The recordings of the other owners, those with the nearest names first."""
+    name = borrower.name or ""
+    last_part = name.rpartition(".")[2]
+
+    def pairs(text: str) -> set[tuple[str, str]]:
+        return set(zip(text, text[1:]))
+
+    def distance(lender: Owner) -> tuple[bool, int, str]:
+        is_of_another_sort = bool(lender.test) != bool(borrower.test)
+        theirs = lender.name or ""
+        return is_of_another_sort, len(pairs(name) ^ pairs(theirs)), theirs
+
+    namesakes = [lender for lender in shelf if (lender.name or "").endswith(last_part)]
+    lenders = dict.fromkeys([*namesakes[:_NEXT_FEW], *islice(shelf, _NEXT_FEW)])
+    return [recording for lender in sorted(lenders, key=distance) for recording in shelf[lender]]
+
+
+def _of_model(model: Model, recordings: list[Recording]) -> list[Recording]:
+    if not model.must_match:
+        recordings = [each for each in recordings if each.request.model.is_default] or recordings
+    same = [each for each in recordings if each.request.model.name == model.name]
+    return same if same or model.must_match else recordings
+
+
+def _of_one_model(model: Model, recordings: list[Recording]) -> list[Recording]:
+    recordings = _of_model(model, recordings)
+    names = sorted({repr(recording.request.model.name) for recording in recordings})
+    if len(names) > 1:
+        raise ConfigError(
+            f"offline, and this request was recorded with several models: {listing(names)}; "
+            "set DSH_MODEL, DSH_JUDGE_MODEL or DSH_EMBED_MODEL to one of them"
+        )
+    return recordings
+
+
+def _fits(recording: Recording, wanted: Wanted, rules: Rules) -> bool:
+    if NOW not in rules:
+        return True
+    return times_agree(recording.outline, recording.now, wanted.outline(rules), wanted.now)
+
+
+def _match(recording: Recording, wanted: Wanted, rules: Rules) -> Match:
+    if not rules:
+        return Match(recording, recording.reply, is_loose=False)
+    pairs = zip(recording.outline.ids, wanted.outline(rules).ids)
+    change = partial(with_new_ids, new_ids={old: new for old, new in pairs if old != new})
+    body, events = recording.reply
+    reply = Reply(rewrite(body, change), events and rewrite(events, change))
+    return Match(recording, reply, is_loose=True)

@@ -1,0 +1,52 @@
+"""One stored call, and the form of a request by which it is found."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from typing import Any
+
+from ..dialects.shapes import Json
+from ..dialects.volatile import without_volatile
+from ..redaction import KEY_MARK, MASK, redact
+from .calls import EMBEDDINGS, OPENAI, Owner, Reply, Request, without_files
+from .ignoring import Outline, Rules, outline
+
+VERSION = 2
+
+
+@dataclass(eq=False)
+class Recording:
+    owner: Owner
+    request: Request  # as `stable` gives it
+    reply: Reply
+    ignore: Rules = ()
+    now: Sequence[str] = ()  # the request's dates and times that were current when it was made
+    file: str | None = None  # None if it is new, or comes from a trace
+    version: int = VERSION
+
+    @cached_property
+    def outline(self) -> Outline:
+        return outline(self.request.body, self.ignore)
+
+
+def stable(request: Request) -> Request:
+    """A copy without keys, files, the model's name, and what changes from run to run."""
+    body = without_volatile(redact(without_files(request.body)))
+    body.pop("model", None)
+    return request._replace(body=body)
+
+
+def key_of(request: Request, body: Json) -> str:
+    """Equal for requests that one recording answers. `body` is the request's, or its outline."""
+    # Only in OpenAI's dialect can a whole reply be played as a stream.
+    streams = request.streams and request.dialect != OPENAI
+    text = json.dumps([request.dialect, request.kind == EMBEDDINGS, streams, body], sort_keys=True)
+    return text.replace(KEY_MARK, MASK)  # a prompt may quote a stored reply
+
+
+def digest(value: Any) -> str:
+    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
