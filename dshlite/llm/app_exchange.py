@@ -6,7 +6,6 @@ import json
 import time
 from functools import lru_cache
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from ..dialects.routes import Route
 from ..dialects.shapes import Json
@@ -46,7 +45,7 @@ def app_exchange(route: Route, url: str, body: Json) -> AppExchange | None:
 def refuse(url: str, reason: str) -> LocalReply:
     """Keep a call that cannot be played from the network."""
     call = AppExchange(Request(CHAT, {}, Model(None)), url, is_for_fake_model=False)
-    headline = f"offline, and {reason}: {urlsplit(keep_url_secrets(url)).path}"
+    headline = f"offline, and {reason}: {_shown(url)}"
     fix = "replace that call with a mock, or leave its test out of offline runs"
     return call.refuse(ModelError(f"{headline}\n  fix: {fix}", cause=headline))
 
@@ -56,8 +55,8 @@ class AppExchange:
 
     def __init__(self, request: Request, url: str, is_for_fake_model: bool) -> None:
         self._exchange = Exchange(request)
-        address = _shown(url.partition("?")[0])
-        self._exchange.facts.update(url=address, path=urlsplit(address).path, captured=True)
+        self._exchange.goes_to(_shown(url))
+        self._exchange.facts["captured"] = True
         self._exchange.session.remark("note", _PROMPTS_ARE_STORED)
         self._is_for_fake_model = is_for_fake_model
         self._sent = time.monotonic()
@@ -128,4 +127,6 @@ class AppExchange:
         return reply
 
 
-_shown = lru_cache(maxsize=64)(keep_url_secrets)
+@lru_cache(maxsize=64)
+def _shown(url: str) -> str:
+    return keep_url_secrets(url).partition("?")[0]

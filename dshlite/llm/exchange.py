@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import time
 from itertools import count
 from typing import TYPE_CHECKING
@@ -61,14 +62,13 @@ class Exchange:
     def play(self) -> bool:
         """End the exchange with a recorded reply if one is to be used. Offline, a miss raises."""
         recordings = self.session.recordings()
+        played = None
         if recordings.player:
             played = recordings.player.play(self.request, self._owner)
         elif recordings.writer:
             self._writer = recordings.writer
             self._await_end_of_owner(recordings.writer)
             played = recordings.writer.begin(self.request, self._owner)
-        else:
-            return False
         if played is None:
             return False
         self.request = played.request
@@ -77,6 +77,10 @@ class Exchange:
         self._take(played.reply, 0.0, None)
         self._publish()
         return True
+
+    def goes_to(self, shown_url: str) -> None:
+        path = re.sub(r"^\w+://[^/]*", "", shown_url).partition("?")[0]
+        self.facts.update(url=shown_url, path=path)
 
     def require_budget(self) -> None:
         try:
@@ -111,16 +115,17 @@ class Exchange:
         self._hidden_errors.append(error)
 
     def _await_end_of_owner(self, writer: Writer) -> None:
-        running, owner, run = self._scope, self._owner, self.session
+        running, owner = self._scope, self._owner
+        if not (running and owner.name):
+            return
 
         def end(outcome: str) -> None:
             try:
                 writer.end(owner, outcome)
             except ConfigError as error:
-                run.remark("fault", str(error))
+                running.record("note", level="fault", text=str(error))
 
-        if running and owner.name:
-            running.on_end.append(end)
+        running.on_end.append(end)
 
     def _take(self, reply: Reply, latency: float, time_to_first_token: float | None) -> None:
         self.reply = reply

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 from ..answer import Answer
 from ..errors import ConfigError, ModelError
@@ -69,7 +68,7 @@ def _post(
     exchange: Exchange, endpoint: Endpoint, payload: bytes, timeout: float | None
 ) -> tuple[Received, float, float]:
     """The reply, and when the attempt that got it began and ended."""
-    exchange.facts.update(url=endpoint.shown, path=urlsplit(endpoint.shown).path)
+    exchange.goes_to(endpoint.shown)
     exchange.require_budget()
     try:
         from .http import transport

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+import json
+import re
 from typing import NamedTuple
 
-from ..dialects.shapes import get
 from ..dialects.volatile import same_reply
-from ..dialects.wire import answer_of
 from .calls import EMBEDDINGS
 from .library import Match
 from .recording import Recording
@@ -32,6 +32,7 @@ class Draft:
         self.files = {recording.file for recording in old if recording.file}  # that hold `saved`
         self.may_replace = may_replace
         self.lacks_a_reply = False  # to the owner's latest call
+        self.has_ended = False
         self.has_passed = False
         self.saved = old
         self._calls: list[_Call] = []
@@ -106,5 +107,5 @@ def _says_the_same(new: Recording, match: Match) -> bool:
 def _may_be_quoted(recording: Recording) -> bool:
     """Whether a test's request may name a fixture's reply, or hold its signatures."""
     body = recording.reply.body
-    answer = answer_of(recording.request.dialect, body)
-    return get(body, "object") == "response" or bool(answer.tool_calls or answer.reasoning)
+    is_signed = re.search("signature|encrypted", json.dumps(body), re.IGNORECASE)
+    return recording.request.dialect == "responses" or bool(is_signed)

@@ -10,6 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..dialects.pieces import rewrite
+from ..dialects.shapes import Json
 from ..errors import ConfigError
 from ..text.display import listing
 from .calls import EMBEDDINGS, NOBODY, Model, Owner, Reply, Request
@@ -30,7 +31,7 @@ class Wanted:
     def __init__(self, request: Request, run_started: float) -> None:
         self.request = stable(request)
         self._run_started = run_started
-        self._outlines = {(): Outline(self.request.body, [], [])}
+        self._outlines: dict[Rules, Outline] = {(): Outline(self.request.body, [], [])}
 
     def outline(self, rules: Rules) -> Outline:
         if rules not in self._outlines:
@@ -80,7 +81,7 @@ class Library:
         return len(fitting)
 
     def _shelve(self, recording: Recording) -> None:
-        bodies = {(): recording.request.body}
+        bodies: dict[Rules, Json] = {(): recording.request.body}
         if recording.ignore:
             bodies[recording.ignore] = recording.outline.body
         for rules, body in bodies.items():

@@ -7,7 +7,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice, zip_longest
-from os.path import commonprefix
 from typing import Any
 
 from ..checks.result import explain
@@ -150,8 +149,10 @@ def _differences(then: Any, now: Any, path: str) -> Iterator[tuple[str, Any, Any
 
 
 def _shown(then: Any, now: Any) -> str:
-    are_texts = isinstance(then, str) and isinstance(now, str)
-    start = len(commonprefix([then, now])) if are_texts else 0
+    start = 0
+    if isinstance(then, str) and isinstance(now, str):
+        unlike = (index for index, (old, new) in enumerate(zip_longest(then, now)) if old != new)
+        start = next(unlike, 0)
     return f"recorded {_quoted(then, start)}, now {_quoted(now, start)}"
 
 

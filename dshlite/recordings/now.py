@@ -9,10 +9,11 @@ import time
 from collections.abc import Iterable
 from datetime import datetime, timedelta, timezone
 
-_MONTHS = (
-    "January February March April May June July August September October November December"
-).split()
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
+_MONTHS = [
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+]
+_WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 _CHINESE_WEEKDAYS = "一二三四五六日"
 _SLACK = 120  # seconds; a prompt may have been built at import, or have rounded the time
 

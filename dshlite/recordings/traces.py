@@ -41,7 +41,11 @@ def read_calls(path: Path, case_file: str | None) -> list[Recording]:
         elif _is_answered_call(record) and run not in second_looks:
             for recording in _read_call(record, headers[run], case_file, path):
                 request = recording.request
-                call = (recording.owner, request.model.name, key_of(request, recording.outline.body))
+                call = (
+                    recording.owner,
+                    request.model.name,
+                    key_of(request, recording.outline.body),
+                )
                 if call not in latest or latest[call][0] != run:
                     latest[call] = (run, [])
                 latest[call][1].append(recording)

@@ -56,7 +56,8 @@ class Writer:
         """Note that a call starts. With --missing-only, return its reply if it is recorded."""
         if owner.name and not request.is_for_vectors:
             with self._lock:
-                self._draft_of(owner).lacks_a_reply = True
+                draft = self._draft_of(owner)
+                draft.lacks_a_reply, draft.has_ended = True, False
         if not self._missing_only:
             return None
         found = []
@@ -72,7 +73,7 @@ class Writer:
 
     def keep(self, request: Request, reply: Reply, owner: Owner) -> list[str]:
         """Store a live call. Return the request's dates and times that are ignored as current."""
-        now = []
+        now: list[str] = []
         for part, its_reply in split_with_reply(request, reply):
             wanted, keeper = self._wanted(part), _keeper(part, owner)
             self._suggest_rules(wanted)
@@ -86,7 +87,9 @@ class Writer:
     def end(self, owner: Owner, outcome: str) -> None:
         """Let an owner's new replies replace its old ones, unless the service let it down."""
         with self._lock:
-            if draft := self._drafts.get(owner):
+            draft = self._drafts.get(owner)
+            if draft and not draft.has_ended:  # each of its calls asks to be told
+                draft.has_ended = True
                 draft.has_passed = outcome == "passed"
                 draft.may_replace = draft.has_passed or not draft.lacks_a_reply
                 self._save(draft)

@@ -63,8 +63,6 @@ def test_a_refusal_is_an_answer():
         ok(None),
         ok(" \n"),
         ok("<think>and so on"),
-        then_close(STREAM_HEAD + event(content="Half")),
-        then_close(STREAM_HEAD + event(content="Half") + event(content=" more")[:-9]),
     ],
 )
 def test_an_empty_or_cut_answer_is_truncated(reply):
@@ -102,6 +100,8 @@ def test_a_cut_answer_can_be_asked_for():
         (STREAM_HEAD + event(content="A") + b'data: {"error": "no memory"}\n\n' + DONE, "memory"),
         (STREAM_HEAD + b"data: not json\n\n", "malformed"),
         (STREAM_HEAD + b": keep-alive\n\n", "no choices"),
+        (then_close(STREAM_HEAD + event(content="Half")), "stream ended before"),
+        (then_close(STREAM_HEAD + event(content="A") + event(content="B")[:-9]), "ended before"),
         (then_close(ok()[:-3]), "connection was lost"),
         (then_close(b"not HTTP\r\n"), "connection was lost"),
     ],

@@ -12,8 +12,8 @@ from typing import Any, Optional, Union
 
 from ...answer import ToolCall
 from ...dialects.embeddings import embeddings_body, texts_in
-from ...dialects.shapes import Json
 from ...dialects.openai import turn_of
+from ...dialects.shapes import Json
 from ...recordings import calls
 from ...recordings.calls import Model, Request
 from ...text.display import excerpt
@@ -119,7 +119,9 @@ class FakeModel:
             "usage": _usage(texts, reply.content) if reply.usage is None else dict(reply.usage),
         }
         streams = bool(request.get("stream"))
-        return success(Request(calls.CHAT, request, Model(None), streams=streams), calls.Reply(body))
+        return success(
+            Request(calls.CHAT, request, Model(None), streams=streams), calls.Reply(body)
+        )
 
     def _next_reply(self, texts: list[str]) -> Reply:
         fragment = self._fragment_in(texts)
