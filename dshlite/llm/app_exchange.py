@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..dialects.routes import Route
 from ..dialects.shapes import Json
-from ..dialects.wire import error_in, is_stream, read_events
+from ..dialects.wire import answer_of, error_in, is_stream, read_events
 from ..errors import DshliteError, ModelError
 from ..recordings.calls import CHAT, MALFORMED, Model, Reply, Request
 from ..redaction import keep_url_secrets
@@ -85,7 +85,9 @@ class AppExchange:
         if self._exchange.request.streams:
             self._time_to_first_bytes = time.monotonic() - self._sent
 
-    def finish(self, status: int, content_type: str, body: bytes) -> None:
+    def finish(
+        self, status: int, content_type: str, body: bytes, broken_by: BaseException | None = None
+    ) -> None:
         """End with the decoded body, or as much of it as came. This never raises into the app."""
         if self._has_ended:
             return
@@ -93,10 +95,15 @@ class AppExchange:
         try:
             reply = self._read(status, content_type, body)
         except MALFORMED as error:
-            self.fail(error, status)
+            self.fail(broken_by or error, status)
             return
-        self._note_attempt(status, None)
         exchange.spend(reply)
+        if reported := error_in(reply.body):
+            broken_by = ValueError(f"the service failed while answering: {reported.message}")
+        self._note_attempt(status, broken_by)
+        if broken_by:
+            exchange.break_off(reply, broken_by, latency)
+            return
         try:
             exchange.succeed(reply, latency, self._time_to_first_bytes)
         except DshliteError as error:  # the recording cannot be written
@@ -104,16 +111,17 @@ class AppExchange:
 
     def fail(self, error: BaseException, status: int | None = None) -> None:
         if not self._has_ended:
-            self._note_attempt(status, str(error))
+            self._note_attempt(status, error)
             self._exchange.fail(error)
 
-    def _note_attempt(self, status: int | None, error: str | None) -> None:
+    def _note_attempt(self, status: int | None, error: BaseException | None) -> None:
         self._has_ended = True
         seconds = round(time.monotonic() - self._sent, 4)
-        self._exchange.facts["attempts"] = [{"status": status, "error": error, "seconds": seconds}]
+        attempt = {"status": status, "error": error and str(error), "seconds": seconds}
+        self._exchange.facts["attempts"] = [attempt]
 
     def _read(self, status: int, content_type: str, body: bytes) -> Reply:
-        """Raises `ValueError` if the reply holds no answer."""
+        """Raises one of `MALFORMED` if the reply holds no answer."""
         request, is_success = self._exchange.request, 200 <= status < 300
         text = ""
         if is_success and is_stream(content_type):
@@ -121,10 +129,19 @@ class AppExchange:
         else:
             text, parsed = parse_body(body)
             reply = Reply(parsed)
-        if not is_success or not reply.body or error_in(reply.body):
+        if not is_success or not reply.body or _is_only_an_error(request, reply):
             raise ValueError(f"HTTP {status}: {service_message(text, reply.body)}")
         require_readable(request, reply)
         return reply
+
+
+def _is_only_an_error(request: Request, reply: Reply) -> bool:
+    if not error_in(reply.body):
+        return False
+    try:
+        return answer_of(request.dialect, reply.body).is_blank
+    except MALFORMED:
+        return True
 
 
 @lru_cache(maxsize=64)

@@ -108,7 +108,12 @@ class Exchange:
         self._publish()
 
     def fail(self, error: BaseException) -> None:
-        self._trace(redact(str(error)) or type(error).__name__)
+        self._trace(_described(error))
+
+    def break_off(self, reply: Reply, error: BaseException, latency: float) -> None:
+        """End with the start of a stream, which an app may pass on as if it were the answer."""
+        self._take(reply, latency, None)
+        self._publish(_described(error))
 
     def keep_from_being_swallowed(self, error: Exception) -> None:
         """Make the caller's test an error, whatever the app does about `error`."""
@@ -135,8 +140,8 @@ class Exchange:
             self.answer.latency = latency
             self.answer.time_to_first_token = time_to_first_token
 
-    def _publish(self) -> None:
-        self._trace(error=None)
+    def _publish(self, error: str | None = None) -> None:
+        self._trace(error)
         for block in self._blocks:
             block.observe(self)
 
@@ -169,6 +174,10 @@ class Exchange:
             error=error,
             **{name: value for name, value in if_any.items() if value},
         )
+
+
+def _described(error: BaseException) -> str:
+    return redact(str(error)) or type(error).__name__
 
 
 # The scopes that were open when this process was forked. Their calls get no owner here, or parent

@@ -74,8 +74,9 @@ class Session:
         if running := scope.current():
             running.record("note", level=level, text=text)
 
-    def _advise(self, level: str, text: str) -> None:
-        if self in _implicit.values() and text not in self._remarks:  # that runner shows no notes
+    def advise(self, level: str, text: str) -> None:
+        """Add a note that is also printed under another runner, which shows no report."""
+        if self in _implicit.values() and text not in self._remarks:
             print(f"\ndshlite: {text}", file=sys.__stderr__)
         self.remark(level, text)
 
@@ -111,7 +112,7 @@ class Session:
 
             missing_only = self._missing_only or is_on("DSH_MISSING_ONLY")
             ignore = self._ignore or filter(None, (setting("DSH_IGNORE") or "").splitlines())
-            writer = Writer(self.record, self.case_file, ignore, missing_only, self._advise)
+            writer = Writer(self.record, self.case_file, ignore, missing_only, self.advise)
             return _Recordings(writer=writer)
         return _Recordings()
 
