@@ -17,6 +17,7 @@ from ...dialects.shapes import Json
 from ...recordings import calls
 from ...recordings.calls import Model, Request
 from ...text.display import excerpt
+from ...trace import scope
 from ..bodies import HttpReply
 from ..client import Client
 from ..messages import text, wire_tool_call
@@ -75,11 +76,15 @@ class FakeModel:
     def __enter__(self) -> FakeModel:
         if self._server is None or self._server.closed.is_set():
             self._server = Loopback(self._respond)
+            running = scope.current()
+            if not (running and running.test) and any(map(_has_an_order, self._scripts.values())):
+                _shared_in_order.add(self)
         return self
 
     def __exit__(self, *exception: object) -> None:
         if self._server and not self._server.closed.is_set():
             self._server.close()
+        _shared_in_order.discard(self)
 
     start, stop = __enter__, __exit__  # for setUpClass and addClassCleanup
 
@@ -152,6 +157,18 @@ class FakeModel:
         return HttpReply(200, {}, json.dumps({**body, "usage": _usage(texts, None)}).encode())
 
     Reply = Reply
+
+
+_shared_in_order: set[FakeModel] = set()
+
+
+def serves_tests_in_order() -> bool:
+    """Whether tests share a list of replies, so that each one's depends on which asks first."""
+    return bool(_shared_in_order)
+
+
+def _has_an_order(script: Any) -> bool:
+    return isinstance(script, list) and any(vars(reply) != vars(script[0]) for reply in script)
 
 
 def _script(script: Any) -> Any:
