@@ -31,8 +31,6 @@ if TYPE_CHECKING:
     from ..report.replay import Recorded
     from .replaying import Replay
 
-__all__ = ["Job", "exit_now"]
-
 
 class Job:
     """A command makes one, does its work inside `running`, and returns what `finish` gives.
@@ -90,8 +88,6 @@ class Job:
             self.interrupted = True
         finally:
             self._termination.interrupts = False
-
-    model_session = running
 
     def begin(self, name: str, planned: int, **facts: Any) -> Trace:
         """Open the trace. `facts` go into the run's own record."""

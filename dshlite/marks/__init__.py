@@ -59,11 +59,15 @@ def repeat(n: int, min_pass: int | None = None) -> Callable[[Marked], Marked]:
 
 
 def cases(
-    source: str | os.PathLike[str] | Iterable[Any], *, encoding: str = "utf-8"
+    source: str | os.PathLike[str] | Iterable[Any],
+    *,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
 ) -> Callable[[Callable[..., Any]], Any]:
     """Make one test of each row of a case file or list. The method takes the row as an argument.
 
     A relative path is looked for beside the test's file, then in the current folder.
+    `sheet` chooses among the sheets of a workbook.
     """
     from ..casefiles.row_tests import RowTests
 
@@ -76,7 +80,7 @@ def cases(
                 f"@cases marks a method, and {name} is a plain function; move it into a class, "
                 "or use pytest.mark.parametrize"
             )
-        return RowTests(method, source, encoding, _copy_marks)
+        return RowTests(method, source, encoding, _copy_marks, sheet)
 
     return mark
 

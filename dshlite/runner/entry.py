@@ -15,8 +15,6 @@ from .problems import describe_problem, hidden_causes
 if TYPE_CHECKING:
     from ..trace.records import Problem
 
-__all__ = ["Entry", "describe_problem", "write_errors"]
-
 _MOST_OUTPUT = 100_000
 
 
