@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
-from .contrasts import SURNAMES
-from .lexicon import FULL_WEIGHT, KNOWN, TITLES, WORD, Word
+from collections.abc import Container
 
-# A sentence's first word has a capital anyway; with one of these endings it is taken as ordinary.
+from .tables import KNOWN, is_unspaced
+from .word import FULL_WEIGHT, WORD, Word
+from .wordlists.chinese import SURNAMES, TITLES
+
 _ORDINARY_ENDINGS = ("ing", "ed", "ly", "ion", "ment", "ness", "ity", "nce", "ure")
 _SINGULAR_VERBS = ("is", "was", "has", "does")
+_AFTER_A_VERB = ("the", "a", "an", "your", "it", "us", "to", "on")
+_SHORTEST_HEADLINE = 5  # words
 
 
-def find_names(words: list[Word], unless_in: set[str]) -> list[int]:
+def find_names(words: list[Word], unless_in: Container[str] = ()) -> list[int]:
     """The indexes of the names among `words`, less those whose key is in `unless_in`."""
-    unknown = (i for i, word in enumerate(words) if word.weight and word.key not in unless_in)
-    names = [i for i in unknown if words[i].kind is WORD and _is_name(words, i)]
+    names = [
+        index
+        for index, word in enumerate(words)
+        if word.kind == WORD and word.key not in unless_in and _is_name(words, index)
+    ]
     return [] if names and _is_headline(words) else names
 
 
@@ -21,22 +28,26 @@ def _is_name(words: list[Word], index: int) -> bool:
     word, before, after = words[index], words[index - 1], words[index + 1]
     if word.text.islower():
         return False
-    if word.text.lower() == word.text:
+    if is_unspaced(word.text):
         return after.base in TITLES or (before.base in TITLES and word.base in SURNAMES)
-    if len(word.text) == 1:  # "plan A", "size M"
-        return word.text != "I" and (bool(before.weight) or after.base >= "\u2e80")
-    if word.weight < FULL_WEIGHT:
+    opens_clause = not before.weight
+    if len(word.text) == 1:  # "plan A", "size M", A座
+        is_letter = word.text.isupper() and word.text != "I"
+        return is_letter and (not opens_clause or is_unspaced(after.base))
+    if word.weight < FULL_WEIGHT or word.text.lower() == word.text:
         return False
-    if before.weight or not word.text.istitle():
-        return True
+    if opens_clause and word.text.istitle():  # it would have a capital anyway
+        return not _looks_ordinary(word, after)
+    return True
+
+
+def _looks_ordinary(word: Word, after: Word) -> bool:
     is_plural = word.text.endswith("s") and after.text not in _SINGULAR_VERBS
-    takes_object = after.base in ("the", "a", "an", "your", "it", "us", "to", "on")  # an order
-    return not (
-        word.base in KNOWN or word.base.endswith(_ORDINARY_ENDINGS) or is_plural or takes_object
-    )
+    is_command = after.base in _AFTER_A_VERB
+    return word.base in KNOWN or word.base.endswith(_ORDINARY_ENDINGS) or is_plural or is_command
 
 
 def _is_headline(words: list[Word]) -> bool:
     """In a text with Every Word Capitalised, a capital says nothing."""
-    cased = [word.text for word in words if word.weight >= FULL_WEIGHT and word.kind is WORD]
-    return len(cased) > 4 and all(text[:1].isupper() for text in cased)
+    full = [word.text for word in words if word.weight >= FULL_WEIGHT and word.kind == WORD]
+    return len(full) >= _SHORTEST_HEADLINE and all(text[0].isupper() for text in full)

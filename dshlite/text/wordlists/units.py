@@ -8,8 +8,9 @@ time 0.001 millisecond ms 毫秒
 time 1 second sec s 秒 秒钟
 time 60 minute min 分钟
 time 3600 hour hr h 小时 个小时 钟头
-time 86400 day business_day working_day calendar_day 天 日 工作日 个工作日 个自然日
+time 86400 day calendar_day 天 日 自然日 个自然日
 time 604800 week wk 周 星期 个星期
+workdays 1 business_day working_day work_day workday 工作日 个工作日
 months 1 month mo 个月
 months 12 year yr 年 岁 周岁
 length 1 millimetre millimeter mm 毫米

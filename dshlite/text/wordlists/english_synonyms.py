@@ -1,0 +1,78 @@
+"""English words that are read as another."""
+
+from .layout import WordList
+
+WORDS = WordList(
+    synonyms="""
+        buy: purchase; start: begin commence; finish: complete; help: assist assistance aid
+        need: require; allow: permit; ship: dispatch despatch; choose: select
+        change: modify alter; fix: repair mend; delete: erase; contact: get_in_touch reach_out
+        succeed: success successful successfully go_through; increase: rise go_up
+        decrease: go_down; enable: activate turn_on switch_on
+        disable: deactivate turn_off switch_off; login: log_in sign_in log_into sign_into log_on
+        logout: log_out sign_out; register: sign_up; talk: speak; try: attempt; close: shut
+        reply: respond; keep: retain; happen: occur take_place; shout: yell; jump: leap
+        throw: toss; cry: weep; hide: conceal; postpone: put_off; restart: reboot
+        use: utilize utilise; get: obtain
+
+        big: large huge enormous giant gigantic massive immense; small: little tiny miniature
+        fast: quick quickly rapid rapidly swift swiftly speedy
+        happy: glad pleased joyful joyous delighted cheerful; sad: miserable sorrowful
+        angry: furious mad irate; afraid: scared frightened fearful; beautiful: gorgeous lovely
+        tired: exhausted weary; ill: sick unwell; smart: clever intelligent; rich: wealthy
+        difficult: tough; cheap: inexpensive; expensive: costly pricey; dirty: filthy
+        strange: weird; whole: entire; sufficient: enough; delicious: tasty; available: in_stock
+        free: free_of_charge complimentary; near: close_to nearby
+        immediately: right_away instantly straight_away; usually: typically normally generally
+        often: frequently; maybe: perhaps; almost: nearly; yearly: annual annually
+        mandatory: compulsory
+
+        package: parcel; email: e_mail; phone: telephone; photo: picture photograph
+        car: automobile; bike: bicycle; child: kid; father: dad daddy; mother: mom mum mommy
+        baby: infant; doctor: physician; lawyer: attorney; movie: film; sofa: couch; taxi: cab
+        plane: airplane aeroplane aircraft; television: tv; store: shop; trash: garbage rubbish
+        app: application; information: info; website: web_site; medicine: medication
+        somebody: someone; everybody: everyone; anybody: anyone; grey: gray
+        advertisement: ad advert; fridge: refrigerator
+
+        about: approximately roughly; more: >; less: <
+        maximum: ≤ <= max at_most up_to no_more_than not_more_than not_exceed
+        minimum: ≥ >= at_least no_less_than not_less_than no_fewer_than
+        by: no_later_than not_later_than; before: prior_to; also: as_well; whether: whether_or_not
+        US: USA u_s u_s_a united_states; UK: u_k united_kingdom; EU: european_union
+        UN: u_n united_nations
+
+        dollar: $ usd; euro: € eur; pound: £ gbp; yuan: ¥ rmb cny; yen: jpy; rupee: ₹ inr rs
+        percent: % per_cent
+
+        monday: Mon; tuesday: Tue Tues; wednesday: Wed; thursday: Thu Thur Thurs; friday: Fri
+        saturday: Sat; sunday: Sun; january: Jan; february: Feb; march: Mar; april: Apr; june: Jun
+        july: Jul; august: Aug; september: Sep Sept; october: Oct; november: Nov; december: Dec
+    """,
+    near_synonyms="""
+        can: able; need: have_to need_to require_to necessary; approve: accept; ship: shipment
+        deliver: delivery arrive arrival; cancel: cancellation; pay: payment; delete: remove
+        increase: raise grow; decrease: reduce fall drop; cut: slice chop; click: tap press
+        check: verify inspect review examine; show: display; tell: inform notify; give: provide
+        enter: input type_in; find: locate; change: update edit amend adjust; make: create
+        fix: resolve solve; track: monitor; refund: reimburse reimbursement money_back
+        replace: replacement exchange swap; reserve: reservation booking booked
+        recommend: suggest advise; reply: response; die: dead death; look: watch stare gaze
+        hold: carry; run: sprint jog; walk: stroll; cost: price; fee: charge surcharge
+
+        good: great excellent nice fine wonderful fantastic; bad: terrible awful horrible
+        beautiful: pretty attractive; easy: simple straightforward; difficult: hard
+        old: elderly aged; faulty: defective broken; main: primary; safe: secure; soon: shortly
+        near: beside next_to; late: delay overdue
+
+        customer: client shopper buyer; item: product goods merchandise; problem: issue trouble
+        error: mistake; company: firm; employee: staff worker; courier: carrier; coupon: voucher
+        warranty: guarantee; home: house; road: street; photo: image; man: guy gentleman
+        woman: lady; person: somebody someone; trip: journey; sea: ocean; forest: woods
+        stone: rock; link: url; website: site; UK: britain
+
+        unfortunately: sadly regrettably; sorry: apologize apologise apology
+        also: not_only not_just; whether: or_not no_matter
+        please: feel_free do_not_hesitate no_worries do_not_worry
+    """,
+)
