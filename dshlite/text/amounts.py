@@ -17,7 +17,7 @@ _LONGEST_NUMBER = 16  # pieces
 _MONEY_SUFFIXES = {"m": 10**6, "b": 10**9}  # $5m
 _MONTHS = "january february march april May june july august september october november december"
 _YEARS = range(1000, 2200)
-_ORDINAL_ENDINGS = ("st", "nd", "rd", "th")
+_NOT_A_COUNT = ("st", "2nd", "second", "rd", "th", "once", "twice")
 _LARGEST_FIRST = sorted(set(UNITS.values()), key=lambda unit: unit.size, reverse=True)
 _UNIT_WEIGHT = 0.6
 _ONE_WEIGHT = 0.1  # "one" and 一 are mostly an article or a pronoun
@@ -70,8 +70,8 @@ def amount(text: str, value: float, unit: Unit | None) -> Word:
         count, name = _in_largest_unit(value, unit)
         word.terms = {spell(count): NUMBER_WEIGHT, name: _UNIT_WEIGHT}
         word.sense = f"{spell(count)} {name}"
-    elif text.endswith(_ORDINAL_ENDINGS) and not text.endswith("thousand"):
-        word.sense += "th"
+    elif text.lower().endswith(_NOT_A_COUNT):  # "third" is "3rd", but not "three"
+        word.sense += text[-2:].lower()
     elif "." in text and text.endswith("0"):  # version 3.10 is not 3.1
         word.sense = text
     return word

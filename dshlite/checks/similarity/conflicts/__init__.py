@@ -1,0 +1,42 @@
+"""See that two texts with much the same words disagree, which no overlap of words can show.
+
+Each rule looks for one thing put in place of another. What only one text mentions is no conflict,
+unless it is a negation.
+"""
+
+from __future__ import annotations
+
+from ....text.scale import unrounded
+from ....text.word import Word
+from ....text.words import has_words, read_words
+from ...result import DEFAULT_SIMILARITY
+from .figures import other_figure
+from .moods import other_mood
+from .names import other_name
+from .order import exchanged_facts, exchanged_roles
+from .rivals import Conflict
+from .sides import other_side
+
+RELATED = 0.45  # texts that score less have too little in common to be said to conflict
+_CEILING = DEFAULT_SIMILARITY - 0.01
+
+
+def find_conflict(found: list[Word], wanted: list[Word]) -> Conflict | None:
+    """The first way in which the words of an answer disagree with those that were wanted."""
+    if found == wanted:
+        return None
+    return (
+        other_figure(found, wanted)
+        or other_side(found, wanted)
+        or other_name(found, wanted)
+        or other_mood(found, wanted)
+        or exchanged_facts(found, wanted)
+    )
+
+
+def capped(score: float, floor: float = RELATED) -> float:
+    """Press the scores from `floor` up under the default threshold, and keep their order."""
+    if score <= floor:
+        return score
+    shortfall = max(1 - score, 0) / (1 - floor)
+    return _CEILING - (_CEILING - floor) * shortfall

@@ -1,0 +1,48 @@
+"""Another number, unit, sign, ID or link."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from ....text.word import ID, LINK, NUMBER, Word
+from .rivals import Conflict, rivals
+
+
+def other_figure(found: list[Word], wanted: list[Word]) -> Conflict | None:
+    """Each text has a number, ID or link that the other lacks, or gives it another unit."""
+    ours, theirs = _unmatched(found, wanted), _unmatched(wanted, found)
+    for i, j in rivals(found, ours, wanted, theirs):
+        return Conflict(figure_difference(found[i], wanted[j]), i, j)
+    return None
+
+
+def figure_difference(one: Word, other: Word) -> str:
+    """Name what differs between two figures."""
+    if one.kind != NUMBER or other.kind != NUMBER:
+        return LINK if one.kind == LINK else ID
+    if ":" in one.text + other.text:
+        return "time"
+    if one.value == other.value and one.unit and other.unit:
+        return "unit or currency"
+    return "sign" if one.value == -other.value else NUMBER
+
+
+def _unmatched(words: list[Word], others: list[Word]) -> list[int]:
+    """The indexes of the figures that `others` lack. A bare "4" is in "4 days" and "GPT-4"."""
+    ours = [index for index, word in enumerate(words) if word.is_figure]
+    theirs = [word for word in others if word.is_figure]
+    unused = Counter(word.amount for word in theirs)
+    our_amounts = {words[index].amount for index in ours}
+    bare_numbers: set[str] = set()
+    for word in theirs:
+        if word.amount not in our_amounts:
+            bare_numbers.update([word.key] if word.unit else word.terms)
+    unmatched = []
+    for index in ours:
+        word = words[index]
+        is_bare = word.kind == NUMBER and not word.unit
+        if unused[word.amount] > 0:
+            unused[word.amount] -= 1
+        elif not (is_bare and word.key in bare_numbers):
+            unmatched.append(index)
+    return unmatched

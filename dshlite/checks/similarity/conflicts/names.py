@@ -1,0 +1,28 @@
+"""Another name."""
+
+from __future__ import annotations
+
+from ....text.names import find_names
+from ....text.word import Word
+from .rivals import Conflict, rivals
+
+_SHORTEST_ABBREVIATION = 3
+
+
+def other_name(found: list[Word], wanted: list[Word]) -> Conflict | None:
+    """Each text has a name that the other lacks, next to the same word."""
+    ours = find_names(found, unless_in={word.key for word in wanted})
+    theirs = find_names(wanted, unless_in={word.key for word in found}) if ours else []
+    for i, j in rivals(found, ours, wanted, theirs):
+        same_before = found[i - 1].key == wanted[j - 1].key and found[i - 1].weight > 0
+        same_after = found[i + 1].key == wanted[j + 1].key
+        if (same_before or same_after) and not abbreviates(found[i], wanted[j]):
+            return Conflict("name", i, j)
+    return None
+
+
+def abbreviates(one: Word, other: Word) -> bool:
+    """Whether one word is the other cut short, as "Corp" is "Corporation"."""
+    short, long = sorted((one.base, other.base), key=len)
+    # "Niger" is not "Nigeria", nor "Dan" "Dana".
+    return _SHORTEST_ABBREVIATION <= len(short) <= len(long) / 2 and long.startswith(short)

@@ -1,0 +1,38 @@
+"""How much of a word another text holds. Coverage and grounding both count so."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+
+from ...text.folding import is_cjk
+from ...text.word import FUNCTION_WEIGHT, Word
+
+
+def vocabulary(words: Iterable[Word]) -> set[str]:
+    """The keys and terms of `words`."""
+    distinct = set(words)
+    return set(map(attrgetter("key"), distinct)).union(*map(attrgetter("terms"), distinct))
+
+
+def held(word: Word, terms: set[str]) -> float:
+    """How much of `word` is among `terms`, from 0 to 1."""
+    if word.key in terms and not word.negates:
+        return 1.0
+    part = sum(weight for term, weight in word.terms.items() if term in terms)
+    return part / sum(word.terms.values())
+
+
+def character_pairs(words: list[Word]) -> Iterator[tuple[str, str]]:
+    """The characters that stand side by side, function words aside."""
+    text = "".join([word.key for word in words if word.weight != FUNCTION_WEIGHT])
+    return zip(text, text[1:])
+
+
+def chinese_pairs(words: list[Word]) -> set[tuple[str, str]]:
+    return {pair for pair in character_pairs(words) if is_cjk(min(pair))}
+
+
+def strays(pairs: set[tuple[str, str]], shared: set[tuple[str, str]]) -> set[str]:
+    """The characters of `pairs` that are in no `shared` one: 南京 and 北方 are not 北京."""
+    return set().union(*pairs).difference(*shared)
