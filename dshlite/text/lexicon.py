@@ -8,8 +8,10 @@ from . import tables
 from .folding import is_cjk
 from .numbers import NUMERALS
 from .stems import dictionary_form, ending_of, stem
-from .word import FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, WORD, Word
+from .word import FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, WORD, Choice, Word
+from .wordlists import english
 from .wordlists.english import NEGATING_PREFIXES, UNPREFIXED
+from .wordlists.layout import word_set
 
 CACHED_WORDS = 2**15
 
@@ -22,6 +24,7 @@ _WEIGHTS = {
     **dict.fromkeys(tables.FUNCTION_WORDS, FUNCTION_WEIGHT),
     "not": _NEGATION_WEIGHT,
 }
+_FOREIGN_FUNCTION_WORDS = tables.FUNCTION_WORDS - word_set(english.WORDS.function_words)
 _SYNONYM_HEADS = frozenset(tables.SYNONYMS.values())
 
 
@@ -32,7 +35,8 @@ def look_up(text: str, entry: str | None = None) -> Word:
     head = _head(tables.NEGATIVES.get(base, base))
     key = stem(head)
     ending = ending_of(text)
-    weight = _WEIGHTS.get(head, FULL_WEIGHT)
+    is_acronym = text.isupper() and len(text) > 1 and head in _FOREIGN_FUNCTION_WORDS  # EST, MIT
+    weight = FULL_WEIGHT if is_acronym else _WEIGHTS.get(head, FULL_WEIGHT)
     word = Word(
         text,
         base,
@@ -44,7 +48,7 @@ def look_up(text: str, entry: str | None = None) -> Word:
         ending=ending,
         ends_clause=base in tables.CLAUSE_OPENERS,
         negates=head == "not" or base in tables.NEGATIVES,
-        sides=tables.SIDES.get(head, ()) + tables.SIDES.get(f"{head}+{ending}", ()),
+        sides=_sides(base, head, ending),
         followers=tables.FOLLOWERS.get(base, frozenset()),
         unit=tables.UNITS.get(head),
     )
@@ -68,6 +72,11 @@ def _sense(text: str, base: str, ending: str) -> str:
     if base not in tables.SYNONYMS and base not in _SYNONYM_HEADS:
         return text.casefold()
     return f"{tables.SYNONYMS.get(base, base)}+{ending}"
+
+
+def _sides(base: str, head: str, ending: str) -> tuple[tuple[Choice, int], ...]:
+    entries = dict.fromkeys((head, base, f"{head}+{ending}"))
+    return tuple(side for entry in entries for side in tables.SIDES.get(entry, ()))
 
 
 def _terms(head: str, key: str, weight: float) -> dict[str, float]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from .tables import FUNCTION_WORDS, IRREGULAR, KNOWN
+from .tables import CLAUSE_OPENERS, FUNCTION_WORDS, IRREGULAR, KNOWN, NEGATIONS
 from .wordlists.english import IRREGULAR_PLURALS
 
 _INFLECTIONS = ("s", "ed", "ing")
+_UNINFLECTED = FUNCTION_WORDS | NEGATIONS | CLAUSE_OPENERS  # "mass" is no plural of "mas"
 # Each ending, and what it may have taken the place of.
 _ENDINGS = (
     ("s", ""),
@@ -34,7 +35,7 @@ def dictionary_form(text: str) -> str:
         if word.endswith(ending) and len(word) - len(ending) > 2:
             base = word.removesuffix(ending) + restored
             for form in (base, _undoubled(base)):
-                if form in KNOWN and form not in FUNCTION_WORDS:
+                if form in KNOWN and form not in _UNINFLECTED:
                     return form
     return word
 
@@ -45,7 +46,7 @@ def _without_apostrophe(word: str) -> str:
     if not apostrophe or word in KNOWN:
         return word
     is_clitic = right in ("s", "d", "t")
-    return left if is_clitic else right
+    return left if is_clitic and left else right
 
 
 def ending_of(text: str) -> str:

@@ -72,10 +72,12 @@ def _followers(phrases: Iterable[tuple[str, ...]]) -> dict[str, frozenset[str]]:
 FUNCTION_WORDS = _words(words.function_words for words in WORD_LISTS)
 COMMON_WORDS = _words(words.common_words for words in WORD_LISTS)
 EVERYDAY_WORDS = _words(words.everyday_words for words in WORD_LISTS)
+GENERAL_WORDS = _words(words.general_words for words in WORD_LISTS)
 NEGATIONS = _words(words.negations for words in WORD_LISTS)
 CLAUSE_OPENERS = _words(words.clause_openers for words in WORD_LISTS)
 CONJUNCTIONS = _words(words.conjunctions for words in WORD_LISTS)
 FRAMING_WORDS = _words(words.framing_words for words in WORD_LISTS)
+LINKING_WORDS = _words(words.linking_words for words in WORD_LISTS)
 COURTESY_CUES = _words(words.courtesy_cues for words in WORD_LISTS)
 COURTESY_WORDS = _words(words.courtesy_words for words in WORD_LISTS)
 IRREGULAR = _heads(words.irregular for words in WORD_LISTS)
@@ -89,10 +91,12 @@ _ENTRIES = _words(words.set_phrases for words in WORD_LISTS).union(
     FUNCTION_WORDS,
     COMMON_WORDS,
     EVERYDAY_WORDS,
+    GENERAL_WORDS,
     NEGATIONS,
     CLAUSE_OPENERS,
     CONJUNCTIONS,
     FRAMING_WORDS,
+    LINKING_WORDS,
     COURTESY_CUES,
     COURTESY_WORDS,
     IRREGULAR.values(),

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from .folding import is_cjk
+
 # The kinds of word.
 WORD, NUMBER, ID, LINK, PAUSE = "word", "number", "ID", "link", "pause"
 
@@ -57,6 +59,11 @@ class Word:
         if self.unit and self.kind == NUMBER:
             return f"{self.value * self.unit.size:.15g}", self.unit.measure
         return self.key, ""
+
+    @property
+    def is_character(self) -> bool:
+        """Whether it is a single Chinese character, and so perhaps only part of a word."""
+        return len(self.text) == 1 and is_cjk(self.text)
 
     @property
     def is_figure(self) -> bool:

@@ -16,6 +16,7 @@ from .pieces import read_pieces
 from .word import END, NUMBER, Word
 from .wordlists import portuguese
 
+_CHARACTER = 0.7  # of a word
 _LONGEST_GAP = 200  # characters of markup between two words
 
 
@@ -73,6 +74,11 @@ def _with_portuguese_no(words: list[Word]) -> list[Word]:
 
 def has_words(words: list[Word]) -> bool:
     return any(word.weight for word in words)
+
+
+def length_in_words(words: list[Word]) -> float:
+    """How many words these come to. Most Chinese words have two characters."""
+    return sum(_CHARACTER if word.is_character else 1 for word in words if word.weight)
 
 
 def clauses(words: list[Word]) -> list[tuple[int, int]]:

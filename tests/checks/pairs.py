@@ -303,7 +303,7 @@ The course lasts {two and a half|2.5} hours.
 The invoice was issued by Acme {Corp|Corporation} last week.
 {Tracking|Monitoring} of the replacement parcel starts after the courier scans it.
 {Check|Inspect} the power cable on the back of the router for damage.
-{How To Reset|How To Restore} Your Home Router Password Safely
+How To Reset Your Home Router Password {Safely|Today And Safely}
 {One|A} replacement battery for order 17 was sent{| with the 2 cables}.
 Lock the front door{|, lock the garage} and unlock the office window.
 {Total:30|Total: 30} parcels
@@ -336,7 +336,7 @@ This yoghurt {has no sugar|is sugar-free}.
 附件大小{不超过|最多}20MB。
 请问这款手机{支不支持|支持}快充？
 您的订单已发货，预计明天送达。 || 订单已经发出，预计明天就能送到。
-这款{无线|蓝牙}耳机的续航时间非常长，音质也很好。
+这款{无线|}耳机的续航时间非常长，音质也很好。
 Ihre Bestellung wurde gestern versendet. || Gestern wurde Ihre Bestellung versendet.
 Ваш заказ был отправлен вчера. || Вчера ваш заказ был отправлен.
 ご注文の商品は本日発送しました。 || ご注文の商品を本日発送いたしました。

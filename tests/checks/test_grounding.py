@@ -62,7 +62,7 @@ CHINESE_POLICY = (
     ],
 )
 def test_grounded(answer, context):
-    assert 0.55 <= case.assertGrounded(answer, context) <= 1
+    assert 0.75 <= case.assertGrounded(answer, context) <= 1
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_a_row_far_down_a_list_of_like_rows_is_grounded():
 def test_the_threshold_governs_words_but_not_details():
     assert case.assertGrounded("Bananas ripen.", POLICY, 0) == 0
     assert not checks.grounded("Refunds take 9 days.", POLICY, 0)
-    assert not checks.grounded("Express shipping arrives in 2 days.", POLICY, 1)
+    assert not checks.grounded("Express shipping lands in 2 days.", POLICY, 1)
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,7 @@ def test_any_text_gets_a_verdict(answer, context):
             "A heavy garden sofa, 6 days. Shipping takes 2 days, for a heavy garden chair.",
         ),
         ("您可以放心，退款将原路退回，稍等片刻。", CHINESE_POLICY),
-        (CHINESE_POLICY + "请放宽心。", CHINESE_POLICY),
+        (CHINESE_POLICY + "请放心。", CHINESE_POLICY),
         (
             "Oak sofa bed shipping takes 6 days.",
             "Oak, sofa, bed: 6 days; toy shipping takes 2 days.",

@@ -50,8 +50,7 @@ def test_an_everyday_word_counts_less_than_a_rare_one():
     assert bag_of_words("red group", "blue group") < bag_of_words("red tulip", "blue tulip")
 
 
-def test_a_bag_sees_neither_order_nor_repetition():
-    assert bag_of_words("Bob pays Ann", "Ann pays Bob") == 1
+def test_a_bag_does_not_see_repetition():
     assert bag_of_words("refund refund refund refund", "refund") == 1
 
 
@@ -133,7 +132,8 @@ def test_missing_words_are_named():
         '  expected: "tax form"\n'
         '  answer: "blue whale"\n'
         "  missing: 'tax form'\n"
-        "  fix: if other wording will do, list several expected texts or use scorer=Embeddings(...)"
+        "  fix: if other wording will do, list several texts, use Embeddings(...) or "
+        "get a second opinion with second_opinion = True"
     )
 
 

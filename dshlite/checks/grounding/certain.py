@@ -4,15 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ...text.folding import fold
+from ...text.fences import fenced_blocks
 from ...text.sentences import split_sentences
 from ..result import Result
+from ..similarity.statement import Statement
+from .restatements import Contradiction
 
 
 def certain_grounding(answer_text: str, passages: Sequence[str]) -> Result | None:
-    """Pass an answer whose every sentence is in `passages`. None means that a judge must decide."""
-    stated = {fold(sentence) for passage in passages for sentence in split_sentences(passage)}
-    claimed = {fold(sentence) for sentence in split_sentences(answer_text)}
-    if claimed and claimed <= stated:
+    """Pass an answer whose every sentence equals one of `passages`. Fail one with a sentence that
+    has the words of one with another figure, another ID or a negation. None asks for a judge.
+    """
+    stated = {one: Statement(one) for passage in passages for one in split_sentences(passage)}
+    claimed = {sentence: Statement(sentence) for sentence in split_sentences(answer_text)}
+    forms = {statement.form for statement in stated.values()}
+    new = {sentence: claim for sentence, claim in claimed.items() if claim.form not in forms}
+    if claimed and not new and not fenced_blocks(answer_text):
         return Result(True, value=1.0, score=1.0)
+    by_frame = {statement.frame: original for original, statement in stated.items()}
+    for sentence, claim in new.items():
+        original = by_frame.get(claim.frame)
+        conflict = original and claim.sure_conflict(stated[original])
+        if original and conflict:
+            contradiction = Contradiction(conflict, original, stated[original].words)
+            return Result(False, contradiction.describe(sentence, claim.words), 0.0, 0.0)
     return None

@@ -2,104 +2,100 @@
 
 from __future__ import annotations
 
-from bisect import bisect
-
-from ...text.contrasts import SURNAMES
 from ...text.folding import is_cjk
-from ...text.lexicon import FRAMING, FULL_WEIGHT, ID, LINK, NUMBER, Word
-from ...text.names import find_names
-from ...text.units import IMPERIAL
+from ...text.scale import Scale, rounded_numbers
+from ...text.sentences import split_sentences
+from ...text.tables import EVERYDAY_WORDS, FRAMING_WORDS, LINKING_WORDS
+from ...text.word import FULL_WEIGHT, ID, LINK, NUMBER, WORD, Word
 from ...text.words import read_words
-from ..similarity.scorers import character_pairs, held, strays, vocabulary
+from ..similarity.terms import chinese_pairs, held, vocabulary
 
 _ROOT = 5  # letters from which two words are taken as kindred: "circular", "circulation"
-_CHARACTER = 0.7  # of a word; most Chinese words have two
-_ROUNDING = 0.02  # of a measure converted between metric and imperial
+_NEAR = 3  # full words from one to another that keeps it company
+
+
+def needs_support(word: Word) -> bool:
+    return word.weight >= FULL_WEIGHT and word.base not in FRAMING_WORDS
+
+
+def is_linking(word: Word) -> bool:
+    """Whether any explanation might have `word`: "depend", "mainly", 例如, or a count."""
+    is_everyday = word.base in EVERYDAY_WORDS and not word.is_character
+    is_count = word.kind == NUMBER and not word.unit
+    return word.base in LINKING_WORDS or word.text.endswith("ly") or is_everyday or is_count
 
 
 class Context:
     def __init__(self, passages: list[str]) -> None:
+        self.sentences = {
+            sentence: read_words(sentence)
+            for passage in passages
+            for sentence in split_sentences(passage)
+        }
         words = [word for passage in passages for word in read_words(passage)]
+        self.terms = vocabulary(words)
+        self.chinese_pairs = chinese_pairs(words)
         distinct = set(words)
-        self._terms = vocabulary(words)
         self._roots = {word.key[:_ROOT] for word in distinct}
         self._amounts = {word.amount for word in distinct if word.kind == NUMBER}
         self._sites = {word.key.partition("/")[0] for word in distinct if word.kind == LINK}
-        self._measures = {_measure(word): word for word in words if word.amount[1]}
-        self._scale = sorted(self._measures)
-        self._pairs = character_pairs(words)
+        self._scale = Scale(words)
         keys = [word.key for word in words if word.weight]
         self._runs = {*zip(keys, keys[1:]), *zip(keys, keys[1:], keys[2:])}
+        roots = [word.key[:_ROOT] for word in words if word.weight >= FULL_WEIGHT]
+        self._company = {pair for gap in range(1, _NEAR + 1) for pair in zip(roots, roots[gap:])}
+        # The "warranty" of "a 2-year warranty".
+        self.counted_nouns = {
+            noun.key
+            for word, noun in zip(words, words[1:])
+            if word.measure and noun.kind == WORD and needs_support(noun)
+        }
 
-    def unconverted(self, word: Word) -> Word:
-        """The context's "5 km" for "3.1 miles"; any other word as it is."""
-        if word.amount[1] and not self.has_fact(word):
-            kind, is_imperial, size = _measure(word)
-            low, high = ((kind, not is_imperial, size * (1 + d)) for d in (-_ROUNDING, _ROUNDING))
-            index = bisect(self._scale, low)
-            if index < bisect(self._scale, high):
-                return self._measures[self._scale[index]]
-        return word
+    def with_own_figures(self, words: list[Word]) -> list[Word]:
+        """`words`, with the context's figure for each that rounds or converts one."""
+        rounded = set(rounded_numbers(words))
+        own = list(words)
+        for index, word in enumerate(words):
+            if word.kind == NUMBER and not self.has_fact(word):
+                exact = self._scale.rounded_by(word) if index in rounded else None
+                own[index] = exact or self._scale.converted_by(word) or word
+        return own
 
     def has_fact(self, word: Word) -> bool:
         """A number is there in its unit, in an equal one, or with none on either side."""
         if word.kind == NUMBER:
             if word.amount in self._amounts or (word.key, "") in self._amounts:
                 return True
-            return not word.unit and word.key in self._terms
+            return not word.unit and word.key in self.terms
         is_spaced = word.kind == ID and tuple(word.terms) in self._runs  # GPT-4 as "GPT 4"
-        return word.key in self._terms or word.key in self._sites or is_spaced
+        return word.key in self.terms or word.key in self._sites or is_spaced
 
     def has_quotation(self, words: list[Word]) -> bool:
         """One or two words in quotation marks are a term, not a quotation."""
         keys = [word.key for word in words if word.weight]
         return self._runs.issuperset(zip(keys, keys[1:], keys[2:]))
 
-    def unknown_names(self, words: list[Word]) -> list[Word]:
-        """The names in mid-sentence of which no part is there. "Pain Relief:" is a label."""
-        unknown = []
-        for index in find_names(words, self._terms):
-            nearby = range(max(index - 1, 0), index + 2)
-            is_known = any(words[i].text[:1].isupper() and self._is_held(words[i]) for i in nearby)
-            is_label = any(word.text == ":" for word in words[index : index + 4])
-            word = words[index]
-            is_sure = word.base in SURNAMES if len(word.text) == 1 else words[index - 1].weight
-            if is_sure and _is_claim(word) and not (is_known or is_label):
-                unknown.append(word)
-        return unknown
+    def has_word(self, word: Word) -> bool:
+        """The word is there, or a kindred one."""
+        return (
+            word.key[:_ROOT] in self._roots
+            or word.key in self.terms
+            or word.unprefixed in self.terms
+        )
 
-    def support(self, words: list[Word]) -> tuple[float, float, list[list[Word]]]:
-        """How many of the full words are held, how many there are, and the runs that are not."""
-        have = total = 0.0
-        absent: list[list[Word]] = [[]]
-        stray = strays(words, self._pairs)
-        for word in words:
-            credit = 1.0
-            if _is_claim(word):
-                size = _CHARACTER if len(word.key) == 1 else 1
-                credit = self._credit(word) / (1 if stray.isdisjoint(word.terms) else 2)
-                have, total = have + size * credit, total + size
-            if credit < 1:
-                absent[-1].append(word)
-            elif absent[-1]:
-                absent.append([])
-        return have, total, absent
+    def lacks(self, word: Word) -> bool:
+        """The word says something in particular, and nothing of it is there."""
+        return needs_support(word) and not is_linking(word) and not self.credit(word)
 
-    def _is_held(self, word: Word) -> bool:
-        return word.key[:_ROOT] in self._roots or not self._terms.isdisjoint((word.key, word.bare))
+    def has_together(self, one: Word, other: Word) -> bool:
+        """The two words stand near each other somewhere, in either order."""
+        pair = one.key[:_ROOT], other.key[:_ROOT]
+        return pair in self._company or pair[::-1] in self._company
 
-    def _credit(self, word: Word) -> float:
-        if word.kind == NUMBER:
-            return self.has_fact(word)
-        return held(word, self._terms) if is_cjk(word.key[0]) else self._is_held(word)
-
-
-def _measure(word: Word) -> tuple[str, bool, float]:
-    size, kind = word.amount
-    if kind == "fahrenheit":
-        return "celsius", True, (word.value - 32) / 1.8
-    return kind, bool(word.unit and word.unit[0] in IMPERIAL), float(size)
-
-
-def _is_claim(word: Word) -> bool:
-    return word.weight >= FULL_WEIGHT and word.base not in FRAMING
+    def credit(self, word: Word) -> float:
+        """How much of `word` is there, from 0 to 1."""
+        if word.is_figure:
+            return float(self.has_fact(word))
+        if is_cjk(word.key[0]):
+            return held(word, self.terms)
+        return float(self.has_word(word))

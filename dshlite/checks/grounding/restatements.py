@@ -6,112 +6,187 @@ compared than a scorer is.
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from ...text.lexicon import FRAMING, FUNCTION_WEIGHT, NUMBER, Word
-from ...text.sentences import split_sentences
-from ...text.words import END, clauses, read_words
+from ...text.tables import FRAMING_WORDS
+from ...text.word import END, FUNCTION_WEIGHT, NUMBER, Choice, Word
+from ...text.words import clauses, length_in_words
+from ..result import explain
+from ..similarity.comparison import Conflict
 from ..similarity.conflicts import find_conflict
-from ..similarity.polarity import target
-
-if TYPE_CHECKING:
-    from ..similarity.conflicts import Conflict
-
-    # A clause's subject, words and start; its sentence's text, words and subject.
-    Place = tuple[set[str], list[Word], int, tuple[str, list[Word], set[str]]]
+from ..similarity.conflicts.negations import target
+from ..similarity.conflicts.substitutes import find_gaps, other_word
+from ..similarity.messages import describe_conflict
+from .context import Context
 
 _SAME_CLAUSE = 0.8  # the share of a clause's words that the one it restates holds
 _SAME_SENTENCE = 0.6  # and of its sentence's, or the two may be about different things
-_CONDITIONS = ("if", "unless", "如果")
-# The clauses kept for each word, and the words in one that is compared: both keep the time linear.
-_MOST_PLACES = 12
-_LONGEST_CLAUSE = 60
+_FEWEST_SHARED = 2
+_BEFORE_A_NEGATION = 3  # words that must be the same, for it to deny the same thing
+_CONDITIONS = ("if", "unless", "如果", "只要", "除非")
+# These keep the time linear.
+_MOST_CANDIDATES = 12  # clauses kept for each word
+_RAREST_WORDS = 3  # of a clause, by which its candidates are found
+_LONGEST_CLAUSE = 60  # words
 
 
-class Statements:
-    """The clauses of some passages, indexed by their words."""
+class Contradiction(NamedTuple):
+    conflict: Conflict
+    original: str  # the sentence of the context
+    words: list[Word]  # and its words
 
-    def __init__(self, passages: list[str]) -> None:
-        self._places: dict[str, list[Place]] = {}
-        self._copies: set[tuple[str, ...]] = set()
-        for sentence in dict.fromkeys(one for text in passages for one in split_sentences(text)):
-            words = read_words(sentence)
-            whole = _subject(words)
-            for start, clause in _statements(words):
-                self._copies.add(tuple(word.text for word in clause))
-                place = _subject(clause), clause, start, (sentence, words, whole)
-                for key in place[0]:
-                    places = self._places.setdefault(key, [])
-                    if len(places) < _MOST_PLACES:
-                        places.append(place)
+    def describe(self, sentence: str, words: list[Word]) -> str:
+        """The failure of the answer's `sentence`."""
+        details = describe_conflict(
+            self.conflict, sentence, words, self.original, self.words, "context"
+        )
+        return explain("the answer contradicts the context", **details)
 
-    def contradiction(self, words: list[Word]) -> tuple[Conflict, str, list[Word]] | None:
-        """The first conflict of a sentence with what it restates; that sentence; and its words."""
-        subject = _subject(words)
-        for start, clause in _statements(words):
-            places = self._restated(clause)
-            conflicts = [_conflict_in_place(clause, place[1]) for place in places]
-            # If one of them agrees, the context says this too, whatever it says elsewhere.
-            if conflicts and conflicts[0] and all(conflicts):
-                kind, ours, theirs = conflicts[0]
-                _, _, first, (sentence, original, whole) = places[0]
-                if len(subject & whole) >= _SAME_SENTENCE * len(subject):
-                    return (kind, _shift(ours, start), _shift(theirs, first)), sentence, original
+
+class _Clause(NamedTuple):
+    words: list[Word]
+    start: int  # among the words of its sentence
+    topic: set[str]
+    sentence: str
+    sentence_words: list[Word]
+    sentence_topic: set[str]
+
+
+class Restatements:
+    """The clauses of a context, indexed by their words."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self._by_key: dict[str, list[_Clause]] = {}
+        self._copies: set[tuple[Word, ...]] = set()
+        for sentence, words in context.sentences.items():
+            for clause in _statements(sentence, words):
+                self._copies.add(tuple(clause.words))
+                for key in clause.topic:
+                    candidates = self._by_key.setdefault(key, [])
+                    if len(candidates) < _MOST_CANDIDATES:
+                        candidates.append(clause)
+
+    def contradiction(self, sentence: str, words: list[Word]) -> Contradiction | None:
+        """The first conflict of an answer's sentence with what it restates."""
+        for clause in _statements(sentence, words):
+            originals = self._restated_by(clause)
+            if not originals:
+                continue
+            original = originals[0]
+            conflict = _conflict(clause, originals) or self._substitute(
+                words, original.sentence_words
+            )
+            if conflict:
+                return Contradiction(conflict, original.sentence, original.sentence_words)
         return None
 
-    def _restated(self, clause: list[Word]) -> list[Place]:
+    def _restated_by(self, clause: _Clause) -> list[_Clause]:
         """The clauses that hold the most of `clause`, if that is nearly all but one word."""
-        if tuple(word.text for word in clause) in self._copies:
+        if tuple(clause.words) in self._copies:
             return []
-        keys = _subject(clause)
-        rarest = sorted(filter(None, map(self._places.get, sorted(keys))), key=len)
-        places = list({id(place): place for some in rarest[:3] for place in some}.values())
-        most = max([2, *(len(keys & place[0]) for place in places)])
-        enough = most >= _SAME_CLAUSE * (len(keys) - 1)
-        return [place for place in places if enough and len(keys & place[0]) == most][:_MOST_PLACES]
+        found = [self._by_key[key] for key in sorted(clause.topic) if key in self._by_key]
+        rarest = sorted(found, key=len)[:_RAREST_WORDS]
+        candidates = list({id(other): other for some in rarest for other in some}.values())
+        overlaps = [_overlap(clause, other) for other in candidates]
+        most = max(overlaps, default=0)
+        if most < max(_FEWEST_SHARED, _SAME_CLAUSE * (len(clause.topic) - 1)):
+            return []
+        return [other for other, overlap in zip(candidates, overlaps) if overlap == most]
+
+    def _substitute(self, words: list[Word], original: list[Word]) -> Conflict | None:
+        """The whole sentence is a copy but for one word, which the context has nowhere."""
+        ours, theirs = find_gaps(words, original), find_gaps(original, words)
+        if len(ours) != 1 or len(theirs) != 1:
+            return None
+        new, old = ours[0].words, theirs[0].words
+        is_one_for_one = abs(length_in_words(new) - length_in_words(old)) < 1
+        is_unknown = all(self._context.lacks(word) for word in new)
+        return other_word(words, original) if is_one_for_one and is_unknown else None
 
 
-def _shift(index: int | None, offset: int) -> int | None:
-    return None if index is None else index + offset
+def _statements(sentence: str, words: list[Word]) -> Iterator[_Clause]:
+    """The clauses of a sentence that are neither a condition nor a question."""
+    whole = _topic(words)
+    for start, end in clauses(words):
+        is_condition = words[start - 1].key in _CONDITIONS
+        if 0 < end - start <= _LONGEST_CLAUSE and not is_condition and words[end].text != "?":
+            clause = [*words[start:end], END]
+            yield _Clause(clause, start, _topic(clause), sentence, words, whole)
 
 
-def _statements(words: list[Word]) -> list[tuple[int, list[Word]]]:
-    """The start and words of each clause that is neither a condition nor a question."""
-    return [
-        (start, [*words[start:end], END])
-        for start, end in clauses(words)
-        if 0 < end - start <= _LONGEST_CLAUSE
-        and words[start - 1].key not in _CONDITIONS
-        and words[end].text != "?"
-    ]
-
-
-def _subject(words: list[Word]) -> set[str]:
-    """What a clause is about: its words, less its negations and the numbers it gives them."""
+def _topic(words: list[Word]) -> set[str]:
+    """What some words are about: their keys, less negations and numbers."""
     return {
-        word.bare or word.key
+        word.unprefixed or word.key
         for word in words
         if word.weight > FUNCTION_WEIGHT
         and word.kind != NUMBER
         and word.key != "not"
-        and word.base not in FRAMING
+        and word.base not in FRAMING_WORDS
     }
 
 
-def _conflict_in_place(clause: list[Word], original: list[Word]) -> Conflict | None:
-    """A conflict that stands between the same words in both clauses."""
-    conflict = find_conflict(clause, original)
+def _overlap(clause: _Clause, other: _Clause) -> int:
+    """How many words two clauses share. "Is free" and "costs $5" speak of one thing."""
+    unshared = _choices(clause, other.topic) & _choices(other, clause.topic)
+    return len(clause.topic & other.topic) + min(len(unshared), 1)
+
+
+def _choices(clause: _Clause, unless_in: set[str]) -> set[Choice]:
+    words = [word for word in clause.words if word.key in clause.topic - unless_in]
+    return {choice for word in words for choice, _ in word.sides if choice.kind == "opposite"}
+
+
+def _conflict(clause: _Clause, originals: list[_Clause]) -> Conflict | None:
+    """A conflict with the first of `originals`, by indexes in the two sentences."""
+    original = originals[0]
+    shared = clause.sentence_topic & original.sentence_topic
+    if len(shared) < _SAME_SENTENCE * len(clause.sentence_topic):
+        return None
+    conflicts = [_conflict_in_place(clause, other) for other in originals]
+    # If one of them agrees, the context says this too, whatever it says elsewhere.
+    if not conflicts[0] or not all(conflicts):
+        return None
+    kind, ours, theirs, _ = conflicts[0]
+    return Conflict(
+        kind,
+        None if ours is None else clause.start + ours,
+        None if theirs is None else original.start + theirs,
+    )
+
+
+def _conflict_in_place(clause: _Clause, original: _Clause) -> Conflict | None:
+    conflict = find_conflict(clause.words, original.words)
     if not conflict:
         return None
-    _, ours, theirs = conflict
-    if ours is not None and theirs is not None:
-        before, after = (clause[ours + i].key == original[theirs + i].key for i in (-1, 1))
-        is_last = clause[ours + 1] is END and ours > 0
-        return conflict if before and (after or is_last) else None
-    own, its = _subject(clause), _subject(original)
-    if own - its and its - own:  # it denies, or affirms, something else
-        return None
-    negated, other = (original, clause) if ours is None else (clause, original)
-    index = ours or theirs or 0
-    around = {target(negated, index), *_subject(negated[max(index - 3, 0) : index])} - {None}
-    return conflict if around <= {word.key for word in other} | _subject(other) else None
+    if conflict.ours is None or conflict.theirs is None:
+        return conflict if _denies_the_same(clause, original, conflict) else None
+    is_in_place = _is_in_place(clause.words, conflict.ours, original.words, conflict.theirs)
+    return conflict if is_in_place else None
+
+
+def _is_in_place(words: list[Word], ours: int, original: list[Word], theirs: int) -> bool:
+    """Whether two words follow the same word, and also lead to the same one or to the end."""
+    our_before, our_after = _neighbours(words, ours)
+    their_before, their_after = _neighbours(original, theirs)
+    closes_clause = our_after == END.key and our_before != END.key
+    return our_before == their_before and (our_after == their_after or closes_clause)
+
+
+def _neighbours(words: list[Word], index: int) -> tuple[str, str]:
+    before = [word.key for word in words[:index] if word.weight > FUNCTION_WEIGHT]
+    after = [word.key for word in words[index + 1 :] if word.weight > FUNCTION_WEIGHT]
+    return before[-1] if before else END.key, after[0] if after else END.key
+
+
+def _denies_the_same(clause: _Clause, original: _Clause, conflict: Conflict) -> bool:
+    """Whether the clause without the negation has the words around it."""
+    if clause.topic - original.topic and original.topic - clause.topic:
+        return False
+    negated, plain = (original, clause) if conflict.ours is None else (clause, original)
+    index = conflict.ours or conflict.theirs or 0
+    before = negated.words[max(index - _BEFORE_A_NEGATION, 0) : index]
+    around = {target(negated.words, index), *_topic(before)} - {None}
+    return around <= plain.topic.union(word.key for word in plain.words)

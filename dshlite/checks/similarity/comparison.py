@@ -4,8 +4,19 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ...text.courtesies import without_courtesies
+from ...text.scale import unrounded
 from ...text.word import Word
-from .conflicts.rivals import Conflict
+from ...text.words import has_words, read_words
+
+
+class Conflict(NamedTuple):
+    """What kind of thing differs, and its index among the words of each text that has it."""
+
+    kind: str
+    ours: int | None  # in the answer
+    theirs: int | None  # in the expected text or the context
+    texts: tuple[str, str] | None = None  # in that order, if they are longer than those two words
 
 
 class Comparison(NamedTuple):
@@ -13,3 +24,16 @@ class Comparison(NamedTuple):
     found: list[Word]  # the words of the answer
     wanted: list[Word]  # and of the expected text
     conflict: Conflict | None = None
+
+
+def compared_words(answer: str, expected: str) -> tuple[list[Word], list[Word]]:
+    """The words of both texts, less their courtesies, and with a rounded figure made exact."""
+    found, wanted = _claims(answer), _claims(expected)
+    return unrounded(found, wanted), unrounded(wanted, found)
+
+
+def _claims(text: str) -> list[Word]:
+    """A text that is nothing but a courtesy stays as it is."""
+    words = read_words(text)
+    claims = without_courtesies(words)
+    return claims if has_words(claims) else words

@@ -44,7 +44,9 @@ class _Search:
         self._found = found
         self._copies = {tuple(wanted[start:end]) for start, end in clauses(wanted)}
         self._weights = {word.key: _SLOT_WEIGHT if _slots(word) else word.weight for word in wanted}
-        self._unfound = vocabulary([word for word in wanted if word.weight >= FULL_WEIGHT] or wanted)
+        self._unfound = vocabulary(
+            [word for word in wanted if word.weight >= FULL_WEIGHT] or wanted
+        )
         self._terms_by_slot: dict[object, set[str]] = {}
         for word in wanted:
             for slot in _slots(word):

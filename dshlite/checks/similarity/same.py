@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from ...text.folding import clean
-
-Same = Iterable[Iterable[str]]
+from ...text.folding import clean, simplified
+from ..types import Several, Synonyms
 
 _EXAMPLE = 'such as same=[("shipped", "dispatched")]'
 # Chinese has no spaces, so only a letter or digit of an alphabet makes a longer word.
@@ -15,7 +14,7 @@ _LETTER = "[0-9A-Za-zÀ-ɏͰ-ԯ]"
 _ENDING = "(?:s|es|d|ed|ing)?"
 
 
-def parse_same(same: Same) -> dict[str, str]:
+def parse_same(same: Synonyms) -> dict[str, str]:
     """Validate `same`, and map each word or phrase in it to the first of its group."""
     if isinstance(same, str) or not isinstance(same, Iterable):
         raise TypeError(f"same is {same!r}; give a list of groups of words, {_EXAMPLE}")
@@ -29,7 +28,7 @@ def parse_same(same: Same) -> dict[str, str]:
     return usual
 
 
-def _parse_group(group: Iterable[str]) -> list[str]:
+def _parse_group(group: Several[str]) -> list[str]:
     is_group = isinstance(group, Iterable) and not isinstance(group, str)
     words = list(group) if is_group else []
     if not is_group or not all(isinstance(word, str) for word in words):
@@ -40,7 +39,7 @@ def _parse_group(group: Iterable[str]) -> list[str]:
 
 
 def _plain(phrase: str) -> str:
-    return " ".join(clean(phrase).lower().split())
+    return " ".join(simplified(clean(phrase)).lower().split())
 
 
 def reworded(text: str, usual: dict[str, str]) -> str:
@@ -53,7 +52,7 @@ def reworded(text: str, usual: dict[str, str]) -> str:
     def usual_word(match: re.Match[str]) -> str:
         return usual[phrases[(match.lastindex or 1) - 1]]
 
-    return re.sub(pattern, usual_word, clean(text), flags=re.IGNORECASE)
+    return re.sub(pattern, usual_word, simplified(clean(text)), flags=re.IGNORECASE)
 
 
 def _whole(phrase: str) -> str:

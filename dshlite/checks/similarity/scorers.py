@@ -1,16 +1,12 @@
-"""The scorers that need no model, and the check for conflicts that embeddings share with them."""
+"""The scorers that need no model."""
 
 from __future__ import annotations
 
 from math import fsum, sqrt
 
-from ...text.courtesies import without_courtesies
-from ...text.scale import unrounded
 from ...text.word import NUMBER_WEIGHT, WORD, Word
-from ...text.words import has_words, read_words
-from .comparison import Comparison
-from .conflicts import RELATED, capped, find_conflict
-from .conflicts.order import exchanged_roles
+from .comparison import Comparison, compared_words
+from .conflicts import RELATED, capped, compare_whole, find_conflict
 from .conflicts.substitutes import other_word
 from .nearby import near_matches
 from .terms import character_pairs, chinese_pairs, held, strays, vocabulary
@@ -35,18 +31,10 @@ def coverage(answer: str, expected: str) -> float:
     return compare_coverage(answer, expected).score
 
 
-def cap_on_conflict(score: float, answer: str, expected: str) -> float:
-    """Keep `score` below the default threshold if the texts conflict; 0 if either has no words.
-
-    This is for a scorer that knows synonyms, so one word put for another is left to it.
-    """
-    return compare_scored(score, answer, expected).score
-
-
 def compare_bags(answer: str, expected: str) -> Comparison:
-    found, wanted = _claims(answer, expected)
+    found, wanted = compared_words(answer, expected)
     cosine = _cosine(_bag(found), _bag(wanted))
-    comparison = _with_conflict(cosine, found, wanted)
+    comparison = compare_whole(cosine, found, wanted)
     if comparison.conflict or cosine <= _CLOSE:
         return comparison
     conflict = other_word(found, wanted)
@@ -56,42 +44,10 @@ def compare_bags(answer: str, expected: str) -> Comparison:
 
 
 def compare_coverage(answer: str, expected: str) -> Comparison:
-    found, wanted = read_words(answer), _without_courtesies(read_words(expected))
-    found, wanted = _unrounded(found, wanted)
+    found, wanted = compared_words(answer, expected)
     share = _share_covered(found, wanted)
     conflict = find_conflict(near_matches(found, wanted), wanted) if share > RELATED else None
     return Comparison(capped(share) if conflict else share, found, wanted, conflict)
-
-
-def compare_scored(score: float, answer: str, expected: str) -> Comparison:
-    found, wanted = _claims(answer, expected)
-    if not has_words(found) or not has_words(wanted):
-        return Comparison(0.0, found, wanted)
-    return _with_conflict(score, found, wanted)
-
-
-def _with_conflict(score: float, found: list[Word], wanted: list[Word]) -> Comparison:
-    conflict = None
-    if score > RELATED:
-        conflict = find_conflict(found, wanted) or exchanged_roles(found, wanted)
-    return Comparison(capped(score) if conflict else score, found, wanted, conflict)
-
-
-def _claims(answer: str, expected: str) -> tuple[list[Word], list[Word]]:
-    """The words of both texts as they are compared."""
-    found, wanted = (_without_courtesies(read_words(text)) for text in (answer, expected))
-    return _unrounded(found, wanted)
-
-
-def _without_courtesies(words: list[Word]) -> list[Word]:
-    """A text that is nothing but a courtesy stays as it is."""
-    claims = without_courtesies(words)
-    return claims if has_words(claims) else words
-
-
-def _unrounded(found: list[Word], wanted: list[Word]) -> tuple[list[Word], list[Word]]:
-    found = unrounded(found, wanted)
-    return found, unrounded(wanted, found)
 
 
 def _bag(words: list[Word]) -> dict[str, float]:
@@ -128,3 +84,7 @@ def _share_held(words: list[Word], terms: set[str]) -> float:
         have += word.weight * part
         lack += word.weight * (1 - part) * (1 if word.kind == WORD else NUMBER_WEIGHT)
     return have / (have + lack) if have else 0.0
+
+
+# Each scorer, with the function that also tells how it came by its score.
+WORD_SCORERS = ((bag_of_words, compare_bags), (coverage, compare_coverage))

@@ -1,6 +1,6 @@
 """Chinese grammar: what its words weigh, which deny, and which claim nothing."""
 
-from .layout import WordList
+from .layout import WordList, word_set
 
 WORDS = WordList(
     function_words="""
@@ -9,8 +9,8 @@ WORDS = WordList(
         可 要 该 正 名 位 只 子 儿 请问 一下 一些 已经 十分 非常 但是 不过 因为 所以 如果 目前
         进行 您好 你好 抱歉 谢谢 到底 大家 可以 麻烦 感谢 各位 究竟 比较 应该 呗 哇 嗯 喔 虽然
         然后 否则 不然 务必 以及 并 并且 而且 关于 通常 其实 确实 真的 这样 这里 那里 自己 其中 另
-        某 此 则 即 一直 一定 一般 可能 也许 似乎 实际上 基本上 当 由 让 使 因 至 据 第 将会 即将
-        正在 哟
+        某 此 则 即 一直 一定 一般 可能 也许 似乎 实际上 基本上 当 由 让 使 因 至 据 第 只要 共
+        将会 即将 正在 哟
     """,
     common_words="""
         什么 怎么 哪 几 样 人 上 下 中 里 内 到 来 去 出 用 做 说 想 认为 问题 情况 事情 边 旁 间
@@ -33,7 +33,7 @@ WORDS = WordList(
     negations="""
         不 没 未 无 非 勿 别 没有 尚未 并非 不再 无需 无须 不必 毫无 避免 切忌 否认 不用 不要 暂不
     """,
-    clause_openers="但 但是 不过 而 并且 如果",
+    clause_openers="但 但是 不过 而 并且 如果 只要 除非",
     conjunctions="或 或者 和 与 及 以及 并 并且 而且 且 跟 、",
     set_phrases="""
         不错 不少 不久 不断 不同 不管 不论 不如 不愧 不锈钢 不动产 差不多 了不起 不一会 说不定
@@ -46,7 +46,11 @@ WORDS = WordList(
         根据 资料 文档 文中 材料 提供 信息 内容 上述 以上 以下 如下 提到 显示 回答 希望 随时 咨询
         此外 另外 总之 因此 首先 其次 最后 理解 欢迎 疑问 祝 愉快 高兴 好的 放心 稍等
     """,
-    courtesy_cues="随时 欢迎 感谢 谢谢 希望 祝 疑问 如有 如需 高兴 谅解 抱歉 还有什么",
+    linking_words="""
+        包括 主要 通过 例如 比如 具体 相关 方面 同时 从而 以便 为了 对于 按照 属于 作为 具有 存在
+        导致 原因 建议 注意 确保 记得 即可 办理 申请 享受 预计 操作 完成 选择 规定 政策
+    """,
+    courtesy_cues="耐心 随时 欢迎 感谢 谢谢 希望 祝 疑问 如有 如需 高兴 谅解 抱歉 还有什么",
     courtesy_words="""
         如 若 其他 其它 任何 更多 问题 需要 帮 联系 咨询 告诉 告知 提问 客服 服务 支持 理解 耐心
         等待 配合 反馈 生活 购物 愉快 信息 回答 以上 这些 带来 不便 再次 光临 进一步 所
@@ -59,5 +63,5 @@ WORDS = WordList(
 )
 
 # A person's name stands before a title, or after it if it opens with a common surname.
-TITLES = frozenset("先生 女士 小姐 经理 老师 医生 律师 教授 主任 师傅".split())
+TITLES = word_set("先生 女士 小姐 经理 老师 医生 律师 教授 主任 师傅")
 SURNAMES = frozenset("王李张刘陈杨黄赵吴徐孙胡朱郭何林罗郑梁宋唐韩冯邓曹彭肖董袁潘蒋蔡杜")

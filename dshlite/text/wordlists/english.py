@@ -12,6 +12,8 @@ WORDS = WordList(
         sorry hello hi dear kindly simply
     """,
     common_words="""
+        yes sure okay ok certainly absolutely of_course usually probably maybe likely mostly
+        actually basically exactly indeed even ever necessarily especially particular particularly
         what which who whom whose when where why how get make take go come give use say see need
         want like thing way something person all each every both other another more most much many
         only same up down out off over under through across around along near between before after
@@ -20,8 +22,11 @@ WORDS = WordList(
     everyday_words="""
         man woman child time day year work look play put try call find keep let know think tell
         ask show good big small long high old young first last next part place point case group
-        number kind lot bit world state country problem question answer start seem mean actually
-        probably usually often
+        number kind lot bit world state country problem question answer start seem mean often
+    """,
+    general_words="""
+        person animal vehicle device instrument tool object food drink clothes building room area
+        place group piece part kind type put move more
     """,
     negations="""
         not no never none neither nor without nothing nobody nowhere non no_longer no_one hardly
@@ -36,6 +41,17 @@ WORDS = WordList(
         glad happy let know further else anything sure certainly welcome assist apologize
         inconvenience understand great ask additional consider compare contrast example instance
         refer issue certain generally typically usually specifically simply conclusion conclude
+    """,
+    linking_words="""
+        depend involve relate associate regard due despite based result cause lead affect effect
+        mean differ different difference similar similarly vary various variety multiple numerous
+        factor aspect reason purpose process method approach technique option type kind case
+        situation circumstance nature range level amount feature term list ensure make_sure
+        remember try recommend choose determine achieve maintain remain become occur happen appear
+        seem exist contain consist cover offer provide receive apply follow begin start continue
+        able possible appropriate suitable proper relevant effective essential crucial significant
+        common general overall actual exact total entire whole best instead rather otherwise
+        meanwhile whereas among upon once soon today up_to at_least keep_in_mind rule policy tip
     """,
     courtesy_cues="""
         thank hope question let_me_know let_us_know feel_free do_not_hesitate anything_else
@@ -60,12 +76,13 @@ WORDS = WordList(
         bring: brought; think: thought; spend: spent; meet: met; lead: led; steal: stole stolen
         freeze: froze frozen; forget: forgot forgotten; forbid: forbade forbidden
         withdraw: withdrew withdrawn; die: died dying; lie: lying; use: used using; man: men
-        woman: women; child: children; person: people; foot: feet; feel: felt; sleep: slept
-        teach: taught; lend: lent; swim: swam; understand: understood; become: became; hear: heard
+        woman: women; child: children; i: me; we: us; he: him; they: them; person: people
+        foot: feet; feel: felt; sleep: slept; teach: taught; lend: lent; swim: swam
+        understand: understood; become: became; hear: heard
     """,
     negatives="""
-        can: unable cant; do: avoid dont doesnt didnt; be: isnt ain't; will: wont; succeed: fail
-        approve: reject deny refuse be_decline decline_to turn_down
+        true: false; can: unable cant; do: avoid dont doesnt didnt; be: isnt ain't; will: wont
+        succeed: fail; approve: reject deny refuse be_decline decline_to turn_down
         allow: prohibit forbid ban disallow; available: unavailable out_of_stock sell_out
         have: lack; include: exclude; need: optional unnecessary; valid: invalid
         correct: incorrect; possible: impossible; active: inactive; eligible: ineligible

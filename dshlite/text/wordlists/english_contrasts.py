@@ -6,7 +6,6 @@ WORDS = WordList(
     contrasts={
         # To deny one side is to agree with the other: "not open" is "closed".
         "opposite": """
-            true | false
             open | close
             increase gain up higher upgrade | decrease decline down lower downgrade
             more above over greater exceed | less fewer below under
@@ -30,6 +29,7 @@ WORDS = WordList(
             win | lose
             profit gain | loss
             deliver | depart departure leave
+            ship+ing delivery | pickup
             keep | delete discard
             allow | block
             free | fee cost pay

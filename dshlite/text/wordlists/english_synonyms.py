@@ -55,10 +55,11 @@ WORDS = WordList(
         increase: raise grow; decrease: reduce fall drop; cut: slice chop; click: tap press
         check: verify inspect review examine; show: display; tell: inform notify; give: provide
         enter: input type_in; find: locate; change: update edit amend adjust; make: create
-        fix: resolve solve; track: monitor; refund: reimburse reimbursement money_back
-        replace: replacement exchange swap; reserve: reservation booking booked
-        recommend: suggest advise; reply: response; die: dead death; look: watch stare gaze
-        hold: carry; run: sprint jog; walk: stroll; cost: price; fee: charge surcharge
+        fix: resolve solve; return: send_back; track: monitor
+        refund: reimburse reimbursement money_back; replace: replacement exchange swap
+        reserve: reservation booking booked; recommend: suggest advise; reply: response
+        die: dead death; look: watch stare gaze; hold: carry; run: sprint jog; walk: stroll
+        cost: price; fee: charge surcharge
 
         good: great excellent nice fine wonderful fantastic; bad: terrible awful horrible
         beautiful: pretty attractive; easy: simple straightforward; difficult: hard

@@ -17,6 +17,7 @@ class WordList(NamedTuple):
     function_words: str = ""  # they carry grammar, not subject matter
     common_words: str = ""  # they say something, but turn up in texts on any subject
     everyday_words: str = ""  # full words, but texts that share them have little in common
+    general_words: str = ""  # they may stand for a more particular word without denying it
 
     # How they hold a sentence together.
     negations: str = ""
@@ -26,6 +27,7 @@ class WordList(NamedTuple):
 
     # Words that claim nothing.
     framing_words: str = ""  # an answer speaks of its sources and of itself with these
+    linking_words: str = ""  # any explanation has these, whatever its subject
     courtesy_cues: str = ""  # every greeting, thanks or offer of more help has one of these
     courtesy_words: str = ""  # and the rest of it is made of these
 
@@ -39,3 +41,7 @@ class WordList(NamedTuple):
     # line is one choice, and `|` parts its sides. A word is listed by its head, and `ship+ed`
     # stands for that form alone.
     contrasts: Mapping[str, str] = {}
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())

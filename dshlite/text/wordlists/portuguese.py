@@ -1,6 +1,6 @@
 """Portuguese: enough to read its negations and courtesies."""
 
-from .layout import WordList
+from .layout import WordList, word_set
 
 WORDS = WordList(
     function_words="""
@@ -25,4 +25,4 @@ WORDS = WordList(
 )
 
 # In a text with one of these words, "no" means "in the".
-OWN_WORDS = frozenset("não você é são em um uma foi seu sua ao pelo pela até também estão".split())
+OWN_WORDS = word_set("não você é são em um uma foi seu sua ao pelo pela até também estão")

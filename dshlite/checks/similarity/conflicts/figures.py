@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from ....text.word import ID, LINK, NUMBER, Word
-from .rivals import Conflict, rivals
+from ..comparison import Conflict
+from .rivals import rivals
 
 
 def other_figure(found: list[Word], wanted: list[Word]) -> Conflict | None:
@@ -20,11 +21,15 @@ def figure_difference(one: Word, other: Word) -> str:
     """Name what differs between two figures."""
     if one.kind != NUMBER or other.kind != NUMBER:
         return LINK if one.kind == LINK else ID
-    if ":" in one.text + other.text:
+    if is_other_half_of_day(one, other):
         return "time"
     if one.value == other.value and one.unit and other.unit:
         return "unit or currency"
     return "sign" if one.value == -other.value else NUMBER
+
+
+def is_other_half_of_day(one: Word, other: Word) -> bool:
+    return ":" in one.text + other.text and round(abs(one.value - other.value), 3) == 12
 
 
 def _unmatched(words: list[Word], others: list[Word]) -> list[int]:

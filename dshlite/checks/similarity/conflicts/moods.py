@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from ....text.word import FULL_WEIGHT, WORD, Word
 from ....text.wordlists.moods import CLASHES, MOODS, NEGATED
-from .rivals import Conflict
+from ..comparison import Conflict
 
 _MOOD_OF = {word: mood for mood, words in MOODS.items() for word in words.split()}
 _SUBJECTS = ("i", "we", "you", "he", "she", "it", "they")

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ....text.names import find_names
 from ....text.word import Word
-from .rivals import Conflict, rivals
+from ..comparison import Conflict
+from .rivals import rivals
 
 _SHORTEST_ABBREVIATION = 3
 

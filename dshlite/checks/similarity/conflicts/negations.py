@@ -7,7 +7,7 @@ from itertools import takewhile
 from ....text.tables import CONJUNCTIONS
 from ....text.word import FUNCTION_WEIGHT, Word
 from ....text.words import clauses
-from .rivals import Conflict
+from ..comparison import Conflict
 
 _REACH = 4  # words from a negation to what it denies
 _DOUBLE_REACH = 2  # and to a negative word that it cancels

@@ -8,52 +8,101 @@ from typing import NamedTuple
 
 from ....text.tables import CONJUNCTIONS
 from ....text.word import FULL_WEIGHT, FUNCTION_WEIGHT, Word
-from .rivals import Conflict
+from ....text.wordlists.roles import (
+    AGENT_MARKS,
+    ARTICLES,
+    COPULAS,
+    ORIGIN_MARKS,
+    PERSONS,
+    PREPOSITIONS,
+)
+from ....text.words import length_in_words
+from ..comparison import Conflict
 
-_FROM = ("from", "从", "由")
-_PASSIVE = ("by", "被", "由")
-_COPULAS = ("be", "是", "为", "es", "est", "ist", "sind", "wird", "wurde", "é")
-_PREPOSITIONS = ("in", "on", "at", "for", "with", "from", "to", "by", "在", "于", "从", "向")
-_LIST_MARKS = (",", ";", "、", "(", ")")
+_LIST_JOINTS = CONJUNCTIONS | {",", ";", "(", ")"}
 
 
-class Exchange(NamedTuple):
+class _Run(NamedTuple):
+    """Words that both texts have in one order, by the indexes of the first and last in each."""
+
+    our_first: int
+    our_last: int
+    their_first: int
+    their_last: int
+
+
+class _Exchange(NamedTuple):
     """Two runs of the answer's words, each of which stands where the other was wanted."""
 
     first: list[Word]
     between: list[Word]
     last: list[Word]
+    preceding: Word
     conflict: Conflict
 
 
 def exchanged_facts(found: list[Word], wanted: list[Word]) -> Conflict | None:
     """Two figures, two opposites or the ends of a route have changed places."""
-    for first, between, last, conflict in _exchanges(found, wanted):
-        is_route = found[(conflict.ours or 0) - 1].base in _FROM
-        if is_route or (_are_alike(first, last) and not _is_list(between)):
+    for first, between, last, preceding, conflict in _exchanges(found, wanted):
+        if (preceding.base in ORIGIN_MARKS or _are_alike(first, last)) and not _is_list(between):
             return conflict
     return None
 
 
 def exchanged_roles(found: list[Word], wanted: list[Word]) -> Conflict | None:
-    """Any two things have changed places, unless the grammar allows for it."""
+    """Any two things have changed places, where the grammar does not make up for it."""
     if _is_passive(found) != _is_passive(wanted):
-        return None
-    for first, between, last, conflict in _exchanges(found, wanted):
-        is_equation = all(word.base in _COPULAS for word in between)
-        moves_freely = _moves_freely(first) != _moves_freely(last)
-        if not (_is_list(between) or is_equation or moves_freely):
+        return _same_order_in_other_voice(found, wanted)
+    for first, between, last, _, conflict in _exchanges(found, wanted):
+        is_equation = all(word.base in COPULAS for word in between if word.weight)
+        if _has_role(first) and _has_role(last) and not (is_equation or _is_list(between)):
             return conflict
     return None
 
 
 def _is_passive(words: list[Word]) -> bool:
-    return any(word.base in _PASSIVE for word in words)
+    """Whether a text has "by", or "is" and then a verb such as "paid"."""
+    said = [word for word in words if word.weight > FUNCTION_WEIGHT or word.base == "be"]
+    has_participle = any(
+        word.base == "be" and after.ending == "ed" and after.base != "be"
+        for word, after in zip(said, said[1:])
+    )
+    return has_participle or any(word.base in AGENT_MARKS for word in words)
 
 
-def _moves_freely(run: list[Word]) -> bool:
-    is_time = any(choice.kind in ("time", "weekday") for choice, _ in run[0].sides)
-    return is_time or run[0].base in _PREPOSITIONS
+def _same_order_in_other_voice(found: list[Word], wanted: list[Word]) -> Conflict | None:
+    """A passive turns the roles round, so "Ann is paid by Bob" is not "Ann pays Bob"."""
+    ours, theirs = _verbs_between(found), _verbs_between(wanted)
+    for (keys, is_passive), index in ours.items():
+        if (keys, not is_passive) in theirs:
+            return Conflict("order", index, theirs[keys, not is_passive])
+    return None
+
+
+def _verbs_between(words: list[Word]) -> dict[tuple[tuple[str, ...], bool], int]:
+    """The index of each word, under its key and its neighbours', and whether it is a passive."""
+    content = [index for index, word in enumerate(words) if word.weight > FUNCTION_WEIGHT]
+    verbs = {}
+    for before, verb, after in zip(content, content[1:], content[2:]):
+        keys = tuple(words[index].key for index in (before, verb, after))
+        is_passive = words[verb - 1].base == "be" and words[verb + 1].base == "by"
+        takes_object = all(word.base in ARTICLES for word in words[verb + 1 : after])
+        if is_passive or takes_object:
+            verbs[keys, is_passive] = verb
+    return verbs
+
+
+def _has_role(run: list[Word]) -> bool:
+    """Whether the run names something whose place tells its part in the sentence.
+
+    A time, or a phrase that takes its preposition along, may stand anywhere.
+    """
+    is_time = any(choice.kind == "time" for choice, _ in run[0].sides)
+    if is_time or run[0].base in PREPOSITIONS:
+        return False
+    if any(word.base in PERSONS for word in run):
+        return True
+    return length_in_words(run) >= 1 and any(word.weight >= FULL_WEIGHT for word in run)
 
 
 def _are_alike(first: list[Word], last: list[Word]) -> bool:
@@ -64,32 +113,51 @@ def _are_alike(first: list[Word], last: list[Word]) -> bool:
 
 
 def _is_list(between: list[Word]) -> bool:
-    return between[0].base in _JOINTS and between[-1].base in _JOINTS
+    """Whether the runs on either side are items of one list, whose order says nothing."""
+    said = [word for word in between if word.base not in ARTICLES]
+    return bool(said) and said[0].base in _LIST_JOINTS and said[-1].base in _LIST_JOINTS
 
 
-_JOINTS = {*CONJUNCTIONS, *_LIST_MARKS}
+def _exchanges(found: list[Word], wanted: list[Word]) -> Iterator[_Exchange]:
+    runs = _shared_runs(found, wanted)
+    their_order = sorted(range(len(runs)), key=lambda number: runs[number].their_first)
+    for place, other_place in enumerate(their_order):
+        if place >= other_place or their_order[other_place] != place:
+            continue
+        first, last = runs[place], runs[other_place]
+        between = found[first.our_last + 1 : last.our_first]
+        their_between = wanted[last.their_last + 1 : first.their_first]
+        # Without a word that stays between them, one has only moved: "brick wall", "wall of brick".
+        are_two_figures = found[first.our_last].is_figure and found[first.our_last + 1].is_figure
+        if _keys(between) & _keys(their_between) or (are_two_figures and not between):
+            yield _Exchange(
+                found[first.our_first : first.our_last + 1],
+                between,
+                found[last.our_first : last.our_last + 1],
+                found[first.our_first - 1],
+                Conflict("order", first.our_first, last.their_first),
+            )
 
 
-def _exchanges(found: list[Word], wanted: list[Word]) -> Iterator[Exchange]:
-    ours, theirs = _anchors(found), _anchors(wanted)
-    shared = [key for key in ours if key in theirs]
-    rank = {key: n for n, key in enumerate(key for key in theirs if key in ours)}
-    runs: list[list[str]] = []
-    for key in shared:
-        if runs and rank[key] == rank[runs[-1][-1]] + 1:
-            runs[-1].append(key)
+def _keys(words: list[Word]) -> set[str]:
+    return {word.key for word in words if word.weight}
+
+
+def _shared_runs(found: list[Word], wanted: list[Word]) -> list[_Run]:
+    """Align the texts by the words that each has once, in the answer's order."""
+    ours, theirs = _unique_words(found), _unique_words(wanted)
+    pairs = [(i, theirs[key]) for key, i in ours.items() if key in theirs]
+    their_indexes = sorted(j for _, j in pairs)
+    their_next = dict(zip(their_indexes, their_indexes[1:]))
+    runs: list[_Run] = []
+    for i, j in pairs:
+        if runs and their_next.get(runs[-1].their_last) == j:
+            runs[-1] = runs[-1]._replace(our_last=i, their_last=j)
         else:
-            runs.append([key])
-    order = sorted(range(len(runs)), key=lambda n: rank[runs[n][0]])
-    for a, b in enumerate(order):
-        if a < b and order[b] == a:
-            first = found[ours[runs[a][0]] : ours[runs[a][-1]] + 1]
-            last = found[ours[runs[b][0]] : ours[runs[b][-1]] + 1]
-            between = found[ours[runs[a][-1]] + 1 : ours[runs[b][0]]]
-            if between:
-                yield Exchange(first, between, last, Conflict("order", ours[runs[a][0]], theirs[runs[b][0]]))
+            runs.append(_Run(i, i, j, j))
+    return runs
 
 
-def _anchors(words: list[Word]) -> dict[str, int]:
+def _unique_words(words: list[Word]) -> dict[str, int]:
     counts = Counter(word.key for word in words)
-    return {w.key: i for i, w in enumerate(words) if counts[w.key] == 1 and w.weight}
+    return {word.key: i for i, word in enumerate(words) if word.weight and counts[word.key] == 1}

@@ -1,20 +1,10 @@
-"""What the rules share: the conflict that they report, and how they pair its two words."""
+"""Pair a word that only one text has with the word that the other has in its place."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from ....text.folding import is_cjk
 from ....text.word import FULL_WEIGHT, NUMBER, Word
-
-
-class Conflict(NamedTuple):
-    """What kind of thing differs, and its index among the words of each text that has it."""
-
-    kind: str
-    ours: int | None  # in the answer
-    theirs: int | None  # in the expected text or the context
 
 
 def rivals(
@@ -34,7 +24,6 @@ def rivals(
 
 def _is_vague(word: Word) -> bool:
     """Whether a word has so many uses that it says little alone: "on", "one", "first", 上, 三."""
-    is_one_character = len(word.text) == 1 and is_cjk(word.text)
     if word.kind == NUMBER:
-        return not word.unit and word.text.isalpha() and (word.value <= 1 or is_one_character)
-    return word.weight < FULL_WEIGHT or is_one_character
+        return not word.unit and word.text.isalpha() and (word.value <= 1 or word.is_character)
+    return word.weight < FULL_WEIGHT or word.is_character

@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from ....text.word import Choice, Word
+from ..comparison import Conflict
 from .negations import find_negations, negation_before, unshared_negation
-from .rivals import Conflict, rivals
+from .rivals import rivals
 
 YES, NO = ("yes", "是", "对"), ("no", "不")
 _OPPOSITE, _PREFIX = "opposite", "prefix"
