@@ -4,7 +4,9 @@ from .layout import word_set
 
 ARTICLES = word_set("a an the")
 # The negations that do nothing else, and the words that come or go with one.
-PLAIN_NEGATIONS = word_set("not no never 不 没 没有 未 尚未 nicht nunca pas não не ない ません 않 안")
+PLAIN_NEGATIONS = word_set(
+    "not no never 不 没 没有 未 尚未 nicht nunca pas não не ない ません 않 안"
+)
 NEGATION_HELPERS = word_set("do be there any some yet 已 已经 了 还 有 ne ま す")
 PERSONS = word_set("i we you he she they 我 你 您 他 她")
 COPULAS = word_set("be 是 为 es son est sont ist sind wird wurde é são")
