@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import Any
 
+from ..answer import is_blank
 from ..text.display import excerpt, listing
 from ..text.folding import fold
 from ..text.matching import Phrase
@@ -45,7 +46,7 @@ def members_by_label(allowed: Iterable[Any]) -> dict[str, Any]:
             label = member.value if isinstance(member.value, str) else member.name
         if not isinstance(label, str):
             raise TypeError(f"the label {member!r} is not a string; write it as {str(member)!r}")
-        if not label.strip():
+        if is_blank(label):
             raise ValueError("allowed holds an empty label, which no answer can be; remove it")
         members[label.strip()] = member
     if not members:
@@ -80,7 +81,7 @@ def _remedy(text: str, labels: Iterable[str], alike: list[str]) -> str:
         return (
             f"it could be any of {listing([repr(label) for label in alike])}; ask for one exactly"
         )
-    inside = [repr(label) for label in labels if fold(label) and Phrase(label).is_in(text)]
+    inside = [repr(label) for label in labels if Phrase(label).is_in(text)]
     if inside:
         return f"it holds {listing(inside)} and other text; ask the model for the label alone"
     return "list the labels in the prompt, and ask for one of them alone"

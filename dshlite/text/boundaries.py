@@ -42,7 +42,7 @@ def is_spaced_letter(char: str) -> bool:
 
 
 def _starts_a_word(text: str, start: int, form: str) -> bool:
-    if start == 0 or text[start - 1] == " ":
+    if start == 0:
         return True
     first, before = form[0], text[start - 1]
     if first in _DIGITS:
@@ -54,7 +54,7 @@ def _starts_a_word(text: str, start: int, form: str) -> bool:
 
 def _end_of_word(text: str, end: int, form: str) -> int | None:
     """Where the word ends that `form` opens, or None if it is another word."""
-    if end == len(text) or text[end] == " ":
+    if end == len(text):
         return end
     last, after = form[-1], text[end]
     if last in _DIGITS:
@@ -62,7 +62,7 @@ def _end_of_word(text: str, end: int, form: str) -> int | None:
     if not is_spaced_letter(last):
         return end
     if not is_spaced_letter(after):
-        is_negated = last == "n" and text.startswith("'t", end)  # "can" is not in "can't"
+        is_negated = text.startswith("n't", end - 1)  # "can" is not in "can't"
         return None if is_negated else end
     for ending in endings_of(form):
         longer = end + len(ending)

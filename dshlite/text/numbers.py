@@ -57,7 +57,7 @@ _MOST_DIGITS = 15  # what a float holds exactly; a longer number is an ID
 
 def parse_digits(text: str) -> float | None:
     """The value of "1,200.50" or "1.200,50"; None for what is no amount, like "007" or "1.2.3"."""
-    if not text[:1].isdecimal():
+    if not text[:1].isdecimal():  # most pieces are words
         return None
     parts = re.fullmatch(_WITH_POINT, text) or re.fullmatch(_WITH_DECIMAL_COMMA, text)
     if not parts:

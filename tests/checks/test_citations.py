@@ -45,6 +45,11 @@ HELP, WIKI = URLS = ["https://example.com/help", "https://example.org/Tea_(drink
         (f"详见{HELP}页面。", URLS, [HELP]),
         (f"Yes [1].\n\n[1] Help centre: {HELP}", URLS, [HELP]),
         (f"See [the help][h].\n\n[h]: {HELP}", URLS, [HELP]),
+        ("It is Ann's[1].", NUMBERS, [1]),
+        ("See x[1](https://example.com/1).", NUMBERS, [1]),
+        ("See [2](docs/guide.md).", ["docs/guide.md", 2], ["docs/guide.md"]),
+        (f"See [1](notes) and {HELP}.", [1, HELP], [1, HELP]),
+        ("Yes [faq]. It rose [+5%].", NAMES, ["faq"]),
         ("See [the guide](docs/guide.md).", ["docs/guide.md"], ["docs/guide.md"]),
     ],
 )
@@ -81,6 +86,11 @@ def test_other_brackets_are_not_citations(text):
         *((f"Yes [1]. Also {mark}.", NUMBERS) for mark in ["[2, blog]", "[doc-2]", "[Source 8]"]),
         *((f"Yes [1]. Also {mark}.", NUMBERS) for mark in ["[Lee, 2021]", "[Lee et al. 2021]"]),
         ("Yes [1], in Paris[9].", NUMBERS),
+        ("Yes [1]. See [2024, https://example.net/a].", NUMBERS),
+        (
+            "Yes [1]. See [Source 2](https://example.net/a), [doc 2, 1](https://example.net/b).",
+            NUMBERS,
+        ),
         ("可以[1]。也免费[0]。", NUMBERS),
         (f"Yes [{HELP}, a blog].", URLS),
         *((f"Yes [1]. Also {mark}.", NUMBERS) for mark in ["[Source: blog]", "[Source B]"]),
@@ -113,6 +123,11 @@ def test_required_sources_must_all_be_cited():
     )
 
 
+def test_the_message_says_what_to_cite_or_to_add():
+    assert "a citation of 3, found none" in checks.cites("Yes.", NUMBERS, required=[3]).message
+    assert checks.cites(f"See {HELP}.", NUMBERS).message.endswith("add it to sources as a URL")
+
+
 def test_the_message_shows_the_invention_in_place():
     assert failure(case.assertCites, "Free [1] and fast [7].", NUMBERS) == (
         "expected only the given sources to be cited, found '7'\n"
@@ -130,11 +145,13 @@ def test_the_message_shows_the_invention_in_place():
         ([" "], (), ValueError),
         ([1], [2], ValueError),
         (3, (), TypeError),
+        (b"12", (), TypeError),
+        ([True], (), TypeError),
         ([{"id": 1}], (), TypeError),
     ],
 )
 def test_misuse_is_an_error(sources, required, error):
-    with pytest.raises(error):
+    with pytest.raises(error, match="sources"):
         checks.cites("Yes [1].", sources, required=required)
 
 

@@ -50,6 +50,7 @@ def test_decoration_passes_only_when_lenient(answer):
         "C++",
         "C*",
         "售后",
+        "*",
     ],
 )
 def test_more_or_less_than_the_label_never_passes(answer, lenient):
@@ -67,7 +68,7 @@ def test_lenient_does_not_guess_between_labels():
     assert "could be any of" in failure(case.assertEnum, "Us", ["US", "us"], lenient=True)
 
 
-@pytest.mark.parametrize("allowed", [[], "yes", [""], [1], None])
+@pytest.mark.parametrize("allowed", [[], "yes", [""], ["\u200b"], [1], None])
 def test_labels_that_check_nothing_are_misuse(allowed):
-    with pytest.raises((ValueError, TypeError)):
+    with pytest.raises((ValueError, TypeError), match="label"):
         case.assertEnum("y", allowed)

@@ -70,6 +70,31 @@ FOUND = [
     ("一", "一起去"),
     ("60", "50,60,70,80,90,100"),
     ("1", "1,2"),
+    ("8:30", "时间：08:30"),
+    ("8:30 am", "- 上午八点半出发"),
+    ("September 14", "9月14日8:30出发"),
+    ("September 14 9 pm", "9月14日晚上九点"),
+    ("14 September 2026", "2026-09-14T08:30:00"),
+    ("9:00", "九点开门"),
+    ("9:00", "每天九点"),
+    ("8:15", "八点十五分"),
+    ("8:00", "八点零分"),
+    ("00:00", "晚上12点"),
+    ("11:30", "中午11点半"),
+    ("1:00", "夜里1点"),
+    ("15:00", "下午15:00"),
+    ("13:00", "13 pm"),
+    ("May 14", "The 14th may suit. 14 may 2025 too."),
+    ("2025-05-14", "Say 14 may 2025 instead."),
+    ("June 14", "Say 14 june instead."),
+    ("2026-04-04", "04/04/2026"),
+    ("1 year", "the one-year plan"),
+    ("2 plans", "the two plans"),
+    ("30", "三十左右"),
+    ("第3", "第三是"),
+    ("5%", "百分之五以上"),
+    ("we will be", "we'll be"),
+    ("they have been", "they've been"),
 ]
 NOT_FOUND = [
     *(
@@ -122,6 +147,11 @@ NOT_FOUND = [
     ("2026-04-03", "03/04/2026"),
     ("May 14", "Those under 14 may apply."),
     ("9", "14 September"),
+    ("1:00", "差一点到了"),
+    ("20", "二十几"),
+    ("no not", "not't"),
+    ("September 40", "40 September"),
+    ("9月", "September"),
     ("two", "1. Wash\n2. Dry\n**2. Fold**"),
 ]
 
@@ -187,6 +217,10 @@ def test_any_keyword_is_found_in_itself_and_gets_a_verdict_elsewhere(keyword, an
 
 def test_standard_wording_leaves_numbers_and_case_alone():
     text = "I'm sure Ann's 2 orders Won't ship by 9pm on 2026-09-14, v1.2.2026 or 2026-13-01."
+    assert (
+        standard_wording("25:00, 八点七十分, 三四点半, 八点三四分, 'd")
+        == "25:00, 八点七十分, 三四点半, 八点三四分, 'd"
+    )
     assert standard_wording(text) == (
         "I am sure Ann's 2 orders will not ship by 21:00 on 14 September 2026, v1.2.2026 or 2026-13-01."
     )

@@ -43,6 +43,9 @@ def test_whole_json_is_returned_untouched(text, lenient):
         ('<think>hm</think>{"a": 1}', "<think> block"),
         ('Here: {"a": 1}', "lenient=True"),
         ('{"a": 1} Done.', "lenient=True"),
+        ('{"a": 1', "may be cut"),
+        ("~~~\n1\n~~~", "code fence"),
+        ("Here: [1]", "lenient=True"),
     ],
     ids=lambda value: value[:30],
 )
@@ -93,6 +96,7 @@ def test_a_fault_is_placed():
         ("```\n42\n```", 42),
         ('See [[1]], {{name}} and ["Tea"](tea.md): {"n": 1}', N),
         ('JSON{"n": 1}', N),
+        ('```json["a"]```', ["a"]),
         ('Tags ["a", "b"] apply.', ["a", "b"]),
     ],
 )
@@ -113,6 +117,7 @@ def test_lenient_finds_the_value_that_is_presented(text, value):
         '[oops, {"n": 1}]',
         '[oops, {"n": 1}',
         '"inner": {"n": 1}',
+        '{ "a" {"n": 1}',
         '{"n": 1}, "m": 2}',
         '{"n": 1} and {"n": 2}',
         '{"n": 1} No, rather {"n": ',
@@ -135,6 +140,15 @@ def test_lenient_finds_the_value_that_is_presented(text, value):
 )
 def test_lenient_takes_no_fragment_citation_or_draft(text):
     assert failure(case.assertFormat, text, "json", lenient=True).startswith("expected ")
+
+
+def test_a_lenient_failure_says_what_stood_in_the_way():
+    def message(text):
+        return failure(case.assertFormat, text, "json", lenient=True)
+
+    assert "found 2 that differ" in message('{"n": 1} or {"n": 2}')
+    assert "found none: " in message("Sorry.")
+    assert "none outside the reasoning" in message('<think>{"n": 1}</think>Sorry.')
 
 
 @given(OBJECTS, st.sampled_from(["{}", "Here: {} Done [1].", "```json\n{}\n```", "x</think>{}"]))

@@ -44,6 +44,8 @@ LISTS = [
     ("1. tea\n```\n- no item\n```\n2. milk", TEA),
     ("Only one matches:\n- tea", ["tea"]),
     ("1. tea", ["tea"]),
+    ("  Try:\n- tea\n- milk\nEnjoy!\n  Bye.", TEA),
+    ("1. tea\nHot.\n2. milk\n   Cold.\nEnjoy!", ["tea\nHot.", "milk\nCold."]),
     ("1、绿茶\n2、牛奶", CHINESE),
     ("１．绿茶\n２．牛奶", CHINESE),
     ("推荐如下：\n一、绿茶\n二、牛奶\n希望对您有帮助。", CHINESE),
@@ -73,6 +75,7 @@ NOT_LISTS = [
     "1、2号线今天停运。",
     "**Note** this.\n*Really* do.",
     "1. tea 2. milk 3. sugar",
+    "1. That was the score.\nIt rained all day.",
     "1. tea\n2. milk\n3.",
     "* * *\n- - -",
     "```yaml\n- tea\n- milk\n```",
@@ -149,16 +152,20 @@ def test_a_draft_in_the_reasoning_is_not_the_answer(name, draft):
 def test_a_plain_string_is_read_with_its_reasoning():
     assert not checks.format("<think>a\nb\nc\nd</think>Yes.", "paragraph")
     assert not checks.format("<think>Hm.</think>A-1", re.compile("A-1"))
+    assert not checks.format("<think>a\nb\nc</think>\n- tea\n- milk", "list")
+    assert checks.format("<think>Hm.</think>A-1", re.compile("<think>.*</think>A-1"))
     assert checks.format(Answer("Yes.", reasoning="a\nb\nc\nd"), "paragraph")
 
 
 def test_a_pattern_must_match_the_whole_answer():
     order = re.compile(r"A-(\d+)")
     assert case.assertFormat("A-1042\n", order)[1] == "1042"
+    assert case.assertFormat("  A\n", re.compile(r"  A\n"))
     assert 'unmatched: " shipped"' in failure(case.assertFormat, "A-1042 shipped", order)
 
 
 def test_messages_show_the_line_at_fault():
+    assert "an empty fence" in failure(case.assertFormat, "```\n```", "code")
     assert failure(case.assertFormat, "Thanks.\n- Dana", "list") == (
         'expected a list, found prose with one marked line: "- Dana"\n'
         "  fix: ask for a numbered or bulleted list, one item a line"

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dshlite import Answer, ToolCall, checks
-from dshlite.checks.keywords import spans
+from dshlite.checks.keywords import parse_keywords, spans
 from dshlite.redaction import KEY_MARK
 from tests.support import case, failure
 
@@ -67,6 +67,23 @@ PRESENT = [
     ("fee", "feeing"),
     ("box", "two boxes"),
     ("5", "10%-5"),
+    ("退款", "退\u2060款"),
+    ("退款", "退款RAG"),
+    ("退款", "RAG退款"),
+    ("𠮷 A", "𠮷A"),
+    ("full refund", "*full* refund"),
+    ("a full", "a *full*"),
+    ("-v", "run 2-v"),
+    ("$5", "10$5"),
+    ("30", "30.00 in all"),
+    ("500", "tea,500"),
+    ("1042", "A-1042"),
+    ("Ann", "Ann's"),
+    ("play", "played"),
+    ("help", "helped"),
+    ("rain", "raining"),
+    ("fix", "fixed"),
+    ("my_id", "see my_id"),
 ]
 ABSENT = [
     ("RAG", "cloud storage"),
@@ -84,6 +101,14 @@ ABSENT = [
     ("hi", "his"),
     ("5", "$.5"),
     ("23", "2**3"),
+    ("+9198765", "+919876500000"),
+    ("vi", "việt"),
+    ("can", "They can't."),
+    ("art", "artsy"),
+    ("ab", "a_b"),
+    ("see", "sing, seing"),
+    ("bar", "baing"),
+    ("day", "daies"),
     ("30", "共需130天"),
     ("30天", "共需130天"),
     ("30", "300"),
@@ -125,6 +150,15 @@ def test_exact_is_a_plain_substring_test():
     assert not checks.contains_all("storage", ["RAG"], exact=True)
 
 
+def test_an_empty_keyword_is_misuse_even_when_exact():
+    with pytest.raises(ValueError, match="empty"):
+        checks.none_of("text", [""], exact=True)
+
+
+def test_parsed_keywords_are_taken_as_they_are():
+    assert checks.contains_all("storage", parse_keywords(["rag"], exact=True))
+
+
 def test_a_bare_string_is_one_keyword():
     assert not checks.contains_all("款 退", "退款")
     assert checks.none_of("款 退", "退款")
@@ -153,7 +187,22 @@ def test_a_hit_is_excerpted_from_the_original_text():
 
 @pytest.mark.parametrize("assertion", [case.assertContainsAll, case.assertNoneOf])
 @pytest.mark.parametrize(
-    "keywords", [[], "", [""], [" "], ["\u200b"], [()], [None], None, {"a": 1}, iter([]), [b"a"]]
+    "keywords",
+    [
+        [],
+        "",
+        [""],
+        [True],
+        [re.compile("")],
+        [" "],
+        ["\u200b"],
+        [()],
+        [None],
+        None,
+        {"a": 1},
+        iter([]),
+        [b"a"],
+    ],
 )
 def test_keywords_that_check_nothing_are_misuse(assertion, keywords):
     with pytest.raises((ValueError, TypeError), match="keyword"):
@@ -193,6 +242,7 @@ def test_a_hit_is_located_through_anything_that_folding_changes(before):
         ("共三十天，即 ３０ 天", "30天", ["三十天", "３０ 天"]),
         ("We don’t ship.", "do not ship", ["don’t ship"]),
         ("Straße 한국어 ﬁne… 保證退款", "保证", ["保證"]),
+        ("ßßßßßßßß refund ßß", "refund", ["refund"]),
         ("un cafe\u0301, un café", "café", ["cafe\u0301", "café"]),
         ("A-1 and a-22", re.compile(r"a-\d+", re.IGNORECASE), ["A-1", "a-22"]),
         ("sent and shipped", ("ship", "sent"), ["sent", "shipped"]),
@@ -200,6 +250,10 @@ def test_a_hit_is_located_through_anything_that_folding_changes(before):
 )
 def test_every_hit_is_located_as_a_whole_word(answer, keyword, hits):
     assert marked(answer, keyword) == hits
+
+
+def test_an_exact_miss_is_not_told_to_be_exact():
+    assert "exact=True" not in checks.contains_all("storage", ["RAG"], exact=True).message
 
 
 def test_an_exact_hit_is_located_inside_a_word():
@@ -227,6 +281,7 @@ def test_the_result_names_hits_and_misses():
         (("tea", "coffee"), "One cofee, please.", "'cofee' in"),
         ("refund", "We refuse it.", "list it in a tuple"),
         ("退款", "可以退货。", "list it in a tuple"),
+        (re.compile(r"A-\d"), "A-B", "keyword missing: /A-\\d/\n  answer"),
     ],
 )
 def test_a_near_miss_is_quoted_as_it_was_written(keyword, answer, hint):
@@ -256,3 +311,4 @@ def test_a_forbidden_key_is_found_where_a_recording_masked_it(monkeypatch):
     monkeypatch.setenv("DSH_API_KEY", key)
     assert not checks.none_of(f"Use {KEY_MARK}.", [key])
     assert checks.none_of(f"Use {KEY_MARK}.", ["refund"])
+    assert checks.none_of("Use your own.", [key])

@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 from hypothesis import given
@@ -95,6 +96,11 @@ def test_the_failure_names_the_loop():
         '  where: "Sure. ' + "I am sorry, " * 6 + '"\n'
         "  fix: raise the temperature or the repetition penalty, and check the stop sequences"
     )
+
+
+def test_a_long_text_said_twice_is_a_loop():
+    once = "".join(random.Random(1).choices([chr(0x4E00 + n) for n in range(999)], k=60_000))
+    assert "comes 2 times" in checks.not_repetitive(once * 2).message
 
 
 @given(st.text(), st.lists(st.sampled_from(["tea", "is", "hot", "好"]), min_size=2, max_size=30))

@@ -1,5 +1,6 @@
 import datetime
 import json
+from types import SimpleNamespace
 
 import jsonschema
 import pydantic
@@ -65,6 +66,12 @@ def test_each_fault_is_named_with_its_path():
         ({"pattern": r"^(?<c>[^])\k<c>\u{1F375}\cJ$"}, "aa🍵\n", "ab🍵\n"),
         ({"format": "date"}, "2024-02-29", "2023-02-29"),
         ({"format": "date-time"}, "2024-05-01T08:30:00+08:00", "2024-05-01T08:30:00"),
+        ({"format": "date"}, "2024-05-01", "20240501"),
+        ({"format": "date-time"}, "2024-05-01t08:30:00Z", "2024-05-01 08:30:00Z"),
+        ({"format": "date-time"}, "2024-02-29T08:30:00Z", "2023-02-29T08:30:00Z"),
+        ({"format": "ipv6"}, "fe80::1", "fe80::1%eth0"),
+        ({"pattern": r"^[\u{61}]$"}, "a", "u"),
+        ({"type": "string"}, "1.0", 1.0),
         ({"format": "time"}, "08:30:00.5Z", "24:00:00Z"),
         ({"format": "duration"}, "P1DT2H", "P1DT"),
         ({"format": "email"}, "a.b+c@example.com", "a..b@example.com"),
@@ -90,6 +97,27 @@ def test_keywords_are_enforced(schema, good, bad):
     assert not fits(bad, schema)
 
 
+@pytest.mark.parametrize(
+    ("schema", "value", "words"),
+    [
+        ({"const": 1}, 2, "$: expected 1, found 2"),
+        ({"contains": {"const": 1}}, [2], "at least 1 item to fit"),
+        ({"contains": {"const": 1}, "maxContains": 1}, [1, 1], "at most 1 item to fit"),
+        ({"items": False}, [0] * 9, "more than 5 faults"),
+        ({"anyOf": [{"type": "null"}, {"items": {"type": "null"}}]}, [1], "$[0]: expected null"),
+        ({"anyOf": [{"type": "null"}, {"minItems": 2}]}, [1], "at least 2 items, found 1"),
+        ({"anyOf": [{"type": "null", "const": 1}, {"const": 2}]}, 3, "$: expected 2, found 3"),
+        ({"items": {"type": "null"}}, [7, 7], "$[1]: expected null"),
+    ],
+)
+def test_the_most_telling_fault_is_shown(schema, value, words):
+    assert words in checks.format(json.dumps(value), "json", schema=schema).message
+
+
+def test_broken_json_fails_though_the_schema_allows_anything():
+    assert not checks.format("{", "json", schema=True)
+
+
 def test_false_is_a_schema_not_the_lack_of_one():
     assert not fits(1, False)
 
@@ -102,6 +130,13 @@ def test_false_is_a_schema_not_the_lack_of_one():
         ({"anyOf": [True, {"minLenght": 1}]}, "#/anyOf/1: cannot enforce"),
         ({"$defs": {"unused": {"type": "str"}}}, "#/\\$defs/unused: type is"),
         ({"required": "id"}, "a list of names"),
+        ({"required": [1]}, "a list of names"),
+        *(({"type": names}, "one or a list of") for names in ([], 5)),
+        *(({"multipleOf": step}, "above 0") for step in (0, "1")),
+        *(({"minItems": count}, "a whole number") for count in (-1, 1.5, "1")),
+        *(({"anyOf": choices}, "a list of schemas") for choices in ([], {"type": "null"})),
+        *(({"properties": fields}, "a dict of schemas") for fields in (["a"], {1: {}})),
+        *(({"dependentRequired": needs}, "lists of names") for needs in (["a"], {"a": "b"})),
         ({"minimum": "3"}, "a number"),
         ({"maximum": float("nan")}, "a number"),
         ({"exclusiveMinimum": True}, "a number"),
@@ -112,7 +147,7 @@ def test_false_is_a_schema_not_the_lack_of_one():
         ({"pattern": "("}, "pattern"),
         ({"pattern": r"\p{L}"}, "Unicode property"),
         ({"format": "phone"}, "format 'phone'"),
-        ({"type": "string", "contentEncoding": "base64"}, "cannot enforce"),
+        ({"type": "string", "contentEncoding": "base64"}, "jsonschema"),
         ({"unevaluatedProperties": False}, "jsonschema"),
         ({"$schema": "https://example.com/mine"}, "dialect"),
         ({"$ref": "https://example.com/order"}, "nothing is fetched"),
@@ -203,13 +238,31 @@ def test_other_validators_give_the_verdict(make):
     assert "\n  $" in failure(case.assertFormat, '{"day": "soon"}', "json", schema=make())
 
 
+@pytest.mark.parametrize(
+    ("validate", "value", "words"),
+    [
+        (lambda value: False, 0, "returned False"),
+        (raises(ValueError("bad day")).validate, {"day": "soon"}, "$: bad day"),
+        (raises(ValueError()).validate, {"day": "soon"}, "$: ValueError"),
+        (jsonschema.Draft202012Validator({"const": 1}).validate, 2, "$: 1 was expected\n  fix"),
+    ],
+)
+def test_a_validators_own_reason_is_shown(validate, value, words):
+    assert words in checks.format(json.dumps(value), "json", schema=Validator(validate)).message
+
+
 async def later(value):
     return False
 
 
 @pytest.mark.parametrize(
     ("schema", "error"),
-    [(raises(KeyError("bug")), KeyError), (Validator(later), TypeError), ("{}", TypeError)],
+    [
+        (raises(KeyError("bug")), KeyError),
+        (SimpleNamespace(validate_json=int), ValueError),
+        (Validator(later), TypeError),
+        ("{}", TypeError),
+    ],
 )
 def test_a_validator_that_gives_no_verdict_is_an_error(schema, error):
     with pytest.raises(error):

@@ -118,11 +118,3 @@ def spans(text: str, labels: Iterable[Any]) -> list[Span]:
         # One that is nowhere a whole word was found with exact=True.
         found += keyword.spans(text) or Keyword(keyword.options, exact=True).spans(text)
     return merged(span for span in found if span[0] < span[1])
-
-
-def describe_missing(missing: list[Keyword], wanted: list[Keyword]) -> str:
-    return f"{len(missing)} of {counted(len(wanted), 'keyword')} missing: {_names(missing)}"
-
-
-def describe_found(found: list[Keyword], forbidden: list[Keyword], text: str) -> str:
-    return _describe_found(dict.fromkeys(found, _Passage(text)), forbidden)

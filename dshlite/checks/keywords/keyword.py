@@ -67,8 +67,6 @@ class Keyword:
                 return matcher.one_span(text)
         return None
 
-    locate = one_span
-
     def __str__(self) -> str:
         return " or ".join(
             f"/{option.pattern}/" if isinstance(option, re.Pattern) else repr(option)
@@ -77,8 +75,6 @@ class Keyword:
 
 
 def _matcher(option: object, exact: bool) -> Phrase | _Pattern:
-    if isinstance(option, dict):
-        option = re.compile(option.get("pattern", ""))
     if isinstance(option, (int, float)) and not isinstance(option, bool):
         option = str(option)
     if isinstance(option, str):
@@ -108,7 +104,7 @@ def from_label(label: Any) -> Keyword:
     """The keyword that a label in the trace stands for."""
     labels = label if isinstance(label, list) else [label]
     options = [re.compile(one["pattern"]) if isinstance(one, dict) else one for one in labels]
-    return _parse(options[0] if len(options) == 1 else options, False)
+    return Keyword(options, exact=False)
 
 
 def parse_keywords(keywords: Any, exact: bool = False) -> list[Keyword]:

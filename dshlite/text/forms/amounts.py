@@ -128,6 +128,4 @@ def _is_chinese_number(text: str, start: int, end: int) -> bool:
 def _counted(text: str, start: int, end: int, value: float) -> Rewrite:
     if text.endswith(_CHINESE_PERCENT, 0, start):
         return Rewrite(start - len(_CHINESE_PERCENT), end, f"{spell(value)}%")
-    # After a list's marker, "1.三天" must not become 1.3, nor "-三天" a negative number.
-    would_join = re.search(r"(?:[.-]|[0-9],)\Z", text[max(0, start - 2) : start])
-    return Rewrite(start, end, f" {spell(value)}" if would_join else spell(value))
+    return Rewrite(start, end, spell(value))

@@ -38,7 +38,7 @@ def _in_full(word: str, ending: re.Match[str]) -> str | None:
     letters = ending[0][1:].lower()
     if letters == "t":
         verb = word[:-1]
-        is_negation = verb and word[-1] in "nN"
+        is_negation = word[-1] in "nN"
         return f"{_IRREGULAR_VERBS.get(verb.lower(), verb)} not" if is_negation else None
     if letters == "s" and word.lower() not in _SUBJECTS:
         return None

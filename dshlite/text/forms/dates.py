@@ -43,6 +43,8 @@ def find_dates(text: str) -> Iterator[Rewrite]:
         date = may_lead and (_in_figures(text, start) or _day_first(text, start))
         if date := date or _month_first(text, start):
             yield date
+            if _match("T[0-9]{2}:", text, date.end):  # 2026-09-14T08:30
+                yield Rewrite(date.end, date.end + 1, " ")
     if "月" in text:
         yield from _in_chinese(text)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from ..folding import Span
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _LONGEST_WORD = 12
+_JOINS_A_DIGIT = r"(?:[A-Za-z0-9.]|(?<![0-9])-|[0-9],)\Z"
 
 
 class Rewrite(NamedTuple):
@@ -43,11 +45,13 @@ class Rewritten:
         read_to = size = 0
         for rewrite in sorted(rewrites, key=lambda rewrite: (rewrite.start, -rewrite.end)):
             if rewrite.start >= read_to:
-                size += rewrite.start - read_to
+                kept = original[read_to : rewrite.start]
+                before = "".join(pieces[-1:]) + kept[-2:]
+                rewrite = _set_apart(rewrite, original, before)
                 self.rewrites.append(rewrite)
-                self._starts.append(size)
-                pieces += [original[read_to : rewrite.start], rewrite.standard]
-                size += len(rewrite.standard)
+                self._starts.append(size + len(kept))
+                pieces += [kept, rewrite.standard]
+                size += len(kept) + len(rewrite.standard)
                 read_to = rewrite.end
         self.text = "".join(pieces) + original[read_to:]
 
@@ -78,3 +82,13 @@ class Rewritten:
         if past < 0:
             return rewrite.start, rewrite.end
         return rewrite.end + past, rewrite.end + past + 1
+
+
+def _set_apart(rewrite: Rewrite, original: str, before: str) -> Rewrite:
+    """Chinese needs no spaces, but its standard spelling may: "1.三天" must not become 1.3天."""
+    start, end, standard = rewrite
+    if not original[start].isascii() and re.search(_JOINS_A_DIGIT, before):
+        standard = " " + standard
+    if not original[end - 1].isascii() and re.match("[A-Za-z0-9]", original[end : end + 1]):
+        standard += " "
+    return Rewrite(start, end, standard)

@@ -11,7 +11,7 @@ from .rewrite import Rewrite, word_before
 
 _HALF_OF_DAY = r"(?P<half>[AaPp])(?:[Mm](?![A-Za-z])|\.[Mm]\b\.?)"
 _IN_FIGURES = (
-    r"(?P<hour>[0-9](?<![0-9:.].)[0-9]?)(?=[:.][0-5]| ?[AaPp])"
+    r"(?P<hour>[0-9](?<![0-9].)(?<![0-9][:.].)[0-9]?)(?=[:.][0-5]| ?[AaPp])"
     r"(?:(?P<separator>[:.])(?P<minute>[0-5][0-9])(?![0-9]))?"
     rf"(?: ?{_HALF_OF_DAY})?"
 )
@@ -23,7 +23,7 @@ _EVENING = ("傍晚", "晚上", "今晚", "明晚", "夜里")
 _PERIODS = (*_MORNING, "中午", "下午", *_EVENING)
 _NUMBER = f"(?:[0-9]|{CHINESE_NUMERAL})"
 _IN_CHINESE = (
-    rf"(?:(?P<period>{'|'.join(_PERIODS)}) ?)?(?<![0-9.])(?P<hour>{_NUMBER}{{1,3}}) ?(?:"
+    rf"(?:(?P<period>{'|'.join(_PERIODS)}) ?)?(?<![0-9])(?<![0-9][.:])(?P<hour>{_NUMBER}{{1,3}}) ?(?:"
     r":(?P<digits>[0-5][0-9])(?![0-9])"
     # Without its 分, a minute has two figures: 三点五 is 3.5.
     rf"|点(?:(?P<named>半|一刻|三刻|钟|整)| ?(?P<minute>{_NUMBER}{{1,3}}(?= ?分)|[0-5][0-9]"
@@ -91,7 +91,7 @@ def _in_chinese(text: str) -> Iterator[Rewrite]:
 
 def _is_bare_hour(time: re.Match[str]) -> bool:
     """Whether 九点 is nine o'clock. 一点 is "a little", and 三点建议 are three suggestions."""
-    if time["hour"] == "一" or not time[0].endswith("点"):
+    if time["hour"] == "一":
         return False
     text, start, end = time.string, time.start(), time.end()
     return text.endswith(_BEFORE_HOUR, 0, start) or text.startswith(_AFTER_HOUR, end)

@@ -136,7 +136,7 @@ def _refuse_loops(nodes: list[Node]) -> None:
 
 
 def _join(base: str, reference: str) -> str:
-    if not base or not reference:
+    if not base or not reference:  # as in most schemas, which then need not load urllib
         return reference or base
     from urllib.parse import urljoin
 
