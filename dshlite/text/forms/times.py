@@ -23,7 +23,8 @@ _EVENING = ("傍晚", "晚上", "今晚", "明晚", "夜里")
 _PERIODS = (*_MORNING, "中午", "下午", *_EVENING)
 _NUMBER = f"(?:[0-9]|{CHINESE_NUMERAL})"
 _IN_CHINESE = (
-    rf"(?:(?P<period>{'|'.join(_PERIODS)}) ?)?(?<![0-9])(?<![0-9][.:])(?P<hour>{_NUMBER}{{1,3}}) ?(?:"
+    rf"(?:(?P<period>{'|'.join(_PERIODS)}) ?)?"
+    rf"(?<![0-9])(?<![0-9][.:])(?P<hour>{_NUMBER}{{1,3}}) ?(?:"
     r":(?P<digits>[0-5][0-9])(?![0-9])"
     # Without its 分, a minute has two figures: 三点五 is 3.5.
     rf"|点(?:(?P<named>半|一刻|三刻|钟|整)| ?(?P<minute>{_NUMBER}{{1,3}}(?= ?分)|[0-5][0-9]"
