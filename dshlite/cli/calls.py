@@ -75,9 +75,6 @@ def model_calls(
         yield ModelCalls(opened, args.prune)
 
 
-call_session = model_calls
-
-
 class ModelCalls:
     def __init__(self, run: Session, prunes: bool) -> None:
         self._session = run

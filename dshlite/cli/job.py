@@ -22,7 +22,7 @@ from ..trace import scope
 from ..trace.scope import Record
 from ..trace.store import new_trace_path, stored_traces
 from ..trace.writer import Trace, holds_other_data
-from .calls import call_session
+from .calls import ModelCalls, model_calls
 from .codes import INTERRUPTED, NOTHING_SELECTED, TERMINATED
 from .outputs import Outputs, output_path
 from .stopping import Termination, exit_now
@@ -56,6 +56,8 @@ class Job:
             self._replay = Replay(args.replay, self.earlier_traces)
         self._outside_tests = scope.OutsideTests(self._write_outside_tests)
         self._early: list[Record] = []  # what was recorded before the trace began, as by imports
+        self._calls: ModelCalls | None = None
+        self._passed: list[str] = []  # kept only for --prune
         self._trace: Trace | None = None
         self._progress: Progress | None = None
         self._termination = Termination(self.give_up)
@@ -80,9 +82,10 @@ class Job:
     def running(self, threads: int | None, case_file: str | None = None) -> Iterator[None]:
         """Apply the options to the block's model calls. Ctrl-C or SIGTERM only ends the block."""
         replayed = self._replay.recorded_calls() if self._replay else []
+        calls = model_calls(self.args, threads, replayed, case_file)
         try:
             self._termination.listen()
-            with scope.opened(self._outside_tests), call_session(self.args, threads, replayed):
+            with scope.opened(self._outside_tests), calls as self._calls:
                 yield
         except KeyboardInterrupt:
             self.interrupted = True
@@ -136,19 +139,33 @@ class Job:
             was_terminated = self._termination.was_asked_for
             is_cut_short = self.interrupted or was_terminated
             trace = self._trace or self.begin(self.command, 0)  # stopped while it was loading
+            is_complete = ran_to_its_end and not is_cut_short
             if is_cut_short:
-                cause = "stopped by SIGTERM" if was_terminated else "interrupted"
-                self._outside_tests.record("note", level="fault", text=cause)
-            for name, errors in self._outside_tests.take_hidden_errors().items():
-                write_errors(trace, name, errors)
-            trace.close()
-            code = self._publish(trace, ran_to_its_end and not is_cut_short)
+                self._note("fault", "stopped by SIGTERM" if was_terminated else "interrupted")
+            self._close(trace, is_complete)
+            code = self._publish(trace, is_complete)
             if is_cut_short:
                 exit_now(TERMINATED if was_terminated else INTERRUPTED)
             if self.has_hung_threads:
                 exit_now(code)
         self._termination.stop_listening()
         return TERMINATED if self._termination.was_asked_for else code
+
+    def _close(self, trace: Trace, is_complete: bool) -> None:
+        for name, errors in self._outside_tests.take_hidden_errors().items():
+            write_errors(trace, name, errors)
+        if self._calls:
+            self._calls.finish(
+                self._note,
+                passed=self._passed,
+                loaded=self.loaded,
+                modules=self.loaded_modules,
+                complete=is_complete,
+            )
+        trace.close()
+
+    def _note(self, level: str, text: str) -> None:
+        self._outside_tests.record("note", level=level, text=text)
 
     def _publish(self, trace: Trace, is_complete: bool) -> int:
         self.clear_progress()
@@ -174,8 +191,12 @@ class Job:
             self._run = Run(record)
             return
         self._run.add(record)
-        if self._progress and record["type"] == "test":
+        if record["type"] != "test":
+            return
+        if self._progress:
             self._progress.count(record)
+        if self.args.prune and record["outcome"] == "passed":
+            self._passed.append(record["id"])
 
 
 def _check_trace_path(path: str, source: str | None) -> None:

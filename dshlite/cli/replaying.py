@@ -12,6 +12,7 @@ from ..llm.settings import setting
 from ..report.terminal import show
 from ..runner.commands import command_line, dshlite, option, portable_path
 from ..trace.scope import Record
+from .calls import replay_flags
 
 
 def command_for_replays(
@@ -19,8 +20,9 @@ def command_for_replays(
 ) -> str:
     """All but the test's ID. It also works for someone who has the code but not the trace."""
     flags = []
-    offline = args.offline or setting("DSH_OFFLINE")
-    if offline:
+    for name, value in replay_flags(args):
+        flags += [name] if value is None else option(name, portable_path(value))
+    if not (args.offline or args.record) and (offline := setting("DSH_OFFLINE")):
         flags += option("--offline", portable_path(offline))
     if trace and not os.path.isabs(portable_path(trace)):  # else it is this machine's alone
         flags += option("--trace", portable_path(trace))

@@ -47,8 +47,11 @@ def main(args: Namespace) -> int:
     sources = _sources(job)
     ran_to_its_end = False
     with job.running(args.jobs), _output_routing(args):
-        suite = load_tests(sources, args.keywords)
+        suite, inventory = load_tests(sources, args.keywords)
         plan = Plan.of(each_test(suite))
+        if args.prune:
+            job.loaded = {*plan.places, *inventory.test_ids()}
+            job.loaded_modules = inventory.modules
         found = suite.countTestCases()
         _keep_selected(suite, job)
         if not suite.countTestCases():

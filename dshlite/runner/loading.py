@@ -8,6 +8,7 @@ import unittest
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from typing import Any, TypedDict
+from unittest.util import strclass
 
 from ..errors import ConfigError
 
@@ -25,30 +26,55 @@ class Sources(TypedDict):
     top: str | None  # its -t
 
 
-def load_tests(sources: Sources, keywords: Sequence[str] = ()) -> unittest.TestSuite:
+class Inventory:
+    """All that was found in the files that were loaded, also what -k then left out."""
+
+    def __init__(self) -> None:
+        self.modules: set[str] = set()  # those that were searched whole
+        self.classes: set[type[unittest.TestCase]] = set()
+
+    def test_ids(self) -> set[str]:
+        names_in = unittest.TestLoader().getTestCaseNames
+        return {f"{strclass(kind)}.{name}" for kind in self.classes for name in names_in(kind)}
+
+
+class _Loader(unittest.TestLoader):
+    """A loader remembers its top-level folder, so each serves one source of tests."""
+
+    def __init__(self, keywords: Sequence[str], inventory: Inventory) -> None:
+        super().__init__()
+        self._inventory = inventory
+        if keywords:
+            self.testNamePatterns = [word if "*" in word else f"*{word}*" for word in keywords]
+
+    def loadTestsFromModule(self, module: Any, *args: Any, **kwargs: Any) -> unittest.TestSuite:
+        self._inventory.modules.add(module.__name__)
+        return super().loadTestsFromModule(module, *args, **kwargs)
+
+    def getTestCaseNames(self, testCaseClass: type[unittest.TestCase]) -> Sequence[str]:
+        self._inventory.classes.add(testCaseClass)
+        return super().getTestCaseNames(testCaseClass)
+
+
+def load_tests(sources: Sources, keywords: Sequence[str]) -> tuple[unittest.TestSuite, Inventory]:
     """`keywords` are unittest's -k."""
-    pattern, top = sources["pattern"], sources["top"]
     if os.getcwd() not in sys.path:
         sys.path.insert(0, os.getcwd())  # as `python -m unittest` has it
-
-    def loader() -> unittest.TestLoader:
-        fresh = unittest.TestLoader()  # a used one remembers its top-level folder
-        if keywords:
-            fresh.testNamePatterns = [word if "*" in word else f"*{word}*" for word in keywords]
-        return fresh
-
-    suite = unittest.TestSuite()
+    pattern, top = sources["pattern"], sources["top"]
+    suite, inventory = unittest.TestSuite(), Inventory()
     if sources["start"] or not sources["tests"]:
-        suite.addTest(_discover(loader(), sources["start"] or ".", pattern, top))
+        loader = _Loader(keywords, inventory)
+        suite.addTest(_discover(loader, sources["start"] or ".", pattern, top))
     for name in sources["tests"]:
+        loader = _Loader(keywords, inventory)
         if os.path.isdir(name):
             sys.path.append(os.path.abspath(name))  # for the helpers that lie beside the tests
-            suite.addTest(_discover(loader(), name, pattern, top or _import_root(name)))
+            suite.addTest(_discover(loader, name, pattern, top or _import_root(name)))
         elif os.path.isfile(name):
-            suite.addTest(_load_file(loader(), name, top))
+            suite.addTest(_load_file(loader, name, top))
         else:
-            suite.addTest(_load_name(loader(), name))
-    return suite
+            suite.addTest(_load_name(loader, name))
+    return suite, inventory
 
 
 def each_test(suite: Any) -> Iterator[Any]:

@@ -223,6 +223,10 @@ def test_marks_decorators_and_fixtures_decide_too(project):
         @classmethod
         def setUpClass(cls): open_database().close()
         def test(self): pass
+    class Scripted(Case):
+        @classmethod
+        def setUpClass(cls): cls.addClassCleanup(FakeModel(["yes", "no"]).start().stop)
+        def test(self): pass
     class Configured(Case):
         @classmethod
         def setUpClass(cls): os.environ["Y"] = "1"

@@ -10,6 +10,7 @@ The reading starts in `inspector.py`, and what counts as unsafe is listed in `ha
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from .footprint import Footprint
@@ -31,6 +32,8 @@ class Company:
         footprint = self._inspector.footprint(test)
         if footprint.reason:
             return footprint.reason
+        if _shares_a_scripted_model():
+            return "a shared FakeModel serves its replies in order"
         if footprint.collides_with(self._footprint):
             return "it shares a container with a test before it"
         self._footprint.absorb(footprint)
@@ -39,3 +42,12 @@ class Company:
     def disband(self) -> None:
         """Forget the tests admitted so far, which have all finished."""
         self._footprint = Footprint()
+
+
+def _shares_a_scripted_model() -> bool:
+    """Any test may reach it, by a URL in a setting, so reading the code cannot tell which do."""
+    if "dshlite.llm.servers.fake" not in sys.modules:
+        return False
+    from ...llm.servers.fake import serves_tests_in_order
+
+    return serves_tests_in_order()
