@@ -5,7 +5,29 @@ from graphlib import TopologicalSorter
 
 from tests.support import ROOT
 
-PARTS = ["_lazy", "redaction", "text", "answer", "errors", "switches", "dialects", "checks", "trace", "recordings", "llm", "capture", "casefiles", "marks", "asserting", "mixin", "runner", "report", "evals", "cli", "__main__"]
+PARTS = [
+    "_lazy",
+    "redaction",
+    "text",
+    "answer",
+    "errors",
+    "switches",
+    "dialects",
+    "checks",
+    "trace",
+    "recordings",
+    "llm",
+    "capture",
+    "casefiles",
+    "marks",
+    "asserting",
+    "mixin",
+    "runner",
+    "report",
+    "evals",
+    "cli",
+    "__main__",
+]
 
 
 def name_of(path):

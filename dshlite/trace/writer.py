@@ -60,7 +60,9 @@ class Trace:
             self._start()
             self._add(record)
 
-    def write_test(self, id: str, index: int, outcome: str, duration: float, facts: Record) -> Record:
+    def write_test(
+        self, id: str, index: int, outcome: str, duration: float, facts: Record
+    ) -> Record:
         """Write the record of a test or case that has ended, and return it."""
         record = {
             "type": "test",

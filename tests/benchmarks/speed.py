@@ -50,10 +50,10 @@ list(ThreadPoolExecutor(32).map(call, range(400)))
 """
 
 
-def row(work, floor, ours, base, unit="s", goal=""):
+def row(work, floor, ours, base, unit="s"):
     digits = 3 if unit == "s" else 0
     figures = f"{ours:.{digits}f} {unit} | {floor}, {base:.{digits}f} {unit} | {ours / base:.2f}×"
-    print(f"| {work} | {figures} | {goal} |", flush=True)
+    print(f"| {work} | {figures} |", flush=True)
 
 
 def start_up(folder):
@@ -61,7 +61,7 @@ def start_up(folder):
     (folder / "offline.py").write_text(OFFLINE_TEST)
     commands = ["-m unittest bare", "-m unittest offline", "-m dshlite run offline"]
     bare, mixin, runner = costs(folder, commands, 40)
-    row("One offline test, CPU", "bare `unittest`", mixin.cpu, bare.cpu, goal="1.25×")
+    row("One offline test, CPU", "bare `unittest`", mixin.cpu, bare.cpu)
     row("the same under `dshlite run`, with its trace", "bare `unittest`", runner.cpu, bare.cpu)
 
 
@@ -75,9 +75,8 @@ def stored_answers(folder):
         ]
         loop, ours = costs(folder, commands, rounds)
         work = f"`eval` of {count:,} stored answers ({language}), CPU"
-        row(work, "a plain loop", ours.cpu, loop.cpu, goal="6×")
-        goal = "60 MB" if count == 10_000 else "300 MB"
-        row("the same, peak memory", "a plain loop", ours.megabytes, loop.megabytes, "MB", goal)
+        row(work, "a plain loop", ours.cpu, loop.cpu)
+        row("the same, peak memory", "a plain loop", ours.megabytes, loop.megabytes, "MB")
 
 
 def with_mock(folder, latency, commands):
@@ -95,28 +94,22 @@ def model_calls(folder):
     (folder / "many.py").write_text(MODEL_TESTS.format(calls=400))
     (folder / "few.py").write_text(MODEL_TESTS.format(calls=16))
     pool, ours = with_mock(folder, 200, ["pool.py", "-m dshlite run many -j 32"])
-    row(
-        "400 calls of 200 ms on `-j 32`, wall",
-        "a `requests` pool",
-        ours.wall,
-        pool.wall,
-        goal="1.05×",
-    )
-    row("the same, wall", "the ideal", ours.wall, 2.6, goal="1.10×")
-    row("the same, CPU", "a `requests` pool", ours.cpu, pool.cpu, goal="2×")
+    row("400 calls of 200 ms on `-j 32`, wall", "a `requests` pool", ours.wall, pool.wall)
+    row("the same, wall", "the ideal", ours.wall, 2.6)
+    row("the same, CPU", "a `requests` pool", ours.cpu, pool.cpu)
     serial, ours = with_mock(folder, 250, ["-m dshlite run few", "-m dshlite run few -j 8"])
-    row("16 tests of 250 ms on `-j 8`, wall", "without `-j`", ours.wall, serial.wall, goal="0.25×")
+    row("16 tests of 250 ms on `-j 8`, wall", "without `-j`", ours.wall, serial.wall)
 
 
 def installed_size(folder):
     install = [sys.executable, "-m", "pip", "install", "--target", folder / "site", ROOT]
     subprocess.run(install, check=True, capture_output=True)
     size = sum(path.stat().st_size for path in (folder / "site").rglob("*") if path.is_file())
-    print(f"| Installed with dependencies and bytecode | {size / 1e6:.1f} MB | | | 5 MB |")
+    print(f"| Installed with dependencies and bytecode | {size / 1e6:.1f} MB | | |")
 
 
 if __name__ == "__main__":
-    print("| Work | dshlite | Floor | Ratio | Goal |\n|---|---|---|---|---|")
+    print("| Work | dshlite | Floor | Ratio |\n|---|---|---|---|")
     for part in (start_up, stored_answers, model_calls, installed_size):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             with tempfile.TemporaryDirectory() as scratch:

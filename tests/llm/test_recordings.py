@@ -8,7 +8,7 @@ import pytest
 from dshlite import Client, ConfigError, Embeddings, FakeModel, ModelError, TruncatedError
 from dshlite.llm.session import session
 from tests.llm.test_client import PNG, run_python
-from tests.llm.wire import KEY, Wire, completion, http, ok, traced
+from tests.llm.wire import Wire, completion, http, traced
 from tests.support import Case
 
 

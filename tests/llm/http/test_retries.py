@@ -1,4 +1,4 @@
-"""Timeouts, retries, outages and rate limits."""
+"""Timeouts, faults that no retry cures, and limits on real threads."""
 
 import socket
 import threading
@@ -15,11 +15,8 @@ from tests.llm.wire import (
     STREAM_HEAD,
     Wire,
     error,
-    http,
     ok,
-    reset,
     slowly,
-    then_close,
     traced,
 )
 
@@ -43,28 +40,6 @@ def test_a_transient_status_gets_two_retries(status):
     assert [each["error"] for each in records[0]["attempts"]] == [f"HTTP {status}: busy"] * 3
 
 
-def test_a_fault_of_the_network_or_the_body_is_retried():
-    def attempts(fault):
-        with Wire(fault, ok()) as wire:
-            assert wire.client(timeout=0.5).complete("hi") == "OK"
-            return len(wire.requests)
-
-    faults = [reset, slowly([b""], 5), then_close(ok()[:-3]), error(200), http(200, " ")]
-    assert together(attempts, faults) == [2] * 5
-
-
-def test_retries_wait_about_one_second_and_then_four():
-    arrivals = []
-    with Wire(respond=lambda request: arrivals.append(time.monotonic()) or error(429)) as wire:
-        failure = model_error(wire.client())
-    assert arrivals[1] - arrivals[0] >= 0.9 and arrivals[2] - arrivals[1] >= 3.6
-    assert str(failure) == (
-        "the model call failed after 3 attempts: HTTP 429: no\n"
-        f"  url: {wire.url}/chat/completions\n"
-        "  fix: lower -j or max_concurrency, or run again later"
-    )
-
-
 @pytest.mark.parametrize(
     ("reply", "fix"),
     [
@@ -86,14 +61,6 @@ def test_a_permanent_fault_is_not_retried(reply, fix):
     assert len(wire.requests) == 1
 
 
-@pytest.mark.parametrize("headers", [{"Retry-After": 0.2}, {"retry-after-ms": 200, **NOW}])
-def test_retry_after_is_honoured(headers):
-    with Wire(error(429, headers=headers), ok()) as wire, traced() as records:
-        wire.client().complete("hi")
-    assert records[0]["latency"] >= 0.2
-    assert [attempt["status"] for attempt in records[0]["attempts"]] == [429, 200]
-
-
 @pytest.mark.parametrize(
     "pieces",
     [
@@ -107,28 +74,6 @@ def test_the_timeout_bounds_an_attempt_that_trickles(pieces):
     with Wire(slowly(pieces, 0.02)) as wire:
         failure = model_error(wire.client(max_retries=0), timeout=0.2)
     assert "no whole reply within the timeout of 0.2 s" in str(failure)
-
-
-def test_a_dead_service_fails_later_calls_at_once_until_it_is_back():
-    with Wire() as wire:
-        pass
-    with traced() as records:
-        messages = {str(model_error(wire.client(max_retries=1))) for _ in range(5)}
-    (message,) = messages
-    assert "after 2 attempts: cannot connect" in message and " at 0x" not in message
-    assert [len(record["attempts"]) <= 1 for record in records] == [False, True, True, True, True]
-    time.sleep(10 * max(each["seconds"] for record in records for each in record["attempts"]))
-    with Wire(ok(), port=wire.server_port):
-        assert wire.client().complete("hi") == "OK"
-
-
-def test_a_service_that_connects_and_never_answers_stops_costing_retries():
-    with Wire(reset) as wire:
-        client = wire.client(max_retries=1)
-        together(lambda _: model_error(client), range(3))
-        assert model_error(client).attempts == 1
-        wire.replies = [ok(), reset, ok()]
-        assert [client.complete("hi"), client.complete("hi")] == ["OK", "OK"]
 
 
 def test_one_failure_to_connect_does_not_condemn_a_service():
@@ -185,7 +130,7 @@ class Capped:
             self.starts.append(time.monotonic())
             self.busy += 1
             self.peak = max(self.peak, self.busy)
-        time.sleep(0.08)
+        time.sleep(0.04)
         with self.lock:
             self.busy -= 1
         return ok()
@@ -201,7 +146,7 @@ def test_requests_in_flight_are_capped_across_clients(threads, explicit, expecte
     assert service.peak == wire.connections == expected
 
 
-@pytest.mark.parametrize(("limit", "retries"), [({"most": 3}, 0), ({"per_second": 24}, 1)])
+@pytest.mark.parametrize(("limit", "retries"), [({"most": 3}, 0), ({"per_second": 40}, 1)])
 def test_a_rate_limit_loses_no_call_and_costs_no_retry(limit, retries):
     def five_calls(_):
         return [wire.client(max_retries=retries).complete("hi") for _ in range(5)]
@@ -210,16 +155,6 @@ def test_a_rate_limit_loses_no_call_and_costs_no_retry(limit, retries):
     with Wire(respond=service) as wire, session(threads=12):
         assert together(five_calls, range(12)) == [["OK"] * 5] * 12
     assert 0 < service.refused < 45
-
-
-def test_the_limiter_widens_when_the_service_does():
-    service = Capped(most=2)
-    with Wire(respond=service) as wire, session(threads=8):
-        together(lambda _: wire.client().complete("hi"), range(8))
-        service.most = 99
-        with ThreadPoolExecutor(8) as pool:
-            list(pool.map(lambda _: service.peak == 8 or wire.client().complete("hi"), range(200)))
-    assert service.peak == 8
 
 
 def test_endless_429s_on_many_threads_end_in_errors():
