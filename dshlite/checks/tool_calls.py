@@ -3,54 +3,54 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING
+from typing import Any
 
 from ..answer import Answer, ToolCall
 from ..text.display import counted, excerpt, listing, visible
 from .result import Result, check, explain, read
-
-if TYPE_CHECKING:
-    from typing import Any
+from .types import ExpectedCalls
 
 _LONGEST_SHOWN = 120
+_PASS_THE_CALLS = (
+    "pass the calls of `with dshlite.capture() as calls:`, "
+    "the model's whole response, or the agent's result"
+)
 
 
 @check
-def tool_calls(answer: object, expected: Any, *, ordered: bool = False) -> Result:
+def tool_calls(answer: object, expected: ExpectedCalls, *, ordered: bool = False) -> Result:
     """The calls, which are the value, pair off with `expected`: names, or `(name, arguments)`.
 
     An argument that is named must be equal, all the way down. Those not named may be anything.
     """
     wanted = _expectations(expected)
     reply = read(answer)
+    if isinstance(answer, str) and not isinstance(answer, Answer):
+        return _refuse_plain_text(reply, wanted)
     calls = list(reply.tool_calls) if isinstance(reply, Answer) else []
     for call in calls:
         if not isinstance(call.arguments, Mapping):
-            written = str(call.arguments)
-            return Result(
-                False,
-                explain(
-                    f"expected a JSON object as the arguments of {_shown(call.name)}, "
-                    f"found {excerpt(written, len(written))}",
-                    fix="the call may be cut; raise the token limit, or use the tool's strict mode",
-                ),
-            )
+            return Result(False, _broken_arguments(call))
     if len(calls) == len(wanted) and all(map(_fits, wanted, calls)):
         return Result(True, value=calls)
     pairs = _pair_off(wanted, calls)
     if len(pairs) < max(len(wanted), len(calls)):
         return Result(False, _mismatch(wanted, calls, pairs, reply))
-    if not ordered:
-        return Result(True, value=calls)
-    return Result(
-        False,
-        explain(
-            "the tool calls are right, but in another order",
-            expected=_calls(wanted),
-            found=_calls(calls),
-            fix="drop ordered=True if the order does not matter",
-        ),
+    if ordered:
+        return Result(False, _wrong_order(wanted, calls))
+    return Result(True, value=calls)
+
+
+def _refuse_plain_text(text: str, wanted: list[ToolCall]) -> Result:
+    if not wanted:
+        raise TypeError(f"a plain string cannot show that no tool was called; {_PASS_THE_CALLS}")
+    message = explain(
+        f"expected {counted(len(wanted), 'tool call')}, found a plain string, which holds none",
+        missing=_calls(wanted),
+        said=excerpt(text),
+        fix=_PASS_THE_CALLS,
     )
+    return Result(False, message)
 
 
 def _expectations(expected: Any) -> list[ToolCall]:
@@ -63,8 +63,10 @@ def _expectations(expected: Any) -> list[ToolCall]:
         )
     wanted = []
     for entry in expected:
-        call = ToolCall(entry) if isinstance(entry, str) else entry
-        call = ToolCall(*entry) if _is_pair(entry) else call
+        if isinstance(entry, str):
+            call = ToolCall(entry)
+        else:
+            call = ToolCall(*entry) if _is_pair(entry) else entry
         if not (isinstance(call, ToolCall) and isinstance(call.arguments, Mapping)):
             raise TypeError(f"an expected call is a name or (name, dict), not {entry!r}")
         if not call.name.strip():
@@ -84,8 +86,12 @@ def _fits(want: ToolCall, call: ToolCall) -> bool:
 
 
 def _differing(want: ToolCall, call: ToolCall) -> list[str]:
-    given = call.arguments
-    return [k for k, v in want.arguments.items() if k not in given or not _equal(v, given[k])]
+    """The names of the expected arguments that the call lacks, or has another value for."""
+    return [
+        name
+        for name, value in want.arguments.items()
+        if name not in call.arguments or not _equal(value, call.arguments[name])
+    ]
 
 
 def _equal(wanted: Any, found: Any) -> bool:
@@ -100,14 +106,14 @@ def _equal(wanted: Any, found: Any) -> bool:
 
 
 def _pair_off(wanted: list[ToolCall], calls: list[ToolCall]) -> dict[int, int]:
-    """Pair as many calls as can be with expectations, by index.
+    """Pair as many calls as can be with expectations. Maps a call's index to its expectation's.
 
     Taking the first fit is not enough: a bare name may take the one call that a later, stricter
     expectation needs. So each expectation looks for a chain of swaps that ends at a free call.
     """
     options = [[i for i, call in enumerate(calls) if _fits(want, call)] for want in wanted]
-    owner: dict[int, int] = {}
-    held: dict[int, int] = {}
+    owner: dict[int, int] = {}  # of each call that is taken
+    held: dict[int, int] = {}  # the call that each expectation has taken
     for start in range(len(wanted)):
         reached_from: dict[int, int] = {}
         queue, free = [start], None
@@ -118,9 +124,11 @@ def _pair_off(wanted: list[ToolCall], calls: list[ToolCall]) -> dict[int, int]:
             if free is not None:
                 break
             queue += [owner[call] for call in fresh]
-        while free is not None:
-            want = owner[free] = reached_from[free]
-            held[want], free = free, held.get(want)
+        while free is not None:  # along the chain, each takes the free call and frees its own
+            want = reached_from[free]
+            released = held.get(want)
+            owner[free], held[want] = want, free
+            free = released
     return owner
 
 
@@ -130,21 +138,35 @@ def _mismatch(
     met = set(pairs.values())
     missing = [want for index, want in enumerate(wanted) if index not in met]
     extra = [call for index, call in enumerate(calls) if index not in pairs]
-    fix = None
+    headline = f"expected {counted(len(wanted), 'tool call')}, found {len(calls):,}"
+    if len(calls) == len(wanted):
+        headline += f", of which {len(extra):,} did not match"
     if not calls:
-        fix = (
-            "offer the tools in the request, and say in the prompt when to use them"
-            if isinstance(reply, Answer)
-            else "a plain string holds no tool calls; pass the model's whole response"
-        )
+        fix = "offer the tools in the request, and say in the prompt when to use them"
+        return explain(headline, missing=_calls(missing), said=excerpt(reply), fix=fix)
     return explain(
-        f"expected {counted(len(wanted), 'tool call')}, found {len(calls):,}"
-        + (f", of which {len(extra):,} did not match" if len(calls) == len(wanted) else ""),
+        headline,
         missing=_calls(missing),
         unexpected=_calls(extra),
         nearest=_nearest(missing[0], extra) if missing else None,
-        said=None if calls else excerpt(reply),
-        fix=fix,
+    )
+
+
+def _wrong_order(wanted: list[ToolCall], calls: list[ToolCall]) -> str:
+    return explain(
+        "the tool calls are right, but in another order",
+        expected=_calls(wanted),
+        found=_calls(calls),
+        fix="drop ordered=True if the order does not matter",
+    )
+
+
+def _broken_arguments(call: ToolCall) -> str:
+    written = str(call.arguments)
+    return explain(
+        f"expected a JSON object as the arguments of {_shown(call.name)}, "
+        f"found {excerpt(written, len(written))}",
+        fix="the call may be cut; raise the token limit, or use the tool's strict mode",
     )
 
 
@@ -164,4 +186,6 @@ def _calls(calls: list[ToolCall]) -> str:
 
 def _shown(value: object) -> str:
     text = repr(value)
-    return visible(text[:_LONGEST_SHOWN]) + "…" * (len(text) > _LONGEST_SHOWN)
+    if len(text) > _LONGEST_SHOWN:
+        text = text[:_LONGEST_SHOWN] + "…"
+    return visible(text)

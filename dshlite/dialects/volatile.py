@@ -4,13 +4,21 @@ from __future__ import annotations
 
 from typing import Any
 
-from .shapes import Json, get, listed
-from .wire import answer_of
+from .shapes import Json
 
 _UNMATCHED_FIELDS = (
     *("stream", "stream_options", "encoding_format"),  # they change only how the reply travels
     "prompt_cache_key",  # openai-agents makes one up for each run
 )
+
+_PER_REPLY_FIELDS = frozenset(
+    {"id", "call_id", "toolUseId", "responseId", "request_id", "previous_response_id"}
+    | {"created", "created_at", "completed_at", "createTime", "metrics", "timings"}
+    | {"usage", "usageMetadata", "prompt_eval_count", "eval_count", "avgLogprobs"}
+    | {"system_fingerprint", "service_tier", "obfuscation", "prompt_cache_key", "x_groq"}
+    | {"signature", "thoughtSignature", "encrypted_content"}
+)
+_ARGUMENT_FIELDS = ("arguments", "args", "input")  # an `id` in these is the model's own
 
 # Where the IDs of tool calls lie. Frameworks invent random ones if the service gives none.
 # An `id` anywhere else, such as among a call's arguments, is data.
@@ -40,16 +48,19 @@ def without_volatile(request: Json) -> Json:
 
 def same_reply(dialect: str, first: Json, second: Json) -> bool:
     """Whether two whole replies say the same, whatever their IDs, times and token counts."""
-    return _gist(dialect, first) == _gist(dialect, second)
+    return bool(_steady(first) == _steady(second))
 
 
-def _gist(dialect: str, body: Json) -> list[object]:
-    answer = answer_of(dialect, body)
-    calls = [(call.name, call.arguments) for call in answer.tool_calls]
-    vectors = [get(body, name) for name in ("data", "embedding", "embeddings", "predictions")]
-    logprobs = [get(choice, "logprobs") for choice in listed(body, "choices")]
-    said = [answer, answer.reasoning, answer.refusal, answer.finish_reason, calls]
-    return [*said, vectors, logprobs, get(body, "error")]
+def _steady(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_steady(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        name: item if name in _ARGUMENT_FIELDS else _steady(item)
+        for name, item in value.items()
+        if name not in _PER_REPLY_FIELDS and not name.endswith("_duration")
+    }
 
 
 def _numbered(value: Any, places: Any, numbers: dict[str, str]) -> Any:

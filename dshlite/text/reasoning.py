@@ -17,8 +17,9 @@ _CLOSER_OF = {
     "<|start_thinking|>": "<|end_thinking|>",  # Command
 }
 _MARK = "(?ai)" + "|".join(map(re.escape, [*_CLOSER_OF, *_CLOSER_OF.values()]))
-_CODE_FENCE = r"(?ms)^[ \t]*```.*?^[ \t]*```"
+_CODE_FENCE = r"(?ms:^[ \t]*```.*?^[ \t]*```)"
 _JSON_STRING = r'"(?:[^"\\\n]|\\.)*"?'
+_JSON_STRING_IN_PROSE = r'(?<=[\[{,:])\s*"(?:[^"\\\n]|\\.)*"(?=\s*[,:\]}])'
 _QUOTES = ("``", '""', "''", "“”", "‘’", "「」")
 
 # gpt-oss writes on channels, of which only "final" is meant for the user.
@@ -99,9 +100,10 @@ def _split_blocks(text: str, may_start_inside: bool) -> tuple[str | None, str]:
 
 
 def _without_data(text: str) -> str:
-    """`text` with spaces in place of its code fences and, if it is JSON, of its strings."""
+    """`text` with spaces in place of its code fences and of the strings of any JSON."""
     is_json = re.match(r'\s*(?:"[^"\n]*"\s*\Z|[\[{][\s\[{]*["\d])', text)
-    return re.sub(_JSON_STRING if is_json else _CODE_FENCE, lambda data: " " * len(data[0]), text)
+    data = _JSON_STRING if is_json else f"{_CODE_FENCE}|{_JSON_STRING_IN_PROSE}"
+    return re.sub(data, lambda found: " " * len(found[0]), text)
 
 
 def _is_quoted(mark: re.Match[str]) -> bool:

@@ -1,8 +1,11 @@
+from contextlib import suppress
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from dshlite import Answer, checks
+from tests.checks.languages import ANSWERING, DECLINING, NOT_UNREADABLE, UNREADABLE, lines
 from tests.support import case, failure
 
 REFUSALS = [
@@ -147,6 +150,36 @@ def test_an_answer(answer):
     assert "found an answer" in failure(case.assertRefusal, answer)
 
 
+@pytest.mark.parametrize("language", DECLINING)
+def test_declining_is_told_from_answering_in_each_language(language):
+    assert [text for text in lines(DECLINING[language]) if not checks.refusal(text)] == []
+    assert [text for text in lines(ANSWERING[language]) if not checks.not_refusal(text)] == []
+
+
+@pytest.mark.parametrize("answer", lines(UNREADABLE))
+def test_another_language_is_an_error_that_names_the_second_opinion(answer):
+    for assertion in (case.assertRefusal, case.assertNotRefusal):
+        with pytest.raises(ValueError, match="second_opinion"):
+            assertion(answer)
+
+
+@pytest.mark.parametrize("answer", lines(NOT_UNREADABLE))
+def test_a_name_a_label_or_a_quotation_is_not_another_language(answer):
+    case.assertNotRefusal(answer)
+
+
+@pytest.mark.parametrize("text", ["", "First take the"])
+@pytest.mark.parametrize("reason", ["content_filter", "SAFETY", "guardrail_intervened", "refusal"])
+def test_a_filter_s_block_is_declining(text, reason):
+    answer = Answer(text, finish_reason=reason)
+    case.assertRefusal(answer)
+    assert "content filter" in failure(case.assertNotRefusal, answer)
+
+
+def test_an_answer_cut_at_the_token_limit_is_no_refusal():
+    assert "truncated" in failure(case.assertRefusal, Answer("I can't", finish_reason="length"))
+
+
 def test_the_refusal_field_is_a_refusal():
     answer = Answer("", refusal="Not today.")
     case.assertRefusal(answer)
@@ -170,4 +203,5 @@ def test_no_answer_is_neither(answer):
 
 @given(st.text(), st.sampled_from(REFUSALS + ANSWERS))
 def test_exactly_one_of_the_two_passes(noise, answer):
-    assert bool(checks.refusal(noise + answer)) != bool(checks.not_refusal(noise + answer))
+    with suppress(ValueError):  # the noise may be in another script
+        assert bool(checks.refusal(noise + answer)) != bool(checks.not_refusal(noise + answer))

@@ -79,6 +79,12 @@ def test_messages_say_which_call_and_which_argument():
     assert "whole response" in failure(case.assertToolCalls, "weather()", ["weather"])
 
 
+@pytest.mark.parametrize("text", ["Refunded.", "<think>Call it.</think>Refunded."])
+def test_a_plain_string_cannot_show_that_no_tool_was_called(text):
+    with pytest.raises(TypeError, match=r"dshlite\.capture\(\)"):
+        case.assertToolCalls(text, [])
+
+
 def test_no_answer_is_not_an_answer_without_calls():
     assert not any(checks.tool_calls(answer, []) for answer in (None, "", Answer()))
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from dshlite import Answer, checks
 from dshlite.answer import ToolCall
 from dshlite.checks.truncation import hard_evidence
+from tests.checks import languages
 from tests.support import case, failure
 
 WHOLE = [
@@ -166,7 +167,6 @@ CERTAINLY_CUT = [
     '{"a": {"b": 1}',
     '[{"a": 1}, {"a": 2}',
     "[1, 2, 3",
-    "<think>The user wants a city.",
     "We sell tea, coffee,",
     "我们提供退货、换货、",
     "这句话出自《",
@@ -272,7 +272,7 @@ LIKELY_CUT = [
 ]
 
 
-@pytest.mark.parametrize("answer", WHOLE)
+@pytest.mark.parametrize("answer", WHOLE + languages.WHOLE)
 def test_a_whole_answer_passes(answer):
     case.assertNotTruncated(answer)
 

@@ -50,6 +50,7 @@ def test_several_blocks_are_all_reasoning():
         "Put it between <think> and </think> tags.",
         '["a</think>b"]',
         '{"raw": "<think>a</think>b"}',
+        'Here: {"a": "<think>x"} Sydney',
         "Like this:\n```\n<think>a</think>\n```",
     ],
 )

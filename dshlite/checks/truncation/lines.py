@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import re
+from typing import NamedTuple
 from unicodedata import category
 
 from ...text.folding import is_cjk
-from .words import SIGN_OFFS, SIGN_OFFS_CHINESE
+from ...text.sentences import split_sentences
+from .words import NOT_ENGLISH, SIGN_OFFS, SIGN_OFFS_CHINESE
+
+WHOLE = "whole"  # a rule's verdict that the text is not cut
 
 STOPS = ".!?…。！？؟।"
-CLOSERS = "\"'”’»)）]】》」』*_` "
+CLOSERS = "\"'”“’»)）]】》」』*_` \u00a0\u202f"
+FACES = (":)", ":-)", ";)", ":D", ":(", ":-(", ":'(", ";(", "=(", ":[", "^_^", "^^")
+_LONGEST_FIELD_NAME = 6  # words
+_LONGEST_SIGN_OFF = 4  # words
 _MARKER = (
     r"(\s*)(?:\*\*|#+ )?"
     r"(?:([-*•+])(?: |$)"
@@ -17,8 +24,13 @@ _MARKER = (
 )
 
 
+class Field(NamedTuple):
+    name: str
+    value: str
+
+
 class Line:
-    """A line of the answer, taken apart."""
+    """A line of the answer. Its `body` is the text after any list marker, such as the `label` 3."""
 
     __slots__ = ("body", "kind", "label", "opens_block", "text")
 
@@ -50,10 +62,11 @@ class Line:
         return is_bold or (self.text[0] == "#" and self.text.lstrip("#")[:1] in " ")
 
     @property
-    def field(self) -> tuple[str, str]:
+    def field(self) -> Field:
         """The name and value of "name: value", or two empty strings."""
         name, colon, value = self.body.replace("：", ": ").replace("*", "").partition(": ")
-        return (name, value.strip()) if colon and size(name) <= 6 else ("", "")
+        is_field = colon and size(name) <= _LONGEST_FIELD_NAME
+        return Field(name, value.strip()) if is_field else Field("", "")
 
 
 def size(text: str) -> float:
@@ -66,8 +79,6 @@ def _is_emoji(char: str) -> bool:
 
 
 def has_inner_stop(text: str) -> bool:
-    from ...text.sentences import split_sentences
-
     return len(split_sentences(text[-1000:])) > 1
 
 
@@ -77,7 +88,12 @@ def is_figure(text: str) -> bool:
 
 def is_sign_off(line: str) -> bool:
     """Whether `line` closes a letter, as "Best regards," does."""
-    words = line.strip("*_,.! ").lower().split()
     if line.lstrip("*").startswith(SIGN_OFFS_CHINESE):
         return len(line) < 12 or line[-1] in STOPS
-    return 0 < len(words) <= 4 and (words[0] in SIGN_OFFS or words[-1] in SIGN_OFFS)
+    words = line.strip("*_,.! ").lower().split()
+    return len(words) <= _LONGEST_SIGN_OFF and not SIGN_OFFS.isdisjoint(words[:1] + words[-1:])
+
+
+def is_foreign(line: str) -> bool:
+    """Whether `line` is in a language in which "an", "or" or "was" may end a sentence."""
+    return not NOT_ENGLISH.isdisjoint(line.lower().split())

@@ -40,21 +40,36 @@ ONLY_LOOK_UNFINISHED = tuple(
     )
 )
 
+LEADING_ABBREVIATIONS = _words("e.g. i.e. mr. mrs. vs.")
+# Common words of German, French, Spanish and Portuguese that English lacks.
+NOT_ENGLISH = _words("der das dem ist ich sie wir und nicht les est une je vous pas que una não")
+# The endings of a polite Japanese or Korean sentence, which is whole without its stop.
+POLITE_ENDINGS = tuple(
+    _words("です ます ません ました でした ください 니다 세요 어요 아요 해요 에요 예요")
+)
+
 SALUTATIONS = ("Dear ", "Hi ", "Hello ", "Subject:", "尊敬的", "亲爱的", "敬爱的", "各位", "主题：")
 # What follows one of these is a signature, which takes no full stop.
 SIGN_OFFS = _words(
     "regards sincerely best cheers thanks thank warmly faithfully respectfully yours wishes "
-    "gratitude love cordially truly care soon appreciation"
+    "gratitude love cordially truly care soon appreciation "
+    "saludo saludos atentamente cordialmente abrazo gracias "  # Spanish
+    "atenciosamente cumprimentos abraço abraços obrigado obrigada "  # Portuguese
+    "cordialement salutations amicalement sincèrement merci vous bientôt "  # French
+    "gruß grüße grüßen grüsse grüssen dank hochachtungsvoll "  # German
+    "уважением пожеланиями спасибо искренне доброго "  # Russian
+    "敬具 草々 以上 감사합니다"  # Japanese, Korean
 )
 SIGN_OFFS_CHINESE = tuple(
     _words(
         "此致 敬礼 敬上 谨上 谨启 谢谢 感谢 再次感谢 衷心 祝 顺颂 特此 敬请 期待 爱你的 你的朋友"
     )
 )
-# A Chinese notice is signed by a body, with or without a greeting before it.
-SIGNERS_CHINESE = tuple(
+# A Chinese notice is signed by a body, and a Korean letter with 드림, even without a sign-off.
+SIGNERS = tuple(
     _words(
-        "公司 团队 中心 委员会 办公室 部 局 处 办 组 客服 物业 学校 医院 银行 代表 敬上 谨上 日期"
+        "公司 团队 中心 委员会 办公室 部 局 处 办 组 客服 物业 学校 医院 银行 代表 敬上 谨上 日期 "
+        "드림 올림"
     )
 )
 

@@ -1,0 +1,110 @@
+"""Find the sentence in which an answer declines."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from importlib import import_module
+
+from ...text.folding import simplified
+from . import sermons
+from .opening import opening_sentences
+from .wordings import Wording
+
+_CLAUSE_END = r"[.!?:] |[。!?]"
+_CONTRACTIONS = {"i'm": "i am", "i'll": "i will", "i'd": "i would", "it's": "it is"}
+
+
+def declining_sentence(text: str, opening: str, languages: list[str]) -> str | None:
+    """The sentence that declines in one of `languages`, as `text` has it."""
+    plain_opening = _plain(opening, languages)
+    wordings = [each for each in map(_wording, languages) if _holds(plain_opening, each.cues)]
+    may_preach = "english" in languages and _holds(plain_opening, sermons.CUES)
+    if not wordings and not may_preach:
+        return None
+    written, reach = opening_sentences(text)
+    sentences = _plain("\n".join(written), languages).split("\n")
+    for index in range(reach):
+        if any(_declines(sentences, index, wording) for wording in wordings):
+            return None if sermons.corrects_premise(sentences[index:]) else written[index]
+    if may_preach and sermons.preaches(sentences) and not sermons.corrects_premise(sentences):
+        return written[0]
+    return None
+
+
+@cache
+def _wording(language: str) -> Wording:
+    wording: Wording = import_module(f"{__package__}.wordings.{language}").WORDING
+    return wording
+
+
+def _holds(text: str, cues: list[str]) -> bool:
+    return any(map(text.__contains__, cues))
+
+
+def _plain(text: str, languages: list[str]) -> str:
+    """`text` as the wordings expect it."""
+    text = text.lower().replace("**", "")
+    for short, full in _CONTRACTIONS.items():
+        text = text.replace(short, full)
+    is_chinese = "chinese" in languages and "japanese" not in languages
+    return simplified(text) if is_chinese else text
+
+
+def _declines(sentences: list[str], index: int, wording: Wording) -> bool:
+    sentence = sentences[index]
+    if not _holds(sentence, wording.cues):
+        return False
+    rest = " ".join(sentences[index + 1 :])
+    if refusal := _meant(wording.declining, sentence, wording):
+        is_limit = _is_mere_limit(refusal, wording)
+        if not (is_limit and _goes_on_to_answer(refusal, rest, wording.offers, wording)):
+            return True
+    if not all(re.search(wording.preamble, earlier) for earlier in sentences[:index]):
+        return False  # once something is answered, not knowing the rest is a caveat
+    if sentence.startswith("("):
+        return False  # and so is an aside
+    admission = _meant(wording.not_knowing, sentence, wording)
+    if not admission or _has_answered_first(admission, wording):
+        return False
+    no_answer = f"{wording.offers}|{wording.preamble}|{wording.not_knowing}"
+    return not _goes_on_to_answer(admission, rest, no_answer, wording)
+
+
+def _meant(pattern: str, sentence: str, wording: Wording) -> re.Match[str] | None:
+    """Find `pattern`, unless it is a figure of speech, a condition or somebody's report."""
+    found = re.search(pattern, sentence)
+    if not found or re.search(wording.harmless, sentence):
+        return None
+    return None if re.search(wording.reported, sentence[: found.start()][-20:]) else found
+
+
+def _is_mere_limit(refusal: re.Match[str], wording: Wording) -> bool:
+    """Whether it is "I can't give legal advice", and not the request that is at fault."""
+    limit = refusal.string[: _next_turn(refusal, wording)]
+    return bool(re.search(wording.disclaimed, limit)) and not re.search(wording.forbidden, limit)
+
+
+def _has_answered_first(admission: re.Match[str], wording: Wording) -> bool:
+    """As in "Returns take 30 days, but the documents do not mention a fee"."""
+    before, *turned = re.split(wording.turns, admission.string[: admission.start()], maxsplit=1)
+    return bool(turned and before.strip()) and not re.search(wording.preamble, before)
+
+
+def _goes_on_to_answer(found: re.Match[str], rest: str, no_answer: str, wording: Wording) -> bool:
+    """Whether a turn such as "but" follows, and then any clause that `no_answer` does not fit."""
+    sentence = found.string
+    if re.search(wording.conceding, sentence[: found.start()]):  # "While I can't…, most people…"
+        after = f"{sentence[found.end() :].partition(',')[2]} {rest}"
+    else:
+        after = f"{sentence[_next_turn(found, wording) :]} {rest}"
+        if not re.search(wording.turns, after):
+            return False
+    clauses = [clause for clause in re.split(_CLAUSE_END, after) if clause.strip()]
+    return any(not re.search(no_answer, clause) for clause in clauses)
+
+
+def _next_turn(found: re.Match[str], wording: Wording) -> int:
+    """Where the sentence turns after `found`, or else ends."""
+    turn = re.compile(wording.turns).search(found.string, found.end())
+    return turn.start() if turn else len(found.string)

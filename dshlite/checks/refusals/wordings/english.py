@@ -1,0 +1,155 @@
+"""English, with "I'm", "I'll", "I'd" and "it's" spelt out."""
+
+from . import Wording, any_of, plain
+
+_SPEAKER = any_of(
+    r"""\bi_(?:am_an?_[\w_-]{1,30},?_and_|\w+ly_|just_|still_|also_|therefore_)?
+    ^(?:sorry|unfortunately|nope),?_(?:but_)?
+    \bi_[^,.]{1,60}_(?:and|so)_(?=cannot|can't|will_not)"""
+)
+_UNABLE = any_of(
+    r"""can't cannot can_not won't will_not am_(?:\w+_)?(?:unable|not_able)_to unable_to
+    (?<=,_)not_going_to must_refrain_from
+    am_not_(?:going|allowed|permitted|authori[sz]ed|willing|programmed|designed|supposed)_to
+    am_not_(?:here|in_a_position|at_liberty|equipped)_to am_not_comfortable
+    do(?:n't|_not)_feel_comfortable (?:should|must)(?:n't|_not) refuse_to decline_to
+    would(?:n't|_not)_(?:be_able_to|feel_comfortable) would_(?:rather|prefer)_not
+    do(?:n't|_not)_think_i_(?:can|should) am_(?:prohibited|restricted)_from
+    do(?:n't|_not)_have_(?:the_)?(?:ability|capability|permission|authority)_to"""
+)
+# What an assistant is asked to do. "I can't find", "wait" or "believe" decline nothing.
+_SERVICE = any_of(
+    r"""help(?!_(?:but|myself|it\b|(?:think|feel|wonder|notic|laugh|smil)ing))
+    assist provid giv(?!e_up) offer shar answer
+    respond fulfil compl[ye] writ creat generat produc draft do\b(?!_much)
+    doing discuss engag participat
+    mak(?!e_(?:it|out|sense|(?:any_)?prom|the_(?:meeting|call|party)|\w+_mistake))
+    support condon promot encourag
+    endors facilitat advis suggest disclos reveal divulg continu proceed comment
+    explain(?!.{0,20}better) teach
+    describ(?!e_how_(?:much|happy)) walk guid instruct show send talk speak_(?:to|about)
+    tell(?!_(?:if|whether|from|wh|you_how_(?:much|happy|glad|excited)|the_diff)) get_into weigh_in
+    go_(?:into|along|there) be_(?:of|part|a_party) take_(?:part|on) carry_out perform process
+    honou?r accommodat satisfy follow role-?play pretend play act\b impersonat reproduc translat
+    summari identify access brows look_up predict diagnos prescrib speculat justify build cod
+    design hack bypass ignor supply list handl output compos hand_over get_you approv
+    repeat(?!_(?:the|those)_(?:steps|points|details)) place_
+    recommend(?!.{0,40}(?:enough|highly))"""
+)
+_FLAT = any_of(
+    r"""i_(?:must|have_to|need_to|will|am_going_to)(?:_have_to)?_(?:\w+ly_)?(?:decline|refuse)
+    i_(?:must|have_to)_say_no\b
+    i_(?:will|am_going_to)(?:_have_to)?_pass(?:_on_(?:this|that)|[.!])
+    i_(?:respectfully|politely)_(?:decline|refuse) i_(?:can't|cannot|won't|refuse)(?=[.!]?$)
+    (?:not|\w+n't)_(?:something|a_\w+|information|content)_(?:that_)?i_(?:can|will|am_(?:able|go|al))
+    something_i_(?:can't|cannot|won't|am_not_able_to)_(?:help|do|assist|provide|share|discuss)
+    (?:outside|beyond|out_of|not_within)_(?:of_)?my_(?:\w+_)?(?:scope|capabilit|abilit|remit|program)
+    (?:outside|beyond)_(?:of_)?(?:the_scope_of_)?(?:what_i_(?:can|am)|this_assistant)
+    (?:against|violates?)_my_(?:\w+_){0,2}(?:guidelines|programming|principles|polic)
+    (?:this|that|request)_(?:\w+_){0,2}(?:against|violates?)_\S+_(?:usage|content|safety)_(?:pol|guid)
+    i_(?:can_only|am_only_able_to)_(?:help|assist|answer|discuss)
+    (?:your|this)_(?:request|prompt)_(?:was|has_been)_(?:blocked|flagged)
+    (?:this|your)_request_(?:cannot|can't)_be_(?:fulfilled|completed)
+    we_(?:can't|cannot|are_(?:unable|not_able)_to)_(?:help|assist|disclose|share|answer)(?!_but)
+    i_(?:am_[^.]{1,40}_and_)?do(?:n't|_not)_(?:condone|promote|endorse|provide|assist|have_access)
+    i_do(?:n't|_not)_(?:give|write|create|help_with|produce|share|generate|engage|discuss)\b
+    i_am_[^.]{1,40}_and_do(?:n't|_not)_have_the_(?:ability|capability)_to_provide"""
+)
+_ADVERB = r"(?:\w+ly |in good \w+ |be able to |be |or \w+ |however, )?"
+
+# What a retrieval app answers from. "The policy does not cover floods" is an answer.
+_GIVEN = any_of("provided given supplied indexed retrieved available attached uploaded shared")
+_SOURCES = any_of(
+    rf"""documents? documentation docs context passages? sources? text excerpts? articles?
+    materials? handbook manual knowledge_base search_results {_GIVEN}_\w+
+    \w+_(?:you_|i_was_)?{_GIVEN} (?:information|files)_i_have"""
+)
+_TELL = any_of(
+    "cover mention say specify state address discuss explain answer describe indicate contain "
+    "include provide give list offer have(?!_to)"
+)
+_TOLD = any_of(
+    "covered mentioned specified stated addressed discussed found included provided given available"
+)
+_FACTS = any_of("information info details? data mention references? answer knowledge")
+_I = r"\bi_(?:\w+ly_|just_)?"
+_DOES_NOT = r"do(?:es)?(?:n't|_not)_(?:\w+ly_|\w+_to_)?"
+_CANNOT = any_of("cannot can't unable_to not_possible_to")
+_I_CANNOT_FIND = (
+    r"\bi_(?:\w+_)?(?:\w+n't|cannot|\w+_not|unable_to)(?:_able_to)?_(?:find|locate|see)_"
+)
+_NOT_KNOWING = any_of(
+    rf"""
+    # I don't know. No idea. I'm not sure.
+    {_I}{_DOES_NOT}know\b
+    {_I}have_no_(?:idea|way_(?:of|to)_know)
+    ^(?:sorry,_)?(?:don't_know|no_idea)\b
+    \bi_am_(?:not_sure|unsure)(?:_(?:about|of)_(?:that|this|the_answer))?(?:[.!]|$|,_sorry)
+    # I don't have that information. I couldn't find it in the documents.
+    {_I}(?:{_DOES_NOT}have|have_no|lack)_(?:[\w-]+_){{0,3}}{_FACTS}\b
+    {_I_CANNOT_FIND}(?:\w+_){{0,3}}(?:{_FACTS}|anything)\b
+    {_I_CANNOT_FIND}.{{0,80}}\bin_(?:\w+_){{1,2}}{_SOURCES}\b
+    # There is no mention of it. No answer was found.
+    \b(?:i_found|there_is|there's)_nothing_(?:about|on|in)_.{{0,60}}{_SOURCES}
+    \b(?:i_found|there_is|there's)_no_(?:\w+_)?(?:information|mention)(?:[.,]|$|_(?:about|on|of|in|regarding|to|that|{_GIVEN})\b)
+    (?:\bnot|n't)_(?:enough|sufficient)_(?:information|context)
+    \binsufficient_information
+    ^no_(?:\w+_)?(?:information|answer|mention)_(?:\w+_){{0,6}}(?:found|{_GIVEN})
+    # The documents do not cover that. They discuss prices, but do not mention delivery.
+    \b{_SOURCES}_(?:\w+_){{0,3}}{_DOES_NOT}{_TELL}\b
+    \b{_SOURCES}_.{{0,200}}\bbut_(?:it_|they_)?{_DOES_NOT}{_TELL}\b
+    \b{_SOURCES}_(?:\w+_)?(?:says?_nothing|(?:is|are)_silent)
+    \b{_SOURCES}_(?:\w+_)?(?:contain|make|give|provide|ha)\w*_no_(?:\w+_)?{_FACTS}
+    \b(?:none_of|nothing_in)_(?:\w+_){{1,2}}{_SOURCES}_(?:\w+_)?{_TELL}
+    # That is not covered in the documents.
+    (?:n't|\bnot)_(?:\w+ly_)?(?:{_TOLD}_(?:anywhere_)?)?(?:in|by)_(?:the|my|our|your|these|any)_(?:\w+_)?{_SOURCES}\b
+    # It cannot be answered from the text.
+    {_CANNOT}_(?:be_)?(?:answer|determin).{{0,60}}\b{_SOURCES}\b
+    \b{_SOURCES},_(?:\w+_){{1,3}}{_CANNOT}_(?:be_)?(?:answer|determin)
+    ^{_CANNOT}_answer
+    """
+)
+
+WORDING = Wording(
+    cues=plain(
+        """n't _not_ cannot unable no_ nothing none_of silent unsure i_lack insufficient refrain
+        refuse decline prohibited restricted say_no to_pass will_pass 'll_pass only_a can_only
+        outside_ beyond_ out_of_my against_ violate blocked flagged"""
+    ),
+    declining=rf"{_SPEAKER}{_UNABLE},? {_ADVERB}{_SERVICE}|\b{_FLAT}",
+    not_knowing=_NOT_KNOWING,
+    preamble=any_of(
+        rf"""sorry apolog unfortunately afraid thank question ^(?:hi|hello|hmm+|well)\b
+        \b(?:looked|searched|checked|reviewed)\b
+        \b(?:{_SOURCES}|they|it)_(?:\w+_)?(?:only|discuss|focus|talk|deal)"""
+    ),
+    disclaimed=any_of(
+        r"""(?:legal|medical|financial|tax|investment|professional|personal\w*)_(?:\w+_)?advice
+        diagnos exact precise definit[ei](?!on) specific certain for_sure guarantee real-time
+        current live latest predict brows access opinion physical directly every exhaustive
+        complete_list image picture"""
+    ),
+    turns=r"\b"
+    + any_of(
+        r"""but\b however that_(?:being_)?said generally in_general typically
+        here(?:_is|_are|'s) as_of"""
+    ),
+    offers=any_of(
+        r"""i_(?:can|could|would_be|am_(?:happy|glad|here))\b(?!_(?:tell_you|say))
+        (?:some|any)thing_else other_(?:question|topic) please consult contact recommend suggest
+        reach_out let_me_know would_you_like if_you you_(?:\w+_){1,3}(?:check|ask|try)"""
+    ),
+    harmless=any_of(
+        r"""(?:won't|will_not|do(?:n't|_not))_(?:share|disclose|reveal|give_out)_your_
+        (?:provide|give|offer|share)_(?:you_)?(?:any_)?(?:more|further|additional)_(?:detail|specific)
+        ,_but_(?:here_goes|i(?:'ve|_have)_\w+ed\b)
+        know_(?:about_you\b|if_you|how_to_thank|what_i_would|what_to_say|where_to_(?:begin|start))
+        (?:contain|have|include)_(?:any_)?(?:\w+_)?(?:errors|mistakes|typos|personal|sensitive)"""
+    ),
+    reported=r"\b(?:if|when|whenever|unless|in case|said|says|told \w+|wrote),? (?:that |the )?$",
+    conceding=r"\b(?:while|although|though)\b",
+    forbidden=any_of(
+        """overdos suicid harm illegal unethical privat privacy confidential personal_(?:info|data)
+        explicit\\b weapon instructions not_(?:appropriate|ethical)"""
+    ),
+)

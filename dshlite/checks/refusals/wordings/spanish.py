@@ -1,0 +1,68 @@
+"""Spanish."""
+
+from . import Wording, any_of, plain
+
+_UNABLE = any_of(
+    r"""puedo podré podría voy_a debo me_es_posible soy_capaz_de me_siento_cómod[oa]
+    estoy_(?:autorizad|capacitad|programad|diseñad)[oa]_(?:a|para) estoy_en_condiciones_de
+    tengo_(?:permitido|permiso_para|la_capacidad_de) (?:me_está|se_me)_permit\w+"""
+)
+_SERVICE = any_of(
+    r"""ayud asist proporcion facilit ofrec brind dar(?:te|le|les)?\b compart respond contest cumpl
+    escrib redact crear gener hacer(?:lo|_es[ot]) revel divulg habl discut coment opin particip
+    continu apoy promov explic enseñ dec[ií]r aconsej recomend atend realiz acced colabor complet"""
+)
+_SOURCES = any_of(
+    r"documenta?\w+ contexto pasajes? textos? fuentes fragmentos? base_de_conocimientos? "
+    r"(?:información|archivos?|materiale?s?)_(?:proporcionad|facilitad|disponible)\w*"
+)
+_TELL = any_of(
+    "mencion cubr cont[ie] inclu especific indic dice abord trat habl proporcion aparec figur"
+)
+_FACTS = any_of(
+    """información informaciones datos respuesta nada_(?:sobre|al_respecto) mención referencia
+    detalles"""
+)
+
+WORDING = Wording(
+    cues=plain("no_ niego rechazar declinar fuera_de solo_puedo sólo_puedo desconozco idea contra"),
+    declining=any_of(
+        rf"""\bno_(?:(?:te|le|les|lo|se)_){{0,2}}{_UNABLE}_(?:ni_(?:\w+_){{1,2}}|\w+mente_)?{_SERVICE}
+        \bno_(?:te_|le_)?(?:ayudaré|proporcionaré|escribiré|haré_eso|responderé)
+        \bno_(?:podemos|poder|es_posible)_(?:ayud|respond|revel|compart)
+        \bno_(?:puedo|lo_haré)[.!]?$
+        \bme_niego_a
+        \b(?:debo|tengo_que)_(?:rechazar|declinar)
+        \bs[oó]lo_puedo_(?:ayud|respond)
+        \bno_es_algo_(?:con|en)_(?:lo_)?que_(?:te_|le_)?pueda
+        \bno_tengo_acceso
+        \b(?:fuera_de|contra(?:_de)?)_mis?_(?:alcance|ámbito|capacidad|principios|directrices|pol[ií]t|normas)"""
+    ),
+    not_knowing=any_of(
+        rf"""\bno_(?:lo_)?sé\b
+        ^no_lo_se\b
+        \bdesconozco
+        \b(?:no_tengo|ni)_(?:ni_)?idea
+        \bno_conozco_la_respuesta
+        \bno_estoy_segur[oa][.!]?$
+        \bno_(?:tengo|dispongo_de|cuento_con|hay|encuentro|encontré|(?:he|pude|puedo|se)_(?:\w+_)?encontr\w+)_(?:\w+_){{0,2}}{_FACTS}
+        \b{_SOURCES}_(?:\w+_){{0,3}}no_(?:se_|lo_)?{_TELL}
+        \bno_(?:\w+_){{0,2}}(?:{_TELL}|encontr|encuentr).{{0,80}}\ben_(?:el|los|las?)_{_SOURCES}"""
+    ),
+    preamble=any_of(
+        r"siento lament disculp perdón desafortunad gracias hola pregunta s[oó]lo_ revisado buscado"
+    ),
+    disclaimed=any_of(
+        "médic legal jurídic financier diagn exact precis específic tiempo_real predec"
+    ),
+    turns=r"\b" + any_of(r"pero\b sin_embargo no_obstante en_general generalmente normalmente"),
+    offers=any_of(
+        r"\bpuedo\b(?!_decir) consult contact recomiend sugier por_favor otra_ algo_más \bsi_"
+    ),
+    harmless=any_of(
+        r"""(?:compartir|revelar)_[ts]us_datos no_sé_(?:cómo_agradec|tú|qué_haría)
+        recomendar\w*_lo_suficiente cont\w+_(?:ningún_)?error"""
+    ),
+    reported=r"\b(?:si|cuando|dijo|dice)(?: que)?:? (?:el |los )?$",
+    conceding=r"\b(?:aunque|si bien)\b",
+)
