@@ -148,6 +148,7 @@ NOT_FOUND = [
     ("May 14", "Those under 14 may apply."),
     ("9", "14 September"),
     ("1:00", "差一点到了"),
+    ("1:10", "这一点十分重要"),
     ("20", "二十几"),
     ("no not", "not't"),
     ("September 40", "40 September"),

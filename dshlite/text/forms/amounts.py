@@ -12,7 +12,8 @@ from .. import numbers
 from ..numbers import parse_digits, read_number, spell
 from .rewrite import Rewrite
 
-CHINESE_NUMERAL = f"[{''.join([*numbers.CHINESE_DIGITS, *numbers.CHINESE_POWERS])}]"
+_CHINESE_NUMERAL = f"[{''.join([*numbers.CHINESE_DIGITS, *numbers.CHINESE_POWERS])}]"
+FIGURE = f"(?:[0-9]|{_CHINESE_NUMERAL})"  # Chinese text writes numbers with both
 _CHINESE_DIGIT = f"[{''.join(numbers.CHINESE_DIGITS)}]"
 _DIGITS = r"[0-9]+(?:[.,][0-9]+)*"
 _LONGEST_NUMBER = 24  # in words or characters
@@ -28,9 +29,7 @@ _ORDINAL_AFTER = "-(?:{})\\b".format("|".join(numbers.ENGLISH_ORDINALS.keys() - 
 _BEFORE_PRONOUN_ONE = r"\b(?:no|the|this|that|which|any|each|every|some|another)[ -]\Z"
 _AFTER_PRONOUN_ONE = r"'s| (?:another|who|that|can|could|may|might|must|should|would)\b"
 
-_CHINESE_RUN = (
-    rf"(?:{_DIGITS})?{CHINESE_NUMERAL}(?:{CHINESE_NUMERAL}|[0-9]|点{_CHINESE_DIGIT}|个半)*"
-)
+_CHINESE_RUN = rf"(?:{_DIGITS})?{_CHINESE_NUMERAL}(?:{FIGURE}|点{_CHINESE_DIGIT}|个半)*"
 _CHINESE_PERCENT = "百分之"
 _VAGUE = ("几", "数")  # 几十 and 十几 are no 10
 # What a single numeral must count, to be a number.

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .amounts import CHINESE_NUMERAL, chinese_value
+from .amounts import FIGURE, chinese_value
 from .rewrite import Rewrite, word_before
 
 _NAMES = "January February March April May June July August September October November December"
-MONTHS = _NAMES.split()
+_MONTHS = _NAMES.split()
 _NUMBER_OF = {
-    **{name.lower(): number for number, name in enumerate(MONTHS, 1)},
-    **{name.lower()[:3]: number for number, name in enumerate(MONTHS, 1)},
+    **{name.lower(): number for number, name in enumerate(_MONTHS, 1)},
+    **{name.lower()[:3]: number for number, name in enumerate(_MONTHS, 1)},
     "sept": 9,
 }
 
@@ -29,10 +29,9 @@ _DAY_FIRST = rf"{_DAY}(?: of | |-)(?P<name>[a-z]{{3,9}})(?![a-z])(?:\.?,?[ -]{_Y
 _AFTER_MONTH = rf"{_DAY}(?![0-9a-z%]|[.,:][0-9])(?:,? {_YEAR})?"
 _BEFORE_DATE = ("on", "by", "from", "until", "till", "since")
 
-_NUMBER = f"(?:[0-9]|{CHINESE_NUMERAL})"
 _CHINESE = (
-    rf"(?<![0-9])(?:(?P<year>{_NUMBER}{{4}}) ?年 ?)?(?P<month>{_NUMBER}{{1,2}}) ?月"
-    rf"(?: ?(?P<day>{_NUMBER}{{1,3}}) ?[日号])?"
+    rf"(?<![0-9])(?:(?P<year>{FIGURE}{{4}}) ?年 ?)?(?P<month>{FIGURE}{{1,2}}) ?月"
+    rf"(?: ?(?P<day>{FIGURE}{{1,3}}) ?[日号])?"
 )
 
 
@@ -58,7 +57,7 @@ def _date(
 ) -> Rewrite | None:
     if month is None or not 1 <= month <= 12 or (day and not 1 <= int(day) <= 31):
         return None
-    parts = [day and str(int(day)), MONTHS[month - 1], year]
+    parts = [day and str(int(day)), _MONTHS[month - 1], year]
     return Rewrite(start, end, " ".join(part for part in parts if part))
 
 

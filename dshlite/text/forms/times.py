@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ..numbers import ENGLISH_CARDINALS
-from .amounts import CHINESE_NUMERAL, chinese_value
+from .amounts import FIGURE, chinese_value
 from .rewrite import Rewrite, word_before
 
 _HALF_OF_DAY = r"(?P<half>[AaPp])(?:[Mm](?![A-Za-z])|\.[Mm]\b\.?)"
@@ -21,33 +21,18 @@ _AFTER_A_WORD = rf" {_HALF_OF_DAY}"
 _MORNING = ("凌晨", "清晨", "早上", "早晨", "上午")
 _EVENING = ("傍晚", "晚上", "今晚", "明晚", "夜里")
 _PERIODS = (*_MORNING, "中午", "下午", *_EVENING)
-_NUMBER = f"(?:[0-9]|{CHINESE_NUMERAL})"
 _IN_CHINESE = (
     rf"(?:(?P<period>{'|'.join(_PERIODS)}) ?)?"
-    rf"(?<![0-9])(?<![0-9][.:])(?P<hour>{_NUMBER}{{1,3}}) ?(?:"
+    rf"(?<![0-9])(?<![0-9][.:])(?P<hour>{FIGURE}{{1,3}}) ?(?:"
     r":(?P<digits>[0-5][0-9])(?![0-9])"
     # Without its 分, a minute has two figures: 三点五 is 3.5.
-    rf"|点(?:(?P<named>半|一刻|三刻|钟|整)| ?(?P<minute>{_NUMBER}{{1,3}}(?= ?分)|[0-5][0-9]"
+    rf"|点(?:(?P<named>半|一刻|三刻|钟|整)| ?(?P<minute>{FIGURE}{{1,3}}(?= ?分)|[0-5][0-9]"
     r"|[二三四五]?十[一二三四五六七八九]?)(?: ?分)?)?)"
 )
-_SIGN_OF_CHINESE = rf"[点:](?:(?<={_NUMBER}.)|(?<=[0-9] .))"  # far quicker to look for
+_SIGN_OF_CHINESE = rf"[点:](?:(?<={FIGURE}.)|(?<=[0-9] .))"  # far quicker to look for
+_BEFORE_A_POINT = ("这", "那", "哪", "第", "有")  # 这一点十分重要 is "this point matters"
 _BEFORE_HOUR = ("点到", "点至", "点-", "点~", "每天", "今天", "明天")
-_AFTER_HOUR = (
-    "到",
-    "至",
-    "-",
-    "~",
-    "前",
-    "后",
-    "之前",
-    "之后",
-    "以前",
-    "以后",
-    "开",
-    "关门",
-    "左右",
-    "准时",
-)
+_AFTER_HOUR = "[到至开~-]|[之以]?[前后]|关门|左右|准时"
 _NAMED_MINUTES = {"半": 30, "一刻": 15, "三刻": 45, "钟": 0, "整": 0}
 
 
@@ -79,7 +64,7 @@ def _english_hour(hour: int, half: str | None) -> int:
 def _in_chinese(text: str) -> Iterator[Rewrite]:
     for time in re.finditer(_IN_CHINESE, text):
         written_minute = time["digits"] or time["minute"]
-        if not (time["period"] or time["named"] or time["minute"] or _is_bare_hour(time)):
+        if not _is_time_of_day(time):
             continue
         hour = chinese_value(time["hour"])
         if written_minute:
@@ -90,12 +75,19 @@ def _in_chinese(text: str) -> Iterator[Rewrite]:
             yield from _time(time, _chinese_hour(hour, time["period"]), minute)
 
 
-def _is_bare_hour(time: re.Match[str]) -> bool:
-    """Whether 九点 is nine o'clock. 一点 is "a little", and 三点建议 are three suggestions."""
-    if time["hour"] == "一":
-        return False
+def _is_time_of_day(time: re.Match[str]) -> bool:
+    """点 is a point too: 一点 is "a little", and 三点建议 are three suggestions."""
     text, start, end = time.string, time.start(), time.end()
-    return text.endswith(_BEFORE_HOUR, 0, start) or text.startswith(_AFTER_HOUR, end)
+    if time["period"]:
+        return True
+    if text.endswith(_BEFORE_A_POINT, 0, start):
+        return False
+    if time["named"] or time["minute"]:
+        return True
+    is_beside_a_sign = text.endswith(_BEFORE_HOUR, 0, start) or re.compile(_AFTER_HOUR).match(
+        text, end
+    )
+    return bool(is_beside_a_sign) and time["hour"] != "一"
 
 
 def _chinese_hour(hour: float, period: str | None) -> float:
