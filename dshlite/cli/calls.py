@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from ..capture.hooks import capturing
 from ..errors import ConfigError
 from ..llm.session import Session, session
 from ..llm.settings import setting
@@ -70,6 +71,8 @@ def model_calls(
         replay=replay,
     )
     with calls as opened, ExitStack() as stack:
+        if not args.no_capture:
+            stack.enter_context(capturing())
         if args.second_opinion:
             stack.enter_context(_switched_on(SECOND_OPINION))
         yield ModelCalls(opened, args.prune)

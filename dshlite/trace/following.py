@@ -7,10 +7,11 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
-from functools import wraps
 from typing import Any, TypeVar
 
+from ..errors import ConfigError
 from . import scope
+from .patches import Patches
 
 T = TypeVar("T")
 
@@ -24,7 +25,7 @@ class Block:
         self.thread = threading.current_thread()
         self.task = _running_task()
         self.enclosing = _carried.get()
-        self.may_have_missed: str | None = None  # names a thread whose call could not be placed
+        self.errors: list[Exception] = []  # why what it has seen cannot be trusted
 
 
 _carried: ContextVar[tuple[Block, ...]] = ContextVar("dshlite_blocks", default=())
@@ -63,8 +64,13 @@ def _blocks_of_a_stray_call() -> list[Block]:
     are_nested = all(block in innermost.enclosing for block in possible[:-1])
     if are_nested and _test_of(innermost) in (None, test):
         return possible
+    error = ConfigError(
+        f"cannot tell whose model call the thread {threading.current_thread().name!r} made: no "
+        "test or capture() block started that thread, and several were running\n"
+        "  fix: let them run one at a time, with @dshlite.serial or -j 1"
+    )
     for block in possible:
-        block.may_have_missed = threading.current_thread().name
+        block.errors.append(error)
     return []
 
 
@@ -145,7 +151,7 @@ _HANDOVERS = (
     ("multiprocessing.pool", "ThreadPool", "imap_unordered", _following_submit),
     ("asyncio.base_events", "BaseEventLoop", "call_soon_threadsafe", _following_call_soon),
 )
-_originals: dict[tuple[type, str], tuple[Any, Any]] = {}  # each with what stands in for it
+_patches = Patches()
 _followers = 0
 _lock = threading.Lock()
 
@@ -165,21 +171,11 @@ def scopes_following_threads() -> Iterator[None]:
         with _lock:
             _followers -= 1
             if not _followers:
-                _restore_handovers()
+                _patches.undo()
 
 
 def _follow_handovers() -> None:
     for module, name, method, follow in _HANDOVERS:
         owner = getattr(sys.modules.get(module), name, None)
-        if owner and (owner, method) not in _originals:
-            original = getattr(owner, method)
-            stand_in = wraps(original)(follow(original))
-            _originals[owner, method] = (original, stand_in)
-            setattr(owner, method, stand_in)
-
-
-def _restore_handovers() -> None:
-    for (owner, method), (original, stand_in) in list(_originals.items()):
-        if getattr(owner, method) is stand_in:  # or another library has since wrapped ours
-            setattr(owner, method, original)
-        del _originals[owner, method]
+        if owner:
+            _patches.wrap(owner, method, follow)

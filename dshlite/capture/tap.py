@@ -1,0 +1,91 @@
+"""Copy a live reply while the app reads it, and hand it to the exchange when the app is done."""
+
+from __future__ import annotations
+
+import gc
+from _thread import get_ident
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING, Any
+
+from ..trace import following, scope
+from .compression import decompressed
+
+if TYPE_CHECKING:
+    from ..llm.app_exchange import AppExchange
+
+# True below a hook, so that urllib3's own retries do not count as further calls.
+is_sending: ContextVar[bool] = ContextVar("dshlite_sending", default=False)
+
+_unfinished: dict[Tap, bool] = {}
+_collecting_thread: int | None = None
+
+
+class Tap:
+    """One call on its way. A transport sends it within `sending`, then tells what arrives."""
+
+    def __init__(self, exchange: AppExchange) -> None:
+        self._exchange = exchange
+        self._scope = scope.current()
+        self._blocks = following.open_blocks()
+        self._pieces: list[bytes] = []
+        self.unframe: Callable[[bytes], bytes] = bytes  # for pieces that are not the bare body
+
+    @contextmanager
+    def sending(self) -> Iterator[None]:
+        token = is_sending.set(True)
+        try:
+            yield
+        except BaseException as error:
+            self._exchange.fail(error)
+            raise
+        finally:
+            is_sending.reset(token)
+
+    def begin(
+        self, status: int, headers: Iterable[tuple[str, str]], *, is_decoded: bool = False
+    ) -> None:
+        """The reply's head has come. `is_decoded` says that the library decompresses the body."""
+        fields = {name.lower(): value for name, value in headers}
+        self._status = status
+        self._content_type = fields.get("content-type", "")
+        self._encoding = "" if is_decoded else fields.get("content-encoding", "")
+        _unfinished[self] = True
+        if _note_collection not in gc.callbacks:
+            gc.callbacks.append(_note_collection)
+        if self._scope:
+            # An app need not read a reply to its end, nor close it.
+            self._scope.on_end.insert(0, lambda outcome: self.finish())
+
+    def add(self, piece: bytes) -> None:
+        if piece and self in _unfinished:
+            if not self._pieces:
+                self._exchange.first_bytes()
+            self._pieces.append(piece)
+
+    def finish(self, broken_by: BaseException | None = None) -> None:
+        """The body has ended, or the app has left it, or the connection has broken."""
+        # The garbage collector may run inside one of our locks, so then the test's end does this.
+        if _collecting_thread == get_ident() or not _unfinished.pop(self, False):
+            return
+        exchange, received = self._exchange, b"".join(self._pieces)
+        self._pieces = []
+        try:
+            body = decompressed(self.unframe(received), self._encoding)
+        except Exception as error:  # each compression library has its own kind
+            exchange.fail(error)
+        else:
+            exchange.finish(self._status, self._content_type, body, broken_by)
+
+
+def finish_those_begun_in(block: following.Block) -> None:
+    """Count the replies that the app has left half read. One that it has not touched may wait."""
+    for tap in list(_unfinished):
+        if block in tap._blocks and tap._pieces:
+            tap.finish()
+
+
+def _note_collection(phase: str, details: Any) -> None:
+    global _collecting_thread
+    _collecting_thread = get_ident() if phase == "start" else None

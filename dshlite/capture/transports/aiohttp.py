@@ -1,0 +1,150 @@
+"""aiohttp's session, which litellm and google-genai use for asynchronous calls.
+
+The hook adds a last middleware to each request. Copying a reply and making one up both need
+private fields, so the library's shape is checked first.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import inspect
+from functools import cache, partial
+from types import SimpleNamespace
+from typing import Any
+
+from ...llm.app_exchange import LocalReply
+from ...trace.patches import Patches
+from .. import traffic
+from ..tap import Tap
+from .http_client import as_http
+
+_taps: dict[int, Tap] = {}  # by the identity of a response's reader, which takes no attribute
+
+
+def hook(aiohttp: Any, patches: Patches) -> None:
+    wrap = _hooked if _has_known_shape(aiohttp) else _guarded
+    patches.wrap(aiohttp.ClientSession, "_request", partial(wrap, aiohttp))
+
+
+@cache
+def _has_known_shape(aiohttp: Any) -> bool:
+    return (
+        "middlewares" in inspect.signature(aiohttp.ClientSession.__init__).parameters
+        and "_middlewares" in aiohttp.ClientSession.ATTRS
+        and "_buffer" in getattr(aiohttp.StreamReader, "__slots__", ())
+        and hasattr(aiohttp.Payload, "as_bytes")
+    )
+
+
+def _guarded(aiohttp: Any, send: Any) -> Any:
+    """A release that we cannot read must not let a call escape in silence."""
+
+    async def _request(self: Any, method: str, str_or_url: Any, **options: Any) -> Any:
+        if traffic.is_watching():
+            headers = traffic.as_text([*self.headers.items(), ("", options.get("headers"))])
+            url = f"{getattr(self, '_base_url', None) or ''}{str_or_url}"
+            request = traffic.Request(method, url, headers, repr(options.get("params")).encode())
+            remedy = "use a release of aiohttp from 3.12 to 3.14"
+            traffic.report_unreadable(request, f"aiohttp {aiohttp.__version__}", remedy)
+        return await send(self, method, str_or_url, **options)
+
+    return _request
+
+
+def _hooked(aiohttp: Any, send: Any) -> Any:
+    async def _request(self: Any, method: str, str_or_url: Any, **options: Any) -> Any:
+        if traffic.is_watching():
+            given = options.get("middlewares")
+            is_decoded = options.get("auto_decompress")
+            if is_decoded is None:
+                is_decoded = self.auto_decompress
+            ours = partial(_middleware, aiohttp, is_decoded)
+            options["middlewares"] = (*(self._middlewares or () if given is None else given), ours)
+        return await send(self, method, str_or_url, **options)
+
+    return _request
+
+
+async def _middleware(aiohttp: Any, is_decoded: bool, request: Any, send: Any) -> Any:
+    outcome = traffic.intercept(await _plain(aiohttp, request)) if traffic.is_watching() else None
+    if outcome is None:
+        return await send(request)
+    if isinstance(outcome, LocalReply):
+        connection = _LocalConnection(aiohttp, outcome)
+        response = await request.send(connection)
+        return await response.start(connection)
+    with outcome.sending():
+        response = await send(request)
+    outcome.begin(response.status, response.headers.items(), is_decoded=is_decoded)
+    _tap_reader(aiohttp, response.content, outcome)
+    return response
+
+
+async def _plain(aiohttp: Any, request: Any) -> traffic.Request:
+    url, payload, body = str(request.url), request.body, b""
+    is_at_hand = isinstance(payload, aiohttp.BytesPayload)
+    if payload and (is_at_hand or traffic.may_be_a_call(request.method, url)):
+        body = await payload.as_bytes()  # the payload can still be sent afterwards
+    return traffic.Request(request.method, url, traffic.as_text(request.headers.items()), body)
+
+
+def _tap_reader(aiohttp: Any, reader: Any, tap: Tap) -> None:
+    """Copy the body as it arrives. Some of it may have come with the head."""
+    for piece in reader._buffer:
+        tap.add(piece)
+    if reader.is_eof() or reader.exception():
+        tap.finish(reader.exception())
+    else:
+        _taps[id(reader)] = tap
+        reader.__class__ = _tapped_reader_class(aiohttp)
+        reader.on_eof(lambda: _taps.pop(id(reader), tap).finish())
+
+
+@cache
+def _tapped_reader_class(aiohttp: Any) -> type:
+    class TappedReader(aiohttp.StreamReader):  # type: ignore[misc]
+        __slots__ = ()
+
+        def feed_data(self, data: bytes, *args: Any) -> Any:
+            if id(self) in _taps:
+                _taps[id(self)].add(bytes(data))
+            return super().feed_data(data, *args)
+
+        def set_exception(self, error: BaseException, *args: Any) -> None:
+            tap = _taps.pop(id(self), None)
+            is_closed_by_the_app = type(error) is aiohttp.ClientConnectionError
+            if tap:
+                tap.finish(None if is_closed_by_the_app else error)
+            super().set_exception(error, *args)
+
+    return TappedReader
+
+
+class _NoWire(asyncio.Transport):
+    """Swallows the request."""
+
+    def _ignore(self, *args: Any, **options: Any) -> None:
+        pass
+
+    write = writelines = pause_reading = resume_reading = close = abort = _ignore
+
+    def is_closing(self) -> bool:
+        return False
+
+
+class _LocalConnection:
+    """A connection on which `reply` has arrived already, so aiohttp builds the response itself."""
+
+    _connector = SimpleNamespace(force_close=False)
+
+    def __init__(self, aiohttp: Any, reply: LocalReply) -> None:
+        self.transport = _NoWire()
+        self.protocol = aiohttp.client_proto.ResponseHandler(asyncio.get_running_loop())
+        self.protocol.connection_made(self.transport)
+        self.protocol.set_response_params()
+        self.protocol.data_received(as_http(reply))
+
+    def _ignore(self, *args: Any, **options: Any) -> None:
+        pass
+
+    release = close = add_callback = _ignore

@@ -1,0 +1,153 @@
+"""The connection pools of httpcore and httpcore2, which carry httpx and httpx2.
+
+respx reads a method's signature, so each stand-in names its parameter `request`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Iterator
+from functools import partial
+from typing import Any
+
+from ...llm.app_exchange import LocalReply
+from ...trace.patches import Patches
+from .. import traffic
+from ..tap import Tap
+
+
+def hook(httpcore: Any, patches: Patches) -> None:
+    patches.wrap(httpcore.ConnectionPool, "handle_request", partial(_hooked, httpcore))
+    # Without anyio, the asynchronous pool is a stub that has no methods.
+    if hasattr(httpcore.AsyncConnectionPool, "handle_async_request"):
+        pool = httpcore.AsyncConnectionPool
+        patches.wrap(pool, "handle_async_request", partial(_hooked_async, httpcore))
+
+
+def _hooked(httpcore: Any, send: Any) -> Any:
+    def handle_request(self: Any, request: Any) -> Any:
+        if not traffic.is_watching():
+            return send(self, request)
+        pieces = []
+        if _needs_body(request):
+            pieces = list(request.stream)
+            request.stream = _Pieces(pieces)
+        outcome = traffic.intercept(_plain(request, pieces))
+        if outcome is None:
+            return send(self, request)
+        if isinstance(outcome, LocalReply):
+            return _local_response(httpcore, outcome)
+        with outcome.sending():
+            response = send(self, request)
+        return _tapped(response, outcome, _TappedStream)
+
+    return handle_request
+
+
+def _hooked_async(httpcore: Any, send: Any) -> Any:
+    async def handle_async_request(self: Any, request: Any) -> Any:
+        if not traffic.is_watching():
+            return await send(self, request)
+        pieces = []
+        if _needs_body(request):
+            pieces = [piece async for piece in request.stream]
+            request.stream = _Pieces(pieces)
+        outcome = traffic.intercept(_plain(request, pieces))
+        if outcome is None:
+            return await send(self, request)
+        if isinstance(outcome, LocalReply):
+            return _local_response(httpcore, outcome)
+        with outcome.sending():
+            response = await send(self, request)
+        return _tapped(response, outcome, _TappedAsyncStream)
+
+    return handle_async_request
+
+
+def _needs_body(request: Any) -> bool:
+    is_at_hand = type(request.stream).__name__ == "ByteStream"
+    return is_at_hand or traffic.may_be_a_call(request.method.decode(), _url(request))
+
+
+def _url(request: Any) -> str:
+    url = request.url
+    return traffic.joined_url(
+        url.scheme.decode(), url.host.decode(), url.port, url.target.decode("latin-1")
+    )
+
+
+def _plain(request: Any, pieces: list[bytes]) -> traffic.Request:
+    headers = traffic.as_text(request.headers)
+    return traffic.Request(request.method.decode(), _url(request), headers, b"".join(pieces))
+
+
+def _local_response(httpcore: Any, reply: LocalReply) -> Any:
+    return httpcore.Response(
+        reply.status,
+        headers=[("Content-Type", reply.content_type)],
+        content=_Pieces(traffic.pieces_of(reply)),
+    )
+
+
+def _tapped(response: Any, tap: Tap, tapped_stream: Any) -> Any:
+    if "network_stream" in response.extensions:  # if not, a mock that began before us answered
+        tap.begin(response.status, traffic.as_text(response.headers))
+        response.stream = tapped_stream(response.stream, tap)
+    return response
+
+
+class _Pieces:
+    """A body in memory, which either kind of pool can read."""
+
+    def __init__(self, pieces: list[bytes]) -> None:
+        self._pieces = pieces
+
+    def __iter__(self) -> Iterator[bytes]:
+        return iter(self._pieces)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        for piece in self._pieces:
+            yield piece
+
+
+class _TappedStream:
+    def __init__(self, stream: Any, tap: Tap) -> None:
+        self._stream = stream
+        self._tap = tap
+
+    def __iter__(self) -> Iterator[bytes]:
+        try:
+            for piece in self._stream:
+                self._tap.add(piece)
+                yield piece
+        except Exception as error:
+            self._tap.finish(error)
+            raise
+        self._tap.finish()
+
+    def close(self) -> None:
+        self._tap.finish()
+        self._stream.close()
+
+
+class _TappedAsyncStream:
+    def __init__(self, stream: Any, tap: Tap) -> None:
+        self._stream = stream
+        self._tap = tap
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        pieces = self._stream.__aiter__()
+        try:
+            async for piece in pieces:
+                self._tap.add(piece)
+                yield piece
+        except Exception as error:
+            self._tap.finish(error)
+            raise
+        finally:
+            if hasattr(pieces, "aclose"):  # httpx2 closes a generator that it leaves, and so do we
+                await pieces.aclose()
+        self._tap.finish()
+
+    async def aclose(self) -> None:
+        self._tap.finish()
+        await self._stream.aclose()

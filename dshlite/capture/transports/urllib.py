@@ -1,0 +1,44 @@
+"""The standard library's `urllib.request`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ...llm.app_exchange import LocalReply
+from ...trace.patches import Patches
+from .. import traffic
+from . import http_client
+
+
+def hook(urllib_request: Any, patches: Patches) -> None:
+    patches.wrap(urllib_request.AbstractHTTPHandler, "do_open", _hooked)
+
+
+def _hooked(send: Any) -> Any:
+    def do_open(self: Any, http_class: Any, req: Any, **options: Any) -> Any:
+        outcome = None
+        if traffic.is_watching():
+            outcome = http_client.intercept(http_class, _plain(req))
+        if outcome is None:
+            return send(self, http_class, req, **options)
+        if isinstance(outcome, LocalReply):
+            response = http_client.local_response(outcome)
+            response.url, response.msg = req.full_url, response.reason  # as `do_open` sets them
+            return response
+        with outcome.sending():
+            response = send(self, http_class, req, **options)
+        http_client.tap_response(response, outcome)
+        return response
+
+    return do_open
+
+
+def _plain(req: Any) -> traffic.Request:
+    method = req.get_method()
+    body, to_send = http_client.read_body(method, req.full_url, req.data)
+    if to_send is not req.data:
+        length = req.get_header("Content-length")
+        req.data = to_send  # which drops that header
+        if length is not None:
+            req.add_unredirected_header("Content-length", length)
+    return traffic.Request(method, req.full_url, traffic.as_text(req.header_items()), body)

@@ -1,0 +1,71 @@
+"""urllib3's connection pools, which carry requests and boto3."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Any
+
+from ...llm.app_exchange import LocalReply
+from ...trace.patches import Patches
+from .. import traffic
+from ..tap import Tap
+from . import http_client
+
+
+def hook(urllib3: Any, patches: Patches) -> None:
+    patches.wrap(urllib3.HTTPConnectionPool, "urlopen", partial(_hooked, urllib3))
+
+
+def _hooked(urllib3: Any, send: Any) -> Any:
+    def urlopen(
+        self: Any,
+        method: str,
+        url: str,
+        body: Any = None,
+        headers: Any = None,
+        *args: Any,
+        **options: Any,
+    ) -> Any:
+        outcome = None
+        if traffic.is_watching():
+            address = traffic.joined_url(self.scheme, self.host, self.port, url)
+            data, body = http_client.read_body(method, address, body)
+            fields = traffic.as_text((self.headers if headers is None else headers).items())
+            request = traffic.Request(method, address, fields, data)
+            outcome = http_client.intercept(self.ConnectionCls, request)
+        if outcome is None:
+            return send(self, method, url, body, headers, *args, **options)
+        if isinstance(outcome, LocalReply):
+            return _local_response(urllib3, outcome, url, options)
+        with outcome.sending():
+            response = send(self, method, url, body, headers, *args, **options)
+        _tap_response(response, outcome, options)
+        return response
+
+    return urlopen
+
+
+def _local_response(urllib3: Any, reply: LocalReply, url: str, options: dict[str, Any]) -> Any:
+    source = http_client.local_response(reply)
+    return urllib3.HTTPResponse(
+        body=source,
+        headers=source.getheaders(),
+        status=source.status,
+        version=source.version,
+        reason=source.reason,
+        preload_content=options.get("preload_content", True),
+        original_response=source,
+        request_url=url,
+    )
+
+
+def _tap_response(response: Any, tap: Tap, options: dict[str, Any]) -> None:
+    source = getattr(response, "_original_response", None) or response
+    if source is response or not options.get("preload_content", True):
+        http_client.tap_response(source, tap)
+        return
+    # The body has been read already.
+    is_decoded = options.get("decode_content", True)
+    tap.begin(response.status, response.headers.items(), is_decoded=is_decoded)
+    tap.add(response.data)
+    tap.finish()

@@ -1,0 +1,28 @@
+"""Stand in for other libraries' methods, for a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+Wrap = Callable[[Any], Any]  # is given the original, and returns what stands in for it
+
+
+class Patches:
+    def __init__(self) -> None:
+        self._made: dict[tuple[type, str], tuple[Any, Any]] = {}  # each original and its stand-in
+
+    def wrap(self, owner: type, method: str, wrap: Wrap) -> None:
+        """Wrap a method, unless that is done already."""
+        if (owner, method) not in self._made:
+            original = getattr(owner, method)
+            stand_in = wraps(original)(wrap(original))
+            self._made[owner, method] = (original, stand_in)
+            setattr(owner, method, stand_in)
+
+    def undo(self) -> None:
+        while self._made:
+            (owner, method), (original, stand_in) = self._made.popitem()
+            if getattr(owner, method) is stand_in:  # if not, a mock has come or gone since
+                setattr(owner, method, original)
