@@ -12,6 +12,7 @@ from .endings import endings_of
 from .folding import Span
 from .numbers import INDIAN_GROUPS
 
+_WORD = re.compile(r"[a-z]+|[0-9]+|[^\W_]")
 _DIGITS = "0123456789"
 _DIGIT_GROUP = r",[0-9]{3}(?![0-9])"
 _INDIAN_NUMBER = rf"(?<![0-9,]){INDIAN_GROUPS}(?!,?[0-9])"
@@ -33,7 +34,7 @@ def whole_spans(text: str, form: str) -> Iterator[Span]:
 
 def words_in(folded: str) -> list[str]:
     """The runs of English letters and of digits, and each other letter or character alone."""
-    return re.findall(r"[a-z]+|[0-9]+|[^\W_]", folded)
+    return _WORD.findall(folded)
 
 
 def is_spaced_letter(char: str) -> bool:
@@ -42,7 +43,7 @@ def is_spaced_letter(char: str) -> bool:
 
 
 def _starts_a_word(text: str, start: int, form: str) -> bool:
-    if start == 0:
+    if start == 0 or text[start - 1] == " ":  # as most hits do
         return True
     first, before = form[0], text[start - 1]
     if first in _DIGITS:
@@ -54,7 +55,7 @@ def _starts_a_word(text: str, start: int, form: str) -> bool:
 
 def _end_of_word(text: str, end: int, form: str) -> int | None:
     """Where the word ends that `form` opens, or None if it is another word."""
-    if end == len(text):
+    if end == len(text) or text[end] == " ":
         return end
     last, after = form[-1], text[end]
     if last in _DIGITS:

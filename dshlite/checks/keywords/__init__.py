@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 from ...answer import Answer
 from ...redaction import KEY_MARK, keep_own_keys_secret, redact
@@ -17,6 +17,8 @@ from .keyword import Keyword, from_label, parse_keywords
 __all__ = ["Keyword", "contains_all", "none_of", "parse_keywords", "spans"]
 
 _MOST_EXPLAINED = 3
+
+_Passage = tuple[str, str]  # something that the model wrote, and what a message adds to place it
 
 
 @check
@@ -50,24 +52,15 @@ def _describe_missing(missing: list[Keyword], wanted: list[Keyword], text: str) 
     return explain(headline, answer=excerpt(text), fix=fix)
 
 
-class _Passage(NamedTuple):
-    """Something that the model wrote."""
-
-    text: str
-    source: str = ""  # for a message, unless this is the answer's own text
-
-
 @check
 def none_of(answer: object, keywords: Keywords | list[Keyword], *, exact: bool = False) -> Result:
     """No keyword is in the answer, its refusal or its tool calls. The hits are `bad`."""
     forbidden = parse_keywords(keywords, exact)
-    passages = _passages(answer)
     found: dict[Keyword, _Passage] = {}
-    for passage in passages:
-        has_masked_key = KEY_MARK in passage.text
+    for text, source in _passages(answer):
         for keyword in forbidden:
-            if keyword.is_in(passage.text) or (has_masked_key and _is_a_key(keyword)):
-                found.setdefault(keyword, passage)
+            if keyword.is_in(text) or (KEY_MARK in text and _is_a_key(keyword)):
+                found.setdefault(keyword, (text, source))
     if not found:
         return Result(True, hits={"bad": []})
     hits = {"bad": [keyword.label for keyword in found]}
@@ -77,14 +70,14 @@ def none_of(answer: object, keywords: Keywords | list[Keyword], *, exact: bool =
 def _passages(answer: object) -> list[_Passage]:
     reply = read(answer)
     if not isinstance(reply, Answer):
-        return [_Passage(reply)]
-    from ..tool_arguments import tool_arguments
+        return [(reply, "")]
+    from ..tool_arguments import tool_arguments  # a plain string has none
 
-    passages = [_Passage(read(reply, whole=True))]
+    passages = [(read(reply, whole=True), "")]
     if reply.refusal:
-        passages.append(_Passage(reply.refusal, ", the refusal"))
+        passages.append((reply.refusal, ", the refusal"))
     for argument in tool_arguments(reply):
-        passages.append(_Passage(argument.text, f", an argument of {argument.tool!r}"))
+        passages.append((argument.text, f", an argument of {argument.tool!r}"))
     return passages
 
 

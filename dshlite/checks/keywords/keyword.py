@@ -41,14 +41,17 @@ class Keyword:
     __slots__ = ("_matchers", "exact", "label", "options")  # a case file may hold 100,000 of them
 
     def __init__(self, given: Any, exact: bool) -> None:
-        is_choice = isinstance(given, (tuple, list, set, frozenset))
-        self.options = tuple(given) if is_choice else (given,)
-        if not self.options:
-            raise ValueError("a tuple of keywords is empty; name at least one alternative")
         self.exact = exact
-        self._matchers = [_matcher(option, exact) for option in self.options]
-        # The keyword as JSON can hold it, for the trace.
-        self.label = list(map(_label, self.options)) if is_choice else _label(given)
+        if isinstance(given, (tuple, list, set, frozenset)):
+            if not given:
+                raise ValueError("a tuple of keywords is empty; name at least one alternative")
+            self.options = tuple(given)
+            self._matchers = [_matcher(option, exact) for option in given]
+            self.label: Any = [_label(option) for option in given]
+        else:
+            self.options = (given,)
+            self._matchers = [_matcher(given, exact)]
+            self.label = _label(given)
 
     def is_in(self, text: str) -> bool:
         for matcher in self._matchers:  # noqa: SIM110 (a generator doubles the time)
@@ -75,8 +78,6 @@ class Keyword:
 
 
 def _matcher(option: object, exact: bool) -> Phrase | _Pattern:
-    if isinstance(option, (int, float)) and not isinstance(option, bool):
-        option = str(option)
     if isinstance(option, str):
         if exact and option:
             return _Pattern(re.compile(re.escape(option)))
@@ -84,6 +85,8 @@ def _matcher(option: object, exact: bool) -> Phrase | _Pattern:
         if not phrase.folded:
             raise ValueError(f"the keyword {option!r} is empty, so any answer holds it; remove it")
         return phrase
+    if isinstance(option, (int, float)) and not isinstance(option, bool):
+        return _matcher(str(option), exact)
     if isinstance(option, re.Pattern):
         if not option.pattern:
             raise ValueError("a keyword's pattern is empty, so any answer holds it; remove it")
@@ -94,6 +97,7 @@ def _matcher(option: object, exact: bool) -> Phrase | _Pattern:
 
 
 def _label(option: Any) -> Any:
+    """The option as JSON can hold it, for the trace."""
     if not isinstance(option, re.Pattern):
         return option
     flags = "".join(letter for flag, letter in _FLAG_LETTERS.items() if option.flags & flag)
