@@ -72,7 +72,7 @@ def _followers(phrases: Iterable[tuple[str, ...]]) -> dict[str, frozenset[str]]:
 FUNCTION_WORDS = _words(words.function_words for words in WORD_LISTS)
 COMMON_WORDS = _words(words.common_words for words in WORD_LISTS)
 EVERYDAY_WORDS = _words(words.everyday_words for words in WORD_LISTS)
-GENERAL_WORDS = _words(words.general_words for words in WORD_LISTS)
+VAGUE_WORDS = _words(words.vague_words for words in WORD_LISTS)
 NEGATIONS = _words(words.negations for words in WORD_LISTS)
 CLAUSE_OPENERS = _words(words.clause_openers for words in WORD_LISTS)
 CONJUNCTIONS = _words(words.conjunctions for words in WORD_LISTS)
@@ -84,6 +84,7 @@ IRREGULAR = _heads(words.irregular for words in WORD_LISTS)
 SYNONYMS = _heads(words.synonyms for words in WORD_LISTS)
 NEAR_SYNONYMS = _heads(words.near_synonyms for words in WORD_LISTS)
 NEGATIVES = _heads(words.negatives for words in WORD_LISTS)
+KINDS = _heads(words.kinds for words in WORD_LISTS)
 SIDES = _sides()
 UNITS = _units()
 
@@ -91,7 +92,7 @@ _ENTRIES = _words(words.set_phrases for words in WORD_LISTS).union(
     FUNCTION_WORDS,
     COMMON_WORDS,
     EVERYDAY_WORDS,
-    GENERAL_WORDS,
+    VAGUE_WORDS,
     NEGATIONS,
     CLAUSE_OPENERS,
     CONJUNCTIONS,
@@ -100,7 +101,7 @@ _ENTRIES = _words(words.set_phrases for words in WORD_LISTS).union(
     COURTESY_CUES,
     COURTESY_WORDS,
     IRREGULAR.values(),
-    *(table.keys() | table.values() for table in (SYNONYMS, NEAR_SYNONYMS, NEGATIVES)),
+    *(table.keys() | table.values() for table in (SYNONYMS, NEAR_SYNONYMS, KINDS, NEGATIVES)),
     SIDES,
     UNITS,
     TITLES,

@@ -12,7 +12,7 @@ from .nearby import near_matches
 from .terms import character_pairs, chinese_pairs, held, strays, vocabulary
 
 # A word put for another may be an unlisted synonym, so it costs a text only its pass.
-_CLOSE = 0.65
+_CLOSE = 0.7
 
 
 def bag_of_words(answer: str, expected: str) -> float:

@@ -23,7 +23,7 @@ WORDS = WordList(
             enable | disable
             on | off
             to | from
-            in into inside indoor indoors | out outside outdoor outdoors
+            in into inside | out outside
             login | logout
             add | delete subtract
             win | lose
@@ -78,7 +78,7 @@ WORDS = WordList(
             toward towards | away
             near | far
             sit | stand
-            day daytime | night
+            day daytime | night nighttime
             maximize | minimize
             improve | worsen
         """,
@@ -124,7 +124,8 @@ WORDS = WordList(
         """,
         "currency": "dollar | euro | pound | yuan | yen | rupee | hkd",
         "colour": """
-            red | blue | green | yellow | black | white | grey | pink | purple | brown | orange
+            red | blue | green | yellow | black | white | grey | pink | purple | brown | orange \
+                | gold | silver
         """,
         "direction": "north northern | south southern | east eastern | west western",
     },

@@ -17,7 +17,7 @@ class WordList(NamedTuple):
     function_words: str = ""  # they carry grammar, not subject matter
     common_words: str = ""  # they say something, but turn up in texts on any subject
     everyday_words: str = ""  # full words, but texts that share them have little in common
-    general_words: str = ""  # they may stand for a more particular word without denying it
+    vague_words: str = ""  # full words, but they may stand for almost any other
 
     # How they hold a sentence together.
     negations: str = ""
@@ -31,10 +31,11 @@ class WordList(NamedTuple):
     courtesy_cues: str = ""  # every greeting, thanks or offer of more help has one of these
     courtesy_words: str = ""  # and the rest of it is made of these
 
-    # Tables of words that are read as their head.
+    # Tables of words under their head.
     irregular: str = ""  # its irregular forms
     synonyms: str = ""  # they mean the same, so surely that no judge need be asked
     near_synonyms: str = ""  # they mostly mean the same
+    kinds: str = ""  # they are kinds of the head, so to name the head is not to deny them
     negatives: str = ""  # they mean the head with a negation
 
     # Words that rule each other out, under the name that a failure gives to the conflict. Each

@@ -20,6 +20,7 @@ from ....text.words import length_in_words
 from ..comparison import Conflict
 
 _LIST_JOINTS = CONJUNCTIONS | {",", ";", "(", ")"}
+_SHORT_JOINT = 3  # words
 
 
 class _Run(NamedTuple):
@@ -115,7 +116,9 @@ def _are_alike(first: list[Word], last: list[Word]) -> bool:
 def _is_list(between: list[Word]) -> bool:
     """Whether the runs on either side are items of one list, whose order says nothing."""
     said = [word for word in between if word.base not in ARTICLES]
-    return bool(said) and said[0].base in _LIST_JOINTS and said[-1].base in _LIST_JOINTS
+    if length_in_words(said) < _SHORT_JOINT:  # the ends of the items may be in it: 基督教和犹太教
+        return any(word.base in _LIST_JOINTS for word in said)
+    return said[0].base in _LIST_JOINTS and said[-1].base in _LIST_JOINTS
 
 
 def _exchanges(found: list[Word], wanted: list[Word]) -> Iterator[_Exchange]:

@@ -7,22 +7,27 @@ the likelier that is, so the rule narrows as the texts grow.
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby, product
 from typing import NamedTuple
 
 from ....text.phrases import joined
-from ....text.tables import GENERAL_WORDS
+from ....text.stems import stem
+from ....text.tables import KINDS, VAGUE_WORDS
 from ....text.word import END, FULL_WEIGHT, FUNCTION_WEIGHT, Word
 from ....text.wordlists.roles import BEFORE_A_NOUN, COPULAS
 from ....text.words import length_in_words
 from ..comparison import Conflict
 from .names import abbreviates
 
-_SHORT = 12  # words; in a text this short, every substitute counts
-_ONE_SENTENCE = 21  # and up to this length, a substitute that is the only difference
-_MOST_DIFFERENCES = 2  # in a longer text, where only a noun that closes its clause counts
+# The lengths, in words, up to which a substitute counts:
+_SHORT = 10  # even if the texts differ in one more place
+_SENTENCE = 21  # if it is the only difference
+_LONG_SENTENCE = 36  # if it is also a noun; beyond this, only a noun that closes its clause
+_MOST_DIFFERENCES = 2
 _REWORDING = 3  # words; fewer, such as "prison cell" for "hallway", are one substitute
 _LONGEST_WORD = 24  # letters
+_BROADER = {stem(kind): stem(head) for kind, head in KINDS.items()}
 
 
 class Gap(NamedTuple):
@@ -36,31 +41,48 @@ class Gap(NamedTuple):
 
     @property
     def particulars(self) -> list[Word]:
-        """A light or general word may stand for many: "get" for "collect", "animal" for "dog"."""
+        """A light or vague word may stand for many: "get" for "collect"."""
         return [
             word
             for word in self.words
-            if (word.weight >= FULL_WEIGHT or word.sides) and word.base not in GENERAL_WORDS
+            if (word.weight >= FULL_WEIGHT or word.sides) and word.base not in VAGUE_WORDS
         ]
 
 
 def other_word(found: list[Word], wanted: list[Word]) -> Conflict | None:
     """Aligned by the words that they share, the texts have different words at one place."""
-    ours, theirs = find_gaps(found, wanted), find_gaps(wanted, found)
-    differences = max(_count_distinct(ours), _count_distinct(theirs))
-    length = max(length_in_words(found), length_in_words(wanted))
-    if length > _ONE_SENTENCE:
-        if differences > _MOST_DIFFERENCES:
-            return None
-        ours, theirs = _final_nouns(found, ours), _final_nouns(wanted, theirs)
-    elif length > _SHORT and differences > 1:
-        return None
-    for our, their in product(ours, theirs):
-        are_equated = _is_equated(found, our) and _is_equated(wanted, their)
-        if (_share_a_neighbour(our, their) or are_equated) and _are_rivals(our, their):
+    for our, their in _candidates(found, wanted):
+        if _are_rivals(our, their):
             texts = joined(found[our.start : our.end]), joined(wanted[their.start : their.end])
             return Conflict("word", our.start, their.start, texts)
     return None
+
+
+def _candidates(found: list[Word], wanted: list[Word]) -> Iterator[tuple[Gap, Gap]]:
+    """The gaps that stand at one place, as far as texts of this length can be held to that."""
+    length = max(length_in_words(found), length_in_words(wanted))
+    ours, theirs = _distinct(find_gaps(found, wanted)), _distinct(find_gaps(wanted, found))
+    if length <= _SENTENCE:  # a "Sure," or a "usually" is no sign of rewording
+        ours, theirs = ([gap for gap in gaps if gap.particulars] for gaps in (ours, theirs))
+    differences = max(len(ours), len(theirs))
+    if differences > _MOST_DIFFERENCES:
+        return
+    for our, their in product(ours, theirs):
+        same_before = our.before.key == their.before.key
+        same_after = our.after.key == their.after.key
+        if differences == 1 and length <= _SENTENCE:
+            are_equated = _is_equated(found, our) and _is_equated(wanted, their)
+            counts = same_before or same_after or are_equated
+        elif not (same_before and same_after):
+            counts = False
+        elif length <= _SHORT:
+            counts = True
+        elif differences == 1 and length <= _LONG_SENTENCE and _is_one_sentence(found):
+            counts = _is_noun(found, our)
+        else:
+            counts = _is_final_noun(found, our) and _is_final_noun(wanted, their)
+        if counts:
+            yield our, their
 
 
 def find_gaps(words: list[Word], others: list[Word]) -> list[Gap]:
@@ -85,7 +107,15 @@ def _are_rivals(our: Gap, their: Gap) -> bool:
     if not ours or not theirs or _is_rewording(our) or _is_rewording(their):
         return False
     is_compound = _letters(our) == _letters(their)  # "check out", "checkout"
-    return not (is_compound or abbreviates(ours[0], theirs[0]) or _is_settled(our, their))
+    is_broader = _is_kind_of(our, their) or _is_kind_of(their, our)
+    is_abbreviation = abbreviates(ours[0], theirs[0])
+    return not (is_compound or is_broader or is_abbreviation or _is_settled(our, their))
+
+
+def _is_kind_of(gap: Gap, other: Gap) -> bool:
+    """A boy is a child, and so a person."""
+    broader = _BROADER.get(gap.words[-1].key, "")
+    return len(other.words) == 1 and other.words[0].key in (broader, _BROADER.get(broader))
 
 
 def _is_settled(our: Gap, their: Gap) -> bool:
@@ -116,26 +146,26 @@ def _with_neighbours(keys: list[str]) -> list[tuple[str, str, str]]:
     return list(zip(["", *keys], keys, [*keys[1:], ""]))
 
 
-def _count_distinct(gaps: list[Gap]) -> int:
-    return len({_letters(gap) for gap in gaps})
+def _distinct(gaps: list[Gap]) -> list[Gap]:
+    """A word that is replaced throughout is one difference."""
+    return list({_letters(gap): gap for gap in gaps}.values())
 
 
 def _letters(gap: Gap) -> str:
     return "".join(word.text for word in gap.words).lower()
 
 
-def _final_nouns(words: list[Word], gaps: list[Gap]) -> list[Gap]:
-    """The first few gaps that close a clause, where its news is: "he minds the food"."""
-    final = [
-        gap
-        for gap in gaps
-        if words[gap.start - 1].base in BEFORE_A_NOUN and not words[gap.start + 1].weight
-    ]
-    return final[:_MOST_DIFFERENCES]
+def _is_one_sentence(words: list[Word]) -> bool:
+    return not any(word.text in (".", "。") for word in words[:-2])
 
 
-def _share_a_neighbour(our: Gap, their: Gap) -> bool:
-    return our.before.key == their.before.key or our.after.key == their.after.key
+def _is_noun(words: list[Word], gap: Gap) -> bool:
+    return words[gap.start - 1].base in BEFORE_A_NOUN
+
+
+def _is_final_noun(words: list[Word], gap: Gap) -> bool:
+    """A clause keeps its news for the end: "he complains about the food"."""
+    return _is_noun(words, gap) and not words[gap.start + 1].weight
 
 
 def _is_equated(words: list[Word], gap: Gap) -> bool:
