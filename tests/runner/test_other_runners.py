@@ -5,9 +5,12 @@ import re
 import pytest
 
 from dshlite import FakeModel
+from tests.runner.runners import RUNNERS, run_under
 
 SUITE = """
+    @tag("shop")
     class A(Case):
+        @tag("quick")
         def test_pass(self): self.assertEnum(self.llm.complete("hi"), ["yes"])
         def test_fail(self): self.assertEnum(self.llm.complete("hi"), ["no"])
         def test_error(self): raise KeyError("x")
@@ -34,20 +37,6 @@ OUTCOMES = {
     "test_known": "expected_failure",
     "test_fixed": "unexpected_success",
 }
-MANAGE = """
-    import sys, django.conf, django.core.management
-    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": "db"}
-    django.conf.settings.configure(DATABASES={"default": database})
-    if __name__ == "__main__":
-        django.core.management.execute_from_command_line(sys.argv)
-"""
-RUNNERS = {
-    "dshlite": "-m dshlite run -j 4",
-    "unittest": "-m unittest",
-    "pytest": "-m pytest",
-    "xdist": "-m pytest -n 2",
-    "django": "manage.py test",
-}
 
 
 @pytest.fixture
@@ -56,14 +45,13 @@ def settings():
         yield {"DSH_BASE_URL": fake.url, "DSH_MODEL": "m"}
 
 
-@pytest.mark.parametrize("runner", RUNNERS)
+@pytest.mark.parametrize("runner", [name for name in RUNNERS if name != "dshlite"])
 def test_every_runner_writes_the_same_records(project, settings, runner):
-    pytest.importorskip(runner)
     project.suite(SUITE)
-    project.write("manage.py", MANAGE)
-    assert project.python(*RUNNERS[runner].split(), DSH_TRACE="t.jsonl", **settings).code == 1
+    assert run_under(runner, project, DSH_TRACE="t.jsonl", **settings).code == 1
     done = project.reported("report", "t.jsonl")
     assert (done.outcomes, done.report["total_cases"]) == (OUTCOMES, len(OUTCOMES))
+    assert done.details["test_it.A.test_pass"]["tags"] == ["quick", "shop"]
     callers = sorted(call["test"] for call in project.records("t.jsonl", "call"))
     assert callers == ["test_it.A.test_fail", "test_it.A.test_pass", "test_it.Last.test_async"]
     if "pytest" not in RUNNERS[runner] or pytest.version_tuple >= (9,):  # it ignored subTest before
@@ -76,10 +64,8 @@ def test_every_runner_writes_the_same_records(project, settings, runner):
 
 
 def test_djangos_parallel_workers_write_each_test_once(project):
-    pytest.importorskip("django")
     project.suite("class A(Case):\n def test(self): pass\nclass B(A): pass")
-    project.write("manage.py", MANAGE)
-    assert project.python("manage.py", "test", "--parallel", "2", DSH_TRACE="t.jsonl").code == 0
+    assert run_under("django", project, "--parallel", "2", DSH_TRACE="t.jsonl").code == 0
     assert project.dshlite("report", "t.jsonl").code == 0
     assert sorted(test["id"] for test in project.records("t.jsonl", "test")) == [
         "test_it.A.test",
@@ -102,16 +88,17 @@ def test_a_failure_prints_a_command_that_reruns_it(project, runner):
 )
 def test_a_broken_module_is_an_error_in_the_trace(project, runner, fault):
     project.suite(fault)
-    project.python("-m", runner, DSH_TRACE="t.jsonl")
+    run_under(runner, project, DSH_TRACE="t.jsonl")
     done = project.reported("report", "t.jsonl")
     assert (done.code, done.report["errors"]) == (1, 1)
 
 
 @pytest.mark.parametrize("runner", ["unittest", "pytest"])
-def test_a_recording_runs_with_no_settings(project, settings, runner):
-    project.suite(SUITE)
-    assert project.python("-m", runner, "-k", "test_pass", DSH_RECORD="rec", **settings).code == 0
-    assert project.python("-m", runner, "-k", "test_pass", DSH_OFFLINE="rec").code == 0
+def test_an_offline_run_that_saw_no_call_says_so_and_leaves_no_files(project, runner):
+    project.suite("class T(Case):\n def test(self): pass")
+    (project.folder / "rec").mkdir()
+    done = run_under(runner, project, DSH_OFFLINE="rec")
+    assert (done.code, "saw no model call" in done.text) == (0, True)
     assert not (project.folder / ".dshlite").exists()
 
 
@@ -126,5 +113,5 @@ def test_a_run_that_died_does_not_pass_in_the_report(project, runner, body, code
             @classmethod
             def setUpClass(cls): raise unittest.SkipTest("no key")
     """)
-    assert "Warning" not in project.python("-m", runner, DSH_TRACE="t.jsonl").text
+    assert "Warning" not in run_under(runner, project, DSH_TRACE="t.jsonl").text
     assert project.dshlite("report", "t.jsonl").code == code

@@ -9,6 +9,7 @@ import traceback
 from contextlib import ExitStack
 from typing import Any
 
+from ...llm import session
 from ...trace import scope
 from ...trace.writer import Trace
 from ..header import run_header
@@ -31,11 +32,22 @@ def attach() -> None:
     if pytest_config:
         from .pytest import Plugin
 
-        pytest_config.pluginmanager.register(Plugin(trace, outside_tests))
+        plugin = Plugin(trace, outside_tests)
+        pytest_config.pluginmanager.register(plugin)
+        until_exit.callback(lambda: _warn_if_idle(plugin.ran_the_whole_suite))
     else:
         from .unittest import Listener
 
-        until_exit.enter_context(Listener(trace, outside_tests).listening())
+        listener = Listener(trace, outside_tests)
+        until_exit.enter_context(listener.listening())
+        until_exit.callback(lambda: _warn_if_idle(listener.ran_the_whole_suite))
+
+
+def _warn_if_idle(ran_the_whole_suite: bool) -> None:
+    """A process that ran no tests, or only a share of them, may rightly have seen no call."""
+    warning = session.current().warning_if_idle()
+    if warning and ran_the_whole_suite:
+        session.current().advise("warning", warning)
 
 
 def _is_our_own_command() -> bool:

@@ -31,6 +31,7 @@ _UNITTEST_STEPS = {
 
 class Plugin:
     def __init__(self, trace: Trace, outside_tests: scope.OutsideTests) -> None:
+        self.ran_the_whole_suite = False
         self._trace = trace
         self._outside_tests = outside_tests
         self._entry: Entry | None = None  # of the test that is running
@@ -39,6 +40,7 @@ class Plugin:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any, nextitem: Any) -> Wrapper:
         if not self._places:
+            self.ran_the_whole_suite = not hasattr(item.config, "workerinput")  # as xdist's have
             self._places = {test.nodeid: place for place, test in enumerate(item.session.items)}
         entry = self._entry = Entry(self._trace, _test_id(item), self._places.get(item.nodeid, 0))
         entry.facts.update(more=nextitem is not None, file=str(item.path))

@@ -37,6 +37,7 @@ class Listener:
     """Hears the runner's result, since every such result passes its events up to `TestResult`."""
 
     def __init__(self, trace: Trace, outside_tests: scope.OutsideTests) -> None:
+        self.ran_the_whole_suite = False
         self._trace = trace
         self._outside_tests = outside_tests
         self._host: object = None  # the runner's own result
@@ -106,6 +107,8 @@ class Listener:
     def _end_run(self, result: unittest.TestResult) -> None:
         if not self._is_host(result):
             return
+        # Django's parallel workers never end a run, and their parent traces no test.
+        self.ran_the_whole_suite = self._tracer.testsRun > 0
         for name, errors in self._outside_tests.take_hidden_errors().items():
             write_errors(self._trace, name, errors)
             for error in hidden_causes(errors):
