@@ -7,8 +7,6 @@ from typing import TYPE_CHECKING, TextIO
 
 from ..text.display import counted, listing, visible
 from .detail import Detail
-from .progress import Progress as Progress
-from .progress import test_line as test_line
 from .summary import Report, Tally
 from .terminal import show, table
 

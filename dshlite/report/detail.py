@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 from ..answer import tokens_in
-from ..trace.encoding import encode
 from ..trace.reader import FAILING
 from .scores import score_of
+from .shelf import Shelf
 
 if TYPE_CHECKING:
     from ..trace.records import Check, Event, Json, TestRecord
@@ -17,23 +17,22 @@ if TYPE_CHECKING:
     from .evidence import Evidence
     from .masking import Masker
 
-_BOOKKEEPING = ("type", "id", "run", "index", "at", "more", "file", "sensitive")
 # Masking these would leave a reader unable to tell the test, or to run it again.
-_NEVER_MASKED = ("case_id", "outcome", "replay")
+_NEVER_MASKED = ("id", "outcome", "replay")
 
 
 class Events:
     """The calls and checks of a test that has not ended yet."""
 
     def __init__(self) -> None:
-        self.packed: list[bytes] = []
+        self.lines: list[bytes] = []
         self.checks: list[Check] = []
         self.calls = 0
         self.tokens = 0
         self.latency = 0.0
 
-    def add(self, event: Event) -> None:
-        self.packed.append(encode(event))  # at once, since an app goes on to change its messages
+    def add(self, event: Event, line: bytes) -> None:
+        self.lines.append(line)
         if event["type"] == "check":
             self.checks.append(event)
         elif not event.get("over_budget"):
@@ -48,18 +47,26 @@ NO_EVENTS = Events()
 class Detail:
     """Its figures are attributes, and `evidence()` unpacks its texts.
 
-    They are kept as encoded JSON, a quarter of the size of the objects, so that a run of 100,000
+    Those stay as the trace's own lines, far smaller than the objects, so that a run of 100,000
     cases fits in a small CI job.
     """
 
     __slots__ = (
         *("id", "key", "source", "is_case", "index", "covers", "tags"),
-        *("outcome", "score", "_has_miss", "runs", "passes"),
+        *("outcome", "score", "runs", "passes", "_has_miss"),
         *("duration", "latency", "calls", "tokens"),
-        *("masker", "packed", "_events"),
+        *("masker", "_shelf", "_place", "_place_of_events"),
     )
 
-    def __init__(self, test: TestRecord, events: Events, source: str | None, is_case: bool) -> None:
+    def __init__(
+        self,
+        test: TestRecord,
+        line: bytes,
+        events: Events,
+        shelf: Shelf,
+        source: str | None,
+        is_case: bool,
+    ) -> None:
         self.id = test["id"]
         self.key = self.id  # a report adds the source, where two suites share an ID
         self.source = source  # the case file, or the test's file if the runner named it
@@ -81,27 +88,14 @@ class Detail:
         self.calls = events.calls
         self.tokens = events.tokens
         self.masker: Masker | None = None  # a report sets it, if any check found sensitive data
-        self.packed = encode(self._public_fields(test))  # a line of the JSON report
-        self._events: Sequence[bytes] = events.packed
+        self._shelf = shelf
+        self._place = shelf.put(line)
+        self._place_of_events = shelf.put(b",".join(events.lines)) if events.lines else None
 
     @property
     def suite(self) -> str:
         """A case's file. A test has none, since its ID names its module."""
         return (self.source or "") if self.is_case else ""
-
-    @property
-    def is_failing(self) -> bool:
-        return self.outcome in FAILING
-
-    @property
-    def passed_with_a_miss(self) -> bool:
-        """A plain test that passes with a failed check has caught it, and so expected it."""
-        may_miss = self.is_case or self.passes < self.runs
-        return self.outcome == "passed" and self._has_miss and may_miss
-
-    @property
-    def has_events(self) -> bool:
-        return bool(self._events)
 
     @property
     def group(self) -> str | None:
@@ -111,47 +105,56 @@ class Detail:
         return self.covers or self.id.rpartition("::")[0] or self.id.rpartition(".")[0]
 
     @property
+    def is_failing(self) -> bool:
+        return self.outcome in FAILING
+
+    @property
+    def passed_with_a_miss(self) -> bool:
+        """A plain test that passes with a failed check has caught it, and so expected it."""
+        may_miss = self.is_case or self.passes < self.runs
+        return self._has_miss and self.outcome == "passed" and may_miss
+
+    @property
     def shown_score(self) -> float | None:
         """A case can fail a gate and keep its weighted 100, which would read as a pass."""
-        return None if self.is_failing and self.score == 100 else self.score
+        return None if self.score == 100 and self.outcome in FAILING else self.score
 
     @property
     def runs_passed(self) -> str | None:
         return f"{self.passes} of {self.runs} runs passed" if self.runs > 1 else None
 
-    def fields(self) -> Json:
-        """The record's own fields, as the JSON report names them."""
-        return self._unpack()[0] if self.masker else cast("Json", json.loads(self.packed))
+    @property
+    def has_events(self) -> bool:
+        return self._place_of_events is not None
+
+    @property
+    def unmasked_line(self) -> bytes:
+        """Its own record, as the trace has it."""
+        return self._shelf.get(self._place)
+
+    def record(self) -> Json:
+        """Its own record, with sensitive data masked."""
+        if self.masker:
+            return self._unpack()[0]
+        return cast("Json", json.loads(self.unmasked_line))
 
     def evidence(self) -> Evidence:
         from .evidence import evidence_of_case, evidence_of_test  # a green run never needs them
 
-        fields, steps = self._unpack()
+        record, steps = self._unpack()
         gather = evidence_of_case if self.is_case else evidence_of_test
-        return gather(cast("TestRecord", fields), steps)
+        return gather(cast("TestRecord", record), steps)
 
     def _unpack(self) -> tuple[Json, list[Call | Check]]:
-        from .calls import read_call
+        record = json.loads(self.unmasked_line)
+        steps = []
+        if self._place_of_events is not None:
+            from .calls import read_call
 
-        fields, events = json.loads(self.packed), map(json.loads, self._events)
-        steps = [read_call(event) if event["type"] == "call" else event for event in events]
+            events = json.loads(b"[%s]" % self._shelf.get(self._place_of_events))
+            steps = [read_call(event) if event["type"] == "call" else event for event in events]
         if self.masker:
-            kept = {name: fields[name] for name in _NEVER_MASKED if name in fields}
-            fields, steps = self.masker.mask((fields, steps))
-            fields.update(kept)
-        return fields, steps
-
-    def _public_fields(self, test: TestRecord) -> Json:
-        fields: dict[str, Any] = {
-            "case_id": self.id,
-            "passed": self.outcome == "passed",
-            "calls": self.calls,
-            "tokens": self.tokens,
-            "failed_checks": (),
-            **test,
-        }
-        for name in _BOOKKEEPING:
-            fields.pop(name, None)
-        if "runs" in test:
-            fields["pass_rate"] = round(100 * self.passes / self.runs, 2)
-        return fields
+            kept = {name: record[name] for name in _NEVER_MASKED if name in record}
+            record, steps = self.masker.mask((record, steps))
+            record.update(kept)
+        return record, steps

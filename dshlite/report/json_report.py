@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from ..redaction import holds_secret
 from ..trace.encoding import encode
 from .detail import Detail
 from .summary import Report
@@ -12,6 +13,8 @@ from .summary import Report
 if TYPE_CHECKING:
     from ..trace.records import Check, Json
 
+_BOOKKEEPING = ("type", "id", "run", "index", "at", "more", "file", "sensitive")
+_START = b'{"case_id":%s,"passed":%s,"calls":%d,"tokens":%d,"outcome":'
 _OF_A_FAILED_CHECK = ("name", "subtest", "message")
 _OF_ANY_CHECK = ("name", "passed", "subtest", "score", "expected", "decided_by")
 
@@ -20,20 +23,37 @@ def render(report: Report) -> Iterator[bytes]:
     yield encode(report.figures()).removesuffix(b"}") + b',"details":['
     separator = b"\n"
     for detail in report.details:
-        yield separator + (detail.packed if _is_ready(detail) else encode(_fields(detail)))
+        yield separator + (_spliced(detail) or encode(_fields(detail)))
         separator = b",\n"
     yield b"\n]}\n"
 
 
-def _is_ready(detail: Detail) -> bool:
-    """Whether the detail's own record says all, and holds nothing to mask."""
-    if detail.key != detail.id or (detail.has_events and not detail.is_case):
-        return False
-    return not (detail.masker and detail.masker.finds_any(detail.packed.decode()))
+def _spliced(detail: Detail) -> bytes | None:
+    """A plain case's detail is the end of its record, which need not be decoded and encoded."""
+    if not detail.is_case or detail.runs > 1 or detail.key != detail.id:
+        return None
+    _bookkeeping, _, results = detail.unmasked_line.partition(b',"outcome":')
+    text = results.decode()
+    # Version 1 has bookkeeping at the end too, and a case that timed out has no checks.
+    if '"index":' in text or '"sensitive":' in text or '"failed_checks":' not in text:
+        return None
+    if holds_secret(text) or (detail.masker and detail.masker.finds_any(text)):
+        return None
+    passed = b"true" if detail.outcome == "passed" else b"false"
+    return _START % (encode(detail.id), passed, detail.calls, detail.tokens) + results
 
 
 def _fields(detail: Detail) -> Json:
-    fields = detail.fields()
+    fields = {
+        "case_id": detail.id,
+        "passed": detail.outcome == "passed",
+        "calls": detail.calls,
+        "tokens": detail.tokens,
+        "failed_checks": [],
+    }
+    fields.update((name, it) for name, it in detail.record().items() if name not in _BOOKKEEPING)
+    if "runs" in fields:
+        fields["pass_rate"] = round(100 * detail.passes / detail.runs, 2)
     if detail.key != detail.id:
         fields["suite"] = detail.source
     if detail.has_events and not detail.is_case:

@@ -58,7 +58,7 @@ def test_line(test: Json) -> str:
 def detail_line(detail: Detail) -> str:
     """What -v says of a test or case once the run is over, when its score is known."""
     score = None if detail.shown_score is None else f"score {detail.shown_score:g}"
-    reason = detail.fields().get("reason") if detail.outcome == "skipped" else None
+    reason = detail.record().get("reason") if detail.outcome == "skipped" else None
     notes = [score, f"{detail.duration:.2f} s", reason, detail.runs_passed]
     return _line(detail.key, detail.outcome, notes)
 

@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, cast
 
 from ..answer import tokens_in
 from ..text.display import counted, listing
+from ..trace.encoding import encode
 from .detail import NO_EVENTS, Detail, Events
+from .shelf import Shelf
 
 if TYPE_CHECKING:
     from ..trace.records import (
@@ -41,6 +43,7 @@ class Run:
         self.deciders: Counter[str] = Counter()  # of the checks that had a second opinion
         self.sensitive: list[Fingerprint] = []
         self._remarks: dict[str, Level] = dict.fromkeys(header.get("notes", ()), "note")
+        self._shelf = Shelf()
         self._open_tests: dict[str, Events] = {}
         self._fixtures: dict[str, Events] = {}  # one that fails has a record, as a test does
         self._fixture_calls: dict[tuple[str, str | None], list[bytes]] = {}  # by owner and answer
@@ -48,14 +51,16 @@ class Run:
         self._had_more = False  # after its last test, by the word of a runner that plans none
         self._over_budget: dict[str, None] = {}
 
-    def add(self, fields: Json) -> None:
+    def add(self, fields: Json, line: bytes | None = None) -> None:
+        """Take the next record. `line` is the same as JSON, which spares encoding it again."""
         record = cast("TraceRecord", fields)
+        line = line or encode(record)
         if record["type"] == "test":
-            self._add_test(record)
+            self._add_test(record, line)
         elif record["type"] == "check":
-            self._add_check(record)
+            self._add_check(record, line)
         elif record["type"] == "call":
-            self._add_call(record)
+            self._add_call(record, line)
         elif record["type"] == "note":
             self._remarks[record["text"]] = record["level"]
 
@@ -88,10 +93,10 @@ class Run:
             )
         return faults
 
-    def _add_test(self, test: TestRecord) -> None:
+    def _add_test(self, test: TestRecord, line: bytes) -> None:
         events = self._open_tests.pop(test["id"], None) or self._fixtures.pop(test["id"], NO_EVENTS)
         source = self.case_file if self.is_eval else self._source_of(test)
-        self.details.append(Detail(test, events, source, self.is_eval))
+        self.details.append(Detail(test, line, events, self._shelf, source, self.is_eval))
         self.seconds = test["at"]
         self.accounted += test.get("stopped", 1)
         self.sensitive += test.get("sensitive", ())
@@ -102,7 +107,7 @@ class Run:
         if self.is_eval and self.header["format_version"] == 1:
             self._find_sensitive_again(test, events)
 
-    def _add_check(self, check: CheckRecord) -> None:
+    def _add_check(self, check: CheckRecord, line: bytes) -> None:
         self.sensitive += check.get("sensitive", ())
         if decider := check.get("decided_by"):
             self.deciders[decider] += 1
@@ -112,9 +117,9 @@ class Run:
         self._borrow_fixture_calls(check["test"], check.get("answer"), events)
         if check.get("masked") and "sensitive" not in check:
             self.sensitive += _sensitive_in(events)
-        events.add(check)
+        events.add(check, line)
 
-    def _add_call(self, call: CallRecord) -> None:
+    def _add_call(self, call: CallRecord, line: bytes) -> None:
         test, fixture = call["test"], call.get("fixture")
         if call.get("over_budget"):
             self._over_budget[test or "a fixture"] = None
@@ -124,13 +129,11 @@ class Run:
             self.waiting += 0 if call.get("recorded") else call.get("latency") or 0
             self.loose_calls += bool(call.get("loose"))
         if test:
-            self._open_tests.setdefault(test, Events()).add(call)
+            self._open_tests.setdefault(test, Events()).add(call, line)
         elif fixture:
-            events = self._fixtures.setdefault(fixture, Events())
-            events.add(call)
+            self._fixtures.setdefault(fixture, Events()).add(call, line)
             owner = fixture.rpartition("(")[2].removesuffix(")")  # as in "setUpClass (shop.Test)"
-            calls = self._fixture_calls.setdefault((owner, call.get("answer")), [])
-            calls.append(events.packed[-1])
+            self._fixture_calls.setdefault((owner, call.get("answer")), []).append(line)
 
     def _borrow_fixture_calls(self, test: str, answer: str | None, events: Events) -> None:
         """Show a test the call of its class's or module's fixture whose answer it checks."""
@@ -138,7 +141,7 @@ class Run:
         while owner and answer and self._fixture_calls:
             owner = owner.rpartition(".")[0]
             calls = self._fixture_calls.get((owner, answer), ())
-            events.packed[:0] = [call for call in calls if call not in events.packed]
+            events.lines[:0] = [call for call in calls if call not in events.lines]
 
     def _source_of(self, test: TestRecord) -> str | None:
         """The test's file, from the run's folder if it is in there."""
@@ -161,7 +164,7 @@ def _sensitive_in(events: Events) -> list[Fingerprint]:
     from ..checks.sensitive_data import sensitive_values
     from ..trace.sensitive import fingerprints
 
-    answers = [json.loads(event).get("answer") or "" for event in events.packed]
+    answers = [json.loads(line).get("answer") or "" for line in events.lines]
     return fingerprints(sensitive_values("\n".join(answers)))
 
 

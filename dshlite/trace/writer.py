@@ -66,11 +66,12 @@ class Trace:
         """Write the record of a test or case that has ended, and return it."""
         record = {
             "type": "test",
+            "run": self._run,
             "id": id,
-            "outcome": outcome,
-            "duration": round(duration, 4),
             "index": index,
             "at": round(time.perf_counter() - self._began, 4),
+            "outcome": outcome,
+            "duration": round(duration, 4),
             **facts,
         }
         self.write(record)
@@ -89,8 +90,11 @@ class Trace:
             self._add(header)
 
     def _add(self, record: Record) -> None:
+        if not (self.path or self._listener):
+            return
+        line = encode(record)
         if self.path:
-            self._lines.append(encode(record))
+            self._lines.append(line)
             if len(self._lines) >= self.batch:
                 self._flush()
         if self._listener:
