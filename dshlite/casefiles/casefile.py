@@ -11,7 +11,7 @@ from .fields import FIELDS, field_of
 from .tables import Table
 
 _LONGEST_HEADER = 40
-_TOTALS = ("total", "sum", "合计", "总计")
+_TOTALS = frozenset({"Total", "TOTAL", "total", "Sum", "合计", "总计"})
 
 
 class FileRow(NamedTuple):
@@ -45,7 +45,7 @@ class CaseFile:
         for number, (place, cells) in enumerate(self.table, 1):
             row = self._read(place, cells)
             case_id = row.fields.setdefault("case_id", f"case-{number}")
-            if case_id.lower() in _TOTALS and row.fields.keys().isdisjoint(("question", "answer")):
+            if case_id in _TOTALS and row.fields.keys().isdisjoint(("question", "answer")):
                 raise self.table.error(place, "this is a row of totals, not a case; delete it")
             if case_id in places:
                 used = f"the ID {case_id!r} is already used in {places[case_id]}; change one"
@@ -60,11 +60,15 @@ class CaseFile:
         layout = self._layouts.get(headers) or self._layout(place, headers)
         fields, others = {}, {}
         for field, (header, cell) in zip(layout, cells.items()):
+            if type(cell) is str:
+                is_filled = bool(cell) and not cell.isspace()
+            else:  # under `tool_calls`, [] asks that no tool be called
+                is_filled = cell is not None and (cell != [] or field == "tool_calls")
             if field is None:
                 others[header] = cell
-                if header not in self.unchecked and not _is_blank(cell, field):
+                if is_filled and header not in self.unchecked:
                     self._leave_unchecked(place, header, headers)
-            elif not _is_blank(cell, field):
+            elif is_filled:
                 try:
                     fields[field] = FIELDS[field].read(cell)
                 except (ValueError, TypeError) as error:
@@ -95,12 +99,6 @@ class CaseFile:
                 "  To keep it unchecked, add 'note' or '备注' to its name",
             )
         self.unchecked.append(header)
-
-
-def _is_blank(cell: Any, field: str | None) -> bool:
-    if type(cell) is str:
-        return not cell or cell.isspace()
-    return cell is None or (cell == [] and field != "tool_calls")  # there, [] asks for no call
 
 
 def _may_continue_keywords(header: str, headers: tuple[str, ...]) -> bool:

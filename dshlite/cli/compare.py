@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 
+from ..evals.baseline import drift, read_baseline
 from ..evals.compare import compare
 from ..evals.compare_text import describe
 from ..evals.verdicts import DEFAULT_TOLERANCE
@@ -29,12 +30,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--tag", action="append", default=[], help="only cases with this tag; repeat it for more")
     add("--html", metavar="FILE", help="write a self-contained page")
+    add("--baseline", metavar="FILE", help="flag the new run's cases outside their usual spread")
     add("-v", "--verbose", action="store_true", help="show every changed case in full")
 
 
 def main(args: Namespace) -> int:
-    page = args.html and claim("--html", args.html, "comparison", [args.old, args.new])
+    inputs = [args.old, args.new, args.baseline]
+    page = args.html and claim("--html", args.html, "comparison", inputs)
     old, new = Report.read_pair(args.old, args.new)
+    if args.baseline:
+        new.drift = drift(read_baseline(args.baseline), new.details)
     comparison = compare(old, new, args.tolerance, args.tag)
     show(sys.stdout, describe(comparison, all_cases=args.verbose))
     if page:

@@ -14,7 +14,7 @@ from ..evals.answers import missing_settings, source_of_answers, stored_answer
 from ..evals.case import Case, read_cases
 from ..evals.evaluation import Evaluation
 from ..evals.gates import Gates
-from ..evals.user_code import WORD_SCORERS, load_scorer, load_team_checks
+from ..evals.user_code import WORD_SCORERS, load_scorer
 from ..llm.settings import setting
 from ..runner import commands
 from ..text.display import listing
@@ -70,7 +70,7 @@ def main(args: Namespace) -> int:
         job.loaded = [case.id for case in cases]
     threads = args.jobs or _THREADS
     with job.running(threads, case_file=_identity(file)):
-        gates = _gates(args, cases)
+        gates = _gates(args, file, cases)
         cases = _select(cases, args)
         if not cases:
             return job.nothing_selected("no case is selected; check -k, --tag and --replay")
@@ -79,12 +79,17 @@ def main(args: Namespace) -> int:
     return job.finish()
 
 
-def _gates(args: Namespace, cases: list[Case]) -> Gates:
+def _gates(args: Namespace, file: CaseFile, cases: list[Case]) -> Gates:
+    team_checks = None
+    if args.checks or "checks" in file.fields:
+        from ..evals.team_checks import load_team_checks
+
+        team_checks = load_team_checks(args.checks, cases)
     return Gates(
         scorer=args.scorer and load_scorer(args.scorer),
         threshold=args.threshold,
         second_opinion=switches.is_on(switches.SECOND_OPINION),
-        team_checks=load_team_checks(args.checks, cases),
+        team_checks=team_checks,
     )
 
 

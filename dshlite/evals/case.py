@@ -53,20 +53,19 @@ def read_cases(file: CaseFile, has_target: bool) -> list[Case]:
 
 def _case_of(row: FileRow, position: int) -> Case:
     fields = row.fields
-    asks = {field: fields[field] for field in CHECK_FIELDS if field in fields}
     for field in _OFF_IF_FALSE:
-        if asks.get(field) is False:
-            del asks[field]
+        if fields.get(field) is False:
+            del fields[field]
     case = Case(
-        fields["case_id"],
+        fields.pop("case_id"),
         position,
-        fields.get("question", ""),
-        fields.get("context", ""),
-        fields.get("history", ()),
-        fields.get("answer", ""),
-        fields.get("tags", ()),
+        fields.pop("question", ""),
+        fields.pop("context", ""),
+        fields.pop("history", ()),
+        fields.pop("answer", ""),
+        fields.pop("tags", ()),
         row.others or None,
-        asks,
+        {**fields},  # the rest, in a dict of no more than their size
     )
     _validate(case)
     return case
@@ -84,7 +83,7 @@ def _validate(case: Case) -> None:
         )
     for field, value in asks.items():
         if field in ("expected_keywords", "forbidden_keywords"):
-            parse_keywords(value)
+            _validate_keywords(value)
         elif field == "allowed":  # a check looks at its arguments before it looks at the answer
             checks.enum("", value)
         elif field == "reference":
@@ -96,3 +95,9 @@ def _validate(case: Case) -> None:
             raise ValueError(f"a schema describes JSON, but the format is {format}; drop one")
         elif field == "grounded" and not "".join(case.passages).strip():
             raise ValueError("`grounded` checks the answer against the context; fill in `context`")
+
+
+def _validate_keywords(keywords: list[Any]) -> None:
+    for keyword in keywords:
+        if not (type(keyword) is str and keyword[:1].isalnum()):  # a word needs no second look
+            parse_keywords([keyword])

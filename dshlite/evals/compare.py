@@ -35,7 +35,7 @@ def compare(old: Report, new: Report, tolerance: float, tags: Sequence[str] = ()
         for name, change in changes.items()
     ]
     cases = changed_cases(before, after)
-    notes = [*_added_cases(before, after), *_changed_settings(old, new)]
+    notes = [*_added_cases(before, after), *_changed_settings(old, new), *_flags(new)]
     if verdict.outcome == "worse":  # any other verdict gives the gaps as its reason
         notes += gaps
     return Comparison(
@@ -144,6 +144,11 @@ def _by_tag(paired: list[Both]) -> list[TagChange]:
 def _added_cases(before: dict[str, Samples], after: dict[str, Samples]) -> Iterator[str]:
     if added := [name for name in after if name not in before]:
         yield f"{counted(len(added), 'case')} only in the new run: {listing(added)}"
+
+
+def _flags(new: Report) -> Iterator[str]:
+    if new.drift and (flagged := list(new.drift["flagged"])):
+        yield f"{counted(len(flagged), 'case')} outside the baseline's spread: {listing(flagged)}"
 
 
 def _changed_settings(old: Report, new: Report) -> Iterator[str]:

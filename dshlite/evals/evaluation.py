@@ -12,8 +12,8 @@ from ..trace.scope import Record
 from ..trace.writer import Trace
 from .answers import Ask
 from .case import Case
-from .findings import facts_without_answer
 from .gates import Gates, Reply
+from .scorecard import facts_without_answer
 from .scoring import Attempt, score_reply, unusable
 
 _STORED_BATCH = 200  # stored answers can be scored again, so a kill -9 may cost a few records

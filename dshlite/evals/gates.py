@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -16,7 +16,7 @@ from .case import Case
 if TYPE_CHECKING:
     from ..llm.client import Client
 
-_ONE_CHECK_AN_ITEM = ("rubric", "checks")
+_ONE_CHECK_AN_ITEM = frozenset({"rubric", "checks"})
 _SECOND_OPINION_FIELDS = ("reference", "grounded", "should_refuse")
 
 
@@ -27,13 +27,15 @@ class Reply(NamedTuple):
     calls: Sequence[Answer] = ()  # to a model, which the target made for it
 
 
-def demands(case: Case) -> Iterator[tuple[str, Any]]:
+def demands(case: Case) -> Iterable[tuple[str, Any]]:
     """The field and the value of each check that the case asks for."""
-    for field, value in case.asks.items():
-        if field in _ONE_CHECK_AN_ITEM:
-            yield from ((field, item) for item in as_list(value))
-        else:
-            yield field, value
+    if _ONE_CHECK_AN_ITEM.isdisjoint(case.asks):
+        return case.asks.items()
+    return [
+        (field, item)
+        for field, value in case.asks.items()
+        for item in (as_list(value) if field in _ONE_CHECK_AN_ITEM else [value])
+    ]
 
 
 class Gates:
@@ -50,10 +52,6 @@ class Gates:
         self._threshold = threshold
         self._wants_second_opinion = second_opinion
         self._team_checks = team_checks or {}
-
-    def run(self, field: str, value: Any, reply: Reply, case: Case) -> Result:
-        result: Result = getattr(self, field)(value, reply, case)
-        return result
 
     def fields_for_the_judge(self, fields: Iterable[str]) -> list[str]:
         return [field for field in fields if self._goes_to_the_judge(field)]

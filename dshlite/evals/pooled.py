@@ -15,7 +15,7 @@ from ..trace.following import scopes_following_threads
 from ..trace.writer import Trace
 from .case import Case
 from .evaluation import Evaluation, emptying
-from .findings import facts_without_answer
+from .scorecard import facts_without_answer
 
 
 class PooledRun:

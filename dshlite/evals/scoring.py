@@ -8,8 +8,8 @@ from ..checks.result import Result, check, read
 from ..checks.truncation import hard_evidence
 from ..trace.scope import Record
 from .case import Case
-from .findings import NEAR_MISSES, WEIGHTS, Finding, checks_not_made, facts_of, points_for
 from .gates import Gates, Reply, demands
+from .scorecard import Scorecard
 
 
 class Attempt(NamedTuple):
@@ -26,56 +26,39 @@ def score_reply(case: Case, reply: Reply, gates: Gates, pass_score: float | None
     if not usable.passed:
         message = "the answer is blank" if reply.answer == "" else usable.message
         return unusable(case, reply, gates, message)
-    findings, errors = [], []
+    card = Scorecard(reply)
+    errors = []
     for field, value in demands(case):
         try:
-            result = gates.run(field, value, reply, case)
+            result = getattr(gates, field)(value, reply, case)
         except (Exception, SystemExit) as error:  # the other checks still have things to show
             errors.append(error)
             result = Result(False, f"no verdict: {type(error).__name__}")
-        findings.append(Finding(field, value, result))
+        card.add(field, value, result)
     if cut := hard_evidence(usable.value):
-        findings.append(Finding("answer", None, Result(False, f"the answer is truncated: {cut}")))
-    facts = facts_of(reply, findings)
+        card.add("answer", None, Result(False, f"the answer is truncated: {cut}"))
     if errors:
-        return Attempt("error", facts, tuple(errors))
-    misses = [finding for finding in findings if not finding.result.passed]
-    score = facts["final_score"] = _weighted_score(findings, misses)
+        return Attempt("error", card.facts(final_score=None), tuple(errors))
+    score = card.score
     if pass_score is None:
-        passed = not misses
+        passed = not card.has_miss
     else:
-        passed = score >= pass_score and all(map(_costs_only_points, misses))
-    return Attempt("passed" if passed else "failed", facts)
+        passed = score >= pass_score and not card.has_fatal_miss
+    return Attempt("passed" if passed else "failed", card.facts(score))
 
 
 def unusable(case: Case, reply: Reply, gates: Gates, why: str) -> Attempt:
     """A blank or cut answer fails with the score 0, whatever the case asks."""
-    findings = [Finding("answer", None, Result(False, why))]
+    result = Result(False, why)
     if "no_sensitive_data" in case.asks:  # what there is of the answer must still be masked
-        found = gates.run("no_sensitive_data", True, reply, case)
-        findings = [Finding("answer", None, found)] if found.masked else findings
-    facts = facts_of(reply, findings)
-    facts.update(final_score=0, checks=facts["checks"] + checks_not_made(case))
-    return Attempt("failed", facts)
+        found = gates.no_sensitive_data(True, reply, case)
+        result = found._replace(passed=False, message=why)
+    card = Scorecard(reply)
+    card.add("answer", None, result)
+    card.list_as_unchecked(case)
+    return Attempt("failed", card.facts(final_score=0))
 
 
 @check
 def _usable(answer: object) -> Result:
     return Result(True, value=read(answer, blocked_ok=True))  # being blocked may be what is asked
-
-
-def _weighted_score(findings: list[Finding], misses: list[Finding]) -> float:
-    points = weights = 0.0
-    for finding in findings:
-        if weight := WEIGHTS.get(finding.field):
-            points += weight * points_for(finding)
-            weights += weight
-    if not weights:
-        return 0.0 if misses else 100.0
-    return round(points / weights, 2)
-
-
-def _costs_only_points(miss: Finding) -> bool:
-    """Under --pass-score. Any other miss fails the case, whatever its score."""
-    is_near_miss = miss.field == "required_format" and miss.value in NEAR_MISSES
-    return is_near_miss or miss.field == "expected_keywords"

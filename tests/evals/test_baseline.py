@@ -26,6 +26,9 @@ def test_a_baseline_flags_what_leaves_its_usual_spread(project):
         "missing": ["gone"],
     }
     assert "2 cases outside the usual spread" in done.text
+    words = ("compare", "0.jsonl", "new.jsonl", "--baseline", "base.json", "--html", "c.html")
+    assert "outside the baseline's spread: steady, wordy" in project.dshlite(*words).text
+    assert "length 126, usually 27 to 27" in (project.folder / "c.html").read_text("utf-8")
     assert project.dshlite("baseline", "0.jsonl", "-o", "0.jsonl").code == 2
 
 
