@@ -66,7 +66,7 @@ def main(args: Namespace) -> int:
         raise ConfigError("name a case file, as in `dshlite eval cases.csv`")
     file = CaseFile(args.cases, args.encoding or "utf-8", args.sheet)
     cases = read_cases(file, has_target=bool(args.target))
-    if getattr(args, "prune", 0):
+    if args.prune:
         job.loaded = [case.id for case in cases]
     threads = args.jobs or _THREADS
     with job.running(threads, case_file=_identity(file)):

@@ -7,6 +7,8 @@ from collections.abc import Iterable
 from copy import deepcopy
 from inspect import Parameter
 
+from ..capture import capture
+from ..capture.cut_replies import cut_reply
 from ..errors import ConfigError
 from .case import Case
 from .event_loops import EventLoops
@@ -52,8 +54,12 @@ class Target:
         arguments = [inputs[name] for name in self._by_position]
         keywords = {name: inputs[name] for name in self._by_name}
         self._loops.equip_this_thread()
-        answer = self._function(*arguments, **keywords)
-        return Reply(self._loops.wait_for(answer) if inspect.isawaitable(answer) else answer)
+        with capture() as calls:
+            answer = self._function(*arguments, **keywords)
+            if inspect.isawaitable(answer):
+                answer = self._loops.wait_for(answer)
+        cut = cut_reply(answer) if type(answer) is str else None
+        return Reply(answer if cut is None else cut, calls)
 
 
 def _places_for_inputs(signature: inspect.Signature) -> tuple[list[str], list[str]]:

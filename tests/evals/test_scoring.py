@@ -101,8 +101,8 @@ def test_the_record_holds_all_that_is_needed_to_judge_the_case(project):
     (case,) = project.records("t.jsonl", "test")
     assert (case["context"], case["history"][1]["content"]) == ([POLICY], "30 days.")
     assert [(check["name"], check["passed"], check["expected"]) for check in case["checks"]] == [
-        ("forbidden_keywords", True, ["never"]),
         ("reference", True, POLICY * 9),
+        ("forbidden_keywords", True, ["never"]),
         ("max_chars", False, "at most 5 characters"),
     ]
 
