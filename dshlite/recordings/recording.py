@@ -35,9 +35,9 @@ class Recording:
 
 def stable(request: Request) -> Request:
     """A copy without keys, files, the model's name, and what changes from run to run."""
-    body = without_volatile(redact(without_files(request.body)))
-    body.pop("model", None)
-    return request._replace(body=body)
+    given = {name: value for name, value in request.body.items() if value is not None}
+    given.pop("model", None)
+    return request._replace(body=without_volatile(redact(without_files(given))))
 
 
 def key_of(request: Request, body: Json) -> str:

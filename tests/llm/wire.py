@@ -138,5 +138,6 @@ def traced(test="a.test"):
     try:
         with scope.within(running):
             yield records
+        running.conclude("passed")
     finally:
         scope.end(running)

@@ -1,37 +1,16 @@
-import json
+"""Which recording a request gets, and what a miss says."""
+
 import random
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
 
 import pytest
 
 from dshlite import Client, ConfigError, Embeddings, FakeModel, ModelError, TruncatedError
 from dshlite.llm.session import session
 from tests.llm.test_client import PNG, run_python
-from tests.llm.wire import Wire, completion, http, traced
-from tests.support import Case
-
-
-def counting():
-    numbers = count(1)
-    return FakeModel(lambda prompt: f"{prompt} {next(numbers)}")
-
-
-def ask(client, test, *prompts):
-    with traced(test):
-        return [client.complete(prompt) for prompt in prompts]
-
-
-def files(folder):
-    return {path.name: path.read_text("utf-8") for path in folder.iterdir()}
-
-
-def write_trace(path, *runs):
-    with open(path, "w", encoding="utf-8") as file:
-        for run, records in enumerate(runs):
-            for record in [{"type": "run", "format_version": 1, "started": 0}, *records]:
-                print(json.dumps({**record, "run": str(run)}), file=file)
-    return path
+from tests.llm.wire import KEY, Wire, ok, traced
+from tests.recordings.support import ask, counting, files, unfinished, write_trace
+from tests.support import Case, case, failure
 
 
 def everything(test):
@@ -88,23 +67,6 @@ def test_a_renamed_test_finds_its_replies_and_one_call_too_many_is_an_error(tmp_
             ask(Client(), "shop.test_order", "hi", "hi")
 
 
-def test_files_do_not_change_when_nothing_did(tmp_path):
-    def volatile(request):
-        noise = str(random.random())
-        call = {"id": noise, "type": "function", "function": {"name": "t", "arguments": "{}"}}
-        usage = {"total_tokens": 9, "prompt_tokens_details": {"cached_tokens": noise}}
-        return http(200, {**completion("", tool_calls=[call]), "id": noise, "usage": usage})
-
-    states = []
-    for _ in range(2):
-        with Wire(respond=volatile) as wire, session(record=tmp_path):
-            chat = wire.client().conversation()
-            chat.send("Go.")
-            chat.send(tool_results=[1])
-        states.append((files(tmp_path), [path.stat().st_mtime_ns for path in tmp_path.iterdir()]))
-    assert states[0] == states[1] and len(states[0][0]) == 2
-
-
 def test_a_cut_answer_is_a_reply_but_an_error_is_not(tmp_path):
     replies = {"cut": {"content": "Once", "finish_reason": "length"}, "bad": {"status": 400}}
     with FakeModel(replies) as fake:
@@ -117,19 +79,78 @@ def test_a_cut_answer_is_a_reply_but_an_error_is_not(tmp_path):
     assert len(fake.requests) == 2
 
 
+def miss(client, test, prompt, **options):
+    with traced(test), pytest.raises(ModelError) as caught:
+        client.complete(prompt, **options)
+    return caught.value
+
+
 def test_an_unrecorded_request_shows_how_it_differs_from_the_nearest(tmp_path):
     with counting() as fake:
         with session(record=tmp_path):
-            fake.client().complete("Where is order A-1042?", max_tokens=5, seed=1)
-            fake.client().complete("Write a poem.")
+            ask(fake.client(max_tokens=5, seed=1), "shop.test_order", "Where is order A-1042?")
+            ask(fake.client(), "shop.test_poem", "Write a poem.")
         with session(offline=tmp_path):
-            assert fake.client(seed=1).complete("Where is order A-1042?", max_tokens=5)
-            with pytest.raises(ModelError, match='recorded "fake", now "other"'):
-                fake.client(model="other").complete("Write a poem.")
-            with pytest.raises(ModelError) as caught:
-                fake.client().complete("Where is order A-1024?", max_tokens=500)
+            other_model = miss(fake.client(model="other"), "shop.test_poem", "Write a poem.")
+            changed = miss(fake.client(), "shop.test_new", "Where is order A-1024?", max_tokens=500)
     assert len(fake.requests) == 2
-    assert "max_tokens differs: recorded 5, now 500" in str(caught.value)
+    assert 'model differs: recorded "fake", now "other"' in str(other_model)
+    assert str(changed).splitlines() == [
+        "offline, and this request was not recorded",
+        f"  nearest: {next(tmp_path.glob('shop-test_order-*')).name}",
+        "  max_tokens differs: recorded 5, now 500",
+        '  messages[0].content differs: recorded "Where is order A-1042?", '
+        'now "Where is order A-1024?"',
+        "  seed differs: recorded 1, now absent",
+        "  fix: if the change is meant, record it with --record and --missing-only",
+    ]
+
+
+@pytest.mark.parametrize("template", ["Be {}brief. Question {}?", "请{}简短回答第{}题。"])
+def test_misses_share_a_cause_only_if_the_same_words_changed(template, tmp_path):
+    with counting() as fake, session(record=tmp_path):
+        for number in range(70):
+            ask(fake.client(), f"test_{number}", template.format("", number))
+    with session(offline=tmp_path):
+        errors = [miss(Client(), f"test_{n}", template.format("very ", n)) for n in range(69)]
+        another = miss(Client(), "test_69", template.format("quite ", 69))
+    assert len({error.cause for error in errors}) == 1 and another.cause != errors[0].cause
+    assert all(f"nearest: test_{n}-" in str(error) for n, error in enumerate(errors))
+
+
+def test_a_miss_that_an_app_swallows_is_an_error_but_a_test_may_expect_one(tmp_path):
+    app = {"__name__": "shop_app", "client": Client()}
+    exec("def ask():\n try: client.complete('hi')\n except Exception: pass", app)
+    with session(offline=tmp_path), unfinished(f"{__name__}.Suite.test") as running:
+        case.assertRaises(ModelError, Client().complete, "hi")
+        with pytest.raises(ModelError):
+            Client().complete("hi")
+        assert running.hidden_errors == []
+        app["ask"]()
+        assert ["not recorded" in str(error) for error in running.hidden_errors] == [True]
+
+
+@pytest.mark.parametrize("source", ["folder", "trace"])
+def test_masking_changes_no_verdict(source, tmp_path):
+    answers = [f"The key is {KEY}", "Mail customer-support@acme.com", "His name is [redacted]."]
+
+    def verdicts(client):
+        leak, address, harmless = (client.complete(str(number)) for number in range(3))
+        case.assertNoSensitiveData(harmless)
+        return [
+            bool(failure(case.assertNoSensitiveData, leak)),
+            bool(failure(case.assertNoneOf, leak, [KEY])),
+            failure(case.assertNoSensitiveData, address),
+            client.complete([leak, {"role": "user", "content": "Is that so?"}]),
+        ]
+
+    with Wire(*map(ok, answers)) as wire, session(record=tmp_path / "folder"), traced() as records:
+        live = verdicts(wire.client(headers={"X-Project": "customer-support"}))
+    calls = [record for record in records if record["type"] == "call"][:3]
+    assert KEY not in str([files(tmp_path / "folder"), calls])
+    write_trace(tmp_path / "trace", records)
+    with session(offline=tmp_path / source), traced():
+        assert verdicts(Client()) == live
 
 
 def test_the_default_model_is_told_from_a_named_one_and_never_guessed(tmp_path, monkeypatch):
