@@ -59,18 +59,19 @@ class Draft:
         return unused
 
     def contents(self) -> list[Recording]:
-        """The old recordings in their order, with each new one after the call that preceded it."""
+        """The old recordings in their order, with each new one after all the calls before it."""
         replacements = self._replacements() if self.may_replace else {}
-        followers: dict[Recording | None, list[Recording]] = {}
-        previous = None
+        ends = {recording: index + 1 for index, recording in enumerate(self.old)}
+        inserted_at: dict[int, list[Recording]] = {}
+        place = 0
         for call in self._calls:
             if call.old:
-                previous = call.old
+                place = max(place, ends.get(call.old, 0))
             else:
-                followers.setdefault(previous, []).append(call.new)
-        contents = followers.get(None, [])
-        for recording in self.old:
-            contents += [replacements.get(recording, recording), *followers.get(recording, ())]
+                inserted_at.setdefault(place, []).append(call.new)
+        contents = inserted_at.get(0, [])
+        for recording, end in ends.items():
+            contents += [replacements.get(recording, recording), *inserted_at.get(end, ())]
         return contents
 
     def _replacements(self) -> dict[Recording, Recording]:

@@ -62,7 +62,8 @@ def outline(body: Json, rules: Rules) -> Outline:
     def blank_for_time(match: re.Match[str]) -> str:
         times.append(match[0])
         # Its form stays, so that a prompt that writes the date in another way is a changed one.
-        return "\0" + re.sub(r"\w+", "0", " ".join(match[0].split()))
+        in_any_zone = match[0].removesuffix(match["offset"] or "")
+        return "\0" + re.sub(r"\w+", "0", " ".join(in_any_zone.split()))
 
     def blanked(value: Any) -> Any:
         if isinstance(value, dict):

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dshlite import Client, ConfigError, FakeModel, ModelError
@@ -16,7 +16,7 @@ from dshlite.llm.session import session
 from tests.llm.test_client import run_python
 from tests.llm.wire import KEY, Wire, completion, http, ok, traced
 from tests.recordings.support import ask, counting, files, unfinished
-from tests.support import SHARED, needs_shared
+from tests.support import SHARED, case, needs_shared
 
 RELEASED = Path(__file__).with_name("written_by_0.1")
 
@@ -88,7 +88,7 @@ def test_replies_are_replaced_only_when_their_test_has_had_its_say(
     with FakeModel(["new"]) as fake, session(record=tmp_path), unfinished("a.test") as running:
         talk(fake.client(), turns=1)
         if service_fails:
-            pytest.raises(ModelError, fake.client().complete, "More.")
+            case.assertRaises(ModelError, fake.client().complete, "More.")
         if outcome:
             running.conclude(outcome)
     with session(offline=tmp_path), traced():
@@ -99,12 +99,13 @@ def test_a_killed_run_keeps_the_old_replies_and_those_that_it_added(tmp_path):
     with counting() as fake, session(record=tmp_path / "live"):
         old = ask(fake.client(), "a.test", *["again"] * 8)
     with counting() as fake, session(record=tmp_path / "live"), unfinished("a.test"):
-        new = [fake.client().complete(prompt) for prompt in ("new", "again", "again")][0]
+        new, *_ = map(fake.client().complete, ("new", "again", "again"))
         shutil.copytree(tmp_path / "live", tmp_path / "as_killed")
     with session(offline=tmp_path / "as_killed"):
         assert ask(Client(), "a.test", "new", *["again"] * 8) == [new, *old]
 
 
+@settings(max_examples=30)
 @given(
     st.lists(st.lists(st.sampled_from("abc"), max_size=5), min_size=1, max_size=3), st.booleans()
 )

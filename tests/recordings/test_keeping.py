@@ -105,7 +105,7 @@ def test_each_class_keeps_the_calls_of_its_own_fixture(quick, model):
 
 
 def test_two_case_files_keep_their_cases_apart(quick, model):
-    row = {"question": "toss", "keywords": ["toss 1"]}
+    row = {"question": "toss", "expected_keywords": ["toss 1"]}
     quick.cases(row, {**row, "question": "gone"}, name="a.jsonl")
     quick.cases(row, name="b.jsonl")
     for name in ("a.jsonl", "b.jsonl"):
@@ -118,7 +118,7 @@ def test_two_case_files_keep_their_cases_apart(quick, model):
 
 
 def test_recording_a_case_again_replaces_its_replies(quick, model):
-    quick.cases({"question": "toss", "keywords": ["toss"]})
+    quick.cases({"question": "toss", "expected_keywords": ["toss"]})
     for _ in range(2):
         quick.dshlite("eval", "cases.jsonl", *RECORD, "--repeat", 2)
     (text,) = stored(quick).values()
