@@ -10,12 +10,19 @@ _SEPARATORS = r"[，、|｜;；\t\r\n]|(?<!\d),|,(?!\d)"  # 2,500 is one item
 _LIST_OF_NUMBERS = r"\d+(?:,\d{1,2}){2,}"  # 30,60,90 can be no single number
 _LIST_IN_BRACKETS = r"[\[［][^\[\]［］]*[,，、'\"“][^\[\]［］]*[\]］]"
 _BULLET = r"(?m)^[ \t]*(?:[-*+–—] +(?:\[[ xX]\] +)?|[•·●○◦▪■□◆★☆✓✔✗✘❌✅🚫]\ufe0f? *)"
-# "1." and "(2)" and "③" and "四、" and "e)", wherever they begin an item.
+    r"(?=[^\s,，、|;；\ufe0f])"
+_NUMBER_OF_A_LINE = r"(?m)^[ \t]*\d\d?(?:[.)] |[、）])"
+# "1." and "(2)" and "三、" and "d)" and "⑤", but not the start of "1.5" or of "1、2、3".
 _NUMBER = (
-    r"(?<![0-9A-Za-z.$(（-])"
-    r"(?:[(（]?(?:\d\d?|[一二三四五六七八九十])[)）]|(?:\d\d?|[一二三四五六七八九十])[.．、]"
-    r"|\(?[A-Za-z][.)](?= )|[①-⑳])"
-    r"(?![0-9一二三四五六七八九十][、.]|\d+$|(?<=[.．])\d)"
+    r"(?<![0-9A-Za-z.$-])[(（]?"
+    r"(?:(\d\d?|[一二三四五六七八九十])[)）.．、]|([A-Za-z])[.)](?= )|([①-⑳]))"
+    r"(?![0-9一二三四五六七八九十]、|(?<=[.．])\d|$)"
+)
+_COUNTS = (
+    [str(number) for number in range(1, 100)],
+    list("一二三四五六七八九十"),
+    list("abcdefghijklmnopqrstuvwxyz"),
+    list("①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳"),
 )
 _QUOTES = dict(zip("\"'“‘„«「『【《〈`", "\"'”’“»」』】》〉`"))  # each with its closer
 _BETWEEN_QUOTED_ITEMS = (
@@ -52,14 +59,27 @@ def split_items(cell: str) -> list[str]:
 
 def _without_numbers(text: str) -> str:
     """Put a line break for each number of a numbered list, which may be typed on one line."""
-    first = re.match(_NUMBER, text)
-    if not first:
-        return text
+    numbers = _numbers_in_sequence(text)
     # Alone, "1、退款" may be two items and "A. Smith" a name.
-    may_be_content = first[0].endswith("、") or first[0][0].isalpha()
-    if may_be_content and len(re.findall(_NUMBER, text)) == 1:
-        return text
-    return re.sub(_NUMBER, "\n", text)
+    if len(numbers) == 1 and re.search("、|[A-Za-z]", numbers[0][0]):
+        numbers = []
+    for number in reversed(numbers):
+        text = f"{text[: number.start()]}\n{text[number.end() :]}"
+    return re.sub(_NUMBER_OF_A_LINE, "", text) if "\n" in text.strip() else text
+
+
+def _numbers_in_sequence(text: str) -> list[re.Match[str]]:
+    """Those that count up from the start of `text`. Any other, as in "7、14、30天", is content."""
+    if not re.match(_NUMBER, text):
+        return []
+    found = list(re.finditer(_NUMBER, text))
+    names = ["".join(number.groups("")).lower() for number in found]
+    count = next((count for count in _COUNTS if count[0] == names[0]), [])
+    numbers: list[re.Match[str]] = []
+    for number, name in zip(found, names):
+        if count[len(numbers) : len(numbers) + 1] == [name]:
+            numbers.append(number)
+    return numbers
 
 
 def _unwrapped(item: str) -> str:

@@ -95,7 +95,9 @@ def _gates(args: Namespace, file: CaseFile, cases: list[Case]) -> Gates:
 
 def _run(job: Job, file: CaseFile, cases: list[Case], gates: Gates, threads: int) -> None:
     args = job.args
-    ask = source_of_answers(args.target, "answer" in file.fields, cases)
+    ask = source_of_answers(
+        cases, args.target, are_stored="answer" in file.fields, captures=not args.no_capture
+    )
     judged = gates.fields_for_the_judge({field for case in cases for field in case.asks})
     if not (args.offline or setting("DSH_OFFLINE")):
         _require_models(job, file, judged)

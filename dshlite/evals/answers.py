@@ -16,12 +16,14 @@ def stored_answer(case: Case) -> Reply:
     return Reply(case.answer)
 
 
-def source_of_answers(target: str | None, file_has_answers: bool, cases: Sequence[Case]) -> Ask:
+def source_of_answers(
+    cases: Sequence[Case], target: str | None, *, are_stored: bool, captures: bool
+) -> Ask:
     """Refuse, before any case runs, a source that cannot give what the cases ask for."""
     if target:
         from .target import Target
 
-        function = Target(target)
+        function = Target(target, captures)
         function.require_history(cases)
         return function
     for case in cases:
@@ -30,7 +32,7 @@ def source_of_answers(target: str | None, file_has_answers: bool, cases: Sequenc
                 f"case {case.id!r} asks for tool calls, which text cannot show; name your agent "
                 "with --target, or in a JSON file store the model's whole response as `answer`"
             )
-    return stored_answer if file_has_answers else _model()
+    return stored_answer if are_stored else _model()
 
 
 def _model() -> Ask:

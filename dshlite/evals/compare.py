@@ -1,32 +1,29 @@
-"""Did it get worse? Pair the cases of two runs, and say what changed."""
+"""Did it get worse? Measure the change between two runs, and say what it is made of."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ..errors import ConfigError
 from ..report.comparison import Comparison, Measure, TagChange
-from ..report.detail import Detail
 from ..report.summary import Report
-from ..runner.selection import tags_match
 from ..text.display import counted, listing
 from .case_changes import Both, changed_cases
 from .noise import Pair, mean
-from .samples import Samples, samples_by_case, shared_ids
+from .pairing import cases_by_name
+from .samples import Samples
 from .verdicts import PASS_RATE, decide
 
 _SETTINGS_OF_NO_EFFECT = ("DSH_TRACE",)
 
 
 def compare(old: Report, new: Report, tolerance: float, tags: Sequence[str] = ()) -> Comparison:
-    before, after = _cases_of(old, new, tags)
-    common = {name: Both(before[name], now) for name, now in after.items() if name in before}
-    _require_the_same_cases(list(common.values()))
-    paired = [both for both in common.values() if both.has_verdicts]
+    before, after = cases_by_name(old, new, tags)
+    common = [Both(before[name], now) for name, now in after.items() if name in before]
+    paired = [both for both in common if both.has_verdicts]
     pairs_by_measure: dict[str, list[Pair]] = {
         PASS_RATE: [(was.passes, now.passes) for was, now in paired],
         "Score": [(was.scores, now.scores) for was, now in paired if was.scores and now.scores],
-        "Answer rate": _answer_rates(list(common.values())),
+        "Answer rate": _answer_rates(common),
     }
     gaps = [*_gaps(before, after), *_faults(old, new)]
     verdict, changes = decide(pairs_by_measure, tolerance, gaps)
@@ -49,34 +46,6 @@ def compare(old: Report, new: Report, tolerance: float, tags: Sequence[str] = ()
         old=old,
         new=new,
     )
-
-
-def _cases_of(old: Report, new: Report, tags: Sequence[str]) -> list[dict[str, Samples]]:
-    """With `tags`, the cases that have one of them in either run."""
-    shared = shared_ids(old.details) | shared_ids(new.details)
-    sides = [samples_by_case(report.details, shared) for report in (old, new)]
-    if not tags:
-        return sides
-    chosen = set()
-    for tag in tags:
-        having = {
-            name
-            for side in sides
-            for name, samples in side.items()
-            if tags_match(samples.latest.tags, [tag], [])
-        }
-        if not having:
-            raise ConfigError(f"no case of these runs has the tag {tag!r}; check --tag")
-        chosen |= having
-    return [{name: case for name, case in side.items() if name in chosen} for side in sides]
-
-
-def _require_the_same_cases(common: list[Both]) -> None:
-    def is_only_a_namesake(old: Detail, new: Detail) -> bool:
-        return old.suite != new.suite and old.evidence().question != new.evidence().question
-
-    if all(is_only_a_namesake(was.latest, now.latest) for was, now in common):
-        raise ConfigError("these runs have no case in common; compare two runs of the same cases")
 
 
 def _answer_rates(common: list[Both]) -> list[Pair]:

@@ -96,7 +96,7 @@ class Gates:
         if not reply.calls and isinstance(reply.answer, str) and type(reply.answer) is not Answer:
             raise TypeError(
                 "no model call of the target was seen, so its tool calls are unknown; have it "
-                "call the model in this process, or return the model's whole response"
+                "call the model in this process, without --no-capture, or return the whole response"
             )
         return checks.tool_calls(reply.calls or reply.answer, expected)
 

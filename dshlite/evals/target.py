@@ -22,8 +22,9 @@ _NAMED_INPUTS = ("context", "history")
 class Target:
     """The user's function. It gets the question, and the context and history if it takes them."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, captures: bool) -> None:
         self._name = name
+        self._captures = captures
         self._loops = EventLoops()
         self._loops.equip_this_thread()  # the module may take the loop as it is imported
         self._function = load_function(name, "--target")
@@ -48,18 +49,22 @@ class Target:
 
     def __call__(self, case: Case) -> Reply:
         # Copies, because a chat function often appends to what it is given.
-        inputs = deepcopy(
+        inputs: dict[str, object] = deepcopy(
             {"question": case.question, "context": case.context, "history": list(case.history)}
         )
         arguments = [inputs[name] for name in self._by_position]
         keywords = {name: inputs[name] for name in self._by_name}
-        self._loops.equip_this_thread()
+        if not self._captures:
+            return Reply(self._answer(arguments, keywords))
         with capture() as calls:
-            answer = self._function(*arguments, **keywords)
-            if inspect.isawaitable(answer):
-                answer = self._loops.wait_for(answer)
+            answer = self._answer(arguments, keywords)
         cut = cut_reply(answer) if type(answer) is str else None
         return Reply(answer if cut is None else cut, calls)
+
+    def _answer(self, arguments: list[object], keywords: dict[str, object]) -> object:
+        self._loops.equip_this_thread()
+        answer = self._function(*arguments, **keywords)
+        return self._loops.wait_for(answer) if inspect.isawaitable(answer) else answer
 
 
 def _places_for_inputs(signature: inspect.Signature) -> tuple[list[str], list[str]]:

@@ -55,7 +55,7 @@ def test_titles_margins_headings_and_merged_cells(project):
     book = workbook(Cases=rows)
     for cells in ("B1:E1", "B3:B4", "C3:C4", "D3:E3", "B5:E5", "D6:D7", "B9:B10", "C9:C10"):
         book.active.merge_cells(cells)
-    book.active["C900000"].number_format = "@"
+    book.active["C9000"].number_format = "@"
     assert [list(row.values()) for row in rows_of(saved(project, book))] == [
         ["a", "1", ["promise"], 20],
         ["b\nc", "2", ["promise"], None],

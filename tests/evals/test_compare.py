@@ -84,6 +84,22 @@ def test_runs_with_nothing_in_common_are_misuse(project):
     assert project.dshlite("compare", "old.jsonl", namesake).code == 2
 
 
+def test_a_case_without_an_id_is_followed_when_its_row_moves(project):
+    def run(name, **answers):
+        rows = [{"question": q, "answer": a, "allowed": "yes"} for q, a in answers.items()]
+        project.dshlite("eval", project.cases(*rows), "--trace", name)
+
+    run("old.jsonl", a="no", b="yes", c="yes")
+    run("added.jsonl", new="yes", a="no", b="yes", c="yes")
+    run("removed.jsonl", b="no", c="yes")
+    done = project.dshlite("compare", "old.jsonl", "added.jsonl")
+    assert (done.code, "0 worse, 0 better, 1 new" in done.text) == (0, True)
+    assert (
+        "1 worse, 0 better, 1 missing"
+        in project.dshlite("compare", "old.jsonl", "removed.jsonl").text
+    )
+
+
 def test_two_files_in_one_trace_keep_their_cases_apart(project):
     for name, answer in (("old.jsonl", GOOD), ("new.jsonl", BAD)):
         trace_of(project, name, [answer], file="a.jsonl")

@@ -219,6 +219,15 @@ def test_a_swallowed_miss_is_an_error_and_a_colleague_can_replay_it(process):
     assert (again.code, "FAILED: 0 passed, 1 error" in again.text) == (1, True), again
 
 
+def test_no_capture_keeps_a_targets_prompts_out_of_the_trace(process):
+    process.write("app.py", APP)
+    file = process.cases({"question": "q", "allowed": ["Tea."]})
+    with FakeModel("Tea.") as fake:
+        words = ("eval", file, "--target", "app:reply", "--trace", "t.jsonl", "--no-capture")
+        assert process.dshlite(*words, APP_URL=fake.url).code == 0
+    assert process.records("t.jsonl", "call") == []
+
+
 def test_tool_calls_that_were_not_seen_are_no_pass(project):
     project.write("app.py", "def reply(question): return 'Done.'")
     file = project.cases({"question": "q", "tool_calls": []})
