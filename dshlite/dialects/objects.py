@@ -7,13 +7,15 @@ from importlib import import_module
 from itertools import groupby
 from typing import Any
 
-from ..answer import SEVERAL_CHOICES, Answer
+from ..answer import ENDED_EARLY, SEVERAL_CHOICES, Answer
 from ..errors import ModelError
 from ..redaction import redact
 from .blocks import is_call
 from .faults import error_in
 from .runs import join_run
 from .shapes import get, has, listed, refuse_mock
+
+Reader = Callable[[Any], Answer]
 
 _MODEL_ROLES = ("assistant", "model", "ai")
 _LANGCHAIN_MODEL_TYPES = ("ai", "AIMessageChunk")
@@ -32,12 +34,15 @@ def as_answer(response: object) -> Answer:
     refuse_mock(response)
     if isinstance(response, (list, tuple)):
         return _read_run(response, response)
+    # A run comes first: its state and its output are the app's, and may look like anything.
+    if read_run := _run_reader(response):
+        return read_run(response)
     if speaker := _other_speaker(response):
         raise TypeError(
             f"the answer is a {speaker} message, not the model's; "
             "pass the model's message, or this one's content"
         )
-    reader = _response_reader(response) or _message_reader(response) or _run_reader(response)
+    reader = _response_reader(response) or _message_reader(response)
     if reader or get(response, "error", "message"):
         _raise_service_fault(response)
     if not reader:
@@ -46,9 +51,6 @@ def as_answer(response: object) -> Answer:
     if answer.finish_reason == SEVERAL_CHOICES:
         raise TypeError(answer.cut)
     return answer
-
-
-Reader = Callable[[Any], Answer]
 
 
 def _reader(module: str, function: str = "read") -> Reader:
@@ -62,13 +64,15 @@ def _response_reader(value: object) -> Reader | None:
         return _reader("openai")
     if get(value, "object") == "response" or (listed(value, "output") and get(value, "status")):
         return _reader("responses")
+    if has(value, "response_id") and listed(value, "output"):  # one reply in openai-agents
+        return _reader("responses")
     if has(value, "stop_reason") and has(value, "content"):
         return _reader("anthropic")
     if listed(value, "candidates") or get(value, "promptFeedback") or get(value, "prompt_feedback"):
         return _reader("gemini")
     if get(value, "output", "message") or get(value, "stopReason"):
         return _reader("bedrock")
-    if has(value, "done") and (has(value, "message") or has(value, "done_reason")):
+    if has(value, "done") and (get(value, "message", "role") or has(value, "done_reason")):
         return _reader("ollama")
     return None
 
@@ -115,7 +119,7 @@ def _run_reader(value: object) -> Reader | None:
 
 def _read_run(messages: Sequence[Any], raw: object) -> Answer:
     answers = []
-    for are_items, group in groupby(messages, _is_output_item):
+    for are_items, group in groupby(_unwrapped(messages), _is_output_item):
         if are_items:  # neighbouring items of the Responses API are one reply
             answers.append(_reader("responses", "read_items")(list(group)))
         else:
@@ -125,6 +129,15 @@ def _read_run(messages: Sequence[Any], raw: object) -> Answer:
     return join_run(answers, raw)
 
 
+def _unwrapped(messages: Sequence[Any]) -> list[Any]:
+    """openai-agents wraps each item, and lists a call again while it waits for approval."""
+    return [
+        get(message, "raw_item") or message
+        for message in messages
+        if get(message, "type") != "tool_approval_item"
+    ]
+
+
 def _read_step(message: object) -> Answer:
     is_plain_text = isinstance(message, str) and not isinstance(message, Answer)
     if is_plain_text or isinstance(message, (list, tuple)):
@@ -132,14 +145,19 @@ def _read_step(message: object) -> Answer:
             f"the answer is a list that holds a {type(message).__name__}, not a model's message; "
             "join the text, or pass json.dumps(value, ensure_ascii=False) for parsed data"
         )
-    return as_answer(message)
+    answer = as_answer(message)
+    if answer.finish_reason == ENDED_EARLY and answer is not message:
+        raise TypeError("the answer is a list of a stream's chunks; join the chunks first")
+    return answer
 
 
 def _is_output_item(value: object) -> bool:
     """Whether the model wrote this item of the Responses API."""
     if get(value, "type") == "message":
         return not has(value, "stop_reason") and not _other_speaker(value)
-    return get(value, "type") in ("reasoning", "mcp_list_tools", "compaction") or is_call(value)
+    if is_call(value):  # and not an app's own data, such as {"type": "phone_call"}
+        return any(has(value, field) for field in ("call_id", "arguments", "action", "status"))
+    return get(value, "type") in ("reasoning", "mcp_list_tools", "compaction")
 
 
 def _other_speaker(message: object) -> str | None:

@@ -5,10 +5,8 @@ from __future__ import annotations
 from ..answer import ENDED_EARLY, Answer, ToolCall, is_known_cut
 from . import blocks
 from .faults import FAULT_REASONS, native_reason
-from .openai_stream import join_chunks
+from .openai_stream import assemble as assemble
 from .shapes import Json, Turn, build_answer, get, has, listed, one_of, read_arguments
-
-assemble = join_chunks
 
 
 def read(response: object) -> Answer:
@@ -78,6 +76,8 @@ def turns(request: Json) -> list[Turn]:
 
 def turn_of(message: object) -> Turn:
     role, text = str(get(message, "role")), blocks.shown(get(message, "content"))
+    for _ in listed(message, "images"):  # Ollama's
+        text += "\n[image]"
     if role in ("tool", "function"):
         tool = get(message, "name") or get(message, "tool_name")
         return Turn("tool", text, tool=tool, call_id=get(message, "tool_call_id"))

@@ -3,33 +3,18 @@
 from __future__ import annotations
 
 import re
-import time
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from ..answer import ENDED_EARLY as ENDED_EARLY
-from ..answer import describe_cut
-from .framing import DONE, read_sse, write_sse
-from .pieces import has_token
-from .shapes import Event, get
-from .shapes import Json as Json
+from ..answer import ENDED_EARLY, describe_cut
+from .framing import DONE, write_sse
+from .shapes import Event, Json, get
 
 # Text arrives in fragments, but these arrive whole, and some services repeat them in every chunk.
 _SAID_ONCE = ("role", "id", "type", "name", "format")
 
 
-def assemble(pieces: Iterable[bytes]) -> tuple[Json, float | None]:
-    events, first_token = [], None
-    for event in read_sse(pieces):
-        if get(event, "error") or get(event, "object") == "error":
-            return {"error": get(event, "error") or event}, None
-        if first_token is None and has_token(event):
-            first_token = time.monotonic()
-        events.append(event)
-    return join_chunks(events), first_token
-
-
-def join_chunks(events: Iterable[Event]) -> Json:
+def assemble(events: Iterable[Event]) -> Json:
     completion: Json = {}
     choices: dict[int, Json] = {}
     is_done = False
