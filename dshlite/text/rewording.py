@@ -10,9 +10,9 @@ from .boundaries import whole_spans, words_in
 from .endings import inflections
 from .folding import RECENT_TEXTS, Span
 from .forms import rewritten
-from .forms.amounts import find_amounts
 from .forms.contractions import CONTRACTED_WORDS, find_contractions
 from .forms.dates import find_dates
+from .forms.numerals import find_numbers
 from .forms.rewrite import Finder, Rewritten
 from .forms.times import find_times
 from .numbers import NUMERALS
@@ -47,13 +47,13 @@ class Rewording:
     def cuts_a_number(self, folded: str, start: int) -> bool:
         """Whether the keyword's own spelling is here only a part, as "thirty" of "thirty-one"."""
         return any(
-            _amounts_in(folded).is_inside_a_rewrite(start + edge) for edge in self._number_edges
+            _numbers_in(folded).is_inside_a_rewrite(start + edge) for edge in self._number_edges
         )
 
     @cached_property
     def _number_edges(self) -> list[int]:
         """The keyword's start and end, where a number stands there."""
-        edges = {edge for number in _amounts_in(self._keyword).rewrites for edge in number[:2]}
+        edges = {edge for number in _numbers_in(self._keyword).rewrites for edge in number[:2]}
         return [edge for edge in (0, len(self._keyword)) if edge in edges]
 
 
@@ -64,15 +64,15 @@ def _standard(folded: str, finders: tuple[Finder, ...]) -> tuple[Rewritten, str]
     return standard, re.sub(_HYPHEN_BEFORE_WORD, " ", standard.text)
 
 
-def _amounts_in(folded: str) -> Rewritten:
-    return _standard(folded, (find_amounts,))[0]
+def _numbers_in(folded: str) -> Rewritten:
+    return _standard(folded, (find_numbers,))[0]
 
 
 def _finders_for(keyword: str) -> tuple[Finder, ...]:
     words = words_in(keyword)
     finders: list[Finder] = []
     if keyword not in _LONE_ONES and any(word.isdigit() or word in NUMERALS for word in words):
-        finders += [find for find in (find_dates, find_times, find_amounts) if any(find(keyword))]
+        finders += [find for find in (find_dates, find_times, find_numbers) if any(find(keyword))]
     if not CONTRACTED_WORDS.isdisjoint(words) or any(find_contractions(keyword)):
         finders.append(find_contractions)
     return tuple(finders)

@@ -45,6 +45,7 @@ HELP, WIKI = URLS = ["https://example.com/help", "https://example.org/Tea_(drink
         (f"详见{HELP}页面。", URLS, [HELP]),
         (f"Yes [1].\n\n[1] Help centre: {HELP}", URLS, [HELP]),
         (f"See [the help][h].\n\n[h]: {HELP}", URLS, [HELP]),
+        ("Yes [2023, 2024].", [2023, 2024], [2023, 2024]),
         ("It is Ann's[1].", NUMBERS, [1]),
         ("See x[1](https://example.com/1).", NUMBERS, [1]),
         ("See [2](docs/guide.md).", ["docs/guide.md", 2], ["docs/guide.md"]),

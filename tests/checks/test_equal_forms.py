@@ -71,6 +71,14 @@ FOUND = [
     ("60", "50,60,70,80,90,100"),
     ("1", "1,2"),
     ("8:30", "时间：08:30"),
+    ("1年", "有效期一年"),
+    ("3次", "每周三次"),
+    ("30人", "总数三十人"),
+    ("1", "It costs $1.00 today."),
+    ("1", "Call 007 or 1"),
+    ("2025-05-14", "say 14 may 2025 instead"),
+    ("May 14", "the 14th may be best"),
+    ("thirty", "twenty and thirty"),
     ("8:30 am", "- 上午八点半出发"),
     ("September 14", "9月14日8:30出发"),
     ("September 14 9 pm", "9月14日晚上九点"),
@@ -148,6 +156,9 @@ NOT_FOUND = [
     ("May 14", "Those under 14 may apply."),
     ("9", "14 September"),
     ("1:00", "差一点到了"),
+    ("3天", "星期三天气好，周三天晴"),
+    ("1个", "唯一个人"),
+    ("March 3", "In March, 3 were sold. That was March. 3 came back."),
     ("1:10", "这一点十分重要"),
     ("20", "二十几"),
     ("no not", "not't"),
@@ -225,3 +236,8 @@ def test_standard_wording_leaves_numbers_and_case_alone():
     assert standard_wording(text) == (
         "I am sure Ann's 2 orders will not ship by 21:00 on 14 September 2026, v1.2.2026 or 2026-13-01."
     )
+
+
+@pytest.mark.parametrize("text", ["三十点半", "九月", "零月三日", "May.14"])
+def test_what_is_no_date_or_time_is_left_alone(text):
+    assert standard_wording(text) == text

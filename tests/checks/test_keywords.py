@@ -84,6 +84,10 @@ PRESENT = [
     ("rain", "raining"),
     ("fix", "fixed"),
     ("my_id", "see my_id"),
+    ("全额退款", "全额**退款**"),
+    ("a 5", "a **5**"),
+    ("fit", "It fitted."),
+    ("walk", "We walked."),
 ]
 ABSENT = [
     ("RAG", "cloud storage"),
@@ -106,6 +110,9 @@ ABSENT = [
     ("can", "They can't."),
     ("art", "artsy"),
     ("ab", "a_b"),
+    ("rain", "rainned"),
+    ("hop", "hoped"),
+    ("cart", "caring"),
     ("see", "sing, seing"),
     ("bar", "baing"),
     ("day", "daies"),

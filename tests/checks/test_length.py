@@ -36,11 +36,23 @@ def test_every_broken_limit_is_reported():
     )
 
 
+@pytest.mark.parametrize(
+    ("answer", "limits", "lines"),
+    [
+        ("Yes.", {"sentences": (2, 2)}, "expected exactly 2 sentences, found 1"),
+        ("Yes.", {"words": (2, None)}, "expected at least 2 words, found 1"),
+        ("好的", {"chars": 1}, "expected at most 1 character, found 2"),
+    ],
+)
+def test_a_failure_names_the_limit_and_adds_nothing_needless(answer, limits, lines):
+    assert failure(case.assertLength, answer, **limits).startswith(f"{lines}\n  answer:")
+
+
 def test_a_failure_says_how_chinese_is_counted():
     assert "each Chinese character is a word" in failure(case.assertLength, "订单已发货", words=3)
 
 
-@pytest.mark.parametrize("words", [None, -1, (5, 2), (0, None), 2.5, "9", True, (1, 2, 3)])
+@pytest.mark.parametrize("words", [None, -1, (-1, 5), (5, 2), (0, None), 2.5, "9", True, (1, 2, 3)])
 def test_a_limit_that_checks_nothing_is_misuse(words):
     with pytest.raises((TypeError, ValueError), match="words"):
         checks.length("Some text.", words=words)

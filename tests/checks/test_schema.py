@@ -118,6 +118,11 @@ def test_broken_json_fails_though_the_schema_allows_anything():
     assert not checks.format("{", "json", schema=True)
 
 
+def test_a_schema_given_as_text_is_told_to_be_parsed():
+    with pytest.raises(TypeError, match=r"json\.loads"):
+        checks.format("1", "json", schema="{}")
+
+
 def test_false_is_a_schema_not_the_lack_of_one():
     assert not fits(1, False)
 
@@ -168,6 +173,10 @@ def test_a_schema_changed_between_uses_is_read_again():
     schema["required"].append("b")
     assert not fits({"a": 1}, schema)
     assert fits({"a": 1}, {"required": ["a"]})
+    needs = {"a": []}
+    assert fits({"a": 1}, {"dependentRequired": needs})
+    needs["a"].append("b")
+    assert fits({"a": 1}, {"dependentRequired": {"a": []}})
 
 
 def test_choices_that_recur_end_at_the_deepest_value():

@@ -33,6 +33,7 @@ TEXTS = [
     "Is it in inches?Cut the roots.",
     "好.¦ ok then.",
     "K. Berg came.",
+    "Ask A. Berg.",
     "Note: pick a) tea or b) milk.",
     "Do:¦ 9) Wash¦ 10) Dry: 1) well",
     "Really?!¦ Yes!!¦ Good.",

@@ -41,7 +41,7 @@ def read_table(text: str) -> Result:
 
 def _cells(line: str) -> list[str]:
     cells = _CELL_BORDER.split(line.removeprefix("|"))
-    if len(cells) > 1 and not cells[-1]:
+    if not cells[-1]:
         cells.pop()
     return [cell.strip().replace("\\|", "|") for cell in cells]
 

@@ -50,8 +50,6 @@ def _most_alike(folded: str, form: str) -> Span | None:
 def _likely_starts(folded: str, form: str) -> Iterator[int]:
     """A near miss keeps one half of the keyword, and `str.find` gets there quickly."""
     half = max(2, len(form) // 2)
-    if len(form) < 3:  # half of so little is like anything
-        return
     for offset in (0, len(form) - half):
         place = -1
         for _ in range(_MOST_PLACES):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .amounts import FIGURE, chinese_value
+from .numerals import FIGURE, chinese_value
 from .rewrite import Rewrite, word_before
 
 _NAMES = "January February March April May June July August September October November December"
@@ -91,11 +91,12 @@ def _month_first(text: str, start: int) -> Rewrite | None:
     if not text.endswith(" ", 0, start):
         return None
     name_end = start - 2 if text.endswith((". ", ", "), 0, start) else start - 1
-    name = word_before(text, name_end)
+    name, gap = word_before(text, name_end), text[name_end:start]
     month = _NUMBER_OF.get(name.lower())
-    if not month:
+    ends_a_sentence = gap == ". " and name.title() in _MONTHS
+    if not month or ends_a_sentence:
         return None
-    if date := _match(_AFTER_MONTH, text, start):
+    if gap != ", " and (date := _match(_AFTER_MONTH, text, start)):  # not "in May, 3 were sold"
         return _date(name_end - len(name), date.end(), date["year"], month, date["day"])
     if date := _match(_YEAR, text, start):
         return _date(name_end - len(name), date.end(), date["year"], month, None)

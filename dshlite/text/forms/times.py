@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ..numbers import ENGLISH_CARDINALS
-from .amounts import FIGURE, chinese_value
+from .numerals import FIGURE, chinese_value
 from .rewrite import Rewrite, word_before
 
 _HALF_OF_DAY = r"(?P<half>[AaPp])(?:[Mm](?![A-Za-z])|\.[Mm]\b\.?)"

@@ -15,7 +15,7 @@ from .rewrite import Rewrite
 _CHINESE_NUMERAL = f"[{''.join([*numbers.CHINESE_DIGITS, *numbers.CHINESE_POWERS])}]"
 FIGURE = f"(?:[0-9]|{_CHINESE_NUMERAL})"  # Chinese text writes numbers with both
 _CHINESE_DIGIT = f"[{''.join(numbers.CHINESE_DIGITS)}]"
-_DIGITS = r"[0-9]+(?:[.,][0-9]+)*"
+_DIGITS = r"[0-9]+(?:[.,][0-9]+){0,5}"
 _LONGEST_NUMBER = 24  # in words or characters
 
 # Digits that go on from letters belong to an ID, such as A-1042 or v2.
@@ -25,29 +25,30 @@ _POWER_AFTER = rf"[ -]?({_POWER})(?![a-z])"
 _WORD = "(?:{})(?![a-z])".format("|".join([*numbers.ENGLISH_CARDINALS, *numbers.ENGLISH_POWERS]))
 _ENGLISH_RUN = rf"(?<![a-z])(?:a (?={_POWER}))?{_WORD}(?:[ -](?:and |point )?{_WORD}| and a half)*"
 # "Twenty-first" is no 20, but a "thirty-second delay" is 30 seconds.
-_ORDINAL_AFTER = "-(?:{})\\b".format("|".join(numbers.ENGLISH_ORDINALS.keys() - {"second"}))
+_ORDINAL_AFTER = rf"-(?!second)(?:{'|'.join(numbers.ENGLISH_ORDINALS)})\b"
 _BEFORE_PRONOUN_ONE = r"\b(?:no|the|this|that|which|any|each|every|some|another)[ -]\Z"
 _AFTER_PRONOUN_ONE = r"'s| (?:another|who|that|can|could|may|might|must|should|would)\b"
 
 _CHINESE_RUN = rf"(?:{_DIGITS})?{_CHINESE_NUMERAL}(?:{FIGURE}|点{_CHINESE_DIGIT}|个半)*"
 _CHINESE_PERCENT = "百分之"
-_VAGUE = ("几", "数")  # 几十 and 十几 are no 10
+_VAGUE_TENS = ("几十", "数十")
 # What a single numeral must count, to be a number.
 _MEASURE = (
     "[个天日号月年周次元块件人位名岁倍折条张台份家层页秒点米斤克升度种项本只款笔单箱瓶盒片粒晚期级步]"
     "|小时|分钟|公[斤里分]|厘米|毫[升克米]|星期|工作日|美元|欧元"
 )
-_NOT_COUNTING = "一点(?!钟)|[周期唯统之万][一二三四五六]"  # "a little", weekdays, 唯一
+# "A little", words such as 唯一, and weekdays; but 每周三次 is three times a week.
+_NOT_COUNTING = "一点(?!钟)|(?<=[唯统之万])一|(?<=星期)|(?<=(?<![每一])周)"
 
 _PERCENT = r"(?: ?%|[ -]?per ?cent(?![a-z]))"
 
 
-def find_amounts(text: str) -> Iterator[Rewrite]:
+def find_numbers(text: str) -> Iterator[Rewrite]:
     """Each number, even if it is in plain digits already, and the percent sign after it."""
     percent = re.compile(_PERCENT)
-    for amount in [*_in_digits(text), *_in_english(text), *_in_chinese(text)]:
-        yield amount
-        if sign := percent.match(text, amount.end):
+    for number in [*_in_digits(text), *_in_english(text), *_in_chinese(text)]:
+        yield number
+        if sign := percent.match(text, number.end):
             yield Rewrite(*sign.span(), "%")
 
 
@@ -112,14 +113,13 @@ def chinese_value(numerals: str) -> float | None:
 
 def _is_chinese_number(text: str, start: int, end: int) -> bool:
     before, after = text[start - 1 : start], text[end : end + 1]
-    if before in _VAGUE or after == "几":
+    if text[start - 1 : start + 1] in _VAGUE_TENS or after == "几":  # 几十 and 十几 are no 10
         return False
     if re.fullmatch(f"{_CHINESE_DIGIT}{{2,}}", text[start:end]):
         return after == "年"  # 二〇二六年 is a year, and 七七八八 an idiom
     if end - start > 1 or before == "第" or text.endswith(_CHINESE_PERCENT, 0, start):
         return True
-    not_counting = re.compile(_NOT_COUNTING)
-    if not_counting.match(text, start) or not_counting.match(text, max(0, start - 1)):
+    if re.compile(_NOT_COUNTING).match(text, start):
         return False
     return not after.isalpha() or re.compile(_MEASURE).match(text, end) is not None
 
