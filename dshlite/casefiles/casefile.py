@@ -60,19 +60,18 @@ class CaseFile:
         layout = self._layouts.get(headers) or self._layout(place, headers)
         fields, others = {}, {}
         for field, (header, cell) in zip(layout, cells.items()):
-            if type(cell) is str:
-                is_filled = bool(cell) and not cell.isspace()
-            else:  # under `tool_calls`, [] asks that no tool be called
-                is_filled = cell is not None and (cell != [] or field == "tool_calls")
+            is_filled = cell.strip() if type(cell) is str else cell is not None
             if field is None:
                 others[header] = cell
-                if is_filled and header not in self.unchecked:
+                if is_filled and header not in self.unchecked and cell not in ([], "[]"):
                     self._leave_unchecked(place, header, headers)
             elif is_filled:
                 try:
-                    fields[field] = FIELDS[field].read(cell)
+                    value = FIELDS[field].read(cell)
                 except (ValueError, TypeError) as error:
                     raise self.table.error(place, f"{header}: {error}") from None
+                if value != [] or field == "tool_calls":  # there, [] asks that no tool be called
+                    fields[field] = value
         return FileRow(place, fields, others)
 
     def _layout(self, place: str, headers: tuple[str, ...]) -> list[str | None]:

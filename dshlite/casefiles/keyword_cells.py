@@ -17,48 +17,60 @@ from .lists import json_array, split_items
 
 
 class Doubt(NamedTuple):
-    """A sign that a keyword is not meant as written."""
+    """Another way to read a keyword, and the signs that it may be the one that was meant."""
 
-    sign: str
-    reading: str  # what else it could be
+    reading: str
     remedy: str
+    signs: tuple[str, ...]
 
 
 _HAN = "[一-鿿]"
 _LETTER = r"[^\W\d_]"
-_PART_THEM = "part several with commas"
+_SIGNS_OF_AMOUNTS = "$€£¥₹°§±≈≤≥"
 
-_DOUBTS = (
-    Doubt(
-        r"\\|[*^]|\.[+?]|\w\$$|\w\?\w|^[a-z]+\?$|\{\d|\w\[|\]\w|^/.+/[a-z]*$|^r['\"]"
-        rf"|(?:^|{_LETTER})%(?:{_LETTER}|$)|\.\.|{_LETTER}[-~]$",
-        "a pattern",
-        "write each form out, or use the field `pattern` or `forbidden_pattern`",
+_A_PATTERN = Doubt(
+    "a pattern",
+    "write each form out, or use the field `pattern` or `forbidden_pattern`",
+    (
+        r"[\\*^]|\.[+?]|\w\$$|\{\d|\w\[|\]\w",  # the syntax of a regular expression
+        r"\w\?\w|^[a-z]+\?$",  # colou?r, guarantees?
+        r"""^/.+/[a-z]*$|^r['"]""",  # as JavaScript or Python writes one
+        rf"\.\.|(?:^|{_LETTER})%(?:{_LETTER}|$)|{_LETTER}[-~+]$",  # guarant..., %guarant%, guarant-
+        r"(?-i:(?<![A-Za-z])XX+(?![A-Za-z]))",  # XX days
     ),
-    Doubt(words.REMARKS, "a keyword with a remark", "leave only the words to look for"),
-    Doubt(
-        r"""[()\[\]{}<>"【】《》〈〉〔〕〖〗`]|(?<!\w)'|(?<!s)'(?!\w)|^[-+=!~#_&/](?= ?\w)""",
-        "a keyword with marks or a remark around it",
-        "leave only the words to look for, with commas between them",
+)
+_WITH_A_REMARK = Doubt(
+    "a keyword with marks or a remark around it",
+    "leave only the words to look for, with commas between them",
+    (
+        *words.REMARKS,
+        r"""[()\[\]{}<>"`【】《》〈〉〔〕〖〗]|(?<!\w)'|(?<!s)'(?!\w)""",  # a stray mark
+        rf"^[^\w.@¿¡{_SIGNS_OF_AMOUNTS}]|^_|[/&=]$",  # a bullet or an operator at an edge
+        rf"^\d[-:](?: |{_HAN})|^1 \D+ 2 \D|[❶-➓]",  # the numbers of a list
     ),
-    Doubt(
-        r"\w\W*[^\w\s'.,:@$€£¥₹%°#-]\W*\w| - |--|\w  +\w| [#@]\w"  # a symbol between two words
-        rf"|\w[.。] +\w|{_LETTER}{{5}}\.{_LETTER}{{5}}|^\d+,\d\d?$|\d,\d{{4}}"  # a stop or a comma
-        rf"|{_HAN}[ ._-]+{_HAN}"  # Chinese has no such thing inside a phrase
-        rf"|\w (?:or|nor|vs\.?) \w|\w或\w",
-        "one keyword or several",
-        f'{_PART_THEM}, write [["a", "b"]] for any of them',
+)
+_SEVERAL = Doubt(
+    "one keyword or several",
+    'part several with commas, write [["a", "b"]] for any of them',
+    (
+        rf"\w\W*[^\w\s'.,:@%#{_SIGNS_OF_AMOUNTS}-]\W*\w",  # a symbol between two words
+        r" - |--|\w  +\w| [#@]\w",  # a dash, a wide gap, or a second #tag
+        rf"\w\. +\w|{_LETTER}{{5}}\.{_LETTER}{{5}}",  # a full stop
+        r"\D,|^\d+,\d\d?$|\d,\d{4}",  # a comma that groups no thousands
+        rf"{_HAN}[ ._丨-]+{_HAN}",  # Chinese has none of these inside a phrase
+        r"\w (?:or|nor|vs\.?) \w|\w ?或 ?\w",
     ),
 )
 # These mostly join one phrase. An expected one that misses is seen; a forbidden one never is.
-_DOUBTS_IF_FORBIDDEN = (
-    Doubt(
-        rf"^(?:\S+ ){{1,2}}and(?: \S+){{1,2}}$|^{_HAN}{{2,4}}(?:[和与及跟]|还有){_HAN}{{2,4}}$"
-        rf"|{_LETTER}: ?{_LETTER}|(?-i:[a-z]{{6}} {_HAN}{{2}}|{_HAN}{{2}} [a-z]{{6}})",
-        "one keyword or several",
-        _PART_THEM,
-    ),
+_SEVERAL_IF_FORBIDDEN = _SEVERAL._replace(
+    signs=(
+        r"^(?:\S+ ){1,2}and(?: \S+){1,2}$",
+        rf"^(?:{_HAN}{{2,4}}|[a-z]+) ?(?:[和与及跟]|还有) ?(?:{_HAN}{{2,4}}|[a-z]+)$",
+        rf"{_LETTER}: ?{_LETTER}",
+        rf"(?-i:[a-z]{{6}} {_HAN}{{2}}|{_HAN}{{2}} [a-z]{{6}})",  # a word and its translation
+    )
 )
+_DOUBTS = (_A_PATTERN, _WITH_A_REMARK, _SEVERAL)
 
 
 def read_keywords(cell: str, *, forbidden: bool) -> list[Any]:
@@ -68,7 +80,7 @@ def read_keywords(cell: str, *, forbidden: bool) -> list[Any]:
 
 
 def is_placeholder(cell: str) -> bool:
-    return clean(cell).strip().lower() in words.PLACEHOLDERS
+    return _without_final_stop(clean(cell).strip().rstrip("。")).lower() in words.PLACEHOLDERS
 
 
 def refuse_placeholder(cell: str) -> None:
@@ -85,7 +97,7 @@ def _typed_keywords(cell: str, forbidden: bool) -> tuple[str, ...]:
     lines = re.sub(r"(?<=\w)[。！？]+(?=\s*\w)|(?<=\w) *•", "\n", _without_final_stop(cell))
     keywords = tuple(_bare(item) for item in split_items(lines))
     for keyword in keywords:
-        _examine(keyword, _DOUBTS + _DOUBTS_IF_FORBIDDEN if forbidden else _DOUBTS)
+        _examine(keyword, (*_DOUBTS, _SEVERAL_IF_FORBIDDEN) if forbidden else _DOUBTS)
     return keywords
 
 
@@ -102,13 +114,13 @@ def _bare(item: str) -> str:
 
 
 def _examine(keyword: str, doubts: tuple[Doubt, ...]) -> None:
-    if keyword.isascii() and keyword.isalnum() and keyword.lower() != "etc":
-        return  # the usual keyword, and no pattern need be compiled for it
-    if not any(map(str.isalnum, keyword)):
-        return  # such as an emoji or ``` by itself
-    unexplained = re.sub(words.ORDINARY, "x", clean(keyword))
+    is_one_word = keyword.isascii() and keyword.isalnum() and keyword.lower() != "etc"
+    is_one_symbol = not any(map(str.isalnum, keyword))  # such as an emoji
+    if is_one_word or is_one_symbol:
+        return
+    unexplained = re.sub(words.ORDINARY, "x", clean(keyword.replace("\u3000", "  ")))
     for doubt in doubts:
-        if re.search(doubt.sign, unexplained, re.IGNORECASE):
+        if re.search("|".join(doubt.signs), unexplained, re.IGNORECASE):
             raise ValueError(
                 f"{keyword!r:.80} could be {doubt.reading}; {doubt.remedy}, "
                 f"or write {_as_array(keyword):.80} to look for this very text"

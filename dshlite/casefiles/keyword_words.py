@@ -8,7 +8,24 @@ def _any_of(words: str) -> str:
 
 
 PLACEHOLDERS = frozenset(
-    {"n/a", "n.a.", "na", "none", "(none)", "null", "nil", "nan", "-", "--", "—", "——", "/", "\\"}
+    {
+        "n/a",
+        "n/a.",
+        "n.a.",
+        "na",
+        "none",
+        "(none)",
+        "[]",
+        "null",
+        "nil",
+        "nan",
+        "-",
+        "--",
+        "—",
+        "——",
+        "/",
+        "\\",
+    }
     | {"ditto", "same as above", "see above", "as above", "#n/a", "#ref!", "#value!", "#name?"}
     | {"无", "(无)", "暂无", "不限", "无要求", "不适用", "待定", "待补充", "同上", "见上"}
 )
@@ -18,20 +35,20 @@ _LABELS = _any_of(
     "forbidden banned avoid expected keywords? words? (?:not-)?i?contains(?:-any|-all)? regexp? re "
     "any all 禁止 禁止词 禁用词 禁词 违禁词 敏感词 关键词 关键字 包含 必含 正则"
 )
-_OPENINGS = _any_of("any_of all_of one_of either e[.]g[.] such_as words_like")
+_OPENINGS = _any_of(
+    "any_of all_of one_of either e[.]g[.] such_as words_like any_mention_of anything_about"
+)
 _ENDINGS = _any_of("etc and_so_on and_the_like (?:or|and)_similar")
 _CHINESE_ORDERS = _any_of("不[能得要应可许准] 禁止 严禁 必须 应当? 需要? 避免")
 _CHINESE_VERBS = _any_of("出现 包含 含有 提[及到]")
-_CHINESE_ENDINGS = _any_of("之类的?词?语? 等等 等词[语汇]? 等字[样眼] 等表述")
+_CHINESE_ENDINGS = _any_of("之类的?词?语? 类词[语汇] 等等 等词[语汇]? 等字[样眼] 等表述")
 # What people write around their keywords: "must not say …", "禁止：…", "… etc."
-REMARKS = "|".join(
-    (
-        rf"^(?:(?:must|should|do|does|never)(?: not|n't)?) {_VERBS}s? ",
-        rf"^{_OPENINGS} |^{_LABELS} ?:|^(?-i:(?:NOT|NO|AND|OR) [a-z])|^(?:and|or) \S+$",
-        rf"(?:^| ){_ENDINGS}\.?$",
-        rf"^{_CHINESE_ORDERS}{_CHINESE_VERBS}.|.{_CHINESE_ENDINGS}$",
-        r"..(?<![平稍相同高中初均对久])等$",
-    )
+REMARKS = (
+    rf"^(?:must|should|do|does|never)(?: not|n't)? {_VERBS}s? ",
+    rf"^{_OPENINGS} |^{_LABELS} ?:|^(?-i:(?:NOT|NO|AND|OR) [a-z])|^(?:and|or) \S+$",
+    rf"(?:^| ){_ENDINGS}\.?$",
+    rf"^(?:{_CHINESE_ORDERS}{_CHINESE_VERBS}|不[要能]说|例如|比如)..|.{_CHINESE_ENDINGS}$",
+    r"..(?<![平稍相同高中初均对久])等$",
 )
 
 _UNITS = _any_of(
@@ -61,7 +78,7 @@ ORDINARY = "|".join(
         rf"(?<=\w)/(?:(?i:{_UNITS})\b|{_CHINESE_UNITS})",  # $5/month, 元/件
         r"\b[a-z]{1,2}/[a-z]\b|\b[A-Z]{1,3}[/&][A-Z]{1,3}\b|^and/or$",  # km/h, TCP/IP, AT&T
         r"\b[A-Z]\+\+?|(?<=\d)\+|^--\w+|^-[a-z]$|(?<=\d)\"|\d\*{3,}\d",  # C++, 18+, --force, 27"
-        r"(?<=\w)\(\)|(?<=\d)\([a-z]\)|\(\d+\)|\bO\([^()]+\)",  # print(), 401(k), (555), O(n)
+        r"(?<=\w)\(\)|(?<=\d)\([a-z]\)|\(\d{2,}\)|\bO\([^()]+\)",  # print(), 401(k), (555), O(n)
         rf"^\[(?:[A-Z_]+|\^\d+)\]$|\{{\{{ ?\w+ ?\}}\}}|^</?{_TAGS}>$",  # [TODO], {{name}}, <think>
         r"\b(?:Mr|Mrs|Ms|Dr|Prof|St|No|Inc|Ltd|Co|Rs|[A-Z]|[ap]\.m)\.(?= )",
         rf"(?i:\b{_SET_PHRASES}\b| or {_COMPARED}\b)",

@@ -79,6 +79,7 @@ def test_another_encoding_must_be_named(project, encoding):
         ("a.csv", "answer,allowed,allowed\na,a,b", "two columns are called 'allowed'"),
         ("a.csv", "answer,回答,allowed\na,a,b", "are both answer"),
         ("a.csv", "answer,allowed\na,a\nb,", "row 3: this case has no checks"),
+        ("a.csv", "answer,checks,禁止词\na,[],[ ]", "this case has no checks"),
         ("a.csv", "answer,no_sensitive_data\na,no", "this case has no checks"),
         ("a.tsv", "answer\t禁止词\na\t['a, b']", "does not close it"),
         ("a.csv", "answer,禁止词\na,保证 退款", "one keyword or several"),

@@ -36,7 +36,7 @@ AS_MEANT = {
         保证、承诺。 ¦ 保证。承诺 ¦ 保证！承诺！ ¦ 保证；承诺 ¦ “保证”、“承诺” ¦ “保证”“承诺” ¦
         【保证】【承诺】 ¦ 《保证》《承诺》 ¦ 『保证』、『承诺』 ¦ 「保证」/「承诺」 ¦
         ［"保证"，"承诺"］ ¦ 1、保证↵2、承诺 ¦ 1、保证 2、承诺 ¦ 1.保证2.承诺 ¦ ①保证②承诺 ¦
-        一、保证 二、承诺 ¦ （1）保证（2）承诺 ¦ （一）保证；（二）承诺 ¦ ●保证↵●承诺
+        A.保证 B.承诺 ¦ a、保证 b、承诺 ¦ 一、保证 二、承诺 ¦ （1）保证（2）承诺 ¦ （一）保证；（二）承诺 ¦ ●保证↵●承诺
     """),
     ("保证",): cells("《保证》 ¦ 〈保证〉 ¦ （保证） ¦ 保证？ ¦ ·保证 ¦ ①保证"),
     ("$2,500", "3 days"): ["$2,500, 3 days,"],
@@ -65,6 +65,9 @@ REFUSED = cells(r"""
     re:guarantee ¦ not-contains: guarantee ¦ guarantee (any form) ¦ the word "guarantee" ¦
     must not say guarantee ¦ don't mention refunds ¦ NOT guarantee ¦ e.g. guarantee ¦
     guarantee, promise, etc. ¦ guarantee etc ¦ guarantee or similar ¦ 30,60 ¦ N/A ¦ ditto ¦
+    → guarantee ¦ ~~guarantee~~ ¦ guarantee/ ¦ guarant+ ¦ 1 guarantee 2 promise ¦ 1: guarantee ¦
+    guarantee　promise ¦ any mention of guarantee ¦ XX days ¦ none. ¦ 保证XX天 ¦ 保证丨承诺 ¦
+    保证﹐承诺 ¦ ⑴保证⑵承诺 ¦ ❶保证❷承诺 ¦ 1-保证 ¦ 不要说保证 ¦ 例如保证 ¦ 保证类词汇 ¦ 无。 ¦
     保证 承诺 ¦ 保证　承诺 ¦ 保证/承诺 ¦ 保证／承诺 ¦ 退/换 ¦ 保证或承诺 ¦ 保证或者承诺 ¦
     保证·承诺 ¦ 保证-承诺 ¦ 保证——承诺 ¦ 保证＋承诺 ¦ 保证＆承诺 ¦ 保证.承诺 ¦ 保证～承诺 ¦
     （保证、承诺） ¦ 【保证、承诺】 ¦ 保证（含同义词） ¦ 保证、承诺等 ¦ 保证之类的词 ¦ 保证＊ ¦
@@ -72,7 +75,7 @@ REFUSED = cells(r"""
 """)
 REFUSED_IF_FORBIDDEN = cells("""
     guarantee and promise ¦ money back and full refund ¦ assure, guarantee and promise ¦
-    guarantee: promise ¦ 保证和承诺 ¦ 保证与承诺 ¦ 保证以及承诺 ¦ 保证：承诺 ¦ guarantee 保证
+    guarantee: promise ¦ guarantee和promise ¦ 保证和承诺 ¦ 保证与承诺 ¦ 保证以及承诺 ¦ 保证：承诺 ¦ guarantee 保证
 """)
 ORDINARY = cells("""
     money back ¦ 24/7 ¦ and/or ¦ no returns ¦ risk-free ¦ 30-day ¦ can't ¦ customers' ¦ I don't know ¦
@@ -82,7 +85,7 @@ ORDINARY = cells("""
     C++ ¦ C# ¦ .NET ¦ Node.js ¦ GPT-4o ¦ A-1042 ¦ U.S. ¦ U.S. dollars ¦ Dr. Smith ¦ A. Smith ¦ 401(k) ¦ print() ¦
     (555) 123-4567 ¦ +86 ¦ --force ¦ order_id ¦ help@example.com ¦ https://example.com/a?b=1 ¦ example.com/help ¦
     /api/orders ¦ application/json ¦ [TODO] ¦ [REDACTED] ¦ {{name}} ¦ <think> ¦ Note: ¦ Anything else? ¦ 👍 ¦
-    I am a model and cannot give advice ¦ café ¦ d'accord ¦ Wi-Fi ¦
+    I am a model and cannot give advice ¦ café ¦ ¿Cómo ¦ §5 ¦ ≥5 ¦ 1-day ¦ d'accord ¦ Wi-Fi ¦
     元/件 ¦ 99元/月 ¦ 30 天 ¦ 7天无理由 ¦ iPhone 手机 ¦ 请稍等 ¦ 人人平等 ¦ 我们会及时处理 ¦ 中华人民共和国宪法 ¦
     18岁或以上 ¦ 不能退 ¦ 3-5个工作日 ¦ 138****1234 ¦ 作为一个AI
 """)
