@@ -10,8 +10,10 @@ from typing import Any
 from .. import switches
 from ..casefiles.casefile import CaseFile
 from ..errors import ConfigError
-from ..evals.answers import missing_settings, source_of_answers, stored_answer
+from ..evals import models
+from ..evals.answers import source_of_answers, stored_answer
 from ..evals.case import Case, read_cases
+from ..evals.case_store import CaseStore
 from ..evals.evaluation import Evaluation
 from ..evals.gates import Gates
 from ..evals.user_code import WORD_SCORERS, load_scorer
@@ -65,7 +67,7 @@ def main(args: Namespace) -> int:
     if not args.cases:
         raise ConfigError("name a case file, as in `dshlite eval cases.csv`")
     file = CaseFile(args.cases, args.encoding or "utf-8", args.sheet)
-    cases = read_cases(file, has_target=bool(args.target))
+    cases = CaseStore(read_cases(file, has_target=bool(args.target)))
     if args.prune:
         job.loaded = [case.id for case in cases]
     threads = args.jobs or _THREADS
@@ -79,7 +81,7 @@ def main(args: Namespace) -> int:
     return job.finish()
 
 
-def _gates(args: Namespace, file: CaseFile, cases: list[Case]) -> Gates:
+def _gates(args: Namespace, file: CaseFile, cases: CaseStore) -> Gates:
     team_checks = None
     if args.checks or "checks" in file.fields:
         from ..evals.team_checks import load_team_checks
@@ -93,14 +95,15 @@ def _gates(args: Namespace, file: CaseFile, cases: list[Case]) -> Gates:
     )
 
 
-def _run(job: Job, file: CaseFile, cases: list[Case], gates: Gates, threads: int) -> None:
+def _run(job: Job, file: CaseFile, cases: CaseStore, gates: Gates, threads: int) -> None:
     args = job.args
-    ask = source_of_answers(
-        cases, args.target, are_stored="answer" in file.fields, captures=not args.no_capture
-    )
-    judged = gates.fields_for_the_judge({field for case in cases for field in case.asks})
-    if not (args.offline or setting("DSH_OFFLINE")):
-        _require_models(job, file, judged)
+    ask = source_of_answers(cases, file.fields, args.target, captures=not args.no_capture)
+    judged = [
+        field
+        for field in gates.fields_for_the_judge(sorted(file.fields))
+        if any(field in case.asks for case in cases)
+    ]
+    _require_models(job, file, judged)
     options = {name: vars(args)[name] for name in _CASE_OPTIONS if vars(args)[name] is not None}
     words = _replay_words(args.cases, options)
     evaluation = Evaluation(
@@ -117,35 +120,26 @@ def _run(job: Job, file: CaseFile, cases: list[Case], gates: Gates, threads: int
     )
     runs_only_words = args.scorer in (None, *WORD_SCORERS) and not (judged or args.checks)
     if ask is stored_answer and runs_only_words:
-        evaluation.run_plainly(cases, trace)
+        evaluation.run_plainly(cases.drain(), trace)
         return
     from ..evals.pooled import PooledRun
 
     pooled = PooledRun(evaluation, trace)
-    pooled.run(cases, threads, args.test_timeout, job.give_up)
+    pooled.run(cases.drain(), threads, args.test_timeout, job.give_up)
     job.has_hung_threads = pooled.has_hung_threads
 
 
 def _require_models(job: Job, file: CaseFile, judged: list[str]) -> None:
-    """Say at once which setting is missing, and not as an error in each case."""
-
-    def require(urls: list[str], models: list[str], need: str, other_way: str) -> None:
-        missing = missing_settings(urls) if job.recorded else missing_settings(urls, models)
-        if missing:
-            raise ConfigError(f"{need}; set {missing}, {other_way}")
-
     args = job.args
+    needs = []
     if not args.target and "answer" not in file.fields:
-        need = f"{args.cases} stores no answers, so the model must give them"
-        other_way = "name your own function with --target, or add `answer`"
-        require(["DSH_BASE_URL"], ["DSH_MODEL"], need, other_way)
+        needs.append(models.for_answers(args.cases))
     if judged:
-        need = f"a judge is needed for {listing(sorted(judged))}"
-        other_way = "or replay its verdicts with --offline"
-        require(["DSH_BASE_URL"], ["DSH_MODEL", "DSH_JUDGE_MODEL"], need, other_way)
+        needs.append(models.for_judging(judged))
     if (args.scorer or "").lower() == "embeddings":
-        urls = ["DSH_BASE_URL", "DSH_EMBED_BASE_URL"]
-        require(urls, ["DSH_EMBED_MODEL"], "the scorer needs a model", "or choose another --scorer")
+        needs.append(models.FOR_EMBEDDINGS)
+    if not (args.offline or setting("DSH_OFFLINE")):
+        models.require(needs, names_are_recorded=bool(job.recorded))
 
 
 def _identity(file: CaseFile) -> str:
@@ -164,7 +158,7 @@ def _notes(file: CaseFile) -> list[str]:
     return notes
 
 
-def _select(cases: list[Case], args: Namespace) -> list[Case]:
+def _select(cases: CaseStore, args: Namespace) -> CaseStore:
     if not (args.keywords or args.tag or args.exclude_tag or args.replay):
         return cases
     from ..runner.selection import tags_match
@@ -172,21 +166,21 @@ def _select(cases: list[Case], args: Namespace) -> list[Case]:
     def is_named(case: Case) -> bool:
         return any(word in case.id or fnmatchcase(case.id, word) for word in args.keywords)
 
-    return [
+    return CaseStore(
         case
-        for case in cases
+        for case in cases.drain()
         if args.replay in (None, case.id)
         and (not args.keywords or is_named(case))
         and tags_match(case.tags, args.tag, args.exclude_tag)
-    ]
+    )
 
 
-def _of_shard(cases: list[Case], shard: tuple[int, int] | None) -> list[Case]:
+def _of_shard(cases: CaseStore, shard: tuple[int, int] | None) -> CaseStore:
     if not shard:
         return cases
     from ..runner.selection import in_shard
 
-    return [case for case in cases if in_shard(case.id, shard)]
+    return CaseStore(case for case in cases.drain() if in_shard(case.id, shard))
 
 
 def _replay_words(path: str, options: dict[str, Any]) -> list[str]:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable
 
 from ..errors import ConfigError
-from ..llm.settings import setting
 from .case import Case
 from .gates import Reply
 
@@ -17,22 +16,31 @@ def stored_answer(case: Case) -> Reply:
 
 
 def source_of_answers(
-    cases: Sequence[Case], target: str | None, *, are_stored: bool, captures: bool
+    cases: Iterable[Case], fields: Collection[str], target: str | None, captures: bool
 ) -> Ask:
-    """Refuse, before any case runs, a source that cannot give what the cases ask for."""
+    """Refuse, before any case runs, a source that cannot give what the cases ask for.
+
+    `fields` are those that the file has.
+    """
     if target:
         from .target import Target
 
         function = Target(target, captures)
-        function.require_history(cases)
+        if "history" in fields:
+            function.require_history(cases)
         return function
+    if "tool_calls" in fields:
+        _require_stored_responses(cases)
+    return stored_answer if "answer" in fields else _model()
+
+
+def _require_stored_responses(cases: Iterable[Case]) -> None:
     for case in cases:
         if "tool_calls" in case.asks and isinstance(case.answer, str):
             raise ConfigError(
                 f"case {case.id!r} asks for tool calls, which text cannot show; name your agent "
                 "with --target, or in a JSON file store the model's whole response as `answer`"
             )
-    return stored_answer if are_stored else _model()
 
 
 def _model() -> Ask:
@@ -45,8 +53,3 @@ def _model() -> Ask:
         return Reply(client.complete(messages, system="\n\n".join(case.passages) or None))
 
     return ask
-
-
-def missing_settings(*choices: Sequence[str]) -> str:
-    """Name what is not set. Each choice holds variables of which any will do, the usual first."""
-    return " and ".join(names[0] for names in choices if not any(map(setting, names)))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .. import checks
@@ -33,8 +33,7 @@ class Case(NamedTuple):
         return as_list(self.context) if self.context else []
 
 
-def read_cases(file: CaseFile, has_target: bool) -> list[Case]:
-    cases = []
+def read_cases(file: CaseFile, has_target: bool) -> Iterator[Case]:
     first_without_question = None
     for position, row in enumerate(file):
         try:
@@ -43,12 +42,11 @@ def read_cases(file: CaseFile, has_target: bool) -> list[Case]:
             raise file.table.error(row.place, str(error)) from None
         if not case.question and not first_without_question:
             first_without_question = row.place
-        cases.append(case)
+        yield case
     must_be_asked = has_target or "answer" not in file.fields
     if first_without_question and must_be_asked:
         problem = "there is no question to ask; fill in `question`"
         raise file.table.error(first_without_question, problem)
-    return cases
 
 
 def _case_of(row: FileRow, position: int) -> Case:

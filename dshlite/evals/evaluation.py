@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from time import perf_counter
 from typing import NamedTuple
 
@@ -29,10 +29,10 @@ class Evaluation(NamedTuple):
     repeat: int
     replay_command: Callable[[str], str]
 
-    def run_plainly(self, cases: list[Case], trace: Trace) -> None:
+    def run_plainly(self, cases: Iterable[Case], trace: Trace) -> None:
         """One after another, for cases that can neither call a model nor hang."""
         trace.batch = _STORED_BATCH
-        for case in emptying(cases):
+        for case in cases:
             began = perf_counter()
             outcome, findings, errors = self.evaluate(case)
             facts = self.record_of(case, outcome, findings)
@@ -99,10 +99,3 @@ def _worst_of(attempts: list[Attempt]) -> Attempt:
     if sensitive := [mark for run in attempts for mark in run.facts.get("sensitive", ())]:
         facts["sensitive"] = sensitive
     return worst._replace(facts=facts)
-
-
-def emptying(cases: list[Case]) -> Iterator[Case]:
-    """Iterate, and let go of each case on the way, which halves the peak memory."""
-    cases.reverse()
-    while cases:
-        yield cases.pop()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ from ..runner.watchdog import TestTimeout, Watchdog
 from ..trace.following import scopes_following_threads
 from ..trace.writer import Trace
 from .case import Case
-from .evaluation import Evaluation, emptying
+from .evaluation import Evaluation
 from .scorecard import facts_without_answer
 
 
@@ -29,7 +29,11 @@ class PooledRun:
         self._trace = trace
 
     def run(
-        self, cases: list[Case], threads: int, timeout: float | None, give_up: Callable[[], object]
+        self,
+        cases: Iterable[Case],
+        threads: int,
+        timeout: float | None,
+        give_up: Callable[[], object],
     ) -> None:
         """With one thread it is the main one, for a target that is bound to its importer's."""
         pool = Pool(threads) if threads > 1 else None
@@ -38,7 +42,7 @@ class PooledRun:
             stack.enter_context(scopes_following_threads())
             if watchdog:
                 stack.enter_context(watchdog.running())
-            for case in emptying(cases):
+            for case in cases:
                 if pool:
                     pool.submit(partial(self._run_case, case))
                 else:

@@ -128,6 +128,14 @@ def test_one_files_success_does_not_erase_anothers_failure(project):
     assert project.dshlite("report", "t.jsonl").code == 0
 
 
+def test_a_large_file_loses_no_case_and_keeps_its_order(project):
+    rows = [{"answer": str(number), "allowed": ["1", "10001"]} for number in range(1, 10_003)]
+    done = project.reported("eval", project.cases(*rows), "-k", "case-1000", "-k", "case-9999")
+    passed = {name: detail["passed"] for name, detail in done.details.items()}
+    assert list(passed) == [f"case-{number}" for number in (1000, 9999, 10000, 10001, 10002)]
+    assert [name for name in passed if passed[name]] == ["case-10001"]
+
+
 def test_an_empty_shard_passes(project):
     file = project.cases({"answer": "a", "allowed": "a"})
     assert [project.dshlite("eval", file, "--shard", f"{n}/2").code for n in (1, 2)] == [0, 0]
