@@ -2,6 +2,7 @@
 from . import checks as checks
 from .answer import Answer as Answer
 from .answer import ToolCall as ToolCall
+from .capture import capture as capture
 from .checks import Result as Result
 from .checks import bag_of_words as bag_of_words
 from .checks import coverage as coverage

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import unittest
@@ -17,6 +18,14 @@ SHARED = ROOT.parent / "shared"
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared")
+
+# Compiling dshlite and loading pytest's plugins would be most of a child process's time.
+_NOT_INHERITED = ("PYTEST_", "PYTHONDONTWRITEBYTECODE")
+_CHILD_SETTINGS = {
+    "PYTHONPATH": str(ROOT),
+    "PYTHONIOENCODING": "utf-8",
+    "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+}
 
 
 class Case(SemanticAssertionsMixin, unittest.TestCase):
@@ -49,6 +58,7 @@ class Project:
     def write(self, name, text):
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.rmtree(path.parent / "__pycache__", ignore_errors=True)  # it goes by the second
         path.write_bytes(text if isinstance(text, bytes) else dedent(text).encode())
         return name
 
@@ -60,12 +70,14 @@ class Project:
         return self.write(name, "".join(json.dumps(row) + "\n" for row in rows).encode())
 
     def start(self, *words, shell=False, **env):
-        env = {**os.environ, "PYTHONPATH": str(ROOT), "PYTHONIOENCODING": "utf-8", **env}
+        inherited = {
+            name: value for name, value in os.environ.items() if not name.startswith(_NOT_INHERITED)
+        }
         return subprocess.Popen(
             words[0] if shell else [sys.executable, *map(str, words)],
             shell=shell,
             cwd=self.folder,
-            env={name: value for name, value in env.items() if not name.startswith("PYTEST_")},
+            env={**inherited, **_CHILD_SETTINGS, **env},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",

@@ -24,7 +24,7 @@ from ..settings import ca_bundle, number, setting
 
 __tracebackhide__ = True  # pytest would print these functions' arguments, keys among them
 
-File = Union[str, "os.PathLike[str]"]
+File = Union[str, os.PathLike[str]]
 CHAT, EMBEDDINGS = "/chat/completions", "/embeddings"
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
