@@ -12,6 +12,7 @@ from ..errors import DshliteError, ModelError
 from ..report.terminal import show
 from .codes import FAILED, INTERRUPTED, MISUSE
 from .masking import flush_console, mask_console
+from .stopping import stop_handling_sigterm
 
 _COMMANDS = {
     "run": "run unittest tests, on threads if asked, and keep a trace",
@@ -34,6 +35,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     finally:
+        stop_handling_sigterm()
         flush_console()
 
 

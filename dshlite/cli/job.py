@@ -60,9 +60,10 @@ class Job:
         self._passed: list[str] = []  # kept only for --prune
         self._trace: Trace | None = None
         self._progress: Progress | None = None
-        self._termination = Termination(self.give_up)
-        self._finishing = allocate_lock()
         self._rerun = ""
+        self._finishing = allocate_lock()
+        self._termination = Termination(self.give_up)
+        self._termination.listen()
 
     @property
     def recorded(self) -> Recorded | None:
@@ -84,13 +85,13 @@ class Job:
         replayed = self._replay.recorded_calls() if self._replay else []
         calls = model_calls(self.args, threads, replayed, case_file)
         try:
-            self._termination.listen()
+            self._termination.may_interrupt = True
             with scope.opened(self._outside_tests), calls as self._calls:
                 yield
         except KeyboardInterrupt:
             self.interrupted = True
         finally:
-            self._termination.interrupts = False
+            self._termination.may_interrupt = False
 
     def begin(self, name: str, planned: int, **facts: Any) -> Trace:
         """Open the trace. `facts` go into the run's own record."""
@@ -135,7 +136,7 @@ class Job:
 
     def finish(self, ran_to_its_end: bool = True) -> int:
         """Publish the reports and return the exit code, or exit with it if threads are left."""
-        with self._finishing:
+        with self._finishing:  # `give_up` may be at it too
             was_terminated = self._termination.was_asked_for
             is_cut_short = self.interrupted or was_terminated
             trace = self._trace or self.begin(self.command, 0)  # stopped while it was loading
@@ -144,12 +145,13 @@ class Job:
                 self._note("fault", "stopped by SIGTERM" if was_terminated else "interrupted")
             self._close(trace, is_complete)
             code = self._publish(trace, is_complete)
-            if is_cut_short:
-                exit_now(TERMINATED if was_terminated else INTERRUPTED)
+            if self._termination.was_asked_for:  # perhaps only while the reports were written
+                exit_now(TERMINATED)
+            if self.interrupted:
+                exit_now(INTERRUPTED)
             if self.has_hung_threads:
                 exit_now(code)
-        self._termination.stop_listening()
-        return TERMINATED if self._termination.was_asked_for else code
+            return code
 
     def _close(self, trace: Trace, is_complete: bool) -> None:
         for name, errors in self._outside_tests.take_hidden_errors().items():

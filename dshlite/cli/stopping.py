@@ -7,6 +7,7 @@ import signal
 from _thread import start_new_thread
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from time import sleep
 from typing import NoReturn
 
@@ -16,50 +17,56 @@ _GRACE = 1.5  # seconds; a CI system soon follows SIGTERM with SIGKILL
 
 
 class Termination:
-    """Turns SIGTERM, as from a CI job's time limit, into the interrupt that Ctrl-C causes.
+    """Handles SIGTERM, as from a CI job's time limit, by the interrupt that Ctrl-C causes.
 
-    If the code under test swallows that, or is stuck, `last_resort` is called on another thread.
+    The code under test may swallow that, or be stuck. So unless the process has ended after a
+    moment, `last_resort` is called on another thread.
     """
 
     def __init__(self, last_resort: Callable[[], object]) -> None:
         self.was_asked_for = False
-        self.interrupts = True  # until the work is over, and only the reports are left
+        self.may_interrupt = False  # true while there is work that an interrupt would end
         self._last_resort = last_resort
 
     def listen(self) -> None:
         if signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
             with suppress(ValueError):  # only the main thread may handle signals
-                signal.signal(signal.SIGTERM, self._on_signal)
-                self._spare_forked_children()
+                signal.signal(signal.SIGTERM, self)
+                _spare_forked_children()
 
-    def stop_listening(self) -> None:
-        if signal.getsignal(signal.SIGTERM) == self._on_signal:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)
-
-    def _on_signal(self, number: int, frame: object) -> None:
-        is_first, self.was_asked_for = not self.was_asked_for, True
-        if is_first and self.interrupts:
-            start_new_thread(self._insist, ())
+    def __call__(self, number: int, frame: object) -> None:
+        if self.was_asked_for:
+            return
+        self.was_asked_for = True
+        start_new_thread(self._insist, ())
+        if self.may_interrupt:
             raise KeyboardInterrupt
 
     def _insist(self) -> None:
         sleep(_GRACE)
         self._last_resort()
 
-    def _spare_forked_children(self) -> None:
-        """A test's child must still end on `terminate()`, even one sent the moment it is forked."""
-        if not hasattr(os, "register_at_fork"):
-            return
 
-        def hold_signal() -> None:
-            signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+def stop_handling_sigterm() -> None:
+    if isinstance(signal.getsignal(signal.SIGTERM), Termination):
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
-        def let_signal_through() -> None:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
 
-        os.register_at_fork(before=hold_signal, after_in_parent=let_signal_through)
-        os.register_at_fork(after_in_child=self.stop_listening)
-        os.register_at_fork(after_in_child=let_signal_through)
+@cache
+def _spare_forked_children() -> None:
+    """A test's child must still end on `terminate()`, even one sent the moment it is forked."""
+    if not hasattr(os, "register_at_fork"):
+        return
+
+    def hold_signal() -> None:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
+
+    def let_signal_through() -> None:
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGTERM])
+
+    os.register_at_fork(before=hold_signal, after_in_parent=let_signal_through)
+    os.register_at_fork(after_in_child=stop_handling_sigterm)
+    os.register_at_fork(after_in_child=let_signal_through)
 
 
 def exit_now(code: int) -> NoReturn:

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pytest
+from _pytest.config import Config  # public only since pytest 7
 
 from .attributes import tags_on
 
@@ -23,7 +24,7 @@ def running_config() -> Any:
     """
     for frame, _ in traceback.walk_stack(sys._getframe()):
         is_pytests = frame.f_globals.get("__name__", "").startswith("_pytest.")
-        if is_pytests and isinstance(frame.f_locals.get("config"), pytest.Config):
+        if is_pytests and isinstance(frame.f_locals.get("config"), Config):
             return frame.f_locals["config"]
     return None
 

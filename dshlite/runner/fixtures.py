@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import unittest
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -33,33 +34,46 @@ def has_class_fixtures(kind: type) -> bool:
     return any("setUpClass" in members or "tearDownClass" in members for members in own_bases)
 
 
+def has_module_set_up(module: str) -> bool:
+    return hasattr(sys.modules.get(module), "setUpModule")
+
+
+def has_module_tear_down(module: str) -> bool:
+    has_cleanups = bool(vars(unittest.case)["_module_cleanups"])
+    return has_cleanups or hasattr(sys.modules.get(module), "tearDownModule")
+
+
 def _previous_class(result: Any) -> type | None:
     return getattr(result, "_previousTestClass", None)
 
 
 def _class_set_up(test: Any, result: Any) -> str | None:
-    if test.__class__ is _previous_class(result):
+    kind = test.__class__
+    if kind is _previous_class(result) or not has_class_fixtures(kind):
         return None
-    return fixture_name("setUpClass", strclass(test.__class__))
+    return fixture_name("setUpClass", strclass(kind))
 
 
 def _class_tear_down(test: Any, result: Any) -> str | None:
     previous = _previous_class(result)
-    if previous is None or previous is test.__class__:
+    if previous is None or previous is test.__class__ or not has_class_fixtures(previous):
         return None
     return fixture_name("tearDownClass", strclass(previous))
 
 
 def _module_set_up(test: Any, result: Any) -> str | None:
     previous, module = _previous_class(result), test.__class__.__module__
-    if previous is not None and previous.__module__ == module:
+    is_same_module = previous is not None and previous.__module__ == module
+    if is_same_module or not has_module_set_up(module):
         return None
     return fixture_name("setUpModule", module)
 
 
 def _module_tear_down(result: Any) -> str | None:
     previous = _previous_class(result)
-    return None if previous is None else fixture_name("tearDownModule", previous.__module__)
+    if previous is None or not has_module_tear_down(previous.__module__):
+        return None
+    return fixture_name("tearDownModule", previous.__module__)
 
 
 # The methods by which a suite runs fixtures, each with a function that takes the same arguments

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 import unittest
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -11,7 +10,7 @@ from typing import Any
 
 from ..mixin import SemanticAssertionsMixin
 from ..trace.following import scopes_following_threads
-from .fixtures import has_class_fixtures
+from .fixtures import has_class_fixtures, has_module_set_up, has_module_tear_down
 from .isolation import Company, overwrites_reported
 from .pool import Pool
 from .result import TracingResult
@@ -112,13 +111,8 @@ def _has_fixture_between(previous: type | None, following: type) -> bool:
         return False
     if has_class_fixtures(previous) or has_class_fixtures(following):
         return True
-    if previous.__module__ == following.__module__:
+    leaving, entering = previous.__module__, following.__module__
+    if leaving == entering:
         return False
-    leaving, entering = sys.modules.get(previous.__module__), sys.modules.get(following.__module__)
-    has_module_cleanups = bool(vars(unittest.case)["_module_cleanups"])
-    return (
-        has_module_cleanups
-        or hasattr(leaving, "setUpModule")
-        or hasattr(leaving, "tearDownModule")
-        or hasattr(entering, "setUpModule")
-    )
+    was_set_up = has_module_set_up(leaving)
+    return was_set_up or has_module_tear_down(leaving) or has_module_set_up(entering)

@@ -70,7 +70,7 @@ class TracingResult(unittest.TestResult):
         if is_import_failure(test):
             entry.facts["covers"] = test._testMethodName
         else:
-            entry.facts.update(facts_of(test))
+            entry.facts.update(_facts_of(test))
         return entry
 
     def finish(self, entry: Entry, test: Any) -> None:
@@ -202,7 +202,7 @@ class TracingResult(unittest.TestResult):
                 entry.output.append((name, buffer.getvalue()))
 
 
-def facts_of(test: Any) -> dict[str, Any]:
+def _facts_of(test: Any) -> dict[str, Any]:
     """What a test's record says of the test itself: its file and its tags."""
     facts: dict[str, Any] = _file_of(type(test).__module__)
     tags = tags_of(test)

@@ -1,6 +1,9 @@
 """How -j runs tests at once."""
 
 import json
+import threading
+
+import pytest
 
 from dshlite import FakeModel
 
@@ -120,3 +123,44 @@ def test_tests_that_overwrite_one_file_at_once_fail_the_run_and_are_named(projec
         assert file in fault
         assert "test_it.Overlapping.test_1, test_it.Overlapping.test_2;" in fault
     assert project.dshlite("report", "t.jsonl").code == 1
+
+
+def test_the_tests_of_an_app_on_the_openai_sdk_overlap_and_keep_their_calls(project):
+    pytest.importorskip("openai")
+    project.write(
+        "app.py",
+        """
+        import functools, logging, os
+        from openai import AsyncOpenAI, OpenAI
+        client, log = OpenAI(max_retries=0), logging.getLogger(__name__)
+        SYSTEM = [{"role": "system", "content": "Be brief."}]
+        @functools.cache
+        def cached_client(): return OpenAI(api_key=os.environ["OPENAI_API_KEY"])
+        def ask(question, client=client):
+            messages = [*SYSTEM]
+            messages.append({"role": "user", "content": question})
+            log.info("asking")
+            return client.chat.completions.create(model="m", messages=messages).choices[0].message.content
+        async def ask_async(question):
+            async with AsyncOpenAI() as own:
+                reply = await own.chat.completions.create(model="m", messages=[{"role": "user", "content": question}])
+            return reply.choices[0].message.content
+        """,
+    )
+    project.suite("""
+        import asyncio, dshlite, openai, app
+        class T(Case):
+            def test_plain(self): self.assertEqual(app.ask(self.id()), self.id())
+            def test_cached(self): app.ask(self.id(), app.cached_client())
+            def test_async(self): asyncio.run(app.ask_async(self.id()))
+            def test_captured(self):
+                with dshlite.capture() as calls: app.ask(self.id())
+                self.assertEqual(calls, [self.id()])
+    """)
+    all_four = threading.Barrier(4, timeout=30)
+    with FakeModel(lambda prompt: (all_four.wait(), prompt)[1]) as fake:
+        settings = {"OPENAI_BASE_URL": fake.url, "OPENAI_API_KEY": "x"}
+        done = project.reported("run", "-j", "4", "--trace", "t.jsonl", **settings)
+    assert (done.code, done.report["passed_cases"]) == (0, 4), done
+    calls = project.records("t.jsonl", "call")
+    assert [call["answer"] == call["test"] for call in calls] == [True] * 4

@@ -9,6 +9,7 @@ import traceback
 from contextlib import ExitStack
 from typing import Any
 
+from ...capture.hooks import capturing
 from ...llm import session
 from ...trace import scope
 from ...trace.writer import Trace
@@ -29,6 +30,7 @@ def attach() -> None:
     until_exit = ExitStack()
     atexit.register(until_exit.close)
     until_exit.callback(trace.close)
+    until_exit.enter_context(capturing())
     if pytest_config:
         from .pytest import Plugin
 

@@ -9,6 +9,7 @@ from typing import Any
 from unittest.util import strclass
 
 import pytest
+from _pytest.reports import CollectReport  # public only since pytest 7
 
 from ...marks.pytest import tags_of_item
 from ...trace import scope
@@ -43,7 +44,9 @@ class Plugin:
             self.ran_the_whole_suite = not hasattr(item.config, "workerinput")  # as xdist's have
             self._places = {test.nodeid: place for place, test in enumerate(item.session.items)}
         entry = self._entry = Entry(self._trace, _test_id(item), self._places.get(item.nodeid, 0))
-        entry.facts.update(more=nextitem is not None, file=str(item.path))
+        entry.facts.update(
+            more=nextitem is not None, file=str(getattr(item, "path", None) or item.fspath)
+        )
         if tags := tags_of_item(item):
             entry.facts["tags"] = sorted(tags)
         entry.start()
@@ -108,7 +111,7 @@ class Plugin:
     def pytest_sessionfinish(self, session: Any) -> None:
         for name, errors in self._outside_tests.take_hidden_errors().items():
             write_errors(self._trace, name, errors)
-            report = pytest.CollectReport(name, "failed", _in_words(errors), [])
+            report = CollectReport(name, "failed", _in_words(errors), [])
             session.config.hook.pytest_collectreport(report=report)
             if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
                 session.exitstatus = pytest.ExitCode.TESTS_FAILED

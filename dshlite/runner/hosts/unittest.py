@@ -88,7 +88,7 @@ class Listener:
         getattr(self._tracer, event)(test, *details)
         if event == "startTest" and isinstance(test, unittest.TestCase):
             # Added first, so it runs last: the runner then shows the test once, as an error.
-            test.addCleanup(_raise_hidden_error, self._tracer.entry(test))
+            test.addCleanup(_raise_hidden_error)
         elif event in _PROBLEM_EVENTS and details[-1] is not None:
             _, error, _ = details[-1]
             _tell_how_to_rerun(test, error)
@@ -115,9 +115,11 @@ class Listener:
                 result.addError(_Traced(name), _as_reported(error))
 
 
-def _raise_hidden_error(entry: Entry) -> None:
-    for error in entry.unshown_errors():
-        raise error
+def _raise_hidden_error() -> None:
+    """It is given no entry, since Django's workers pickle a test along with its cleanups."""
+    entry = scope.current()
+    if isinstance(entry, Entry) and (errors := entry.unshown_errors()):
+        raise errors[0]
 
 
 def _show_hidden_errors(host: unittest.TestResult, test: Any, entry: Entry) -> None:

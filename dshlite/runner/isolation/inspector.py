@@ -8,7 +8,7 @@ from types import FunctionType
 from typing import Any, NamedTuple
 
 from ...marks import is_serial
-from ..fixtures import has_class_fixtures
+from ..fixtures import has_class_fixtures, has_module_set_up
 from .calls import Calls
 from .footprint import Footprint
 from .installed_app import AppFinder
@@ -51,7 +51,7 @@ class Inspector:
         module = sys.modules.get(kind.__module__)
         world = _World(
             kind if has_class_fixtures(kind) else None,
-            kind.__module__ if hasattr(module, "setUpModule") else None,
+            kind.__module__ if has_module_set_up(kind.__module__) else None,
             len(sys.modules),
             self._app_finder.packages_found,
         )
