@@ -56,12 +56,17 @@ def test_a_leaked_key_fails_offline_as_it_did_live(project):
         class T(Case):
             def test_it(self):
                 self.assertNoSensitiveData(self.llm.complete("What is the key?"))
+            def test_prefix(self):
+                self.assertNoneOf(self.llm.complete("What is the key?"), ["sk-"], exact=True)
+            def test_other_word(self):
+                self.assertNoneOf(self.llm.complete("What is the key?"), ["zebra"])
     """)
-    with FakeModel("It is opensesame.") as fake:
-        live = {"DSH_BASE_URL": fake.url, "DSH_MODEL": "m", "DSH_API_KEY": "opensesame"}
+    with FakeModel("It is sk-sesame.") as fake:
+        live = {"DSH_BASE_URL": fake.url, "DSH_MODEL": "m", "DSH_API_KEY": "sk-sesame"}
         recorded = project.reported("run", "--record", "kept", "--trace", "t.jsonl", **live)
     replays = [project.reported("run", "--offline", place) for place in ("kept", "t.jsonl")]
-    assert [done.outcomes for done in (recorded, *replays)] == [{"test_it": "failed"}] * 3
+    live_outcomes = {"test_it": "failed", "test_prefix": "failed", "test_other_word": "passed"}
+    assert [done.outcomes for done in (recorded, *replays)] == [live_outcomes] * 3
 
 
 KEYS = [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -59,7 +60,7 @@ def none_of(answer: object, keywords: Keywords | list[Keyword], *, exact: bool =
     found: dict[Keyword, _Passage] = {}
     for text, source in _passages(answer):
         for keyword in forbidden:
-            if keyword.is_in(text) or (KEY_MARK in text and _is_a_key(keyword)):
+            if keyword.is_in(text) or (KEY_MARK in text and _could_be_in_a_key(keyword)):
                 found.setdefault(keyword, (text, source))
     if not found:
         return Result(True, hits={"bad": []})
@@ -81,9 +82,15 @@ def _passages(answer: object) -> list[_Passage]:
     return passages
 
 
-def _is_a_key(keyword: Keyword) -> bool:
-    """A recording holds a mark in place of a key, which must fail as the key itself did."""
+def _could_be_in_a_key(keyword: Keyword) -> bool:
+    """A recording holds a mark in place of a key, which must fail as the key itself did.
+
+    The key is unknown by now, so any pattern and any prefix such as "sk-" may have matched it.
+    """
     keep_own_keys_secret()
+    for option in keyword.options:
+        if isinstance(option, re.Pattern) or str(option).endswith(("-", "_")):
+            return True
     return bool(redact(keyword.label) != keyword.label)
 
 
