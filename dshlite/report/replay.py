@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from difflib import get_close_matches, unified_diff
 from typing import NamedTuple, cast
 
@@ -31,14 +31,22 @@ class Recorded(NamedTuple):
     sensitive: Sequence[Fingerprint] = ()
 
 
-def find_recorded(test_id: str, traces_newest_first: list[str]) -> Recorded:
+def find_recorded(
+    test_id: str, traces_newest_first: list[str], wanted: Callable[[Json], bool] | None = None
+) -> Recorded:
+    """`wanted` tells by a run's own record whether it ran this suite, as another may share IDs."""
     for path in traces_newest_first:
-        if found := recorded_in(read_trace(path), test_id, path):
+        if found := recorded_in(read_trace(path), test_id, path, wanted):
             return found
     raise ConfigError(f"no trace here holds {test_id!r}; {_advice(test_id, traces_newest_first)}")
 
 
-def recorded_in(records: Iterable[Json], test_id: str, path: str = "") -> Recorded | None:
+def recorded_in(
+    records: Iterable[Json],
+    test_id: str,
+    path: str = "",
+    wanted: Callable[[Json], bool] | None = None,
+) -> Recorded | None:
     """The test's latest run. A replay counts only if there is no other."""
     found = None
     headers: dict[str, Json] = {}
@@ -49,6 +57,8 @@ def recorded_in(records: Iterable[Json], test_id: str, path: str = "") -> Record
         sensitive += record.get("sensitive", ())
         if record["type"] == "run":
             headers[run] = record
+        elif wanted and not wanted(headers[run]):
+            continue
         elif record["type"] == "call" and record["test"] in (test_id, None):
             calls.setdefault((run, record["test"]), []).append(record)
         elif record["type"] == "test" and record["id"] == test_id:
@@ -87,7 +97,7 @@ def describe_replay(old: Recorded | None, new: Recorded) -> str:
 def _advice(test_id: str, paths: list[str]) -> str:
     seen: dict[str, None] = {}
     for record in (record for path in paths for record in read_trace(path)):
-        if record["type"] == "test":
+        if record["type"] == "test" and record["id"] != test_id:
             seen[record["id"]] = None
         if len(seen) == _MOST_SUGGESTED_FROM:
             break
