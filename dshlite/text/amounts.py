@@ -31,7 +31,7 @@ def read_amount(pieces: list[Word], start: int, words: list[Word]) -> int:
     value, size = _read_number(pieces, start)
     if not size:  # a time of day, or 百 or 万 as part of a word
         piece = pieces[start]
-        words.append(piece if ":" in piece.text else _ordinary(piece.text))
+        words.append(piece if ":" in piece.text else unlisted(piece.text, piece.text))
         return start + 1
     end = start + size
     written = pieces[start:end]
@@ -103,11 +103,6 @@ def _take_minus(words: list[Word], written: list[Word]) -> bool:
         return False
     written.insert(0, words.pop())
     return True
-
-
-@lru_cache(maxsize=64)  # equal words must be one object
-def _ordinary(text: str) -> Word:
-    return unlisted(text, text)
 
 
 def _in_largest_unit(value: float, unit: Unit) -> tuple[float, str]:

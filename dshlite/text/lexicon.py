@@ -25,6 +25,7 @@ _WEIGHTS = {
     "not": _NEGATION_WEIGHT,
 }
 _FOREIGN_FUNCTION_WORDS = tables.FUNCTION_WORDS - word_set(english.WORDS.function_words)
+_NO_FOLLOWERS: frozenset[str] = frozenset()
 _SYNONYM_HEADS = frozenset(tables.SYNONYMS.values())
 
 
@@ -49,7 +50,7 @@ def look_up(text: str, entry: str | None = None) -> Word:
         ends_clause=base in tables.CLAUSE_OPENERS,
         negates=head == "not" or base in tables.NEGATIVES,
         sides=_sides(base, head, ending),
-        followers=tables.FOLLOWERS.get(base, frozenset()),
+        followers=tables.FOLLOWERS.get(base, _NO_FOLLOWERS),
         unit=tables.UNITS.get(head),
     )
     if word.negates:
@@ -75,8 +76,9 @@ def _sense(text: str, base: str, ending: str) -> str:
 
 
 def _sides(base: str, head: str, ending: str) -> tuple[tuple[Choice, int], ...]:
-    entries = dict.fromkeys((head, base, f"{head}+{ending}"))
-    return tuple(side for entry in entries for side in tables.SIDES.get(entry, ()))
+    """The word lists name a word by its head, by one form of that, or by itself."""
+    sides = tables.SIDES.get(head, ()) + tables.SIDES.get(f"{head}+{ending}", ())
+    return sides if base == head else sides + tables.SIDES.get(base, ())
 
 
 def _terms(head: str, key: str, weight: float) -> dict[str, float]:

@@ -15,6 +15,8 @@ _OPENINGS = {pieces[:size] for pieces in PHRASES for size in range(2, len(pieces
 def read_phrase(pieces: list[Word], start: int) -> tuple[Word, int]:
     """The longest listed phrase at `start`, or else the single piece; and where it ends."""
     end = start + 1
+    if not pieces[start].followers:
+        return pieces[start], end
     bases: tuple[str, ...] = (pieces[start].base,)
     for index in range(start + 1, len(pieces)):
         bases += (pieces[index].base,)

@@ -52,6 +52,10 @@ class _Clause(NamedTuple):
     sentence_words: list[Word]
     sentence_topic: set[str]
 
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return tuple(word.text for word in self.words)
+
 
 class Restatements:
     """The clauses of a context, indexed by their words."""
@@ -59,10 +63,10 @@ class Restatements:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._by_key: dict[str, list[_Clause]] = {}
-        self._copies: set[tuple[Word, ...]] = set()
+        self._copies: set[tuple[str, ...]] = set()
         for sentence, words in context.sentences.items():
             for clause in _statements(sentence, words):
-                self._copies.add(tuple(clause.words))
+                self._copies.add(clause.texts)
                 for key in clause.topic:
                     candidates = self._by_key.setdefault(key, [])
                     if len(candidates) < _MOST_CANDIDATES:
@@ -84,7 +88,7 @@ class Restatements:
 
     def _restated_by(self, clause: _Clause) -> list[_Clause]:
         """The clauses that hold the most of `clause`, if that is nearly all but one word."""
-        if tuple(clause.words) in self._copies:
+        if clause.texts in self._copies:
             return []
         found = [self._by_key[key] for key in sorted(clause.topic) if key in self._by_key]
         rarest = sorted(found, key=len)[:_RAREST_WORDS]

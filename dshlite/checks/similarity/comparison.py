@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from ...text.courtesies import without_courtesies
@@ -24,16 +25,21 @@ class Comparison(NamedTuple):
     found: list[Word]  # the words of the answer
     wanted: list[Word]  # and of the expected text
     conflict: Conflict | None = None
+    shared_terms: set[str] | None = None  # if the scorer worked them out
 
 
 def compared_words(answer: str, expected: str) -> tuple[list[Word], list[Word]]:
     """The words of both texts, less their courtesies, and with a rounded figure made exact."""
-    found, wanted = _claims(answer), _claims(expected)
+    return with_exact_figures(claims(answer), claims(expected))
+
+
+def with_exact_figures(found: list[Word], wanted: list[Word]) -> tuple[list[Word], list[Word]]:
     return unrounded(found, wanted), unrounded(wanted, found)
 
 
-def _claims(text: str) -> list[Word]:
-    """A text that is nothing but a courtesy stays as it is."""
+@lru_cache(maxsize=8)  # many answers are compared with one expected text
+def claims(text: str) -> list[Word]:
+    """The words of `text` less its courtesies, unless it has nothing else."""
     words = read_words(text)
-    claims = without_courtesies(words)
-    return claims if has_words(claims) else words
+    claimed = without_courtesies(words)
+    return claimed if has_words(claimed) else words

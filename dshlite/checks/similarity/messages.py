@@ -14,7 +14,7 @@ from ..types import Scorer
 from .arguments import ROUNDING
 from .comparison import Comparison, Conflict
 from .scorers import bag_of_words, coverage
-from .terms import held, vocabulary
+from .terms import held, shared_terms
 
 Details = dict[str, str]
 
@@ -30,7 +30,7 @@ def shown(score: float) -> str:
 
 def describe_failure(comparison: Comparison, scorer: Scorer, text: str, expected: str) -> Details:
     """The lines under a failure's headline."""
-    _, found, wanted, conflict = comparison
+    _, found, wanted, conflict, _ = comparison
     if conflict:
         details = describe_conflict(conflict, text, found, expected, wanted, "expected")
         return {**details, "fix": _fix_for_conflict(conflict, found, wanted)}
@@ -88,7 +88,7 @@ def _texts(conflict: Conflict, found: list[Word], wanted: list[Word]) -> tuple[s
 
 def _missing(comparison: Comparison) -> list[list[Word]]:
     """The runs of expected words that the answer lacks."""
-    terms = vocabulary(comparison.found)
+    terms = comparison.shared_terms or shared_terms(comparison.found, comparison.wanted)
 
     def is_missing(word: Word) -> bool:
         return word.weight >= FULL_WEIGHT and held(word, terms) < 0.5

@@ -1,6 +1,6 @@
-"""Cut a long answer down to the words around its match of a short expected text.
+"""Look for a conflict only around a long answer's match of a short expected text.
 
-A conflict counts only there: the rest of the answer may deny or count what it likes.
+The rest of the answer may deny or count what it likes.
 """
 
 from __future__ import annotations
@@ -9,6 +9,8 @@ from math import fsum
 
 from ...text.word import END, FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, Word
 from ...text.words import clauses
+from .comparison import Conflict
+from .conflicts import find_conflict
 from .conflicts.sides import NO, YES
 from .terms import held, vocabulary
 
@@ -17,23 +19,32 @@ _HELD = 0.6  # the share of a word's terms from which it counts as matched
 _SLOT_WEIGHT = 0.4  # what a clause is about counts more than the figure or day that it gives
 
 
-def near_matches(found: list[Word], wanted: list[Word]) -> list[Word]:
-    """`found`, with a pause for each word that is not next to its best match of `wanted`."""
-    near = [word if word.ends_clause else END for word in found]
-    if found[0].base in YES + NO:
-        near[0] = found[0]
+def find_nearby_conflict(found: list[Word], wanted: list[Word]) -> Conflict | None:
+    """A conflict among the words of `found` that are next to its best match of `wanted`."""
+    near = _near_matches(found, wanted)
+    # A pause stands on both sides of each stretch that is kept.
+    edges = {index + step for index in near for step in (-1, 1)} | {0, len(found) - 1}
+    indexes = sorted((near | edges) - {-1})
+    cut_down = [found[i] if i in near or found[i].ends_clause else END for i in indexes]
+    conflict = find_conflict(cut_down, wanted)
+    if conflict is None or conflict.ours is None:
+        return conflict
+    return conflict._replace(ours=indexes[conflict.ours])
+
+
+def _near_matches(found: list[Word], wanted: list[Word]) -> set[int]:
+    near = {0} if found[0].base in YES + NO else set()
     search = _Search(found, wanted)
     for start, end in search.clauses_best_first():
         clause = found[start:end]
         if search.is_copy(clause):
-            near[start:end] = clause
+            near.update(range(start, end))
         elif not search.adds_to_match(clause):
             continue
-        for index in range(start, end):
-            if found[index] in search.relevant:
-                window = slice(max(start, index - _NEAR), min(end, index + _NEAR + 1))
-                near[window] = found[window]
-            search.cross_off(found[index])
+        for index, word in enumerate(clause, start):
+            if word in search.relevant:
+                near.update(range(max(start, index - _NEAR), min(end, index + _NEAR + 1)))
+            search.cross_off(word)
     return near
 
 
@@ -42,30 +53,41 @@ class _Search:
 
     def __init__(self, found: list[Word], wanted: list[Word]) -> None:
         self._found = found
-        self._copies = {tuple(wanted[start:end]) for start, end in clauses(wanted)}
+        self._copies = {_texts(wanted[start:end]) for start, end in clauses(wanted)}
         self._weights = {word.key: _SLOT_WEIGHT if _slots(word) else word.weight for word in wanted}
-        self._unfound = vocabulary(
-            [word for word in wanted if word.weight >= FULL_WEIGHT] or wanted
-        )
+        full_words = [word for word in wanted if word.weight >= FULL_WEIGHT]
+        self._unfound = vocabulary(full_words or wanted)
         self._terms_by_slot: dict[object, set[str]] = {}
         for word in wanted:
             for slot in _slots(word):
                 self._terms_by_slot.setdefault(slot, set()).update(word.terms)
-        distinct = {word for word in found if word.weight}
-        self._matches = {word for word in distinct if held(word, self._unfound) > _HELD}
-        self._rivals = {word for word in distinct if self._terms_by_slot.keys() & _slots(word)}
+        distinct = set(found)
+        sharing = [word for word in distinct if not self._unfound.isdisjoint(word.terms)]
+        self._matches = {word for word in sharing if held(word, self._unfound) > _HELD}
+        self._rivals = {word for word in distinct if self._fills_a_slot(word)}
         self.relevant = self._matches | self._rivals
 
+    def _fills_a_slot(self, word: Word) -> bool:
+        has_slots = word.sides or word.negates or word.kind == NUMBER
+        return bool(has_slots) and not self._terms_by_slot.keys().isdisjoint(_slots(word))
+
     def clauses_best_first(self) -> list[tuple[int, int]]:
-        return sorted(clauses(self._found), key=self._fit, reverse=True)
+        """The clauses that hold a word of the expected text."""
+        spans = [
+            (start, end)
+            for start, end in clauses(self._found)
+            if not self.relevant.isdisjoint(self._found[start:end])
+        ]
+        return sorted(spans, key=self._fit, reverse=True)
 
     def _fit(self, span: tuple[int, int]) -> float:
         words = set(self._found[slice(*span)])
         settled = {_slots(word)[0] for word in words & self._rivals}
-        return fsum(self._weights.get(word.key, 0) for word in words) + _SLOT_WEIGHT * len(settled)
+        shared = fsum([self._weights.get(word.key, 0) for word in words])
+        return shared + _SLOT_WEIGHT * len(settled)
 
     def is_copy(self, clause: list[Word]) -> bool:
-        return tuple(clause) in self._copies
+        return _texts(clause) in self._copies
 
     def adds_to_match(self, clause: list[Word]) -> bool:
         """It holds something still unfound, or is one more item of a list: "and on Sunday"."""
@@ -81,6 +103,10 @@ class _Search:
         self._unfound.difference_update(word.terms)
         for slot in _slots(word):
             self._unfound.difference_update(self._terms_by_slot.pop(slot, ()))
+
+
+def _texts(words: list[Word]) -> tuple[str, ...]:
+    return tuple([word.text for word in words])
 
 
 def _slots(word: Word) -> list[object]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from math import fsum, sqrt
 
 from ...text.word import NUMBER_WEIGHT, WORD, Word
-from .comparison import Comparison, compared_words
+from ...text.words import read_words
+from .comparison import Comparison, claims, compared_words, with_exact_figures
 from .conflicts import RELATED, capped, compare_whole, find_conflict
 from .conflicts.substitutes import other_word
-from .nearby import near_matches
-from .terms import character_pairs, chinese_pairs, held, strays, vocabulary
+from .nearby import find_nearby_conflict
+from .terms import character_pairs, chinese_pairs, held, shared_terms, strays, vocabulary
 
 # A word put for another may be an unlisted synonym, so it costs a text only its pass.
 _CLOSE = 0.7
@@ -44,10 +45,11 @@ def compare_bags(answer: str, expected: str) -> Comparison:
 
 
 def compare_coverage(answer: str, expected: str) -> Comparison:
-    found, wanted = compared_words(answer, expected)
-    share = _share_covered(found, wanted)
-    conflict = find_conflict(near_matches(found, wanted), wanted) if share > RELATED else None
-    return Comparison(capped(share) if conflict else share, found, wanted, conflict)
+    found, wanted = with_exact_figures(read_words(answer), claims(expected))
+    terms = shared_terms(found, wanted)
+    share = _share_covered(found, wanted, terms)
+    conflict = find_nearby_conflict(found, wanted) if share > RELATED else None
+    return Comparison(capped(share) if conflict else share, found, wanted, conflict, terms)
 
 
 def _bag(words: list[Word]) -> dict[str, float]:
@@ -65,9 +67,8 @@ def _cosine(ours: dict[str, float], theirs: dict[str, float]) -> float:
     return min(shared / sqrt(fsum(ours.values()) * fsum(theirs.values())), 1.0)
 
 
-def _share_covered(found: list[Word], wanted: list[Word]) -> float:
+def _share_covered(found: list[Word], wanted: list[Word], terms: set[str]) -> float:
     """A Chinese character counts half where the answer has it only in other company."""
-    terms = vocabulary(found)
     share = _share_held(wanted, terms)
     pairs = chinese_pairs(wanted)
     if not pairs:

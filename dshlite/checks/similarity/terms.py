@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from operator import attrgetter
 
 from ...text.folding import is_cjk
@@ -13,6 +14,13 @@ def vocabulary(words: Iterable[Word]) -> set[str]:
     """The keys and terms of `words`."""
     distinct = set(words)
     return set(map(attrgetter("key"), distinct)).union(*map(attrgetter("terms"), distinct))
+
+
+def shared_terms(found: list[Word], wanted: list[Word]) -> set[str]:
+    """The vocabulary of `wanted` that `found` has too."""
+    distinct = set(found)
+    terms = chain.from_iterable(map(attrgetter("terms"), distinct))
+    return vocabulary(wanted).intersection(chain(map(attrgetter("key"), distinct), terms))
 
 
 def held(word: Word, terms: set[str]) -> float:

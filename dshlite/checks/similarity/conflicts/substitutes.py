@@ -15,7 +15,7 @@ from ....text.phrases import joined
 from ....text.stems import stem
 from ....text.tables import KINDS, VAGUE_WORDS
 from ....text.word import END, FULL_WEIGHT, FUNCTION_WEIGHT, Word
-from ....text.wordlists.roles import BEFORE_A_NOUN, COPULAS
+from ....text.wordlists.roles import ARTICLES, BEFORE_A_NOUN, COPULAS
 from ....text.words import length_in_words
 from ..comparison import Conflict
 from .names import abbreviates
@@ -23,7 +23,7 @@ from .names import abbreviates
 # The lengths, in words, up to which a substitute counts:
 _SHORT = 10  # even if the texts differ in one more place
 _SENTENCE = 21  # if it is the only difference
-_LONG_SENTENCE = 36  # if it is also a noun; beyond this, only a noun that closes its clause
+_LONG_SENTENCE = 36  # if it also follows an article; beyond this, only a noun that closes its clause
 _MOST_DIFFERENCES = 2
 _REWORDING = 3  # words; fewer, such as "prison cell" for "hallway", are one substitute
 _LONGEST_WORD = 24  # letters
@@ -78,7 +78,7 @@ def _candidates(found: list[Word], wanted: list[Word]) -> Iterator[tuple[Gap, Ga
         elif length <= _SHORT:
             counts = True
         elif differences == 1 and length <= _LONG_SENTENCE and _is_one_sentence(found):
-            counts = _is_noun(found, our)
+            counts = found[our.start - 1].base in ARTICLES
         else:
             counts = _is_final_noun(found, our) and _is_final_noun(wanted, their)
         if counts:
@@ -159,13 +159,9 @@ def _is_one_sentence(words: list[Word]) -> bool:
     return not any(word.text in (".", "。") for word in words[:-2])
 
 
-def _is_noun(words: list[Word], gap: Gap) -> bool:
-    return words[gap.start - 1].base in BEFORE_A_NOUN
-
-
 def _is_final_noun(words: list[Word], gap: Gap) -> bool:
     """A clause keeps its news for the end: "he complains about the food"."""
-    return _is_noun(words, gap) and not words[gap.start + 1].weight
+    return words[gap.start - 1].base in BEFORE_A_NOUN and not words[gap.start + 1].weight
 
 
 def _is_equated(words: list[Word], gap: Gap) -> bool:
