@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from _thread import allocate_lock
 from argparse import Namespace
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -38,7 +38,14 @@ class Job:
     The work calls `begin` once it knows what it will run.
     """
 
-    def __init__(self, command: str, args: Namespace, source: str | None = None) -> None:
+    def __init__(
+        self,
+        command: str,
+        args: Namespace,
+        source: str | None = None,
+        is_same_suite: Callable[[Record], bool] | None = None,
+    ) -> None:
+        """`is_same_suite` tells by an earlier run's own record whether --replay may use it."""
         self.command = command
         self.args = args
         self.interrupted = False
@@ -53,7 +60,7 @@ class Job:
         if args.replay:
             from .replaying import Replay
 
-            self._replay = Replay(args.replay, self.earlier_traces)
+            self._replay = Replay(args.replay, self.earlier_traces, is_same_suite)
         self._outside_tests = scope.OutsideTests(self._write_outside_tests)
         self._early: list[Record] = []  # what was recorded before the trace began, as by imports
         self._calls: ModelCalls | None = None
@@ -186,13 +193,13 @@ class Job:
         else:
             self._early.append(record)
 
-    def _listen(self, record: Record) -> None:
+    def _listen(self, record: Record, line: bytes) -> None:
         if self._replay:
             self._replay.add(record)
         if record["type"] == "run":
             self._run = Run(record)
             return
-        self._run.add(record)
+        self._run.add(record, line)
         if record["type"] != "test":
             return
         if self._progress:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from argparse import Namespace
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import TextIO
 
 from ..errors import ConfigError
@@ -36,13 +36,18 @@ def with_replay_of(test_id: str, command: str) -> str:
 class Replay:
     """One test's new run, and its earlier one if a trace has that."""
 
-    def __init__(self, test_id: str, traces_newest_first: list[str]) -> None:
+    def __init__(
+        self,
+        test_id: str,
+        traces_newest_first: list[str],
+        is_same_suite: Callable[[Record], bool] | None,
+    ) -> None:
         from ..report.replay import Recorded, find_recorded
 
         self.recorded: Recorded | None = None
         self.why_unrecorded = ""
         try:
-            self.recorded = find_recorded(test_id, traces_newest_first)
+            self.recorded = find_recorded(test_id, traces_newest_first, is_same_suite)
         except ConfigError as error:
             self.why_unrecorded = str(error)
         self._records: list[Record] = []

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 
     from ..trace.records import Problem
 
-_RUNNERS = ("_pytest", "pluggy", "asyncio", "importlib", "dshlite.runner", "dshlite.marks")
+_OUR_RUNNERS = ("dshlite.runner", "dshlite.marks", "dshlite.evals")
+_RUNNERS = ("_pytest", "pluggy", "asyncio", "importlib", *_OUR_RUNNERS)
 # When dshlite raises on purpose, the message says it all, and the way there is noise.
 _WAY_TO_OUR_ERRORS = (*_RUNNERS, "dshlite", "unittest", "contextlib")
 

@@ -26,7 +26,10 @@ class Trace:
     """
 
     def __init__(
-        self, path: str | None, header: Record, listener: Callable[[Record], None] | None = None
+        self,
+        path: str | None,
+        header: Record,
+        listener: Callable[[Record, bytes], None] | None = None,
     ) -> None:
         keep_environment_keys_secret()
         self.path = path and os.path.abspath(path)  # tests may change directory
@@ -98,7 +101,7 @@ class Trace:
             if len(self._lines) >= self.batch:
                 self._flush()
         if self._listener:
-            self._listener(record)
+            self._listener(record, line)
 
     def _flush(self) -> None:
         lines, self._lines = self._lines, []
