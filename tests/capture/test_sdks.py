@@ -1,0 +1,63 @@
+"""The real SDKs over TLS: recorded with keys, and then replayed with none."""
+
+import os
+import ssl
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from tests.capture.service import Service
+
+SDKS = "agents anthropic boto3 google.genai langchain_openai litellm ollama pydantic_ai trustme"
+KEY = "k3y-of-the-live-run-0123456789"
+# Importing the SDKs takes most of the time, so both runs share a process.
+BOTH_RUNS = f"""
+import os, sys
+from unittest import mock
+from dshlite.cli import main
+
+names = "OPENAI_API_KEY AZURE_OPENAI_API_KEY ANTHROPIC_API_KEY GEMINI_API_KEY AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY"
+with mock.patch.dict(os.environ, dict.fromkeys(names.split(), "{KEY}"), SERVICE_URL=sys.argv[1]):
+    import agents
+    agents.set_tracing_disabled(True)
+    recorded = main("run sdk_apps.py --record recordings --trace live.jsonl".split())
+agents.set_tracing_disabled(False)
+os.environ["SERVICE_URL"] = sys.argv[2]
+sys.exit(recorded or main("run sdk_apps.py --offline recordings --trace offline.jsonl".split()))
+"""
+
+
+def test_every_sdk_is_traced_recorded_and_replayed(project, monkeypatch):
+    if not all(find_spec(name.partition(".")[0]) and find_spec(name) for name in SDKS.split()):
+        pytest.skip("needs the SDKs of the test extra")
+    for name in list(os.environ):
+        if name.upper().endswith(("_API_KEY", "_PROXY")) or name.startswith("AWS_"):
+            monkeypatch.delenv(name)
+    authority, tls = __import__("trustme").CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    bundle = str(project.folder / project.write("ca.pem", authority.cert_pem.bytes()))
+    project.write("sdk_apps.py", Path(__file__).with_name("sdk_apps.py").read_bytes())
+
+    with Service(tls) as service, Service() as never_called:
+        done = project.python(
+            *(project.write("both_runs.py", BOTH_RUNS), service.url, never_called.url),
+            TRACES_URL=never_called.url + "/v1/traces/ingest",
+            SSL_CERT_FILE=bundle,
+            AWS_CA_BUNDLE=bundle,
+            AWS_EC2_METADATA_DISABLED="true",
+            LITELLM_LOCAL_MODEL_COST_MAP="True",
+            HOME=str(project.folder),
+            USERPROFILE=str(project.folder),
+        )
+
+    assert done.code == 0, done.text
+    assert never_called.seen == []
+    assert "Tracing client error 400" in done.text  # so openai-agents did try to upload
+    for trace in ("live.jsonl", "offline.jsonl"):
+        tests = [test["id"] for test in project.records(trace, "test")]
+        assert [call["test"] for call in project.records(trace, "call")] == tests
+        assert len(tests) == len(service.seen) > 20
+    stored = [path for path in project.folder.rglob("*.json*") if path.is_file()]
+    assert len(stored) > 20
+    assert [path for path in stored if KEY in path.read_text(encoding="utf-8")] == []
