@@ -6,15 +6,12 @@ from bisect import bisect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Lock
-from typing import TYPE_CHECKING
 
 from ..answer import Answer
+from ..llm.exchange import Exchange
 from ..trace import following
 from . import cut_replies, tap
 from .hooks import capturing
-
-if TYPE_CHECKING:
-    from ..llm.exchange import Exchange
 
 __tracebackhide__ = True
 

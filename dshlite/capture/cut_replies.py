@@ -8,6 +8,7 @@ import threading
 from types import FrameType
 
 from ..answer import Answer
+from ..text.reasoning import split_reasoning
 from ..trace import scope
 
 _by_text: dict[str, dict[object, Answer]] = {}  # and then by test
@@ -23,7 +24,10 @@ def remember(answer: Answer) -> None:
 
 def cut_reply(text: str) -> Answer | None:
     """The latest reply with this text that the running test captured, if the service cut it."""
-    by_test = _by_text.get(text.strip())
+    if not _by_text:
+        return None
+    # An `Answer` keeps its reasoning apart, but an app may return the text with it.
+    by_test = _by_text.get(text.strip()) or _by_text.get(split_reasoning(text)[1].strip())
     return by_test.get(_running_test()) if by_test else None
 
 

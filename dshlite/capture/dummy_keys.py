@@ -16,7 +16,7 @@ from typing import Any
 from ..trace.patches import Patches
 from .importing import ImportWatcher
 
-DUMMY = "dshlite-offline-dummy-key"
+DUMMY = "sk-dummy-of-an-offline-dshlite-run-0000"
 
 _GOOGLE_KEYS = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
 _GOOGLE_CLOUD = ("GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GENAI_USE_ENTERPRISE")
@@ -54,7 +54,7 @@ def supplied() -> Iterator[None]:
     before = {variable: os.environ.get(variable) for variable in _variables_without_a_key()}
     for variable in before:
         os.environ[variable] = DUMMY
-        os.unsetenv(variable)  # so that a subprocess, which no hook guards, does not inherit it
+    _stop_inheritance()
     watcher = ImportWatcher(_ADAPTERS, lambda name: _ADAPTERS[name](sys.modules[name]))
     try:
         watcher.start()
@@ -65,6 +65,13 @@ def supplied() -> Iterator[None]:
         for variable, value in before.items():
             _take_back(variable, value)
         _supplying.release()
+
+
+def _stop_inheritance() -> None:
+    """Leave the dummies in `os.environ` only: no hook guards a subprocess."""
+    for variable in _RIVALS:
+        if os.environ.get(variable) == DUMMY:
+            os.unsetenv(variable)
 
 
 def _take_back(variable: str, earlier: str | None) -> None:
@@ -124,6 +131,7 @@ def _choose_between_openai_and_azure(openai: Any) -> None:
 def _keep_dummies_from_subprocesses(subprocess: Any) -> None:
     def wrap(start: Any) -> Any:
         def start_without_dummies(process: Any, *args: Any, **options: Any) -> None:
+            _stop_inheritance()  # again, since `mock.patch.dict` sets every variable anew
             env = options.get("env")
             if env:
                 options["env"] = {name: value for name, value in env.items() if value != DUMMY}
@@ -131,8 +139,7 @@ def _keep_dummies_from_subprocesses(subprocess: Any) -> None:
 
         return start_without_dummies
 
-    if isinstance(subprocess.Popen, type):  # and no mock
-        _patches.wrap(subprocess.Popen, "__init__", wrap)
+    _patches.wrap(subprocess.Popen, "__init__", wrap)
 
 
 _ADAPTERS = {

@@ -30,9 +30,13 @@ def is_capturing() -> bool:
     return _users > 0
 
 
+def has_given_dummies() -> bool:
+    return _has_given_dummies
+
+
 def are_needed() -> bool:
     """An SDK keeps a dummy key after the run, and may upload with it as the process ends."""
-    return is_capturing() or _has_given_dummies
+    return is_capturing() or has_given_dummies()
 
 
 @contextmanager

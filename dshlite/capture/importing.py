@@ -27,7 +27,7 @@ class ImportWatcher:
             if self not in sys.meta_path:
                 sys.meta_path.insert(0, self)
         for name in self._names:
-            if sys.modules.get(name):
+            if hasattr(sys.modules.get(name), "__file__"):  # a test's stand-in has none
                 __import__(name)  # waits, if another thread is still importing it
                 self._on_import(name)
 

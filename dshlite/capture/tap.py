@@ -7,18 +7,18 @@ from _thread import get_ident
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Any
+from typing import Any
+from weakref import WeakSet
 
+from ..llm.app_exchange import AppExchange
 from ..trace import following, scope
 from .compression import decompressed
-
-if TYPE_CHECKING:
-    from ..llm.app_exchange import AppExchange
 
 # True below a hook, so that urllib3's own retries do not count as further calls.
 is_sending: ContextVar[bool] = ContextVar("dshlite_sending", default=False)
 
 _unfinished: dict[Tap, bool] = {}
+_awaited: WeakSet[scope.Scope] = WeakSet()
 _collecting_thread: int | None = None
 
 
@@ -55,8 +55,7 @@ class Tap:
         if _note_collection not in gc.callbacks:
             gc.callbacks.append(_note_collection)
         if self._scope:
-            # An app need not read a reply to its end, nor close it.
-            self._scope.on_end.insert(0, lambda outcome: self.finish())
+            _finish_at_end_of(self._scope)
 
     def add(self, piece: bytes) -> None:
         if piece and self in _unfinished:
@@ -69,14 +68,13 @@ class Tap:
         # The garbage collector may run inside one of our locks, so then the test's end does this.
         if _collecting_thread == get_ident() or not _unfinished.pop(self, False):
             return
-        exchange, received = self._exchange, b"".join(self._pieces)
-        self._pieces = []
+        received = b"".join(self._pieces)
         try:
             body = decompressed(self.unframe(received), self._encoding)
         except Exception as error:  # each compression library has its own kind
-            exchange.fail(error)
+            self._exchange.fail(error)
         else:
-            exchange.finish(self._status, self._content_type, body, broken_by)
+            self._exchange.finish(self._status, self._content_type, body, broken_by)
 
 
 def finish_those_begun_in(block: following.Block) -> None:
@@ -84,6 +82,20 @@ def finish_those_begun_in(block: following.Block) -> None:
     for tap in list(_unfinished):
         if block in tap._blocks and tap._pieces:
             tap.finish()
+
+
+def _finish_at_end_of(running: scope.Scope) -> None:
+    """An app need not read a reply to its end, nor close it."""
+
+    def finish_its_taps(outcome: str) -> None:
+        _awaited.discard(running)
+        for tap in list(_unfinished):
+            if tap._scope is running:
+                tap.finish()
+
+    if running not in _awaited:
+        _awaited.add(running)
+        running.on_end.insert(0, finish_its_taps)  # before its recordings are saved
 
 
 def _note_collection(phase: str, details: Any) -> None:

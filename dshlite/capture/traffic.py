@@ -111,6 +111,8 @@ def _host(request: Request) -> str:
 
 
 def _carries_dummy(request: Request) -> bool:
+    if not hooks.has_given_dummies():
+        return False
     texts = [request.url, *(value for _, value in request.headers)]
     return any(DUMMY in text for text in texts) or DUMMY.encode() in request.body
 

@@ -123,9 +123,10 @@ def _following_start(start: Any) -> Any:
 
 def _following_submit(submit: Any) -> Any:
     def submit_for_the_caller(pool: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if args:
-            return submit(pool, carried(args[0]), *args[1:], **kwargs)
-        return submit(pool, **kwargs)
+        pickles_its_jobs = type(pool).__name__ == "InterpreterPoolExecutor"
+        if args and not pickles_its_jobs:
+            args = (carried(args[0]), *args[1:])
+        return submit(pool, *args, **kwargs)
 
     return submit_for_the_caller
 
@@ -177,5 +178,5 @@ def scopes_following_threads() -> Iterator[None]:
 def _follow_handovers() -> None:
     for module, name, method, follow in _HANDOVERS:
         owner = getattr(sys.modules.get(module), name, None)
-        if owner:
+        if owner and owner.__module__ == module:  # and is not a test's stand-in
             _patches.wrap(owner, method, follow)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
+from types import FunctionType
 from typing import Any
 
 Wrap = Callable[[Any], Any]  # is given the original, and returns what stands in for it
@@ -14,9 +15,9 @@ class Patches:
         self._made: dict[tuple[type, str], tuple[Any, Any]] = {}  # each original and its stand-in
 
     def wrap(self, owner: type, method: str, wrap: Wrap) -> None:
-        """Wrap a method, unless that is done already."""
-        if (owner, method) not in self._made:
-            original = getattr(owner, method)
+        """Wrap a method, unless that is done already or a test has put a `Mock` in its place."""
+        original = getattr(owner, method)
+        if isinstance(original, FunctionType) and (owner, method) not in self._made:
             stand_in = wraps(original)(wrap(original))
             self._made[owner, method] = (original, stand_in)
             setattr(owner, method, stand_in)

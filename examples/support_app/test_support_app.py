@@ -8,9 +8,10 @@ The committed replies were scripted for this example; they are not a real model'
 
 import unittest
 
-import support_app
+import dshlite  # first, so that under any runner an offline app finds a key
 
-import dshlite
+# isort: split
+import support_app
 
 
 class RefundTest(dshlite.SemanticAssertionsMixin, unittest.TestCase):

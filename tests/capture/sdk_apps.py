@@ -180,7 +180,9 @@ async def app_pydantic_ai(prompt):
 async def app_openai_agents(prompt):
     model = agents.OpenAIResponsesModel("m", openai.AsyncOpenAI(base_url=url("/v1")))
     result = await agents.Runner.run(agents.Agent(name="a", model=model), prompt)
-    return result.final_output
+    agents.flush_traces()
+    with agents.trace("uploaded as the process ends"):
+        return result.final_output
 
 
 APPS = {

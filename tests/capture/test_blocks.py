@@ -161,6 +161,14 @@ def test_only_the_latest_reply_with_that_text_counts():
                 case.assertContainsAll("It ships", ["ships"])
 
 
+def test_also_with_its_reasoning_or_without_its_spaces():
+    cut = FakeModel.Reply("<think>Soon?</think> It ships ", finish_reason="length")
+    with FakeModel(cut) as fake, capture():
+        with_urllib(fake.url + "/chat/completions", chat("when?"))
+    for text in (cut.content, "It ships"):
+        assert "truncated" in failure(case.assertContainsAll, text, ["ships"])
+
+
 def test_allow_truncated_lifts_that(service):
     with capture(allow_truncated=True) as calls:
         text = ask(service, "cut short")

@@ -96,7 +96,7 @@ def test_under_threads_each_call_is_tied_to_its_test_and_block(project, service)
     assert all(test.endswith(".test_" + answer.split()[1]) for answer, test in tied.items()), tied
 
 
-@pytest.mark.parametrize("runner", ["dshlite run", "unittest", "pytest -p no:cacheprovider"])
+@pytest.mark.parametrize("runner", ["dshlite run", "unittest", "pytest --disable-plugin-autoload"])
 def test_a_miss_that_the_app_swallows_is_an_error(project, service, runner):
     project.suite("""
         import app
@@ -104,10 +104,9 @@ def test_a_miss_that_the_app_swallows_is_an_error(project, service, runner):
             def test_it(self): self.assertTrue(app.ask_or_apologise(os.environ.get("WORD", "tea")))
     """)
     command = ["-m", *runner.split(), "test_it.py"]
-    plain = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    assert project.python(*command, DSH_RECORD="recordings", **plain).code == 0
-    assert project.python(*command, DSH_OFFLINE="recordings", **plain).code == 0
-    changed = project.python(*command, DSH_OFFLINE="recordings", WORD="coffee", **plain)
+    assert project.python(*command, DSH_RECORD="recordings").code == 0
+    assert project.python(*command, DSH_OFFLINE="recordings").code == 0
+    changed = project.python(*command, DSH_OFFLINE="recordings", WORD="coffee")
     assert changed.code != 0 and "not recorded" in changed.text, changed
     assert len(service.seen) == 1
 
@@ -187,6 +186,8 @@ def test_a_dummy_displaces_no_credential_and_reaches_no_subprocess(project):
                 self.assertEqual(botocore.session.Session().get_credentials().access_key, "AKIAREAL")
             def test_subprocess(self):
                 command = [sys.executable, "-Sc", "import os; print(os.getenv('XAI_API_KEY'))"]
+                with mock.patch.dict(os.environ):
+                    pass
                 for env in (None, os.environ.copy()):
                     self.assertEqual(subprocess.check_output(command, env=env).strip(), b"None")
     """)

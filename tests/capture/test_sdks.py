@@ -53,7 +53,7 @@ def test_every_sdk_is_traced_recorded_and_replayed(project, monkeypatch):
 
     assert done.code == 0, done.text
     assert never_called.seen == []
-    assert "Tracing client error 400" in done.text  # so openai-agents did try to upload
+    assert done.text.count("Tracing client error 400") >= 2  # so openai-agents did try to upload
     for trace in ("live.jsonl", "offline.jsonl"):
         tests = [test["id"] for test in project.records(trace, "test")]
         assert [call["test"] for call in project.records(trace, "call")] == tests

@@ -62,6 +62,15 @@ def test_what_one_library_records_each_replays(service, post, recorded):
 
 
 @each_client
+def test_a_large_reply_replays(service, post, recorded):
+    body = chat("tea " * 150_000, stream=True)
+    with recorded.recording():
+        post(service.chat_url, body)
+    with recorded.offline() as calls:
+        assert post(service.chat_url, body)[1].count(b"tea ") == calls[0].count("tea ") == 150_000
+
+
+@each_client
 @pytest.mark.parametrize(
     ("path", "body"),
     [
@@ -122,6 +131,17 @@ def test_any_framing_is_read(service, post, reply):
     assert [(call, call.cut) for call in calls] == [("Echo: tea", None)]
 
 
+@pytest.mark.parametrize(
+    ("encoding", "library"), [("br", "brotli"), ("zstd", "zstandard"), ("zstd", "compression.zstd")]
+)
+def test_optional_compressions_are_read(service, encoding, library):
+    packed = pytest.importorskip(library).compress(WHOLE)
+    service.raw_replies = [raw(packed, f"Content-Encoding: {encoding}")]
+    with capture() as calls:
+        with_urllib(service.chat_url, chat("tea"))
+    assert calls == ["Echo: tea"]
+
+
 @each_client
 def test_an_error_reaches_the_app_as_it_is(service, post):
     service.raw_replies = [raw(b'{"error": {"message": "slow down"}}', status=429)]
@@ -136,7 +156,7 @@ def test_a_stream_that_breaks_off_is_never_a_whole_answer(service, post):
     service.raw_replies = [raw(chunked(STREAM[:1]), framing, content_type="text/event-stream")]
     with capture() as calls, pytest.raises(Exception, match=r"(?i)complete|prematurely|broken"):
         post(service.chat_url, chat("tea", stream=True))
-    assert all(call.cut for call in calls)
+    assert [(call, bool(call.cut)) for call in calls] == [("Echo: ", True)]
 
 
 def first_piece_with_requests(url, body):

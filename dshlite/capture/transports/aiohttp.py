@@ -30,7 +30,7 @@ def hook(aiohttp: Any, patches: Patches) -> None:
 def _has_known_shape(aiohttp: Any) -> bool:
     return (
         "middlewares" in inspect.signature(aiohttp.ClientSession.__init__).parameters
-        and "_middlewares" in aiohttp.ClientSession.ATTRS
+        and "_middlewares" in getattr(aiohttp.ClientSession, "ATTRS", ())
         and "_buffer" in getattr(aiohttp.StreamReader, "__slots__", ())
         and hasattr(aiohttp.Payload, "as_bytes")
     )
@@ -41,9 +41,9 @@ def _guarded(aiohttp: Any, send: Any) -> Any:
 
     async def _request(self: Any, method: str, str_or_url: Any, **options: Any) -> Any:
         if traffic.is_watching():
-            headers = traffic.as_text([*self.headers.items(), ("", options.get("headers"))])
             url = f"{getattr(self, '_base_url', None) or ''}{str_or_url}"
-            request = traffic.Request(method, url, headers, repr(options.get("params")).encode())
+            everything_else = repr([self.headers, options]).encode()  # to look for a dummy key in
+            request = traffic.Request(method, url, [], everything_else)
             remedy = "use a release of aiohttp from 3.12 to 3.14"
             traffic.report_unreadable(request, f"aiohttp {aiohttp.__version__}", remedy)
         return await send(self, method, str_or_url, **options)
@@ -141,10 +141,13 @@ class _LocalConnection:
         self.transport = _NoWire()
         self.protocol = aiohttp.client_proto.ResponseHandler(asyncio.get_running_loop())
         self.protocol.connection_made(self.transport)
-        self.protocol.set_response_params()
+        self.protocol.set_response_params(read_bufsize=len(reply.body) + 1)
         self.protocol.data_received(as_http(reply))
 
-    def _ignore(self, *args: Any, **options: Any) -> None:
+    def add_callback(self, on_release: Any) -> None:
+        on_release()
+
+    def release(self) -> None:
         pass
 
-    release = close = add_callback = _ignore
+    close = release

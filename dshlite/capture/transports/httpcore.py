@@ -89,7 +89,8 @@ def _local_response(httpcore: Any, reply: LocalReply) -> Any:
 
 
 def _tapped(response: Any, tap: Tap, tapped_stream: Any) -> Any:
-    if "network_stream" in response.extensions:  # if not, a mock that began before us answered
+    is_from_respx = type(response.stream).__module__.startswith("httpx")  # it began before us
+    if not is_from_respx:
         tap.begin(response.status, traffic.as_text(response.headers))
         response.stream = tapped_stream(response.stream, tap)
     return response
