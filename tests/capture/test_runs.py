@@ -96,7 +96,7 @@ def test_under_threads_each_call_is_tied_to_its_test_and_block(project, service)
     assert all(test.endswith(".test_" + answer.split()[1]) for answer, test in tied.items()), tied
 
 
-@pytest.mark.parametrize("runner", ["dshlite run", "unittest", "pytest --disable-plugin-autoload"])
+@pytest.mark.parametrize("runner", ["dshlite run", "unittest", "pytest"])
 def test_a_miss_that_the_app_swallows_is_an_error(project, service, runner):
     project.suite("""
         import app

@@ -17,7 +17,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dshlite import DshliteError, FakeModel, capture
-from tests.capture.clients import ask, chat, each_client, with_requests, with_urllib
+from tests.capture.clients import ask, chat, each_client, with_requests, with_urllib, with_urllib3
 from tests.capture.service import Service, reply_to
 
 STREAM = reply_to("/chat/completions", chat("tea", stream=True))[1]
@@ -156,7 +156,9 @@ def test_a_stream_that_breaks_off_is_never_a_whole_answer(service, post):
     service.raw_replies = [raw(chunked(STREAM[:1]), framing, content_type="text/event-stream")]
     with capture() as calls, pytest.raises(Exception, match=r"(?i)complete|prematurely|broken"):
         post(service.chat_url, chat("tea", stream=True))
-    assert [(call, bool(call.cut)) for call in calls] == [("Echo: ", True)]
+    gives_the_app_nothing = post is with_urllib3  # as it reads a body before it returns
+    assert calls == ([] if gives_the_app_nothing else ["Echo: "])
+    assert all(call.cut for call in calls)
 
 
 def first_piece_with_requests(url, body):
