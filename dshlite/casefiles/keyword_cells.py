@@ -24,6 +24,7 @@ class Doubt(NamedTuple):
     signs: tuple[str, ...]
 
 
+_LONGEST_KEYWORD = 500
 _HAN = "[一-鿿]"
 _LETTER = r"[^\W\d_]"
 _SIGNS_OF_AMOUNTS = "$€£¥₹°§±≈≤≥"
@@ -118,6 +119,11 @@ def _examine(keyword: str, doubts: tuple[Doubt, ...]) -> None:
     is_one_symbol = not any(map(str.isalnum, keyword))  # such as an emoji
     if is_one_word or is_one_symbol:
         return
+    if len(keyword) > _LONGEST_KEYWORD:
+        raise ValueError(
+            f"{keyword!r:.40} is over {_LONGEST_KEYWORD} characters, too long for a keyword; "
+            'part several with commas, use `reference`, or write it as ["..."]'
+        )
     unexplained = re.sub(words.ORDINARY, "x", clean(keyword.replace("\u3000", "  ")))
     for doubt in doubts:
         if re.search("|".join(doubt.signs), unexplained, re.IGNORECASE):

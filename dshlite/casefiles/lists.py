@@ -8,7 +8,7 @@ from typing import Any
 
 _SEPARATORS = r"[，、|｜;；\t\r\n]|(?<!\d),|,(?!\d)"  # 2,500 is one item
 _LIST_OF_NUMBERS = r"\d+(?:,\d{1,2}){2,}"  # 30,60,90 can be no single number
-_LIST_IN_BRACKETS = r"[\[［][^\[\]［］]*[,，、'\"“][^\[\]［］]*[\]］]"
+_LIST_IN_BRACKETS = r"[\[［](?=[\s\S]*[,，、'\"“])[^\[\]［］]*[\]］]"
 _BULLET = (
     r"(?m)^[ \t]*(?:[-*+–—] +(?:\[[ xX]\] +)?|[•·●○◦▪■□◆★☆✓✔✗✘❌✅🚫]\ufe0f? *)"
     r"(?=[^\s,，、|;；\ufe0f])"

@@ -6,6 +6,7 @@ import asyncio
 import threading
 from collections.abc import Awaitable
 from concurrent.futures import wait
+from contextlib import suppress
 
 _WAKE_EVERY = 0.1  # on Windows, Ctrl-C does not interrupt a wait
 
@@ -13,6 +14,8 @@ _WAKE_EVERY = 0.1  # on Windows, Ctrl-C does not interrupt a wait
 class EventLoops:
     def __init__(self) -> None:
         self._of_thread = threading.local()
+        self._of_thread.loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self._of_thread.loop)  # a target's module may take it on import
         # Async targets share one loop, as a client that was made at import requires. It starts
         # here, before any case, so that its thread is not taken to work for the first one.
         self._shared = asyncio.new_event_loop()
@@ -20,10 +23,13 @@ class EventLoops:
 
     def equip_this_thread(self) -> None:
         """Let a plain function call `asyncio.get_event_loop()`, as it could in a script."""
+        with suppress(RuntimeError):  # a worker has no loop, and `asyncio.run` leaves none
+            if not asyncio.get_event_loop().is_closed():
+                return  # it may be one that the app has set
         loop = getattr(self._of_thread, "loop", None)
         if loop is None or loop.is_closed():
             loop = self._of_thread.loop = asyncio.new_event_loop()
-        asyncio.set_event_loop(loop)  # each time, since `asyncio.run` unsets it
+        asyncio.set_event_loop(loop)
 
     def wait_for(self, pending: Awaitable[object]) -> object:
         """Run it on the shared loop, with the calling thread's context."""

@@ -26,7 +26,6 @@ class Target:
         self._name = name
         self._captures = captures
         self._loops = EventLoops()
-        self._loops.equip_this_thread()  # the module may take the loop as it is imported
         self._function = load_function(name, "--target")
         try:
             signature = inspect.signature(self._function)

@@ -118,6 +118,10 @@ def test_an_ordinary_phrase_is_one_keyword(project, field):
     assert {cell: found for cell, found in outcomes.items() if found != [cell]} == {}
 
 
+def test_a_whole_text_is_no_keyword(project):
+    assert outcome(project, FIELDS[0], "word " * 200) == "refused"
+
+
 def test_the_remedy_works_for_any_text(project):
     for cell in REFUSED + REFUSED_IF_FORBIDDEN:
         assert read_cell(project, "forbidden_keywords", json.dumps([cell])) == [cell]

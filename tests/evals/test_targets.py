@@ -157,6 +157,19 @@ def test_a_plain_target_may_use_its_threads_event_loop(project):
     assert project.dshlite("eval", file, "--target", "app:reply").code == 0
 
 
+def test_a_target_keeps_the_loop_that_it_set(project):
+    project.write(
+        "app.py",
+        """
+        import asyncio
+        asyncio.set_event_loop(loop := asyncio.new_event_loop())
+        def reply(question): return str(asyncio.get_event_loop() is loop)
+        """,
+    )
+    file = project.cases({"question": "q", "allowed": "True"})
+    assert project.dshlite("eval", file, "--target", "app:reply", "-j", "1").code == 0
+
+
 def test_an_import_error_shows_no_key(project):
     project.write("app.py", "import os; raise ValueError('bad key ' + os.environ['DSH_API_KEY'])")
     file = project.cases({"question": "q", "allowed": "a"})
