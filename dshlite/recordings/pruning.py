@@ -34,7 +34,10 @@ class Pruning:
             # Version 1 does not say whether a name is a case's, nor of which file.
             is_a_case = owner.test is not None and recording.version > 1
             return is_a_case and owner.test not in self._present
-        name = owner.test or re.sub(r".*\((.*)\)", r"\1", owner.fixture or "")
+        of_a_class = re.fullmatch(r"(?:setUp|tearDown)Class \((.*)\)", owner.fixture or "")
+        name = of_a_class[1] if of_a_class else owner.test
+        if name is None or "::" in name:  # only pytest knows whether its own tests are gone
+            return False
         return name not in self._present and self._is_in_a_loaded_file(name)
 
     def _is_in_a_loaded_file(self, name: str) -> bool:

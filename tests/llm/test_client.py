@@ -1,16 +1,18 @@
 import asyncio
 import base64
+import inspect
 import io
 import subprocess
 import sys
 import threading
+import typing
 import unittest
 
 import pytest
 
-from dshlite import Client, ConfigError, FakeModel, ModelError, TruncatedError
+from dshlite import Client, ConfigError, Embeddings, FakeModel, ModelError, TruncatedError
 from dshlite.llm.session import session
-from tests.llm.wire import Wire, ok, traced
+from tests.llm.wire import NOW, STREAM_HEAD, Wire, event, http, ok, traced
 from tests.support import ROOT, Case
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(3000)
@@ -106,6 +108,7 @@ def test_real_parameters_are_no_near_misses(fake):
         (["hi"], {}, TypeError, "a message is a dict"),
         ("hi", {"api_key": "k"}, TypeError, r"pass it to Client\(\)"),
         ("hi", {"sytem": "s"}, TypeError, "did you mean 'system'"),
+        ("hi", {"n": 2}, ValueError, "only one could be checked"),
         ("hi", {"timeout": 0}, ValueError, "timeout must be"),
         ("hi", {"stop": {"a"}}, TypeError, "plain JSON"),
         ("hi", {"images": "missing.png"}, ValueError, "cannot read the image 'missing.png'"),
@@ -169,6 +172,48 @@ def test_a_conversation_carries_tool_calls_results_and_reasoning_back():
         {"role": "assistant", "content": "Sunny.", "reasoning_content": "Easy."},
         {"role": "user", "content": "Thanks."},
     ]
+
+
+def test_a_conversation_sends_back_what_services_insist_on():
+    signed = [{"type": "thinking", "thinking": "Hmm.", "signature": "SIG"}]
+    calls = [
+        {"id": "", "type": "function", "function": {"name": "weather", "arguments": "{}"}},
+        {"id": "", "type": "custom", "custom": {"name": "sql", "input": "SELECT 1"}},
+    ]
+    with Wire(ok(None, "tool_calls", tool_calls=calls, thinking_blocks=signed), ok()) as wire:
+        chat = wire.client().conversation()
+        chat.send("Go.")
+        chat.send(tool_results={"sql": "1", "weather": "sun"})
+    _, asked, *results = wire.requests[1].body["messages"]
+    ids = [call["id"] for call in asked["tool_calls"]]
+    assert asked["thinking_blocks"] == signed and len(set(filter(None, ids))) == 2
+    assert [(each["tool_call_id"], each["content"]) for each in results] == [
+        *zip(ids, ["sun", "1"])
+    ]
+
+
+@pytest.mark.parametrize(
+    "breakdown",
+    [
+        *(ok("Step one", reason) for reason in ("insufficient_system_resource", "abort")),
+        http(200, {"error": {"code": 429, "message": "upstream is busy"}}, NOW),
+        STREAM_HEAD + event(content="Step one"),
+        STREAM_HEAD + event(content="Step") + b'data: {"x_groq": {"error": "over_capacity"}}\n\n',
+    ],
+    ids=range(5),
+)
+def test_a_service_that_breaks_down_in_mid_answer_is_asked_again(breakdown, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)
+    with Wire(breakdown, ok("Whole.")) as wire:
+        assert wire.client().complete("hi") == "Whole."
+
+
+def test_the_public_methods_have_types_that_can_be_read():
+    assert inspect.signature(Client.acomplete) == inspect.signature(Client.complete)
+    for public in (Client, Embeddings, FakeModel, FakeModel.Reply, type(Client().conversation())):
+        for name, method in inspect.getmembers(public, inspect.isfunction):
+            if name == "__init__" or not name.startswith("_"):
+                assert "return" in typing.get_type_hints(method)
 
 
 def test_a_failed_turn_leaves_the_conversation_as_it_was():

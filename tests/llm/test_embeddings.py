@@ -21,6 +21,16 @@ def test_texts_go_in_batches_and_each_only_once():
     assert [len(request["input"]) for request in fake.requests] == [32, 32, 6, 1, 1]
 
 
+def test_a_service_that_takes_only_ten_texts_gets_ten():
+    def at_most_ten(request):
+        texts = request.body["input"]
+        return error(400) if len(texts) > 10 else rows(*enumerate([int(text)] for text in texts))
+
+    with Wire(respond=at_most_ten) as wire:
+        vectors = Embeddings(wire.url, "e").embed(map(str, range(45)))
+    assert vectors == [[number] for number in range(45)] and len(wire.requests) == 6
+
+
 def test_threads_do_not_fetch_the_same_text_twice():
     with FakeModel() as fake, ThreadPoolExecutor(8) as pool:
         list(pool.map(lambda n: fake.client().embed([f"own {n}", "shared"]), range(16)))

@@ -9,7 +9,8 @@ import pytest
 
 from dshlite import Client, FakeModel, ModelError
 from dshlite.llm.session import session
-from tests.llm.wire import KEY, NOW, Wire, error, ok, traced
+from tests.llm.wire import KEY, NOW, STREAM_HEAD, Wire, completion, error, event, http, ok, traced
+from tests.recordings.support import unfinished
 
 HI = {"model": "apps-model", "messages": [{"role": "user", "content": "hi"}]}
 
@@ -43,6 +44,37 @@ def test_a_final_error_reaches_the_app_and_is_not_retried_again():
             sdk.chat.completions.create(**HI)
         assert len(wire.requests) == 3
     assert caught.value.code == "rate" and "slow, [redacted]" in str(caught.value)
+
+
+def test_the_apps_body_and_the_services_reply_pass_unchanged():
+    extras = b'data: {"choices": [{"index": 0, "delta": {}, "content_filter_results": {}}]}\n\n'
+    blocked = {"code": "content_filter", "param": "prompt", "innererror": {"code": "Policy"}}
+    replies = [
+        STREAM_HEAD + event(content="a b") + extras + event("stop") + b"data: [DONE]\n\n",
+        http(200, completion(), {"x-request-id": "req1"}),
+        error(400, **blocked),
+        STREAM_HEAD + event(content="Half"),
+    ]
+    with Wire(*replies) as wire, sdk_through(wire.client(max_retries=0)) as sdk:
+        create = sdk.chat.completions.create
+        first, second, _ = create(**HI, stream=True, user=None)
+        assert first.choices[0].delta.content == "a b"
+        assert second.choices[0].content_filter_results == {}
+        assert create(**HI)._request_id == "req1"
+        with pytest.raises(openai.BadRequestError) as caught:
+            create(**HI)
+        assert caught.value.body == {"message": "no", **blocked}
+        assert [chunk.choices[0].finish_reason for chunk in create(**HI, stream=True)] == [None]
+    assert wire.requests[0].body == {**HI, "stream": True, "user": None}
+
+
+def test_a_call_that_a_fixtures_gateway_did_not_make_is_the_running_tests_error():
+    with session(token_budget=0), traced(None), FakeModel("OK") as fake:
+        with sdk_through(fake.client()) as sdk, unfinished("mine") as running:
+            with pytest.raises(openai.APIStatusError):
+                sdk.chat.completions.create(**HI)
+            assert ["token budget" in str(error) for error in running.hidden_errors] == [True]
+        assert fake.requests == []
 
 
 def test_streams_tools_and_embeddings_live_and_offline(tmp_path):

@@ -4,7 +4,8 @@ import difflib
 
 import pytest
 
-from tests.recordings.support import counting, files
+from dshlite.llm.session import session
+from tests.recordings.support import ask, counting, files
 
 RECORD = ("--record", "recordings")
 TIDY = (*RECORD, "--missing-only", "--prune")
@@ -70,6 +71,14 @@ def test_prune_spares_tests_that_failed_or_were_not_run(quick, model):
     kept = {name.split("-")[2]: text for name, text in stored(quick).items()}
     assert sorted(kept) == ["test_elsewhere", "test_fails", "test_is_renamed", "test_unselected"]
     assert all("old test_" in text for text in kept.values())
+
+
+def test_prune_spares_the_tests_that_only_pytest_runs(quick, model):
+    write_suite(quick, test_a=["hi"])
+    with session(record=quick.folder / "recordings"):
+        ask(model.client(), "test_it.py::test_plain", "plain")
+    quick.dshlite("run", *TIDY)
+    assert len(stored(quick)) == 2
 
 
 def test_prune_spares_a_file_that_cannot_be_imported(quick, model):
