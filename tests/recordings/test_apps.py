@@ -93,7 +93,9 @@ def test_new_ids_and_the_mark_of_a_key_cross_a_streams_pieces(dialect, tmp_path)
         with session(offline=source), traced():
             text = f"Ticket {uuid.uuid4()} is open."
             assert app(wire.url, text) == (text, in_pieces(text))
-            assert "found" in failure(case.assertNoSensitiveData, app(wire.url, f"Use {KEY} now.")[0])
+            assert "found" in failure(
+                case.assertNoSensitiveData, app(wire.url, f"Use {KEY} now.")[0]
+            )
 
 
 def post(url, prompt="hi", **fields):
