@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -96,26 +97,33 @@ class ModelCalls:
         run = self._session
         try:
             run.save_recordings()
-            if complete and self._prunes:
-                record("note", self._prune(passed, loaded, modules))
+            if complete and (note := self._tidy(passed, loaded, modules)):
+                record("note", note)
         except ConfigError as error:
             record("fault", str(error))
         if complete and (warning := run.warning_if_idle()):
             record("warning", warning)
 
-    def _prune(
+    def _tidy(
         self, passed: Collection[str], loaded: Collection[str], modules: Collection[str]
-    ) -> str:
+    ) -> str | None:
+        """Delete the unused recordings, or else point them out."""
+        writer = self._session.recordings().writer
+        if writer is None:
+            return None
         from ..recordings.pruning import Pruning
 
-        writer = self._session.recordings().writer
-        assert writer  # --prune is refused without --record
         pruning = Pruning(passed, loaded, modules, self._session.case_file)
-        lost = writer.prune(pruning.is_finished_with)
-        if not lost:
-            return "--prune found no unused recording"
-        files = ", ".join(f"{count} from {file}" for file, count in sorted(lost.items()))
-        return f"--prune deleted {counted(sum(lost.values()), 'unused recording')}: {files}"
+        unused = writer.unused(pruning.is_finished_with)
+        how_many = counted(len(unused), "unused recording")
+        if not unused:
+            return "--prune found no unused recording" if self._prunes else None
+        if not self._prunes:
+            return f"the folder holds {how_many}, which --prune would delete"
+        writer.prune(unused)
+        by_file = sorted(Counter(str(recording.file) for recording in unused).items())
+        listed = ", ".join(f"{count} from {file}" for file, count in by_file)
+        return f"--prune deleted {how_many}: {listed}"
 
 
 def _refuse_contradictions(args: Namespace) -> None:

@@ -92,15 +92,16 @@ def _post(
 
 @contextmanager
 def misses_kept_from_apps() -> Iterator[None]:
-    """An app may swallow a miss or a spent budget, so that makes its test an error at the end.
+    """An app may swallow a miss, a damaged recording or a spent budget, so note it for its test.
 
     A test that calls the client itself may expect the error, as with `assertRaises`.
     """
     try:
         yield
-    except ModelError as error:
-        running = scope.current()
-        if error.cause and running and _is_an_apps(_calling_module(), running):
+    except (ModelError, ConfigError) as error:
+        run, running = session.current(), scope.current()
+        is_ours = error.cause if isinstance(error, ModelError) else run.offline or run.record
+        if is_ours and running and _is_an_apps(_calling_module(), running):
             running.hidden_errors.append(error)
         raise
 

@@ -51,12 +51,14 @@ class Draft:
     def mark_saved(self, contents: list[Recording]) -> None:
         self.saved, self._calls_saved = contents, len(self._calls)
 
-    def drop_unused(self) -> list[Recording]:
-        """Forget the old recordings that no call of this run has asked for, and return them."""
+    def unused(self) -> list[Recording]:
+        """The old recordings that no call of this run has asked for."""
         used = {call.old for call in self._calls}
-        unused = [recording for recording in self.old if recording not in used]
-        self.old = [recording for recording in self.old if recording in used]
-        return unused
+        return [recording for recording in self.old if recording not in used]
+
+    def drop_unused(self) -> None:
+        unused = set(self.unused())
+        self.old = [recording for recording in self.old if recording not in unused]
 
     def contents(self) -> list[Recording]:
         """The old recordings in their order, with each new one after all the calls before it."""

@@ -131,6 +131,8 @@ def read_folder(
 def _read_file(path: Path, case_file: str | None) -> list[Recording]:
     try:
         content = path.read_bytes()
+    except FileNotFoundError:  # another process has just pruned it
+        return []
     except OSError as error:
         raise ConfigError(f"cannot read the recording {str(path)!r}: {error.strerror}") from None
     try:

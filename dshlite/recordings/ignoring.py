@@ -16,6 +16,8 @@ UUID_PATTERN = re.compile(
     r"|(?<![0-9a-f])[0-9a-f]{12}[1-7][0-9a-f]{3}[89ab][0-9a-f]{15}(?![0-9a-f])",  # as `.hex`
     re.IGNORECASE,
 )
+# The tags that fence a text for the judge hold its digest, which changes with any ID in it.
+_JUDGES_TAG = re.compile(r"(</?(?:answer|question|context))-[0-9a-f]{16}>")
 Rules = tuple[str, ...]
 _SHORTEST_UNMISTAKABLE_ID = 8
 
@@ -51,6 +53,8 @@ def _problem_of(pattern: str) -> str | None:
 
 
 def outline(body: Json, rules: Rules) -> Outline:
+    if not rules:
+        return Outline(body, [], [])
     patterns = [UUID_PATTERN if rule == UUID else re.compile(rule) for rule in rules if rule != NOW]
     numbers: dict[str, int] = {}
     times: list[str] = []
@@ -71,6 +75,7 @@ def outline(body: Json, rules: Rules) -> Outline:
         if isinstance(value, list):
             return [blanked(item) for item in value]
         if isinstance(value, str):
+            value = _JUDGES_TAG.sub(r"\1>", value)
             for pattern in patterns:
                 value = pattern.sub(blank_for_id, value)
             if NOW in rules:

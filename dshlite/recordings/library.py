@@ -10,7 +10,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..dialects.pieces import rewrite
-from ..dialects.shapes import Json
 from ..errors import ConfigError
 from ..text.display import listing
 from .calls import EMBEDDINGS, NOBODY, Model, Owner, Reply, Request
@@ -31,7 +30,7 @@ class Wanted:
     def __init__(self, request: Request, run_started: float) -> None:
         self.request = stable(request)
         self._run_started = run_started
-        self._outlines: dict[Rules, Outline] = {(): Outline(self.request.body, [], [])}
+        self._outlines: dict[Rules, Outline] = {}
 
     def outline(self, rules: Rules) -> Outline:
         if rules not in self._outlines:
@@ -81,9 +80,7 @@ class Library:
         return len(fitting)
 
     def _shelve(self, recording: Recording) -> None:
-        bodies: dict[Rules, Json] = {(): recording.request.body}
-        if recording.ignore:
-            bodies[recording.ignore] = recording.outline.body
+        bodies = {recording.ignore: recording.outline.body, (): recording.request.body}
         for rules, body in bodies.items():
             shelf = self._shelves.setdefault((rules, key_of(recording.request, body)), {})
             shelf.setdefault(recording.owner, []).append(recording)
@@ -144,13 +141,16 @@ def _lendable(shelf: _ByOwner, borrower: Owner) -> list[Recording]:
     def pairs(text: str) -> set[tuple[str, str]]:
         return set(zip(text, text[1:]))
 
-    def distance(lender: Owner) -> tuple[bool, int, str]:
+    def is_namesake(lender: Owner) -> bool:
+        return (lender.name or "").rpartition(".")[2] == last_part
+
+    def distance(lender: Owner) -> tuple[bool, bool, int, str]:
         is_of_another_sort = bool(lender.test) != bool(borrower.test)
         theirs = lender.name or ""
-        return is_of_another_sort, len(pairs(name) ^ pairs(theirs)), theirs
+        return is_of_another_sort, theirs != name, len(pairs(name) ^ pairs(theirs)), theirs
 
-    namesakes = [lender for lender in shelf if (lender.name or "").endswith(last_part)]
-    lenders = dict.fromkeys([*namesakes[:_NEXT_FEW], *islice(shelf, _NEXT_FEW)])
+    namesakes = islice(filter(is_namesake, shelf), _NEXT_FEW)  # as after a file has been moved
+    lenders = dict.fromkeys([*namesakes, *islice(shelf, _NEXT_FEW)])
     return [recording for lender in sorted(lenders, key=distance) for recording in shelf[lender]]
 
 

@@ -99,22 +99,23 @@ class Writer:
             for draft in list(self._drafts.values()):
                 self._save(draft)
 
-    def prune(self, is_finished_with: Callable[[Recording], bool]) -> dict[str, int]:
-        """Delete the unused recordings of the chosen owners, and of fixtures that have passed.
-
-        Return how many each file lost.
-        """
-        lost: dict[str, int] = {}
+    def unused(self, is_finished_with: Callable[[Recording], bool]) -> list[Recording]:
+        """Those of the chosen owners, and of the fixtures that have passed."""
+        unused = []
         with self._lock:
             for owner, recordings in self._old.items():
-                if not isinstance(owner, Owner):
-                    continue
+                if isinstance(owner, Owner):
+                    draft = self._draft_of(owner)
+                    if (owner.fixture and draft.has_passed) or is_finished_with(recordings[0]):
+                        unused += draft.unused()
+        return unused
+
+    def prune(self, unused: list[Recording]) -> None:
+        with self._lock:
+            for owner in {recording.owner for recording in unused}:
                 draft = self._draft_of(owner)
-                if (owner.fixture and draft.has_passed) or is_finished_with(recordings[0]):
-                    for recording in draft.drop_unused():
-                        lost[str(recording.file)] = lost.get(str(recording.file), 0) + 1
-                    self._save(draft)
-        return lost
+                draft.drop_unused()
+                self._save(draft)
 
     def _wanted(self, request: Request) -> Wanted:
         model = request.model._replace(must_match=request.model.name is not None)
@@ -161,19 +162,15 @@ class Writer:
         draft.mark_saved(contents)
 
     def _write(self, draft: Draft, contents: list[Recording]) -> None:
-        earlier_files, draft.files = draft.files, set()
+        files = set()
         if contents:
-            is_shared = contents[0].owner == NOBODY and earlier_files
-            name = min(earlier_files) if is_shared else file_name(contents[0])
-            unfinished = self._folder / f"{name}.{os.getpid()}.tmp"
-            try:
-                unfinished.write_bytes(encode(contents))
-                unfinished.replace(self._folder / name)
-            finally:
-                unfinished.unlink(missing_ok=True)
-            draft.files = {name}
-        for name in earlier_files - draft.files:  # version 1 had one for each request
+            keeps_its_name = contents[0].owner == NOBODY and draft.files
+            name = min(draft.files) if keeps_its_name else file_name(contents[0])
+            _replace_file(self._folder / name, encode(contents))
+            files.add(name)
+        for name in draft.files - files:  # version 1 had one for each request
             (self._folder / name).unlink(missing_ok=True)
+        draft.files = files
 
     def _suggest_rules(self, wanted: Wanted) -> None:
         request = wanted.request
@@ -195,6 +192,16 @@ class Writer:
             f"cannot record to {str(self._folder)!r}: {error.strerror}; "
             "give --record or DSH_RECORD a writable folder"
         )
+
+
+def _replace_file(path: Path, content: bytes) -> None:
+    """Write in one step, so that a kill leaves the old file or the new one."""
+    unfinished = path.with_suffix(f".{os.getpid()}.tmp")
+    try:
+        unfinished.write_bytes(content)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
 
 
 def _keeper(request: Request, owner: Owner) -> Owner:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from itertools import count
 
 from dshlite import FakeModel
+from dshlite.redaction import redact
 from dshlite.trace import scope
 from tests.llm.wire import traced
 
@@ -36,5 +37,5 @@ def write_trace(path, *runs):
     with open(path, "w", encoding="utf-8") as file:
         for run, records in enumerate(runs):
             for record in [{"type": "run", "format_version": 2, "started": 0}, *records]:
-                print(json.dumps({**record, "run": str(run)}), file=file)
+                print(json.dumps(redact({**record, "run": str(run)})), file=file)
     return path

@@ -11,7 +11,7 @@ from dshlite import Client, ConfigError, FakeModel, ModelError
 from dshlite.llm.session import session
 from tests.llm.wire import traced
 from tests.recordings.support import ask, counting, files, write_trace
-from tests.support import posix_only
+from tests.support import case, posix_only
 
 
 @pytest.fixture(scope="module")
@@ -120,6 +120,14 @@ def test_ignored_ids_are_numbered_and_the_new_ones_come_back(rule, new_id, tmp_p
         with pytest.raises(ModelError, match="not recorded"):
             move(Client(), one, one)
         assert move(Client(), one, two) == f"move {one} to {two}, then lock {one}."
+
+
+def test_a_judge_is_found_again_for_an_answer_with_a_new_id(tmp_path):
+    with FakeModel("PASS") as fake:
+        for options in ({"record": tmp_path, "ignore": ["uuid"]}, {"offline": tmp_path}):
+            with session(**options):
+                case.assertJudged(f"Ticket {uuid.uuid4()}.", "It is polite.", judge=fake.client())
+    assert len(fake.requests) == 1
 
 
 def test_an_id_that_is_test_data_still_tells_requests_apart(model, tmp_path):

@@ -63,8 +63,8 @@ def test_prune_spares_tests_that_failed_or_were_not_run(quick, model):
         test_silent=[],
         test_unselected=["new"],
     )
-    quick.dshlite("run", "test_it.py", *RECORD, "--missing-only", "-k", "test_silent")
-    assert len(stored(quick)) == 6
+    done = quick.dshlite("run", "test_it.py", *RECORD, "--missing-only", "-k", "test_silent")
+    assert len(stored(quick)) == 6 and "which --prune would delete" in done.text, done
     selected = ["-k", "test_fails", "-k", "test_is_renamed", "-k", "test_silent"]
     done = quick.dshlite("run", "test_it.py", *TIDY, *selected)
     assert "deleted 3 unused recordings" in done.text and len(model.requests) == 7, done
