@@ -111,19 +111,17 @@ class ModelCalls:
         writer = self._session.recordings().writer
         if writer is None:
             return None
+        if not self._prunes:
+            unused = writer.count_unused()
+            return f"--prune would delete {counted(unused, 'unused recording')}" if unused else None
         from ..recordings.pruning import Pruning
 
         pruning = Pruning(passed, loaded, modules, self._session.case_file)
-        unused = writer.unused(pruning.is_finished_with)
-        how_many = counted(len(unused), "unused recording")
-        if not unused:
-            return "--prune found no unused recording" if self._prunes else None
-        if not self._prunes:
-            return f"the folder holds {how_many}, which --prune would delete"
-        writer.prune(unused)
-        by_file = sorted(Counter(str(recording.file) for recording in unused).items())
-        listed = ", ".join(f"{count} from {file}" for file, count in by_file)
-        return f"--prune deleted {how_many}: {listed}"
+        by_file = Counter(str(each.file) for each in writer.prune(pruning.is_finished_with))
+        if not by_file:
+            return "--prune found no unused recording"
+        listed = ", ".join(f"{count} from {file}" for file, count in sorted(by_file.items()))
+        return f"--prune deleted {counted(sum(by_file.values()), 'unused recording')}: {listed}"
 
 
 def _refuse_contradictions(args: Namespace) -> None:

@@ -99,23 +99,24 @@ class Writer:
             for draft in list(self._drafts.values()):
                 self._save(draft)
 
-    def unused(self, is_finished_with: Callable[[Recording], bool]) -> list[Recording]:
-        """Those of the chosen owners, and of the fixtures that have passed."""
-        unused = []
+    def count_unused(self) -> int:
+        """How many recordings were left over by the owners that made calls and passed."""
+        with self._lock:
+            return sum(len(draft.unused()) for draft in self._drafts.values() if draft.has_passed)
+
+    def prune(self, is_finished_with: Callable[[Recording], bool]) -> list[Recording]:
+        """Delete and return the unused recordings of the chosen owners, and of passed fixtures."""
+        deleted = []
         with self._lock:
             for owner, recordings in self._old.items():
-                if isinstance(owner, Owner):
-                    draft = self._draft_of(owner)
-                    if (owner.fixture and draft.has_passed) or is_finished_with(recordings[0]):
-                        unused += draft.unused()
-        return unused
-
-    def prune(self, unused: list[Recording]) -> None:
-        with self._lock:
-            for owner in {recording.owner for recording in unused}:
+                if not isinstance(owner, Owner):
+                    continue
                 draft = self._draft_of(owner)
-                draft.drop_unused()
-                self._save(draft)
+                if (owner.fixture and draft.has_passed) or is_finished_with(recordings[0]):
+                    deleted += draft.unused()
+                    draft.drop_unused()
+                    self._save(draft)
+        return deleted
 
     def _wanted(self, request: Request) -> Wanted:
         model = request.model._replace(must_match=request.model.name is not None)

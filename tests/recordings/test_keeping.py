@@ -39,6 +39,7 @@ def test_a_changed_prompt_costs_one_call_and_shows_as_one_changed_file(quick, mo
     quick.dshlite("run", *RECORD)
     before = stored(quick)
     write_suite(quick, test_a=["first", "changed", "third"], test_b=["other"])
+    assert "would delete 1 unused" in quick.dshlite("run", *RECORD, "--missing-only").text
     done = quick.dshlite("run", *TIDY)
     assert done.code == 0 and len(model.requests) == 5, done
     (name,) = [name for name, text in stored(quick).items() if text != before[name]]
@@ -63,8 +64,8 @@ def test_prune_spares_tests_that_failed_or_were_not_run(quick, model):
         test_silent=[],
         test_unselected=["new"],
     )
-    done = quick.dshlite("run", "test_it.py", *RECORD, "--missing-only", "-k", "test_silent")
-    assert len(stored(quick)) == 6 and "which --prune would delete" in done.text, done
+    quick.dshlite("run", "test_it.py", *RECORD, "--missing-only", "-k", "test_silent")
+    assert len(stored(quick)) == 6
     selected = ["-k", "test_fails", "-k", "test_is_renamed", "-k", "test_silent"]
     done = quick.dshlite("run", "test_it.py", *TIDY, *selected)
     assert "deleted 3 unused recordings" in done.text and len(model.requests) == 7, done
