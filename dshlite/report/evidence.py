@@ -158,10 +158,12 @@ def _explain(problem: Problem, failed_checks: Sequence[Check], calls: Sequence[C
     failure = failure._replace(decided_by=check.get("decided_by"))
     if all(other.get("answer") == check.get("answer") for other in suspects):
         failure = failure._replace(answer=check.get("answer"), hits=check.get("hits"))
-    prompts = {None if other["call"] is None else calls[other["call"]].prompt for other in suspects}
-    if check["call"] is None or len(prompts) > 1:
+    if check["call"] is None:
         return failure
     call = calls[check["call"]]
+    for other in suspects:
+        if other["call"] is None or calls[other["call"]].messages != call.messages:
+            return failure
     return failure._replace(prompt=call.prompt, answer=call.reply_text, call=check["call"])
 
 

@@ -123,6 +123,8 @@ def _makes_needless(later: Run, earlier: Run, had_results: bool) -> bool:
     """Whether `earlier`, which has no result left, can be forgotten with its faults and notes."""
     if had_results and not earlier.faults():
         return True
+    if not had_results and "planned" not in earlier.header and earlier.remarks("fault"):
+        return False  # perhaps the process that started the workers, which runs no test itself
     has_its_shard = later.header.get("shard") in (None, earlier.header.get("shard"))
     is_as_large = bool(later.details) and later.size >= earlier.size
     return _is_same_suite(earlier, later) and has_its_shard and is_as_large

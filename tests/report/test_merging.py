@@ -39,6 +39,11 @@ def under(*tests):
     return {"sources": {"tests": list(tests)}}
 
 
+def without_plan(records):
+    del records[0]["planned"]
+    return records
+
+
 def cases(name, *outcomes, **header):
     records = [ended(str(number), outcome) for number, outcome in enumerate(outcomes)]
     return run(*records, command="eval", cases=name, **header)
@@ -63,6 +68,7 @@ RED = {
     "another suite's fault": lambda: [run(note("fault", "interrupted"), **under("a")), run(ended("b"), **under("b"))],
     "shards of two files": lambda: [cases("a.csv", "passed", shard=[1, 2]), cases("b.csv", "passed", shard=[2, 2])],
     "one file's rate lifted by another": lambda: [cases("a.csv", "failed", min_pass_rate=50), cases("b.csv", "passed", "passed", min_pass_rate=50)],
+    "the fault of a process that has workers": lambda: [without_plan(run(note("fault", "x"))), without_plan(run(ended("a")))],
     "a replay": lambda: [run(ended("a", "failed")), run(ended("a"), replay="a")],
 }  # fmt: skip
 

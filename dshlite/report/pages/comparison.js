@@ -24,7 +24,7 @@ function drawHeading() {
 function figure(value, unit, signDisplay = "auto") {
   const maximumFractionDigits = unit === "s" ? 3 : 1;
   const format = { maximumFractionDigits, signDisplay, roundingMode: "halfEven" }; // as the console
-  return value.toLocaleString("en", format) + (unit === "s" ? " s" : unit);
+  return value.toLocaleString("en", format) + (unit === "s" ? "\u00a0s" : unit);
 }
 
 /** A change of a percentage is in points, and so has no unit. */
@@ -44,7 +44,7 @@ function drawMeasure({ name, old: before, new: after, unit, interval, lower_is_b
   const tone = interval ? toneOf(gain) : "plain";
   const difference = [
     make(`b.${tone}`, change(after - before, unit)),
-    range && make("div.interval.dim", `95% interval ${range}`),
+    range && make("div.interval.dim", "95% interval ", make("span", range)),
   ];
   const cells = [figure(before, unit), figure(after, unit), difference];
   return make("tr", make("th", name), cells.map((cell) => make("td", cell)));

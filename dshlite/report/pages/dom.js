@@ -35,7 +35,7 @@ function fill(element, ...children) {
 const isPresent = (value) => value !== undefined && value !== null && value !== false;
 const number = (value) => value.toLocaleString("en", { maximumFractionDigits: 2 });
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
-const seconds = (value) => `${value.toFixed(2)} s`;
+const seconds = (value) => `${value.toFixed(2)}\u00a0s`;
 const timeTaken = (view) => view.seconds >= 0.01 && seconds(view.seconds); // less is not told
 const moment = (unixTime) =>
   `${new Date(unixTime * 1000).toISOString().slice(0, 16).replace("T", " ")} UTC`;

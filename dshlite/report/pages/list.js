@@ -136,10 +136,10 @@ class CaseList {
         "span.title",
         make("span.id", row.id),
         row.tags?.map((tag) => make("span.chip.tag", tag)),
-        row.flag && badge("warning", `baseline: ${row.flag}`),
       ),
       make("span.figures.dim", this.drawFigures(row)),
       row.reason && make("span.reason", row.reason),
+      row.flag && make("span.flag", make("b", "baseline: "), row.flag),
     ];
     const details = foldable("details.row", heading, () => make("div.body", this.drawBody(row)));
     details.firstChild.onclick = (event) => {
