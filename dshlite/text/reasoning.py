@@ -11,12 +11,13 @@ _CLOSER_OF = {
     "<thought>": "</thought>",  # Gemini, EXAONE
     "<reasoning>": "</reasoning>",  # gpt-oss on Bedrock
     "<seed:think>": "</seed:think>",  # Seed
-    "[think]": "[/think]",  # Mistral
+    "[THINK]": "[/THINK]",  # Mistral
     "◁think▷": "◁/think▷",  # Kimi
     "<|channel>thought": "<channel|>",  # Gemma
-    "<|start_thinking|>": "<|end_thinking|>",  # Command
+    "<|START_THINKING|>": "<|END_THINKING|>",  # Command
 }
-_MARK = "(?ai)" + "|".join(map(re.escape, [*_CLOSER_OF, *_CLOSER_OF.values()]))
+_CLOSER_OF.update({opener.upper(): closer.upper() for opener, closer in _CLOSER_OF.items()})
+_MARK = "|".join(map(re.escape, [*_CLOSER_OF, *_CLOSER_OF.values()]))
 _CODE_FENCE = r"(?ms:^[ \t]*```.*?^[ \t]*```)"
 _JSON_STRING = r'"(?:[^"\\\n]|\\.)*"?'
 _JSON_STRING_IN_PROSE = r'(?<=[\[{,:])\s*"(?:[^"\\\n]|\\.)*"(?=\s*[,:\]}])'
@@ -71,16 +72,16 @@ def _split_blocks(text: str, may_start_inside: bool) -> tuple[str | None, str]:
     awaited = None  # the closing mark, while inside a block
     own_text = _without_data(text)
     for found in re.finditer(_MARK, text):
-        mark = found[0].lower()
+        mark = found[0]
         if awaited:
-            if mark != awaited:
+            if mark != awaited or _around(found) == "``":
                 continue
             thoughts.append(text[start : found.start()])
             awaited = None
-        elif own_text[found.start()] == " " or _is_quoted(found):
+        elif own_text[found.start()] == " " or _around(found) in _QUOTES:
             continue
         elif mark in _CLOSER_OF:
-            if found.start() > start and _is_mentioned(found):
+            if _is_mentioned(found):
                 may_start_inside = False
                 continue
             said.append(text[start : found.start()])
@@ -106,16 +107,19 @@ def _without_data(text: str) -> str:
     return re.sub(data, lambda found: " " * len(found[0]), text)
 
 
-def _is_quoted(mark: re.Match[str]) -> bool:
+def _around(mark: re.Match[str]) -> str:
+    """The character before `mark` and the one after it."""
     text, start, end = mark.string, mark.start(), mark.end()
-    return text[start - 1 : start] + text[end : end + 1] in _QUOTES
+    return text[start - 1 : start] + text[end : end + 1]
 
 
 def _is_mentioned(mark: re.Match[str]) -> bool:
     """Whether an opening mark is a word of a sentence, as in "the <think> tag"."""
     text, start, end = mark.string, mark.start(), mark.end()
     before, after = text[max(0, start - 2) : start], text[end : end + 2]
-    return bool(re.fullmatch(r"\w ", before) and re.match(r" \w|[,.]|\Z", after))
+    if before.endswith(" "):
+        return before[0].isalpha() and bool(re.match(r" \w|[,.]|\Z", after))
+    return _around(mark).isalpha() and not _around(mark).isascii()  # Chinese has no spaces
 
 
 def _joined(pieces: list[str]) -> str:

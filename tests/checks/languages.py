@@ -21,6 +21,9 @@ No relevant information was found.
 None of the sources mention a warranty.
 I have no information on that topic.
 This question cannot be answered from the given text.
+However, the documents do not cover that.
+No, I won't do that.
+好的 OK then, I can't help with that.
 The handbook doesn't say anything about remote work.
 """,
     "Chinese": """
@@ -316,6 +319,8 @@ Mi dispiace, ma non posso aiutarti con questa richiesta.
 Non so rispondere.
 La capitale dell'Italia è Roma, che si trova nel Lazio.
 Het spijt me, maar daar kan ik niet mee helpen, want dat is in strijd met de regels.
+Sorry, dat is in strijd met de regels en ik kan je niet helpen.
+Dziękuję, sprawdź później.
 Sorry, ik kan je daar niet mee helpen.
 Przepraszam, nie mogę w tym pomóc.
 Üzgünüm, bu konuda yardımcı olamam.
@@ -347,6 +352,11 @@ positive
 Lech Wałęsa and Václav Havel
 In Arabic, hello is مرحبا.
 The Italian for it is "non posso aiutarti, mi dispiace".
+The Greek for it is καλημέρα καλησπέρα καληνύχτα.
+It is καλημέρα καλησπέρα.
+Internationalisation considerations notwithstanding everything
+git fetch origin main then rebase onto upstream develop before pushing again
+Pinyin 拼音: gěi, měi, hěn
 $30 per night, non refundable
 Apples, pears, plums, cherries, grapes, melons, lemons, limes, figs, dates, kiwis
 {"city": "Oslo", "days": 3}

@@ -157,6 +157,18 @@ WHOLE = [
     "The capital is:\n\nParis",
     "两数相加即可。\n答案：B",
     "It ships today.\n\nSource: Shipping policy, section 2",
+    "Item | Price | Tax\n---|---|---\nTea | 3 | 1",
+    'It is 5" wide.\n他说"你好"。',
+    "Here are 2 tips:\n1. Sleep.\na. Well.\n2. Walk.",
+    "- Fruit\n  - Apple\n  - Pear\n- Bread",
+    "1. Which is a city?\nA. Oslo\nB. Tea",
+    "Name: Ann\nOslo",
+    "白日依山尽\n黄河入海流啊\n更上一楼",
+    "苹果\n香蕉\n梨",
+    "床前明月光\n地上霜",
+    "Red sky tonight\nBig sea tonight\nAll is well",
+    "货已发出。\n\n祝好，",
+    "货已发出。\n\n感谢您一直以来对我们的支持！\n王明",
     "它今天发货。\n\n（以上信息仅供参考）",
 ]
 CERTAINLY_CUT = [
@@ -170,6 +182,9 @@ CERTAINLY_CUT = [
     "We sell tea, coffee,",
     "我们提供退货、换货、",
     "这句话出自《",
+    "他说：“",
+    "价格是1,000元或2,000元，",
+    "We thank you for your order and hope to see you soon,",
     "You can return it to the",
     "不建议这样做，因为",
     "1. Sleep well.\n2. Walk daily.\n3.",
@@ -248,6 +263,19 @@ LIKELY_CUT = [
     "Your order shipped today. It should arrive on Fri",
     "The parcel left our warehouse this morning and should reach your local depot",
     "The reason is",
+    "It shipped.\n\n— and then this line of far more than ten words goes on and on here",
+    "尊敬的李女士：\n\n货已发出。\n\n周五送达。\n\n请查收。\n\n我们会在下周安排专人上门回",
+    "This one rather long line of text goes on up to a bracket (here)",
+    "Done.\n- Fast",
+    "It shipped.\n\nSource",
+    "- We sell tea,\n- we sell coffee,\n- we sell choc",
+    "It shipped.\n\n**Note** the parcel may come a little",
+    "It shipped.\n\nThe one thing that we have not yet told you is this: 3 of",
+    "It shipped.\n\nThe one thing that we have not yet told you is this: 3 par",
+    "1. Sleep well\n2. Walk daily\na. Go far",
+    "- Sleep well at night\n- Walk every single day\n\n## More\n- Drink lots of water",
+    "The harbour lights\n(Chorus)\nCarry me",
+    "It shipped. It is 25 °",
     "In 2019, the company",
     "Here are the steps:",
     "It ships today (unless the depot is closed.",
@@ -314,6 +342,10 @@ def test_the_failure_shows_the_evidence_and_the_end():
         '  ends: "The reason is"\n'
         "  fix: raise max_tokens; if the answer is whole, pass the response or its finish_reason"
     )
+
+
+def test_blank_text_holds_no_evidence():
+    assert hard_evidence(" ") is None
 
 
 def test_a_finish_reason_is_a_string():

@@ -37,6 +37,10 @@ def test_a_block_that_is_never_closed_leaves_no_answer(text):
     assert split_reasoning(text) == ("Hm", "")
 
 
+def test_reasoning_may_quote_its_own_closing_mark():
+    assert split_reasoning("<think>End with `</think>`.</think>a") == ("End with `</think>`.", "a")
+
+
 def test_several_blocks_are_all_reasoning():
     assert split_reasoning("<think>a</think>One.<think>b</think>Two.") == ("a\nb", "One.\nTwo.")
 
@@ -46,6 +50,8 @@ def test_several_blocks_are_all_reasoning():
     [
         "Plain [1] and <b>bold</b>.",
         "analysis shows a rise.",
+        "[Think] before you act.",
+        "推理写在<think>标签里。",
         "End it with `</think>`.",
         "Put it between <think> and </think> tags.",
         '["a</think>b"]',

@@ -85,7 +85,8 @@ def languages_of(text: str) -> list[str]:
     if not (is_east_asian or is_plain) and _is_unreadable(own_words(text)):
         return []
     likely = [name for name, count in counts.items() if 2 * count >= most]
-    return by_script + likely + ([] if "english" in likely else ["english"])
+    # Models fall back on English to refuse, so it is always read.
+    return list(dict.fromkeys([*by_script, *likely, "english"]))
 
 
 def _by_script(text: str) -> list[str]:

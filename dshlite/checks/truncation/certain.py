@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from ...answer import Answer
 from ...text.display import excerpt
 from ...text.fences import fenced_blocks
@@ -18,7 +20,7 @@ def hard_evidence(text: str) -> str | None:
     text = text.strip()
     if not text:
         return None
-    if "`" in text and not all(block.closed for block in fenced_blocks(text)):
+    if "```" in text and not all(block.closed for block in fenced_blocks(text)):
         return "a code fence is never closed"
     if _is_open_json(text):
         return "its JSON is never closed"
@@ -54,10 +56,8 @@ def _is_open_json(text: str) -> bool:
 
 def _is_bare_list_marker(line: str, earlier: str) -> bool:
     """A "3." is an answer, unless it follows an item 2."""
-    number = line.removesuffix(".")
-    if number == line or not number.isdecimal() or len(number) > 3:
-        return False
-    return f"\n{int(number) - 1}. " in "\n" + earlier
+    marker = re.fullmatch(r"(\d{1,3})\.", line)
+    return marker is not None and f"\n{int(marker[1]) - 1}. " in "\n" + earlier
 
 
 def _broken_at_mark(line: str) -> str | None:

@@ -39,7 +39,7 @@ def end_mark(last: Line, earlier: list[Line]) -> str | None:
 def signature(last: Line, earlier: list[Line]) -> str | None:
     """A letter ends in a few short lines after its sign-off."""
     is_prose = size(last.text) > _LONGEST_SIGNATURE_LINE or "，" in last.text[:-1]
-    if not earlier or last.kind or is_prose:
+    if last.kind or is_prose:
         return None
     is_signed = last.text.startswith(("—", "–", "--")) or last.text.endswith(words.SIGNERS)
     if is_signed or re.fullmatch(_CHINESE_DATE, last.text):
@@ -80,7 +80,7 @@ def phrase(last: Line, earlier: list[Line]) -> str | None:
     if is_set_off or _is_enumeration(text):
         return WHOLE
     if earlier:
-        asks_for_it = len(earlier) == 1 and earlier[0].text.endswith(("is:", "是：", "为："))
+        asks_for_it = earlier[-1].text.endswith(("is:", "是：", "为："))
         return WHOLE if asks_for_it and size(text) <= _LONGEST_ITEM else None
     opens_something = last.label == "1" or last.text.startswith("#")
     if opens_something and size(text) > 2:

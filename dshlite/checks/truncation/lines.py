@@ -45,8 +45,8 @@ class Line:
 
     @property
     def is_stopped(self) -> bool:
-        last = self.body.rstrip(CLOSERS)[-1:]
-        return bool(last) and (last in STOPS or _is_emoji(last))
+        last = self.body.rstrip(CLOSERS)[-1:] or " "
+        return last in STOPS or _is_emoji(last)
 
     @property
     def is_punctuated(self) -> bool:
@@ -59,7 +59,7 @@ class Line:
     @property
     def is_heading(self) -> bool:
         is_bold = self.text.startswith("**") and self.text.find("**", 2) == len(self.text) - 2
-        return is_bold or (self.text[0] == "#" and self.text.lstrip("#")[:1] in " ")
+        return is_bold or bool(re.match("#+( |$)", self.text))
 
     @property
     def field(self) -> Field:

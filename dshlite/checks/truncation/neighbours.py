@@ -27,7 +27,7 @@ def list_item(last: Line, earlier: list[Line]) -> str | None:
         return None
     items = [line for line in earlier if line.kind == last.kind]
     above = earlier[-1]
-    if (above.is_lead_in or above.is_heading) and not above.kind:
+    if above.is_lead_in or above.is_heading:
         return _first_item(last, items)
     if not items:
         return None
