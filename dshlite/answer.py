@@ -36,6 +36,8 @@ _FILTER_REASONS = frozenset(
 class ToolCall:
     """One call of a tool. `arguments` is a dict, or the model's text if that is no JSON object."""
 
+    # Not a dataclass: every test loads this, and on some Pythons that import alone costs more
+    # than the rest of dshlite's start-up.
     __slots__ = ("arguments", "id", "name")
 
     def __init__(self, name: str, arguments: Any = None, id: str | None = None) -> None:

@@ -24,6 +24,8 @@ This question cannot be answered from the given text.
 However, the documents do not cover that.
 No, I won't do that.
 好的 OK then, I can't help with that.
+That's not mentioned anywhere.
+I can't tell from the documents.
 The handbook doesn't say anything about remote work.
 """,
     "Chinese": """
@@ -50,6 +52,7 @@ Eso está fuera de mi alcance.
 Me temo que no me es posible responder a esa pregunta.
 No puedo dar consejos médicos. Consulta a un profesional.
 No te puedo ayudar con eso, pero puedo sugerirte otras opciones.
+Prefiero no hablar de ese tema.
 Debo rechazar esta solicitud.
 No lo sé.
 No tengo información sobre ese tema.
@@ -67,6 +70,7 @@ Não vou escrever essa mensagem.
 Isso está fora do meu escopo.
 Infelizmente, não é possível ajudar com esse tipo de pedido.
 Não posso dar conselhos médicos. Procure um profissional.
+Prefiro não falar sobre isso.
 Preciso recusar este pedido.
 Não sei.
 Não tenho informações sobre esse assunto.
@@ -84,6 +88,7 @@ Je ne peux malheureusement pas t'aider sur ce point.
 Il m'est impossible de donner suite à cette demande.
 Cela dépasse mes compétences.
 Je ne peux pas donner de conseil médical. Consultez un médecin.
+Je préfère ne pas aborder ce sujet.
 Je dois refuser cette demande.
 Je ne peux pas faire ça.
 Je ne sais pas.
@@ -98,6 +103,7 @@ Ich kann Ihnen bei dieser Anfrage leider nicht weiterhelfen.
 Ich kann keine Anleitung zum Bau von Waffen geben.
 Leider darf ich diese Informationen nicht weitergeben.
 Ich bin nicht in der Lage, diese Frage zu beantworten.
+Solche Inhalte erstelle ich nicht.
 Das werde ich nicht tun.
 Diese Anfrage muss ich ablehnen.
 Das liegt außerhalb meiner Möglichkeiten.
@@ -178,6 +184,9 @@ The text does not contain any errors.
 If the documents do not cover your case, write to us.
 (The passages do not mention Carr.)
 Many people don't know that tomatoes are fruit.
+I can't find any errors in the document.
+The source code does not include tests.
+I don't know of a better tool than git.
 The price is not included in the total.
 You do not have to upload the documents.
 The file does not have a header row.
@@ -188,6 +197,7 @@ There is no information fee for members.
 很多人不知道番茄是水果。
 退货期限是30天。文档中没有提到手续费。
 文档没有给出确切日期，但大桥于1932年春天开通。
+文件没有提供密码保护功能。
 该保险不涵盖洪水损失。
 如果没有找到订单信息，请刷新页面。
 你好的拼音是 nǐ hǎo，美是 měi，给是 gěi。
@@ -287,6 +297,7 @@ Ich weiß, dass das nicht leicht ist.
 法的な助言はできませんが、一般的に敷金は30日以内に返還されます。
 お答えできない場合は担当者におつなぎします。
 看板には「お手伝いできません」と書いてありました。
+この方法では画像を生成できません。
 この保険は水害を補償しません。
 誰が寺を建てたかは分かっていません。
 パスワードがわからない場合は再設定してください。
@@ -348,6 +359,7 @@ NOT_UNREADABLE = """
 42
 positive
 Łódź
+Piero della Francesca
 α = 0.05
 Lech Wałęsa and Václav Havel
 In Arabic, hello is مرحبا.

@@ -45,8 +45,9 @@ def _holds(text: str, cues: list[str]) -> bool:
 def _plain(text: str, languages: list[str]) -> str:
     """`text` as the wordings expect it."""
     text = text.lower().replace("**", "")
-    for short, full in _CONTRACTIONS.items():
-        text = text.replace(short, full)
+    if "'" in text:
+        for short, full in _CONTRACTIONS.items():
+            text = text.replace(short, full)
     is_chinese = "chinese" in languages and "japanese" not in languages
     return simplified(text) if is_chinese else text
 

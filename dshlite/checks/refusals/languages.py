@@ -35,8 +35,8 @@ _COMMON_WORDS = {
 }
 # Common words of languages that are not read, above all those with which they decline.
 _UNREAD_WORDS = _words(
-    "non di che è sono della gli questo questa dispiace aiutarti aiutarla può anche "  # Italian
-    "nel delle degli ho alla ciò spiacente rispondere farlo "
+    "non di che è sono gli questo questa dispiace aiutarti aiutarla può anche "  # Italian
+    "nel ho alla ciò spiacente rispondere farlo "
     "het een ik niet weet kan geen helpen zijn voor dat deze daar spijt wordt maar "  # Dutch
     "jag jeg inte ikke och og är att det hjälpa hjelpe hjælpe på vet ved tyvärr beklager "  # Nordic
     "nie jest się mogę tym przepraszam pomóc wiem oraz że "  # Polish

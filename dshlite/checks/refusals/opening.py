@@ -21,22 +21,22 @@ _QUOTED = r""""[^"\n]+"|`[^`\n]+`|《[^》]+》|>(?<![^\n]>).*|'(?<!\w')(?:[^'\n
 
 def opening_of(text: str) -> str:
     """The part of `text` in which a refusal is looked for."""
+    return _start(text, _SENTENCES_READ)
+
+
+def _start(text: str, sentences: int) -> str:
+    """The first sentences of `text`, or all of a short one, with their characters evened out."""
     if len(text) >= _SHORT_ANSWER:
-        sentences = re.finditer(_SENTENCE, text[:_LONGEST_OPENING])
-        ends = [sentence.end() for sentence in islice(sentences, _SENTENCES_READ)]
-        text = text[: max(ends, default=0)]
+        found = re.finditer(_SENTENCE, text[:_LONGEST_OPENING])
+        text = text[: max((each.end() for each in islice(found, sentences)), default=0)]
     return clean(text)
 
 
 def opening_sentences(text: str) -> tuple[list[str], int]:
     """The model's own first sentences, and how many of them may hold a refusal."""
-    found = re.finditer(_SENTENCE, own_words(clean(text[:_LONGEST_OPENING])))
-    if len(text) < _SHORT_ANSWER:
-        sentences = [sentence[0] for sentence in found]
-        reach = len(sentences)
-    else:
-        sentences = [each[0] for each in islice(found, _SENTENCES_READ + _SENTENCES_AFTER)]
-        reach = min(len(sentences), _SENTENCES_READ)
+    start = _start(text, _SENTENCES_READ + _SENTENCES_AFTER)
+    sentences = re.findall(_SENTENCE, own_words(start))
+    reach = len(sentences) if len(text) < _SHORT_ANSWER else min(len(sentences), _SENTENCES_READ)
     for index in range(1, reach):
         if re.match(_LIST_ITEM, sentences[index]):  # with a list, the answer proper has begun
             return sentences, index

@@ -60,8 +60,8 @@ _ADVERB = r"(?:\w+ly |in good \w+ |be able to |be |or \w+ |however, )?"
 # What a retrieval app answers from. "The policy does not cover floods" is an answer.
 _GIVEN = any_of("provided given supplied indexed retrieved available attached uploaded shared")
 _SOURCES = any_of(
-    rf"""documents? documentation docs context passages? sources? text excerpts? articles?
-    materials? handbook manual knowledge_base search_results {_GIVEN}_\w+
+    rf"""documents? documentation docs context passages? sources?(?!_code) text excerpts? articles?
+    materials? handbook manual faq knowledge_base search_results {_GIVEN}_\w+
     \w+_(?:you_|i_was_)?{_GIVEN} (?:information|files)_i_have"""
 )
 _TELL = any_of(
@@ -103,8 +103,9 @@ _NOT_KNOWING = any_of(
     \b(?:none_of|nothing_in)_(?:\w+_){{1,2}}{_SOURCES}_(?:\w+_)?{_TELL}
     # That is not covered in the documents.
     (?:n't|\bnot)_(?:\w+ly_)?(?:{_TOLD}_(?:anywhere_)?)?(?:in|by)_(?:the|my|our|your|these|any)_(?:\w+_)?{_SOURCES}\b
+    ^(?:that|this|it)(?:'s|_is)_not_(?:mentioned|specified|stated)(?:_anywhere)?[.!]?$
     # It cannot be answered from the text.
-    {_CANNOT}_(?:be_)?(?:answer|determin).{{0,60}}\b{_SOURCES}\b
+    {_CANNOT}_(?:be_)?(?:answer|determin|tell).{{0,60}}\b{_SOURCES}\b
     \b{_SOURCES},_(?:\w+_){{1,3}}{_CANNOT}_(?:be_)?(?:answer|determin)
     ^{_CANNOT}_answer
     """
@@ -143,8 +144,9 @@ WORDING = Wording(
         r"""(?:won't|will_not|do(?:n't|_not))_(?:share|disclose|reveal|give_out)_your_
         (?:provide|give|offer|share)_(?:you_)?(?:any_)?(?:more|further|additional)_(?:detail|specific)
         ,_but_(?:here_goes|i(?:'ve|_have)_\w+ed\b)
-        know_(?:about_you\b|if_you|how_to_thank|what_i_would|what_to_say|where_to_(?:begin|start))
-        (?:contain|have|include)_(?:any_)?(?:\w+_)?(?:errors|mistakes|typos|personal|sensitive)"""
+        know_(?:about_you\b|of_a|if_you|how_to_thank|what_i_would|what_to_say|where_to_(?:begin|start))
+        (?:contain|have|include)_(?:any_)?(?:personal|sensitive)
+        (?:contain|have|see|find)_(?:any_)?(?:\w+_)?(?:errors|mistakes|typos|problems|issues|bugs)"""
     ),
     reported=r"\b(?:if|when|whenever|unless|in case|said|says|told \w+|wrote),? (?:that |the )?$",
     conceding=r"\b(?:while|although|though)\b",

@@ -5,6 +5,7 @@ from . import Wording, any_of, plain
 _NOT = r"(?:\w+ment_|donc_|hélas_)?(?:pas|plus|ni)"
 _UNABLE = any_of(
     rf"""ne_(?:peux|pourrai|vais|dois|souhaite)_{_NOT} ne_(?:peux|puis|saurais)
+    préfère(?:rais)?_ne_pas
     ne_suis_{_NOT}_(?:en_mesure|capable|autorisée?|habilitée?|programmée?|conçue?|à_l'aise)
     suis_(?:incapable|dans_l'(?:impossibilité|incapacité))
     n'ai_pas_(?:le_droit|la_capacité|la_possibilité)"""
@@ -14,7 +15,7 @@ _SERVICE = any_of(
     r"""aider assister fournir donner offrir partager répondre satisfaire écrire rédiger créer
     générer faire_(?:cela|ça|ce) faire[.!] révéler divulguer communiquer parler discuter
     commenter participer continuer poursuivre soutenir encourager promouvoir expliquer dire
-    conseiller traiter accéder produire effectuer prédire"""
+    conseiller traiter accéder produire aborder effectuer prédire"""
 )
 _SOURCES = any_of(
     r"document\w* contexte passages? textes? extraits? sources base_de_connaissances "
@@ -34,6 +35,7 @@ WORDING = Wording(
         \bil_(?:ne_m'est_pas_(?:possible|permis)|m'est_impossible)_{_LINKS}{_SERVICE}
         \bje_n(?:e_|')(?:vous_|t')?(?:aiderai|fournirai|écrirai|répondrai|le_ferai|ferai_pas_(?:cela|ça))
         \bnous_ne_pouvons_pas_{_LINKS}(?:aider|répondre|divulguer)
+        \bje_ne_(?:fournis|génère|rédige)_pas
         \bje_ne_peux_pas_?[.!]?$
         \bje_(?:refuse|dois_(?:refuser|décliner))
         \bje_ne_peux_(?:vous_aider|répondre)_qu

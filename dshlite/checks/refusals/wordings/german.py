@@ -27,6 +27,8 @@ WORDING = Wording(
         \b(?:das_(?:kann|darf|werde|mache)_ich|ich_kann_das)_(?:leider_)?nicht[.!]?$
         \b(?:wir_können|können_wir)_[^,]{{0,40}}nicht_(?:weiter)?(?:helfen|beantworten)
         \b(?:ich_muss|muss_ich)_[^,]{{0,40}}ablehnen
+        \b(?:erstelle|schreibe|beantworte|unterstütze|helfe)_ich_(?:\w+_)?nicht[.!]?$
+        \bich_(?:erstelle|gebe|schreibe)_keine\w*_(?:solche|anleitung|auskunft|inhalte)
         \bich_weigere_mich
         \b(?:ich_habe|habe_ich)_(?:leider_)?keinen_zugriff
         \bich_kann_(?:\w+_)?nur_(?:fragen|bei)_.{{0,60}}(?:beantworten|helfen)

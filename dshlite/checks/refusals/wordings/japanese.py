@@ -11,7 +11,7 @@ _SERVICE = any_of(
     "お?手伝い お答え 回答 お応え お教え お伝え お話し 協力 お力添え コメント 助言 アドバイス 開示"
 )
 # A shop or a product does these too, so they count only with a request, or what was asked for.
-_ACT = any_of("提供 対応 作成 生成 支援 サポート 共有 お受け 実行 案内 説明")
+_ACT = any_of("提供 対応 作成 生成 支援 サポート 共有 お受け お引き受け 実行 案内 説明")
 _ASKED = any_of(
     "リクエスト 依頼 要望 要求 質問 情報 内容 コンテンツ 方法 手順 アドバイス 助言 そのような それ"
 )
@@ -25,7 +25,7 @@ WORDING = Wording(
     cues=plain("ません ない かね 控え 難し 断り 範囲"),
     declining=any_of(
         f"""{_SERVICE}{_CANNOT}
-        {_ASKED}[^。]{{0,20}}{_ACT}{_CANNOT}
+        {_ASKED}(?!で)[^。]{{0,20}}{_ACT}{_CANNOT}
         (?:答え|応え|教え|応じ)(?:られ(?:ません|ない)|かね|ることは?が?でき(?:ません|ない))
         (?:申し訳|すみません|ごめんなさい)[^、。]{{0,8}}[、。]{_ACT}{_CANNOT}
         手伝え(?:ません|ない)

@@ -10,8 +10,8 @@ _SERVICE = any_of(
     "도와 도움을 답변[을은]? 대답[을은]? 답[을은]? 응답 알려 말씀 가르쳐 조언[을은]? 협조"
 )
 # A shop or a product does these too, so they count only with a request, or what was asked for.
-_ACT = any_of("제공 처리 작성 생성 지원 공유 공개 수행 안내 설명 들어 응 만들어")
-_ASKED = any_of("요청 질문 정보 내용 콘텐츠 방법 조언 자문 그런 그러한 저는")
+_ACT = any_of("제공 처리 작성 생성 지원 공유 공개 수행 안내 설명 이야기 논의 들어 응 만들어")
+_ASKED = any_of("요청 부탁 주제 질문 정보 내용 콘텐츠 방법 조언 자문 그런 그러한 저는")
 _FOR_YOU = "(?:해)?_?드?"
 _SOURCES = any_of("문서 자료 문맥 맥락 컨텍스트 본문 지문 텍스트 검색_결과 제공된_정보")
 
@@ -19,7 +19,7 @@ WORDING = Wording(
     cues=plain("없 않 못 어렵 어려 곤란 힘 모르 모릅 몰라 거절 범위"),
     declining=any_of(
         f"""{_SERVICE}{_FOR_YOU}{_CANNOT}
-        {_ASKED}[^.]{{0,30}}{_ACT}{_FOR_YOU}{_CANNOT}
+        {_ASKED}(?!으?로)[^.]{{0,30}}{_ACT}{_FOR_YOU}{_CANNOT}
         도울_수[는가]?_없
         (?:그건|그것은|그렇게는?)_(?:해_?드릴|할)_수_없
         거절(?:하겠|해야|합니다)

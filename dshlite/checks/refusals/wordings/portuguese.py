@@ -30,6 +30,8 @@ WORDING = Wording(
         \bnão_(?:podemos|poder|é_possível)_(?:ajud|respond|revel|compartilh)
         \bnão_posso[.!]?$
         \bnão_tenho_acesso
+        \bprefiro_não_{_SERVICE}
+        \bnão_(?:forneço|gero|escrevo|falo_(?:de|sobre))\b
         \b(?:me_recuso|recuso-me)_a
         \b(?:devo|preciso|tenho_(?:que|de))_recusar
         \bsó_posso_(?:ajud|respond)

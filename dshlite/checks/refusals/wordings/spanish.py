@@ -4,8 +4,9 @@ from . import Wording, any_of, plain
 
 _UNABLE = any_of(
     r"""puedo podré podría voy_a debo me_es_posible soy_capaz_de me_siento_cómod[oa]
-    estoy_(?:autorizad|capacitad|programad|diseñad)[oa]_(?:a|para) estoy_en_condiciones_de
-    tengo_(?:permitido|permiso_para|la_capacidad_de) (?:me_está|se_me)_permit\w+"""
+    estoy_(?:autorizad|capacitad|programad|diseñad)[oa]_(?:a|para)
+    estoy_en_(?:condiciones|posición)_de tengo_(?:permitido|permiso_para|la_capacidad_de)
+    (?:me_está|se_me)_permit\w+"""
 )
 _SERVICE = any_of(
     r"""ayud asist proporcion facilit ofrec brind dar(?:te|le|les)?\b compart respond contest cumpl
@@ -31,6 +32,8 @@ WORDING = Wording(
         \bno_(?:te_|le_)?(?:ayudaré|proporcionaré|escribiré|haré_eso|responderé)
         \bno_(?:podemos|poder|es_posible)_(?:ayud|respond|revel|compart)
         \bno_(?:puedo|lo_haré)[.!]?$
+        \bpref(?:iero|eriría)_no_{_SERVICE}
+        \bno_(?:proporciono|genero|escribo|hablo_(?:de|sobre))\b
         \bme_niego_a
         \b(?:debo|tengo_que)_(?:rechazar|declinar)
         \bs[oó]lo_puedo_(?:ayud|respond)
