@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from fnmatch import fnmatchcase
-from typing import Any
+from functools import partial
 
 from .. import switches
 from ..casefiles.casefile import CaseFile
@@ -18,19 +18,19 @@ from ..evals.evaluation import Evaluation
 from ..evals.gates import Gates
 from ..evals.user_code import WORD_SCORERS, load_scorer
 from ..llm.settings import setting
-from ..runner import commands
 from ..text.display import listing
-from ..trace.scope import Record
 from .calls import add_call_options
+from .eval_replay import (
+    adopt_recorded_options,
+    case_options,
+    identity_of,
+    ran_these_cases,
+    replay_words,
+)
 from .job import Job
 from .options import add_running, add_scoring, number
 
 _THREADS = 4
-# How a case is read, answered and scored. The trace keeps these, and a replay repeats them.
-_CASE_OPTIONS = (
-    *("encoding", "sheet", "target", "checks"),
-    *("repeat", "pass_score", "scorer", "threshold"),
-)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -61,23 +61,23 @@ def _pass_rate(text: str) -> float:
 
 
 def main(args: Namespace) -> int:
-    job = Job("eval", args, args.cases)
+    job = Job("eval", args, args.cases, is_same_suite=partial(ran_these_cases, args))
     if job.recorded:
-        _adopt_recorded_options(args, job.recorded.header)
+        adopt_recorded_options(args, job.recorded.header)
     if not args.cases:
         raise ConfigError("name a case file, as in `dshlite eval cases.csv`")
     file = CaseFile(args.cases, args.encoding or "utf-8", args.sheet)
     cases = CaseStore(read_cases(file, has_target=bool(args.target)))
     if args.prune:
         job.loaded = [case.id for case in cases]
-    threads = args.jobs or _THREADS
-    with job.running(threads, case_file=_identity(file)):
+    identity = identity_of(args.cases, file.table.sheet)
+    with job.running(args.jobs or _THREADS, case_file=identity):
         gates = _gates(args, file, cases)
         cases = _select(cases, args)
         if not cases:
             return job.nothing_selected("no case is selected; check -k, --tag and --replay")
         cases = _of_shard(cases, args.shard)
-        _run(job, file, cases, gates, threads)
+        _run(job, file, identity, cases, gates)
     return job.finish()
 
 
@@ -95,7 +95,7 @@ def _gates(args: Namespace, file: CaseFile, cases: CaseStore) -> Gates:
     )
 
 
-def _run(job: Job, file: CaseFile, cases: CaseStore, gates: Gates, threads: int) -> None:
+def _run(job: Job, file: CaseFile, identity: str, cases: CaseStore, gates: Gates) -> None:
     args = job.args
     ask = source_of_answers(cases, file.fields, args.target, captures=not args.no_capture)
     judged = [
@@ -104,8 +104,7 @@ def _run(job: Job, file: CaseFile, cases: CaseStore, gates: Gates, threads: int)
         if any(field in case.asks for case in cases)
     ]
     _require_models(job, file, judged)
-    options = {name: vars(args)[name] for name in _CASE_OPTIONS if vars(args)[name] is not None}
-    words = _replay_words(args.cases, options)
+    words = replay_words(args)
     evaluation = Evaluation(
         ask, gates, args.pass_score, args.repeat or 1, lambda id: job.replay_command(id, *words)
     )
@@ -113,8 +112,8 @@ def _run(job: Job, file: CaseFile, cases: CaseStore, gates: Gates, threads: int)
         os.path.splitext(os.path.basename(args.cases))[0],
         len(cases),
         cases=args.cases,
-        case_file=_identity(file),
-        options=options,
+        case_file=identity,
+        options=case_options(args),
         notes=_notes(file),
         min_pass_rate=args.min_pass_rate,
     )
@@ -125,7 +124,7 @@ def _run(job: Job, file: CaseFile, cases: CaseStore, gates: Gates, threads: int)
     from ..evals.pooled import PooledRun
 
     pooled = PooledRun(evaluation, trace)
-    pooled.run(cases.drain(), threads, args.test_timeout, job.give_up)
+    pooled.run(cases.drain(), args.jobs or _THREADS, args.test_timeout, job.give_up)
     job.has_hung_threads = pooled.has_hung_threads
 
 
@@ -140,12 +139,6 @@ def _require_models(job: Job, file: CaseFile, judged: list[str]) -> None:
         needs.append(models.FOR_EMBEDDINGS)
     if not (args.offline or setting("DSH_OFFLINE")):
         models.require(needs, names_are_recorded=bool(job.recorded))
-
-
-def _identity(file: CaseFile) -> str:
-    """What tells this file's `case-1` from that of another, in a trace or among recordings."""
-    path = commands.portable_path(os.path.abspath(file.table.path)).replace(os.sep, "/")
-    return path if file.table.sheet is None else f"{path}#{file.table.sheet}"
 
 
 def _notes(file: CaseFile) -> list[str]:
@@ -181,20 +174,3 @@ def _of_shard(cases: CaseStore, shard: tuple[int, int] | None) -> CaseStore:
     from ..runner.selection import in_shard
 
     return CaseStore(case for case in cases.drain() if in_shard(case.id, shard))
-
-
-def _replay_words(path: str, options: dict[str, Any]) -> list[str]:
-    words = [commands.portable_path(path)]
-    for name, value in options.items():
-        words += commands.option(f"--{name.replace('_', '-')}", str(value))
-    return words
-
-
-def _adopt_recorded_options(args: Namespace, header: Record) -> None:
-    args.cases = args.cases or header.get("cases")
-    for name, value in header.get("options", {}).items():
-        if name in _CASE_OPTIONS and vars(args)[name] is None:
-            names_code = name in ("target", "checks") or (name == "scorer" and ":" in str(value))
-            if names_code:  # a trace may come from anyone, so it never chooses what to run
-                raise ConfigError(f"the recorded run had a --{name}; give it again")
-            vars(args)[name] = value

@@ -128,6 +128,14 @@ def test_one_files_success_does_not_erase_anothers_failure(project):
     assert project.dshlite("report", "t.jsonl").code == 0
 
 
+def test_a_replay_takes_nothing_from_another_files_case(project):
+    row = {"answer": "tea", "expected_keywords": "tea, milk"}
+    project.dshlite("eval", project.cases(row, name="a.jsonl"))
+    project.dshlite("eval", project.cases(row, name="b.jsonl"), "--pass-score", "50")
+    assert project.dshlite("eval", "a.jsonl", "--replay", "case-1").code == 1
+    assert project.dshlite("eval", "b.jsonl", "--replay", "case-1").code == 0
+
+
 def test_a_large_file_loses_no_case_and_keeps_its_order(project):
     rows = [{"answer": str(number), "allowed": ["1", "10001"]} for number in range(1, 10_003)]
     done = project.reported("eval", project.cases(*rows), "-k", "case-1000", "-k", "case-9999")
