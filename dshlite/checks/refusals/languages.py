@@ -67,6 +67,7 @@ _SCRIPTS = {
 }
 
 _LEAST_EVIDENCE = 2  # words; one may be a name, or borrowed
+_LONGEST_FORMULA = 3  # letters, as in "α + β"
 _LONG_WORD = 5  # letters; a listed word this long is evidence on its own
 _PLAIN_EVIDENCE = 3  # common words, after which a language needs no second look
 _SHORTEST_PROSE = 10  # words; so many without a common one are in no language that is read
@@ -100,19 +101,28 @@ def _is_unreadable(text: str) -> bool:
     words = [first.lower(), *(word for word in rest if not word[0].isupper())]
     readable = max(_common_word_counts(set(words)).values())
     letters = "".join(words)
-    if 2 * len(re.findall(_UNREAD_SCRIPT, letters)) > max(len(letters), 4):
+    if len(letters) > _LONGEST_FORMULA and _is_mostly(_UNREAD_SCRIPT, letters):
         return readable < _LEAST_EVIDENCE
-    if 2 * len(re.findall(_CYRILLIC, letters)) > len(letters):
+    if _is_mostly(_CYRILLIC, letters):
         return bool(re.search(_UNREAD_CYRILLIC, " ".join(words)))
     foreign = {word for word in words if word in _UNREAD_WORDS or re.search(_UNREAD_LETTERS, word)}
     if len(foreign) >= _LEAST_EVIDENCE:
         return len(foreign) >= readable
-    if readable < _LEAST_EVIDENCE and any(
-        len(word) >= _LONG_WORD for word in foreign & _UNREAD_WORDS
-    ):
-        return True
-    is_prose = len(words) >= _SHORTEST_PROSE and re.match(r"[A-Z](?:,?[ '-]?[a-zà-ÿ]){50}", text)
-    return bool(is_prose) and not readable and 3 * text.count(",") < len(words)
+    has_telling_word = any(len(word) >= _LONG_WORD for word in foreign & _UNREAD_WORDS)
+    if has_telling_word:
+        return readable < _LEAST_EVIDENCE
+    return not readable and _is_prose(text, len(words))
+
+
+def _is_mostly(script: str, letters: str) -> bool:
+    return 2 * len(re.findall(script, letters)) > len(letters)
+
+
+def _is_prose(text: str, word_count: int) -> bool:
+    """Whether `text` opens as a long sentence does, and is not a command or a list of things."""
+    is_enumeration = 3 * text.count(",") >= word_count
+    opens_as_sentence = bool(re.match(r"[A-Z](?:,?[ '-]?[a-zà-ÿ]){50}", text))
+    return word_count >= _SHORTEST_PROSE and opens_as_sentence and not is_enumeration
 
 
 def _common_word_counts(words: set[str]) -> dict[str, int]:
