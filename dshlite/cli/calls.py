@@ -67,6 +67,7 @@ def model_calls(
         missing_only=args.missing_only,
         ignore=args.ignore,
         case_file=case_file,
+        traces_apps=not args.no_capture,
         threads=threads,
         token_budget=args.token_budget,
         replay=replay,

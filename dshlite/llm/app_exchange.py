@@ -57,7 +57,9 @@ class AppExchange:
         self._exchange = Exchange(request)
         self._exchange.goes_to(_shown(url))
         self._exchange.facts["captured"] = True
-        self._exchange.session.remark("note", _PROMPTS_ARE_STORED)
+        self._exchange.is_traced = self._exchange.session.traces_apps
+        if self._exchange.is_traced:
+            self._exchange.session.remark("note", _PROMPTS_ARE_STORED)
         self._is_for_fake_model = is_for_fake_model
         self._sent = time.monotonic()
         self._time_to_first_bytes: float | None = None

@@ -52,6 +52,7 @@ class Exchange:
         self.facts: Json = {"url": None, "attempts": []}  # for the call's record in the trace
         self.session = session.current()
         self.session.has_seen_a_call = True
+        self.is_traced = True
         self._scope = scope.current()
         self._owner = _owner_of(self._scope, self.session.case_file)
         self._hidden_errors = self._scope.hidden_errors if self._scope else []
@@ -103,8 +104,8 @@ class Exchange:
         """End the exchange with the service's reply."""
         self._take(reply, latency, time_to_first_token)
         if self._writer:
-            now = self._writer.keep(self.request, reply, self._owner)
-            self.facts.update(ignore=self._writer.rules, now=now)
+            rules, now = self._writer.keep(self.request, reply, self._owner)
+            self.facts.update(ignore=rules, now=now)
         self._publish()
 
     def fail(self, error: BaseException) -> None:
@@ -146,7 +147,7 @@ class Exchange:
             block.observe(self)
 
     def _trace(self, error: str | None) -> None:
-        if self._scope is None:
+        if self._scope is None or not self.is_traced:
             return
         request, first_token = self.request, self.answer.time_to_first_token
         has_answer = self.reply.body is not None and request.kind != EMBEDDINGS

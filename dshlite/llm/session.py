@@ -32,6 +32,7 @@ class Session:
         missing_only: bool = False,
         ignore: Iterable[str] = (),
         case_file: str | None = None,
+        traces_apps: bool = True,
         threads: int | None = None,
         token_budget: int | None = None,
         replay: Iterable[dict[str, Any]] = (),
@@ -39,6 +40,7 @@ class Session:
         self.record = record and os.path.abspath(record)  # a test may change directory
         self.offline = offline and os.path.abspath(offline)
         self.case_file = case_file
+        self.traces_apps = traces_apps  # or else only a `capture()` block sees their calls
         self.threads = threads
         self.budget = Budget(token_budget)
         self.replay = list(replay)

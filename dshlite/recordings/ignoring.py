@@ -30,8 +30,12 @@ class Outline(NamedTuple):
     times: list[str]  # every date and time, current or not
 
 
+def united(*rule_sets: Iterable[str]) -> Rules:
+    return tuple(sorted({rule for rules in rule_sets for rule in rules}))
+
+
 def parse_rules(rules: Iterable[str]) -> Rules:
-    unique = tuple(sorted(set(rules)))
+    unique = united(rules)
     for rule in unique:
         if rule not in (NOW, UUID) and (problem := _problem_of(rule)):
             raise ConfigError(

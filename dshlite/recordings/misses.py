@@ -6,15 +6,17 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice, zip_longest
 from typing import Any
 
 from ..checks.result import explain
+from ..dialects.pieces import rewrite
 from ..dialects.shapes import Json
 from ..errors import ModelError
 from ..text.display import counted, excerpt, visible
 from .calls import EMBEDDINGS, OPENAI, Owner, Request
-from .ignoring import NOW, UUID, UUID_PATTERN, outline
+from .ignoring import NOW, UUID, UUID_PATTERN, outline, united, with_new_ids
 from .library import Library, Wanted
 from .recording import Recording
 
@@ -50,7 +52,7 @@ class Misses:
         if nearest is None:
             message = explain(_NOT_RECORDED, nearest="none of its kind", fix=_RECORD_AGAIN)
             return ModelError(message, cause=message)
-        then, now = _compared(nearest, wanted.request)
+        then, now = _compared(nearest, wanted)
         differences = list(islice(_differences(then, now, ""), _MOST_DIFFERENCES))
         shown = {f"{path} differs": _shown(old, new) for path, old, new in differences}
         if rules := _rules_that_would_match(nearest, wanted):
@@ -98,26 +100,22 @@ def _source_of(recording: Recording) -> str:
     return visible(recording.file or f"a call of {recording.owner.name or 'a fixture'}")
 
 
-def _compared(nearest: Recording, request: Request) -> tuple[Json, Json]:
-    """The two bodies, with what else counts, and without what the recording ignores."""
+def _compared(nearest: Recording, wanted: Wanted) -> tuple[Json, Json]:
+    """The two bodies, with what else counts, and alike in what the recording ignores."""
 
-    def whole(each: Request) -> Json:
-        model = {"model": each.model.name} if request.model.must_match else {}
-        stream = {"stream": each.streams} if each.dialect != OPENAI else {}
-        return {**model, **stream, **each.body}
+    def whole(request: Request) -> Json:
+        model = {"model": request.model.name} if wanted.request.model.must_match else {}
+        stream = {"stream": request.streams} if request.dialect != OPENAI else {}
+        return {**model, **stream, **request.body}
 
-    def without_ignored(then: Any, now: Any) -> Any:
-        if isinstance(then, dict) and isinstance(now, dict):
-            return {name: without_ignored(then.get(name), now[name]) for name in now}
-        if isinstance(then, list) and isinstance(now, list):
-            return [*map(without_ignored, then, now), *now[len(then) :]]
-        is_alike = outline(then, nearest.ignore).body == outline(now, nearest.ignore).body
-        return then if is_alike else now
-
-    then, now = whole(nearest.request), whole(request)
-    if nearest.ignore and (rest := without_ignored(then, now)) != then:
-        return then, rest
-    return then, now
+    then, now = nearest.outline, wanted.outline(nearest.ignore)
+    as_recorded = dict(zip(now.ids, then.ids))
+    for old, new in zip(then.times, now.times):
+        if old in nearest.now and new in wanted.now:
+            as_recorded[new] = old
+    recorded, current = whole(nearest.request), whole(wanted.request)
+    rest = rewrite(current, partial(with_new_ids, new_ids=as_recorded))
+    return recorded, current if rest == recorded else rest
 
 
 def _rules_that_would_match(nearest: Recording, wanted: Wanted) -> list[str]:
@@ -127,7 +125,7 @@ def _rules_that_would_match(nearest: Recording, wanted: Wanted) -> list[str]:
     for new_rules in ([NOW], [UUID], [NOW, UUID]):
         if then == now or not all(possible[rule] for rule in new_rules):
             continue
-        rules = tuple(sorted({*nearest.ignore, *new_rules}))
+        rules = united(nearest.ignore, new_rules)
         recorded, current = outline(then, rules), wanted.outline(rules)
         changed_times = [new for old, new in zip(recorded.times, current.times) if old != new]
         is_explained = recorded.body == current.body and set(changed_times) <= set(wanted.now)

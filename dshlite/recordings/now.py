@@ -49,8 +49,11 @@ TIME = re.compile(
 
 def real_time() -> float:
     """Ask the file system, which freezegun, time-machine and mock.patch do not reach."""
-    with tempfile.TemporaryFile() as file:
-        return os.fstat(file.fileno()).st_mtime
+    try:
+        with tempfile.TemporaryFile() as file:
+            return os.fstat(file.fileno()).st_mtime
+    except OSError:  # nothing here is writable
+        return time.time()
 
 
 def current_among(times: Iterable[str], since: float) -> list[str]:

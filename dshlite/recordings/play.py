@@ -12,7 +12,7 @@ from ..dialects.pieces import rewrite
 from ..errors import ConfigError
 from .calls import Owner, Reply, Request, joined, split
 from .files import read_folder
-from .ignoring import NOW, Rules
+from .ignoring import NOW, Rules, united
 from .library import Library, Match, Wanted
 from .misses import Misses
 from .now import real_time
@@ -64,6 +64,6 @@ def played(request: Request, found: list[tuple[Wanted, Match]]) -> Played:
         request = request.with_model(matches[0].recording.request.model.name)
     body, events = joined(request, [match.reply for match in matches])
     own_copy = Reply(rewrite(body, str), events)  # a test may change its answer's `raw`
-    rules = tuple(sorted({rule for match in matches for rule in match.recording.ignore}))
+    rules = united(*(match.recording.ignore for match in matches))
     now = [time for wanted, _ in found for time in wanted.now] if NOW in rules else []
     return Played(request, own_copy, any(match.is_loose for match in matches), rules, now)

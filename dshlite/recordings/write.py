@@ -12,7 +12,7 @@ from ..errors import ConfigError
 from .calls import NOBODY, Owner, Reply, Request, split, split_with_reply
 from .drafts import Draft
 from .files import encode, file_name, read_folder
-from .ignoring import NOW, UUID, UUID_PATTERN, Rules, parse_rules
+from .ignoring import NOW, UUID, UUID_PATTERN, Rules, parse_rules, united
 from .library import Library, Match, Wanted
 from .now import names_a_day, real_time
 from .play import Played, played
@@ -32,7 +32,7 @@ class Writer:
         missing_only: bool,
         remark: Remark,
     ) -> None:
-        self.rules = parse_rules(ignore)
+        self._rules = parse_rules(ignore)
         self._folder = folder = Path(place)
         self._missing_only = missing_only
         self._remark = remark
@@ -71,18 +71,19 @@ class Writer:
             self._reuse(wanted, match, _keeper(wanted.request, owner))
         return played(request, found)
 
-    def keep(self, request: Request, reply: Reply, owner: Owner) -> list[str]:
-        """Store a live call. Return the request's dates and times that are ignored as current."""
+    def keep(self, request: Request, reply: Reply, owner: Owner) -> tuple[Rules, list[str]]:
+        """Store a live call. Return its rules, and the dates and times that they ignore."""
+        rules = self._rules_of(owner)
         now: list[str] = []
         for part, its_reply in split_with_reply(request, reply):
             wanted, keeper = self._wanted(part), _keeper(part, owner)
-            self._suggest_rules(wanted)
+            self._suggest_rules(wanted, rules)
             match = self._library.take(wanted, keeper, may_borrow=False)
-            new = self._recording(wanted, its_reply, keeper, self.rules)
+            new = _recording(wanted, its_reply, keeper, rules)
             now += new.now
             if not (match and self._missing_only):  # a batch of texts may be recorded in part
                 self._add(new, match)
-        return now
+        return rules, now
 
     def end(self, owner: Owner, outcome: str) -> None:
         """Let an owner's new replies replace its old ones, unless the service let it down."""
@@ -122,17 +123,19 @@ class Writer:
         model = request.model._replace(must_match=request.model.name is not None)
         return Wanted(request._replace(model=model), self._started)
 
-    def _recording(self, wanted: Wanted, reply: Reply, owner: Owner, rules: Rules) -> Recording:
-        return Recording(owner, wanted.request, reply, rules, wanted.now if NOW in rules else ())
+    def _rules_of(self, owner: Owner) -> Rules:
+        """With --missing-only, an owner's new calls ignore what its old ones do."""
+        old = self._old.get(owner, [])[:1] if self._missing_only else []
+        return united(self._rules, *(recording.ignore for recording in old))
 
     def _reuse(self, wanted: Wanted, match: Match, owner: Owner) -> None:
         old = match.recording
-        rules = tuple(sorted({*old.ignore, *self.rules}))
+        rules = united(old.ignore, self._rules)
         is_own = old.owner == owner
         if is_own and rules == old.ignore:
             self._add(old, match._replace(reply=old.reply))
         elif is_own or owner.name:  # a borrower gets a copy, as the lender's may be pruned
-            new = self._recording(wanted, match.reply, owner, rules)
+            new = _recording(wanted, match.reply, owner, rules)
             request = new.request._replace(model=old.request.model)
             self._add(replace(new, request=request), match if is_own else None)
 
@@ -173,11 +176,10 @@ class Writer:
             (self._folder / name).unlink(missing_ok=True)
         draft.files = files
 
-    def _suggest_rules(self, wanted: Wanted) -> None:
-        request = wanted.request
-        if NOW not in self.rules and any(map(names_a_day, wanted.now)):
+    def _suggest_rules(self, wanted: Wanted, rules: Rules) -> None:
+        if NOW not in rules and any(map(names_a_day, wanted.now)):
             self._suggest(NOW, "the current date or time")
-        text = key_of(request, wanted.outline(self.rules).body)
+        text = key_of(wanted.request, wanted.outline(rules).body)
         if UUID_PATTERN.search(text):
             self._suggest(UUID, "a UUID")
 
@@ -193,6 +195,10 @@ class Writer:
             f"cannot record to {str(self._folder)!r}: {error.strerror}; "
             "give --record or DSH_RECORD a writable folder"
         )
+
+
+def _recording(wanted: Wanted, reply: Reply, owner: Owner, rules: Rules) -> Recording:
+    return Recording(owner, wanted.request, reply, rules, wanted.now if NOW in rules else ())
 
 
 def _replace_file(path: Path, content: bytes) -> None:

@@ -145,6 +145,21 @@ def test_an_apps_call_is_traced_with_a_note_and_without_its_files():
     assert call["path"].endswith("/v1/chat/completions")
 
 
+def test_with_no_capture_a_block_sees_the_call_and_the_trace_does_not(quick):
+    with Wire(ok()) as wire:
+        quick.suite(f"""
+            from tests.recordings.test_apps import post
+            class App(Case):
+                def test(self):
+                    with capture() as calls:
+                        post({wire.url!r}, "my" + "secret")
+                    self.assertEqual(calls, ["OK"])
+        """)
+        done = quick.dshlite("run", "--no-capture", "--trace", "run.jsonl")
+    assert done.code == 0 and "stored" not in done.text, done
+    assert "mysecret" not in (quick.folder / "run.jsonl").read_text()
+
+
 def test_a_damaged_recording_is_an_error_that_an_app_cannot_swallow(tmp_path, monkeypatch):
     (tmp_path / f"a-{'0' * 16}.json").write_text("<<<<<<< HEAD")
     monkeypatch.setenv("DSH_OFFLINE", str(tmp_path))

@@ -176,6 +176,19 @@ def test_missing_only_adds_a_rule_to_what_is_recorded(model, tmp_path):
         with session(record=tmp_path, missing_only=True, ignore=ignore):
             ask(model.client(), "a.test", prompt)
     assert plays(tmp_path, f"Ticket {uuid.uuid4()}.") == "loosely"
+    with session(record=tmp_path, missing_only=True):  # the test keeps its rule
+        ask(model.client(), "a.test", f"Reworded {uuid.uuid4()}.")
+    assert plays(tmp_path, f"Reworded {uuid.uuid4()}.") == "loosely"
+
+
+def test_a_miss_shows_the_change_and_not_what_is_ignored(model, tmp_path):
+    def prompt(word):
+        return f"{datetime.now()} {uuid.uuid4()} {'. ' * 100} Be {word}."
+
+    with session(record=tmp_path, ignore=["now", "uuid"]):
+        ask(model.client(), "a.test", prompt("brief"))
+    with session(offline=tmp_path), pytest.raises(ModelError, match=r'brief\.", now .*kind\."'):
+        Client().complete(prompt("kind"))
 
 
 @pytest.mark.parametrize(
