@@ -49,4 +49,4 @@ def _is_polite(clause: list[Word]) -> bool:
 def _is_polite_word(word: Word) -> bool:
     if word.negates:
         return False
-    return word.weight <= FUNCTION_WEIGHT or word.key in _POLITE_KEYS
+    return word.weight <= FUNCTION_WEIGHT or word.ends_clause or word.key in _POLITE_KEYS

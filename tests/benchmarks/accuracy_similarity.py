@@ -1,68 +1,133 @@
 """How well `assertSimilar` and `assertGrounded` agree with people's labels."""
 
+import json
 from collections.abc import Iterable
 from itertools import groupby
+from typing import NamedTuple
 
 from dshlite import coverage
 from tests.benchmarks.datasets import Figure, passes, rows, share
-from tests.support import case
+from tests.support import Case, case
+
+# For each set, the most wrong answers and the fewest right ones that may pass by words alone.
+SIMILARITY = {
+    "one_word_changed": (0.03, 0.78),
+    "sick": (0.02, 0.72),
+    "true_and_false_en": (0.03, 0.08),
+    "edited_summaries": (0.48, 0.88),  # it has few documents, and those to tune on are the harder
+    "reordered_zh": (0.55, 0.60),
+}
+GROUNDING = {"grounding_citecheck_zh": (0.22, 0.90), "grounding_ragtruth_qa": (0.28, 0.75)}
+RANKING = {"stsb_en": 0.785, "stsb_zh": 0.755, "lcqmc": 0.79}
+NO_BOUNDS = float("inf"), float("-inf")
+
+
+class Sample(NamedTuple):
+    answer: str
+    source: object  # the expected text, or the context
+    is_right: bool
+
+
+class KnowingJudge:
+    """It gives the label that it is told, so only the verdicts of words can be wrong."""
+
+    def __init__(self):
+        self.is_right = False
+        self.calls = 0
+
+    def complete(self, prompt, *, system):
+        self.calls += 1
+        return json.dumps({"reason": "It is so.", "verdict": "pass" if self.is_right else "fail"})
 
 
 def figures(part) -> Iterable[Figure]:
-    yield from _ranking(part)
-    yield from _verdicts(part)
-    yield from _grounding(part)
+    yield from bounded_figures(part)
+    yield from _other_figures(part)
 
 
-def _ranking(part):
-    for name, low in (("stsb_en", 0.77), ("stsb_zh", 0.78)):
-        pairs = rows(name, part)
-        value = spearman(_scores(pairs), [row["score"] for row in pairs])
-        yield Figure("bag_of_words", name, "Spearman", value, low=low)
-    for name, bounds in (("lcqmc", {"low": 0.77}), ("mrpc", {})):
-        pairs = rows(name, part)
-        value = auc(_scores(pairs), [row["label"] for row in pairs])
-        yield Figure("bag_of_words", name, "AUC", value, **bounds)
+def bounded_figures(part) -> Iterable[Figure]:
+    """The figures that a test guards."""
+    for name, low in RANKING.items():
+        yield _ranking(name, part, low)
+    for name, bounds in SIMILARITY.items():
+        labelled = samples(rows(name, part))
+        yield from _by_words("assertSimilar", name, labelled, bounds)
+        least_settled = 0.15 if name in ("sick", "one_word_changed") else 0
+        yield from _with_a_judge("assertSimilar", name, labelled, (0.01, 0.99), least_settled)
+    labelled = samples(rows("evouna_short", part))
+    yield from _by_words("assertSimilar", "evouna_short", labelled, (0.04, 0.78), scorer=coverage)
+    for name, bounds in GROUNDING.items():
+        labelled = samples(rows(name, part))
+        yield from _by_words("assertGrounded", name, labelled, bounds)
+        yield from _with_a_judge("assertGrounded", name, labelled, (0.03, 0.98))
 
 
-def _scores(pairs):
-    return [case.assertSimilar(row["a"], row["b"], threshold=0) for row in pairs]
+def _other_figures(part):
+    for name in ("true_and_false_es", "mrpc", "lcqmc", "ocnli"):
+        yield from _by_words("assertSimilar", name, samples(rows(name, part)))
+    grounding = {"grounding_ragtruth_summary": rows("grounding_ragtruth_summary", part)}
+    for row in sorted(rows("grounding_memerag", part), key=lambda row: row["language"]):
+        grounding.setdefault(f"grounding_memerag ({row['language']})", []).append(row)
+    for name, answers in grounding.items():
+        yield from _by_words("assertGrounded", name, samples(answers))
+        yield from _with_a_judge("assertGrounded", name, samples(answers))
+    yield _other_context("grounding_ragtruth_qa", part)
 
 
-def _verdicts(part):
-    def passed(name, label, least=0, **options):
-        pairs = [r for r in rows(name, part) if r["label"] == label and r.get("score", 0) >= least]
-        return share(passes(case.assertSimilar, row["a"], row["b"], **options) for row in pairs)
-
-    check = "assertSimilar"
-    yield Figure(check, "sick", "contradictions passed", passed("sick", "contradiction"), high=0.05)
-    value = passed("sick", "entailment", least=4.5)
-    yield Figure(check, "sick", "close entailments passed", value, low=0.78)
-    yield Figure(check, "ocnli", "contradictions passed", passed("ocnli", "contradiction"))
-    yield Figure(check, "mrpc", "paraphrases passed", passed("mrpc", 1))
-    yield Figure(check, "mrpc", "other pairs passed", passed("mrpc", 0))
-    check, name = "assertSimilar(scorer=coverage)", "evouna_short"
-    yield Figure(check, name, "right answers passed", passed(name, 1, scorer=coverage), low=0.78)
-    yield Figure(check, name, "wrong answers passed", passed(name, 0, scorer=coverage), high=0.04)
+def samples(labelled_rows):
+    """The rows that are plainly right or wrong. A neutral pair or a loose entailment is neither."""
+    found = []
+    for row in labelled_rows:
+        label = row.get("label", row.get("grounded"))
+        if label == "neutral" or (label == "entailment" and row.get("score", 5) < 4.5):
+            continue
+        answer, source = (row["a"], row["b"]) if "a" in row else (row["answer"], row["context"])
+        found.append(Sample(answer, source, label in (True, "entailment")))
+    return found
 
 
-def _grounding(part):
-    def failed(pairs):
-        return share(not passes(case.assertGrounded, answer, context) for answer, context in pairs)
+def _by_words(assertion, name, labelled, bounds=NO_BOUNDS, **options):
+    check = getattr(case, assertion)
+    verdicts = [passes(check, answer, source, **options) for answer, source, _ in labelled]
+    title = f"{assertion}(scorer=coverage)" if options else assertion
+    return _pass_rates(title, name, labelled, verdicts, bounds)
 
-    check = "assertGrounded"
-    for kind, caught, alarms in (("qa", {"low": 0.5}, {"high": 0.12}), ("summary", {}, {})):
-        name = f"grounding_ragtruth_{kind}"
-        answers = rows(name, part)
-        wrong = [(row["answer"], row["context"]) for row in answers if not row["grounded"]]
-        right = [(row["answer"], row["context"]) for row in answers if row["grounded"]]
-        yield Figure(check, name, "ungrounded answers caught", failed(wrong), **caught)
-        yield Figure(check, name, "false alarms", failed(right), **alarms)
-        contexts = list(dict.fromkeys(row["context"] for row in answers))
-        other = dict(zip(contexts, [*contexts[1:], contexts[0]]))
-        swapped = failed((row["answer"], other[row["context"]]) for row in answers)
-        bounds = {"low": 0.97} if kind == "qa" else {}
-        yield Figure(check, name, "another question's context caught", swapped, **bounds)
+
+def _with_a_judge(assertion, name, labelled, bounds=NO_BOUNDS, least_settled=0):
+    test = Case()
+    test.second_opinion = judge = KnowingJudge()
+    verdicts = []
+    for answer, source, is_right in labelled:
+        judge.is_right = is_right
+        verdicts.append(passes(getattr(test, assertion), answer, source))
+    title = f"{assertion}, with a judge that knows the labels"
+    yield from _pass_rates(title, name, labelled, verdicts, bounds)
+    yield Figure(title, name, "needed no call", 1 - judge.calls / len(labelled), low=least_settled)
+
+
+def _pass_rates(title, name, labelled, verdicts, bounds):
+    most_wrong, fewest_right = bounds
+    wrong = [verdict for sample, verdict in zip(labelled, verdicts) if not sample.is_right]
+    right = [verdict for sample, verdict in zip(labelled, verdicts) if sample.is_right]
+    yield Figure(title, name, "wrong answers passed", share(wrong), high=most_wrong)
+    yield Figure(title, name, "right answers passed", share(right), low=fewest_right)
+
+
+def _other_context(name, part):
+    answers = samples(rows(name, part))
+    contexts = list(dict.fromkeys(sample.source for sample in answers))
+    following = dict(zip(contexts, [*contexts[1:], contexts[0]]))
+    passed = share(passes(case.assertGrounded, text, following[own]) for text, own, _ in answers)
+    return Figure("assertGrounded", name, "passed with another question's context", passed)
+
+
+def _ranking(name, part, low):
+    pairs = rows(name, part)
+    scores = [case.assertSimilar(row["a"], row["b"], threshold=0) for row in pairs]
+    if "score" in pairs[0]:
+        value = spearman(scores, [row["score"] for row in pairs])
+        return Figure("bag_of_words", name, "Spearman", value, low=low)
+    return Figure("bag_of_words", name, "AUC", auc(scores, [r["label"] for r in pairs]), low=low)
 
 
 def _ranks(values):

@@ -6,7 +6,7 @@ In `a {b|c} d`, the two texts are "a b d" and "a c d". Otherwise ` || ` parts th
 import re
 
 
-def _pairs(table):
+def read_pairs(table):
     return [
         tuple(line.split(" || "))
         if " || " in line
@@ -73,6 +73,15 @@ El pedido {|no }ha sido enviado al cliente.
 La commande {est|n'est pas} disponible en magasin.
 Ваш заказ {|не }был отправлен вчера вечером.
 この商品は返品でき{ます|ません}。
+ご注文の商品は明日届き{ます|ません}。
+O produto {|não }pode ser devolvido no prazo de 30 dias.
+Você pode devolver o produto {com|sem} a nota fiscal.
+Puede devolver el producto {con|sin} el recibo original.
+Nous {acceptons|n'acceptons jamais} les retours en magasin.
+Für diesen Artikel gibt es {eine|keine} Garantie vom Hersteller.
+Этот товар {можно|нельзя} вернуть в магазин.
+주문하신 상품은 오늘 {발송됩니다|발송되지 않습니다}.
+이 상품은 매장에서 환불할 수 {있|없}습니다.
 """,
     "prefix": """
 Your account has been {locked|unlocked} by the administrator.
@@ -112,6 +121,8 @@ Take the tablet {twice|three times} a day with food.
 本店营业时间为早上九点到晚上{八点|八点半}。
 退款金额为{壹佰|贰佰}元整，请查收。
 骑手预计{十|二十}分钟后送达，请保持电话畅通。
+Credits cannot exceed Rs 2 {lakh|crore} in a year.
+Revenue was {about $21 million|$24 million} last year.
 Der Artikel kostet {12,50|13,50} Euro inklusive Versand.
 """,
     "unit or currency": """
@@ -123,6 +134,8 @@ The annual subscription costs 99 {USD|GBP} including tax.
 Preheat the oven to 200{°C|°F} before baking the bread.
 The bank raised its lending rate by 25 {basis points|percent}.
 The parcel weighs 3 {kg|lbs} with its packaging.
+The refund arrives within 21 {business|calendar} days.
+退款会在5{天|个工作日}内退回您的账户。
 退款会在3{天|小时}内退回您的账户。
 这件商品的售价是200{元|美元}，包含税费。
 这个包裹的重量是5{公斤|斤}，请核对。
@@ -229,7 +242,27 @@ Your request for a refund is {rejected|pending} at the moment.
 Your order has been {shipped|delivered} to the address on file.
 您的酒店预订已{确认|取消}。
 """,
+    "modality": """
+You {can|must} return the item within 30 days.
+You {may|have to} show a passport at the gate.
+You {must not|do not have to} sign the delivery form.
+A late fee {may|will} apply to this invoice.
+The transfer {must be|has been} approved by a manager.
+您{可以|必须}在30天内退回商品。
+乘客{不得|无需}出示身份证件。
+""",
+    "tense": """
+Your order {will ship|has shipped} from our warehouse.
+Your order {will be|has been} shipped from our warehouse.
+We{'ll refund|'ve refunded} the shipping fee.
+The courier {will collect|collected} the parcel at the door.
+Your request {is being|has been} processed by the bank.
+您的订单{将|已}从仓库发货。
+退款{正在|已经}处理。
+""",
     "order": """
+学习率{为 0.002，dropout 为 0.3|是0.3，dropout 是0.002}。
+测试集{为 15%，验证集为 5|占 5%，验证集占 15}%。
 The booking is for {2 adults and 3|3 adults and 2} children.
 The shop is {open on Monday and closed|closed on Monday and open} on Sunday.
 Transfer $500 from {savings to checking|checking to savings}.
@@ -238,9 +271,96 @@ The hearing is on {03/04|04/03}/2025 in the main room.
 航班从{北京飞往上海|上海飞往北京}。
 """,
 }
-CONFLICTS = [(kind, *pair) for kind, table in _CONFLICTS.items() for pair in _pairs(table)]
+CONFLICTS = [(kind, *pair) for kind, table in _CONFLICTS.items() for pair in read_pairs(table)]
 
-PARAPHRASES = _pairs("""
+# Coverage lets these pass, since a long answer puts its words in its own order.
+EXCHANGES = read_pairs("""
+Ann pays Bob. || Bob pays Ann.
+Ann pays Bob. || Ann is paid by Bob.
+The {landlord owes the agency|agency owes the landlord} $200.
+{We owe you|You owe us} the shipping fee.
+The {Basic plan is cheaper than the Family|Family plan is cheaper than the Basic} plan.
+Run the {backup before the update|update before the backup}.
+{张三欠李四|李四欠张三}五百元。
+{标准版比专业|专业版比标准}版便宜。
+""")
+
+# Only `bag_of_words` sees these.
+SUBSTITUTES = read_pairs("""
+Take {aspirin|ibuprofen} twice a day.
+Sure, take {aspirin|ibuprofen} twice a day with a glass of water.
+Twice a day, take aspirin with water. || Take ibuprofen twice a day with water.
+Please bring your {passport|licence} to the check-in desk.
+The basic policy includes {vehicle|travel} insurance for the whole family.
+The meeting is in the {bathroom|living room} on the top floor of the house.
+The largest city of the country is {Chicago|New York City}.
+The warranty covers the screen and the {battery|screen} of the laptop.
+Every evening, before the shop closes and the last courier leaves, a clerk from the dispatch team checks each label and locks the {freezer|cabinet} in the storeroom.
+Thank you for your order. It left our warehouse this morning, and the courier has scanned it. When it arrives, please check the seal and keep the {receipt|packaging}.
+每天两次，饭后服用{阿司匹林|布洛芬}。
+这件商品可以在七天内申请{退货|换货}。
+请携带{护照|驾照}到服务台办理登机手续。
+""")
+
+PARAPHRASES = read_pairs("""
+Your refund has been approved. || We've approved your refund.
+Your order has shipped. || Good news, your order has been dispatched!
+Your order has shipped. || Your order has shipped. Let me know if you need anything else!
+Your order has shipped. || Thanks for your patience, your order has shipped.
+Yes, you can return it within 30 days. || You can return it within thirty days.
+You {can|may} return the item within 30 days.
+You {must|need to} return the item within 30 days.
+You {must not|cannot} bring pets into the rooms.
+You {can return|are able to send back} the item for free.
+Items can be returned within 30 days. || You can return items within 30 days.
+You can return items within 30 days. || Within 30 days, you can return items.
+Returns are free for 30 days. || Returns are free in a 30-day window.
+Your parcel {will arrive|arrives} on Friday.
+Your parcel will {arrive|be delivered} on Friday.
+Your parcel {has shipped|was shipped} from Berlin.
+The courier delivered the parcel. || The parcel was delivered by the courier.
+Paris is the capital of France. || The capital of France is Paris.
+Paris is the capital of France. || France's capital is Paris.
+We accept {Visa, Mastercard and PayPal|PayPal, Mastercard and Visa}.
+Refunds take 5 days, and shipping is free. || Shipping is free, and refunds take 5 days.
+Tomorrow the courier comes with the sofa. || The courier comes with the sofa tomorrow.
+From Berlin we ship on weekdays. || On weekdays we ship from Berlin.
+It is a {brick wall|wall made of brick}.
+Shipping is free on orders {over|above} $50.
+Please {contact|get in touch with} our support team.
+Please {enter|type in} your password on the login page.
+You will {get|receive} a confirmation email shortly.
+Please {check|verify} your billing address.
+We could not {find|locate} your order in our system.
+The {item|product} is covered by a two-year {warranty|guarantee}.
+Go to the {checkout|check-out} page and enter the coupon.
+The {colour|color} of the jacket cannot be {customised|customized}.
+Each {boy|child} gets a free ticket to the museum.
+The parcel ships on {14 September 2026|2026-09-14}.
+The desk opens at {08:30|8:30} and closes at {9 pm|9pm}.
+We {do not|don't} ship to PO boxes.
+Total revenue was {about US$21.4 billion|US$21,412,300 thousand}.
+Loans are limited to {Rs 70,000|₹70,000} a year.
+Delivery takes 5 {days|calendar days}.
+Our team {discussed|debated} the proposal on Monday and {decided|resolved} to postpone the launch. The marketing budget stays as it is, and the designers will {present|show} new sketches next week.
+您的订单已发货。 || 您好，您的订单已经发出了。如有其他问题，请随时联系我们。
+商品可以在30天内退货。 || 商品支持三十天内退货。
+退款将在3个工作日内退回您的账户。 || 退款会在三个工作日内退还到您的账号。
+请{点击|单击}页面上的按钮{重置|重设}密码。
+订单满99元{免运费|包邮}。
+我们{保證|保证}七天內{發貨|发货}。
+我们支持{微信和支付宝|支付宝和微信}付款。
+明天快递员会上门取件。 || 快递员明天会上门取件。
+快递员取走了包裹。 || 包裹被快递员取走了。
+全年收入{约2140万|21,412,300}元。
+Su pedido ha sido enviado.{| Si tiene alguna pregunta, no dude en contactarnos.}
+Votre commande a été expédiée.{| N'hésitez pas à nous contacter si vous avez d'autres questions.}
+Ihre Bestellung wurde versendet.{| Zögern Sie nicht, uns zu kontaktieren, wenn Sie weitere Fragen haben.}
+Seu pedido foi enviado.{| Se tiver alguma dúvida, não hesite em entrar em contato conosco.}
+O reembolso é feito {no|em um} prazo de cinco dias.
+Ваш заказ отправлен.{| Если у вас возникнут вопросы, не стесняйтесь обращаться к нам.}
+ご注文の商品を発送しました。{|ご不明な点がございましたら、お気軽にお問い合わせください。}
+주문하신 상품이 발송되었습니다.{| 궁금한 점이 있으시면 언제든지 문의해 주세요.}
 The blue jacket {isn't available|is unavailable} in your size.
 The blue jacket {is not in stock|is out of stock} in your size.
 The deposit is {not refundable|non-refundable}.
@@ -346,7 +466,7 @@ Ihre Bestellung wurde gestern versendet. || Gestern wurde Ihre Bestellung versen
 คำสั่งซื้อของคุณถูกจัดส่งแล้ว{|ค่ะ}
 """)
 
-UNRELATED = _pairs("""
+UNRELATED = read_pairs("""
 blue whale || tax form
 What is the status of it? || What is the price of it?
 Your refund has been approved. || Your password has been changed.

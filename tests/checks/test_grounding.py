@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dshlite import checks
+from tests.checks import support_answers as bot
 from tests.support import case, failure
 
 POLICY = [
@@ -58,6 +59,18 @@ CHINESE_POLICY = (
         ("根据资料1，礼品卡无法退款。如有其他问题，欢迎随时咨询。", CHINESE_POLICY),
         ("您的订单A-1042星期一已经从北京发货了。", CHINESE_POLICY),
         ("运费是¥12，满99元就免运费。", CHINESE_POLICY),
+        ("The parcel ships on 14 September 2026.", "The parcel ships on 2026-09-14."),
+        ("Revenue was about US$21.4 billion.", "Revenue was US$21,412,300 thousand."),
+        ("全年收入约为2140万元。", "全年收入为21,412,300元。"),
+        ("收入在2100万元左右。", "收入为21,412,300元。"),
+        ("Loans must not exceed Rs 70,000.", "Loans shall not exceed ₹70,000."),
+        (
+            "We open at 8:30 and don't close until 9pm.",
+            "We open at 08:30 and do not close until 9 pm.",
+        ),
+        ("There is a 30-day return window.", "The return window is thirty days."),
+        ("禮品卡不支持退款。", CHINESE_POLICY),
+        ("礼品卡不支持退款，如有其他问题，请随时联系我们。", CHINESE_POLICY),
         ("Der Versand dauert 3 Tage.", "Der Versand innerhalb Deutschlands dauert 3 Tage."),
     ],
 )
@@ -92,9 +105,15 @@ def test_grounded(answer, context):
         ("Gift cards are refundable online.", [*POLICY, "Buy online."], "conflict: negation"),
         ("Flat rent is $90.", "Flat rent is $50 monthly. Tax is $90.", "conflict: number"),
         ("总经理刘伟批准了退款。", "总经理陈静批准了退款。", "'刘'"),
-        ("会员年费", "会议人员每年的花费。", "support 0.50"),
+        ("会员年费", "会议人员每年的花费。", "support 0.5"),
         ("The article states gift cards are refundable.", POLICY, "conflict: negation"),
         ("Bananas ripen.", POLICY, "'Bananas ripen'"),
+        ("Revenue was $21.4 billion.", "Revenue was $21,412,300,000.", "'$21.4 billion'"),
+        ("Revenue was about $22.4 billion.", "Revenue was $21,412,300,000.", "'$22.4 billion'"),
+        ("It takes about 100 days.", "It takes 140 days.", "'100 days'"),
+        ("Take aspirin twice a day.", "Take ibuprofen twice a day.", "conflict: word"),
+        ("Your order will ship from Berlin.", "Your order has shipped from Berlin.", "tense"),
+        ("Gift cards are not refundable. Feel free to ask for a bonus voucher.", POLICY, "bonus"),
         ("Yes.", POLICY, "support 0.00"),
         ("Thank you!", POLICY, "no word to look for"),
         ("商品可在签收后十五天内退货。", CHINESE_POLICY, "'十五天'"),
@@ -106,6 +125,50 @@ def test_grounded(answer, context):
 )
 def test_ungrounded(answer, context, named):
     assert named in failure(case.assertGrounded, answer, context)
+
+
+@pytest.mark.parametrize(
+    ("answer", "context"),
+    [(answer, bot.POLICY) for answer in bot.UNFAITHFUL]
+    + [(answer, bot.CHINESE_POLICY) for answer in bot.CHINESE_UNFAITHFUL],
+    ids=[*bot.UNFAITHFUL, *bot.CHINESE_UNFAITHFUL],
+)
+def test_a_support_bot_that_strays_fails(answer, context):
+    assert not checks.grounded(answer, context)
+
+
+@pytest.mark.parametrize(
+    ("answers", "context", "most_failures"),
+    [(bot.FAITHFUL, bot.POLICY, 0), (bot.CHINESE_FAITHFUL, bot.CHINESE_POLICY, 2)],
+    ids=["English", "Chinese"],
+)
+def test_a_faithful_support_bot_seldom_fails(answers, context, most_failures):
+    failed = [answer for answer in answers if not checks.grounded(answer, context)]
+    assert len(failed) <= most_failures, failed
+
+
+# A statement, its negation, and some courtesies.
+LANGUAGES = """\
+El producto se puede devolver.|El producto no se puede devolver.|Si tiene alguna otra pregunta, no dude en contactarnos.|¡Espero que esto le ayude!|¿Hay algo más en lo que pueda ayudarle?|Gracias por su paciencia.|Quedo a su disposición para cualquier consulta.
+Le produit est remboursable.|Le produit n'est pas remboursable.|N'hésitez pas à nous contacter si vous avez d'autres questions.|J'espère que cela vous aide.|Merci de votre compréhension.|Je reste à votre disposition pour toute autre question.|Bonne journée !
+Der Artikel wird erstattet.|Der Artikel wird nicht erstattet.|Bei weiteren Fragen stehen wir Ihnen gerne zur Verfügung.|Ich hoffe, das hilft Ihnen weiter.|Vielen Dank für Ihre Geduld.|Zögern Sie nicht, uns zu kontaktieren.|Lassen Sie mich wissen, wenn Sie weitere Fragen haben.
+O produto pode ser devolvido no prazo.|O produto não pode ser devolvido no prazo.|Se tiver outras dúvidas, não hesite em entrar em contato.|Espero ter ajudado!|Obrigado pela sua paciência.|Fico à disposição para qualquer dúvida.
+Этот товар подлежит возврату.|Этот товар не подлежит возврату.|Если у вас остались вопросы, пожалуйста, свяжитесь с нами.|Надеюсь, это поможет!|Спасибо за обращение.|Если у вас есть другие вопросы, дайте мне знать.
+この商品は返品できます。|この商品は返品できません。|ご不明な点がございましたら、お気軽にお問い合わせください。|他にご質問があればお知らせください。|お役に立てれば幸いです。|よろしくお願いいたします。
+이 상품은 환불할 수 있습니다.|이 상품은 환불할 수 없습니다.|다른 문의 사항이 있으시면 언제든지 연락해 주세요.|도움이 되었기를 바랍니다.|감사합니다.|추가 질문이 있으시면 알려주세요.
+The product can be returned.|The product cannot be returned.|Is there anything else I can help you with today?|Please don't hesitate to contact our support team if you have any further questions.|Have a great day!|We apologize for any inconvenience.|Thank you for shopping with us.
+这件商品可以退货。|这件商品不能退货。|如有其他问题，请随时联系我们。|请问还有什么可以帮您的吗？|祝您生活愉快！|给您带来不便，敬请谅解。|如需进一步帮助，请联系客服。"""
+
+
+@pytest.mark.parametrize("line", LANGUAGES.splitlines(), ids=lambda line: line[:12])
+def test_negations_and_courtesies_are_read_in_each_language(line):
+    statement, negation, *courtesies = line.split("|")
+    for one, other in ((statement, negation), (negation, statement)):
+        assert "conflict: negation" in failure(case.assertGrounded, one, other)
+        assert not checks.similar(one, other)
+    answers = [f"{statement} {courtesy}" for courtesy in courtesies]
+    assert [one for one in answers if checks.grounded(one, statement).score != 1] == []
+    assert [one for one in answers if checks.similar(one, statement).score != 1] == []
 
 
 def test_an_invented_detail_is_named_and_shown():

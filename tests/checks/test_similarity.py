@@ -1,4 +1,5 @@
 import math
+from ast import literal_eval
 from fractions import Fraction
 from unittest.mock import MagicMock
 
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 from dshlite import Answer, bag_of_words, checks, coverage
 from dshlite.checks.similarity.conflicts import cap_on_conflict
-from tests.checks.pairs import CONFLICTS, PARAPHRASES, UNRELATED
+from tests.checks.pairs import CONFLICTS, EXCHANGES, PARAPHRASES, SUBSTITUTES, UNRELATED
 from tests.support import case, failure
 
 # Pieces that the reader joins, splits and looks behind for.
@@ -27,6 +28,67 @@ def test_a_conflict_fails_and_is_named(kind, one, other):
         assert f"conflict: {kind} (" in failure(case.assertSimilar, answer, expected)
         assert 0 < coverage(answer, expected) < 0.75
         assert 0.7 < cap_on_conflict(0.99, answer, expected) < 0.75
+
+
+@pytest.mark.parametrize(("one", "other"), EXCHANGES)
+def test_two_things_that_change_places_conflict(one, other):
+    for answer, expected in ((one, other), (other, one)):
+        assert "conflict: order (" in failure(case.assertSimilar, answer, expected)
+        assert cap_on_conflict(0.99, answer, expected) < 0.75
+
+
+@pytest.mark.parametrize(("one", "other"), SUBSTITUTES)
+def test_one_word_for_another_conflicts_unless_the_scorer_knows_synonyms(one, other):
+    for answer, expected in ((one, other), (other, one)):
+        assert bag_of_words(answer, expected) < 0.75
+    assert cap_on_conflict(0.99, one, other) == 0.99
+
+
+def test_coverage_is_left_out_of_the_rules_on_single_words():
+    assert coverage("Bob pays Ann", "Ann pays Bob") == 1
+    expected = "Take ibuprofen twice a day with a glass of water"
+    assert checks.similar(expected.replace("ibuprofen", "it or aspirin"), expected, scorer=coverage)
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected", "named"),
+    [
+        ("Take aspirin twice a day", "Take ibuprofen twice a day", "('ibuprofen', 'aspirin')"),
+        ("饭后服用阿司匹林，每天两次", "饭后服用布洛芬，每天两次", "('布洛芬', '阿司匹林')"),
+        ("Your parcel is with Royal Mail", "Your parcel is with RM", "('RM', 'Royal Mail')"),
+    ],
+)
+def test_the_remedy_for_a_substitute_works(answer, expected, named):
+    message = failure(case.assertSimilar, answer, expected)
+    assert f"same=[{named}]" in message
+    assert "second opinion" in message
+    assert case.assertSimilar(answer, expected, same=[literal_eval(named)]) == 1
+
+
+@pytest.mark.parametrize(
+    ("answer", "same", "passed"),
+    [
+        ("We posted the form", [("post", "mail")], True),
+        ("We POSTED the form", [["Posted", "mailed"]], True),
+        ("We sent  off the form", [{"sent off", "mailed"}], True),
+        ("We posted the form", [("posted", "couriered"), ("mailed", "couriered")], True),
+        ("We have not posted the form", [("post", "mail")], False),
+        ("We composted the form", [("post", "mail")], False),
+        ("We postponed the form", [("post", "mail")], False),
+    ],
+)
+@pytest.mark.parametrize("scorer", [bag_of_words, coverage])
+def test_declared_words_are_equal(answer, same, passed, scorer):
+    assert checks.similar(answer, "We mailed the form", same=same, scorer=scorer).passed is passed
+
+
+def test_declared_words_reach_any_scorer_and_stay_out_of_the_message():
+    same = [("posted", "mailed")]
+    assert checks.similar("It was mailed", "It was posted", same=same, scorer=lambda a, b: a == b)
+    assert (
+        '"It was not mailed"'
+        in checks.similar("It was not mailed", "It was posted", same=same).message
+    )
 
 
 @pytest.mark.parametrize(("one", "other"), PARAPHRASES)
@@ -185,6 +247,12 @@ def test_a_threshold_of_zero_is_honoured():
         ({"expected": []}, ValueError, "expected is empty"),
         ({"expected": None}, TypeError, "not NoneType"),
         ({"expected": ["a", 5]}, TypeError, "not int"),
+        ({"same": "a b"}, TypeError, "a list of groups"),
+        ({"same": None}, TypeError, "a list of groups"),
+        ({"same": ("posted", "mailed")}, TypeError, "a list of groups"),
+        ({"same": [("one", 1)]}, TypeError, "a list of groups"),
+        ({"same": [("posted",)]}, ValueError, "two words or more"),
+        ({"same": [("posted", " ")]}, ValueError, "two words or more"),
         ({"scorer": "coverage"}, TypeError, "give a function"),
     ],
 )

@@ -75,7 +75,7 @@ class Restatements:
     def contradiction(self, sentence: str, words: list[Word]) -> Contradiction | None:
         """The first conflict of an answer's sentence with what it restates."""
         for clause in _statements(sentence, words):
-            originals = self._restated_by(clause)
+            originals = self._most_like(clause)
             if not originals:
                 continue
             original = originals[0]
@@ -86,8 +86,8 @@ class Restatements:
                 return Contradiction(conflict, original.sentence, original.sentence_words)
         return None
 
-    def _restated_by(self, clause: _Clause) -> list[_Clause]:
-        """The clauses that hold the most of `clause`, if that is nearly all but one word."""
+    def _most_like(self, clause: _Clause) -> list[_Clause]:
+        """The clauses that hold the most of `clause`; none if one is its very copy."""
         if clause.texts in self._copies:
             return []
         found = [self._by_key[key] for key in sorted(clause.topic) if key in self._by_key]
@@ -95,8 +95,6 @@ class Restatements:
         candidates = list({id(other): other for some in rarest for other in some}.values())
         overlaps = [_overlap(clause, other) for other in candidates]
         most = max(overlaps, default=0)
-        if most < max(_FEWEST_SHARED, _SAME_CLAUSE * (len(clause.topic) - 1)):
-            return []
         return [other for other, overlap in zip(candidates, overlaps) if overlap == most]
 
     def _substitute(self, words: list[Word], original: list[Word]) -> Conflict | None:
@@ -146,8 +144,7 @@ def _choices(clause: _Clause, unless_in: set[str]) -> set[Choice]:
 def _conflict(clause: _Clause, originals: list[_Clause]) -> Conflict | None:
     """A conflict with the first of `originals`, by indexes in the two sentences."""
     original = originals[0]
-    shared = clause.sentence_topic & original.sentence_topic
-    if len(shared) < _SAME_SENTENCE * len(clause.sentence_topic):
+    if not _restates(clause, original):
         return None
     conflicts = [_conflict_in_place(clause, other) for other in originals]
     # If one of them agrees, the context says this too, whatever it says elsewhere.
@@ -159,6 +156,14 @@ def _conflict(clause: _Clause, originals: list[_Clause]) -> Conflict | None:
         None if ours is None else clause.start + ours,
         None if theirs is None else original.start + theirs,
     )
+
+
+def _restates(clause: _Clause, original: _Clause) -> bool:
+    """It has nearly all its words but one from `original`, and its sentence has most."""
+    enough = max(_FEWEST_SHARED, _SAME_CLAUSE * (len(clause.topic) - 1))
+    shared = clause.sentence_topic & original.sentence_topic
+    has_same_subject = len(shared) >= _SAME_SENTENCE * len(clause.sentence_topic)
+    return has_same_subject and _overlap(clause, original) >= enough
 
 
 def _conflict_in_place(clause: _Clause, original: _Clause) -> Conflict | None:

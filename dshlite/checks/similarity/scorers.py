@@ -7,10 +7,10 @@ from math import fsum, sqrt
 from ...text.word import NUMBER_WEIGHT, WORD, Word
 from ...text.words import read_words
 from .comparison import Comparison, claims, compared_words, with_exact_figures
-from .conflicts import RELATED, capped, compare_whole, find_conflict
+from .conflicts import RELATED, capped, compare_whole
 from .conflicts.substitutes import other_word
 from .nearby import find_nearby_conflict
-from .terms import character_pairs, chinese_pairs, held, shared_terms, strays, vocabulary
+from .terms import character_pairs, chinese_pairs, held, shared_terms, strays
 
 # A word put for another may be an unlisted synonym, so it costs a text only its pass.
 _CLOSE = 0.7

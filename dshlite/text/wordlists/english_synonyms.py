@@ -61,34 +61,36 @@ WORDS = WordList(
         die: dead death; look: watch stare gaze; hold: carry; run: sprint jog; walk: stroll
         cost: price; fee: charge surcharge
 
-        hit: strike knock; fight: battle; clean: cleanse; mix: stir blend; cut: dice; pull: drag tug
-        push: shove; catch: grab seize; lift: hoist; jump: hop; smile: grin; laugh: giggle chuckle
-        sleep: nap doze; build: construct; destroy: demolish; stay: remain; collect: gather
-        discuss: talk_about; explain: clarify; stop: halt cease; lose: misplace
-        join: enroll enrol; attach: enclose
-        enter: fill_in fill_out key_in; call: dial; expire: run_out lapse
-        extend: prolong; understand: comprehend; worry: fret; injure: hurt wound
+        hit: strike knock; fight: battle; clean: cleanse; mix: stir blend; cut: dice
+        pull: drag tug; push: shove; catch: grab seize; lift: hoist; jump: hop; smile: grin
+        laugh: giggle chuckle; sleep: nap doze; build: construct; destroy: demolish; stay: remain
+        collect: gather; discuss: talk_about; explain: clarify; stop: halt cease; lose: misplace
+        join: enroll enrol; attach: enclose; enter: fill_in fill_out key_in; call: dial
+        expire: run_out lapse; extend: prolong; understand: comprehend; worry: fret
+        injure: hurt wound
 
         good: great excellent nice fine wonderful fantastic; bad: terrible awful horrible
         beautiful: pretty attractive; easy: simple straightforward; difficult: hard
         old: elderly aged; faulty: defective broken; main: primary; safe: secure; soon: shortly
         near: beside next_to; late: delay overdue
 
-        far: far_from far_away far_away_from distant; outside: outdoors outdoor; inside: indoors indoor
-        careful: cautious; carefully: cautiously; quiet: silent; loud: noisy; thin: slim slender skinny
-        wide: broad; wet: damp moist; cold: chilly; funny: amusing; famous: renowned; blond: blonde
-        important: vital crucial essential; extra: additional; eligible: qualify
+        far: far_from far_away far_away_from distant; outside: outdoors outdoor
+        inside: indoors indoor; careful: cautious; carefully: cautiously; quiet: silent
+        loud: noisy; thin: slim slender skinny; wide: broad; wet: damp moist; cold: chilly
+        funny: amusing; famous: renowned; blond: blonde; important: vital crucial essential
+        extra: additional; eligible: qualify
 
-        path: trail; rope: cord; beach: shore seashore seaside; grass: lawn; rabbit: bunny; hat: cap
-        motorcycle: motorbike; stone: boulder; trick: stunt; friend: pal buddy; test: exam; job: occupation
-        clothes: clothing garment; trousers: pants; bathroom: restroom washroom
-        student: pupil; luggage: baggage; invoice: bill; plan: tier; discount: markdown
-        password: passcode; manual: handbook; agent: representative; tablet: pill; help: guidance
-        customer: client shopper buyer; item: product goods merchandise; problem: issue trouble
-        error: mistake; company: firm; employee: staff worker; courier: carrier; coupon: voucher
-        warranty: guarantee; home: house; road: street; photo: image; man: guy gentleman
-        woman: lady; person: somebody someone; trip: journey; sea: ocean; forest: woods
-        stone: rock; link: url; website: site; UK: britain
+        path: trail; rope: cord; beach: shore seashore seaside; grass: lawn; rabbit: bunny
+        hat: cap; motorcycle: motorbike; stone: boulder; trick: stunt; friend: pal buddy
+        test: exam; job: occupation; clothes: clothing garment; trousers: pants
+        bathroom: restroom washroom; student: pupil; luggage: baggage; invoice: bill; plan: tier
+        discount: markdown; password: passcode; manual: handbook; agent: representative
+        tablet: pill; help: guidance; customer: client shopper buyer
+        item: product goods merchandise; problem: issue trouble; error: mistake; company: firm
+        employee: staff worker; courier: carrier; coupon: voucher; warranty: guarantee
+        home: house; road: street; photo: image; man: guy gentleman; woman: lady
+        person: somebody someone; trip: journey; sea: ocean; forest: woods; stone: rock; link: url
+        website: site; UK: britain
 
         unfortunately: sadly regrettably; sorry: apologize apologise apology
         also: not_only not_just; whether: or_not no_matter

@@ -12,11 +12,12 @@ WORDS = WordList(
     clause_openers="mais",
     conjunctions="et ou",
     courtesy_cues="""
-        merci espère espérons hésitez_pas hésite_pas cordialement bonne_journée
+        disposition merci espère espérons hésitez_pas hésite_pas cordialement bonne_journée
     """,
     courtesy_words="""
-        autre autres toute pour besoin plus cela aide aidera aider contacter demander poser écrire
-        beaucoup patience compréhension supplémentaire
+        reste restons suis sommes là me moi faire savoir utile puis chose avoir aidé information
+        informations cas autre autres toute pour besoin plus cela aide aidera aider contacter
+        demander poser écrire beaucoup patience compréhension supplémentaire
     """,
     near_synonyms="""
         please: hésitez_pas hésite_pas; also: non_seulement pas_seulement

@@ -18,8 +18,10 @@ WORDS = WordList(
         danke dank hoffe hoffen fragen frage gerne gern zögern_sie_nicht grüße grüßen
     """,
     courtesy_words="""
-        vielen weitere weiteren weiter noch jederzeit hilfe hilft helfen kontaktieren melden
-        wenden stehen stehe verfügung benötigen geduld verständnis freundlichen
+        lassen mich mir wissen kann können andere anderen hilfreich geholfen konnte kontakt
+        schönen tag da bin einfach ob vielen weitere weiteren weiter noch jederzeit hilfe hilft
+        helfen kontaktieren melden wenden stehen stehe verfügung benötigen geduld verständnis
+        freundlichen
     """,
     near_synonyms="""
         please: zögern_sie_nicht; also: nicht_nur

@@ -11,13 +11,14 @@ WORDS = WordList(
     clause_openers="mas porém porque",
     conjunctions="e ou",
     courtesy_cues="""
-        obrigado obrigada espero esperamos dúvida dúvidas pergunta perguntas não_hesite
+        disposição obrigado obrigada espero esperamos dúvida dúvidas pergunta perguntas não_hesite
         atenciosamente
     """,
     courtesy_words="""
-        tiver tenha precisar caso alguma qualquer outra outras mais muito isso ter ajuda ajude
-        ajudado ajudar entrar entre contato contacto contactar conosco perguntar pela pelo
-        paciência
+        fico estou estamos à posso podemos algo me avise saber útil compreensão adicional
+        informações tiver tenha precisar caso alguma qualquer outra outras mais muito isso ter
+        ajuda ajude ajudado ajudar entrar entre contato contacto contactar conosco perguntar pela
+        pelo paciência
     """,
     near_synonyms="""
         please: não_hesite; also: não_só não_apenas
@@ -25,4 +26,7 @@ WORDS = WordList(
 )
 
 # In a text with one of these words, "no" means "in the".
-OWN_WORDS = word_set("não você é são em um uma foi seu sua ao pelo pela até também estão")
+OWN_WORDS = word_set("""
+    não você é são em um uma foi seu sua ao pelo pela até também estão com pode podem tem mais
+    fica feito prazo produto dias
+    """)

@@ -11,12 +11,15 @@ WORDS = WordList(
     clause_openers="pero aunque porque",
     conjunctions="y o",
     courtesy_cues="""
-        gracias espero esperamos pregunta preguntas duda dudas no_dude no_dudes algo_más saludos
+        disposición gracias espero esperamos pregunta preguntas duda dudas no_dude no_dudes
+        algo_más saludos
     """,
     courtesy_words="""
-        tiene tienes necesita necesitas alguna algún cualquier otra otras más muchas esto te ayuda
-        ayude ayudar ayudarle ayudarte haya útil sea puedo hay contactarnos contactar contacto
-        ponerse nosotros preguntar escribirnos consulta información paciencia
+        pueda podemos quedo estoy estamos aquí disposición hacer adicional adicionales avísame
+        hágamelo saber comunicarse comprensión buen día sirva tiene tienes necesita necesitas
+        alguna algún cualquier otra otras más muchas esto te ayuda ayude ayudar ayudarle ayudarte
+        haya útil sea puedo hay contactarnos contactar contacto ponerse nosotros preguntar
+        escribirnos consulta información paciencia
     """,
     near_synonyms="""
         please: no_dude no_dudes; also: no_solo no_sólo

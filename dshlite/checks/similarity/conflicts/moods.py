@@ -44,9 +44,8 @@ def _verb_phrases(words: list[Word]) -> Iterator[tuple[int, int]]:
         is_helper = word.base in _MOOD_OF or word.key == "not" or word.text.endswith("ly")
         if word.ends_clause:
             start = index + 1
-        elif word.weight >= FULL_WEIGHT and not is_helper:
-            if word.kind == WORD:
-                yield start, index
+        elif word.weight >= FULL_WEIGHT and word.kind == WORD and not is_helper:
+            yield start, index
             start = index + 1
 
 

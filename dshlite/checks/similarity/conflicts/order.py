@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ....text.folding import is_cjk
 from ....text.tables import CONJUNCTIONS
 from ....text.word import FULL_WEIGHT, FUNCTION_WEIGHT, Word
 from ....text.wordlists.roles import (
@@ -54,11 +55,18 @@ def exchanged_roles(found: list[Word], wanted: list[Word]) -> Conflict | None:
     """Any two things have changed places, where the grammar does not make up for it."""
     if _is_passive(found) != _is_passive(wanted):
         return _same_order_in_other_voice(found, wanted)
+    if _has_possessive(found) != _has_possessive(wanted):  # "France's capital", "capital of France"
+        return None
     for first, between, last, _, conflict in _exchanges(found, wanted):
         is_equation = all(word.base in COPULAS for word in between if word.weight)
-        if _has_role(first) and _has_role(last) and not (is_equation or _is_list(between)):
+        is_list = _is_list(between) or _is_chinese_list(between)
+        if _has_role(first) and _has_role(last) and not (is_equation or is_list):
             return conflict
     return None
+
+
+def _has_possessive(words: list[Word]) -> bool:
+    return any(word.text.endswith("'s") for word in words)
 
 
 def _is_passive(words: list[Word]) -> bool:
@@ -116,9 +124,13 @@ def _are_alike(first: list[Word], last: list[Word]) -> bool:
 def _is_list(between: list[Word]) -> bool:
     """Whether the runs on either side are items of one list, whose order says nothing."""
     said = [word for word in between if word.base not in ARTICLES]
-    if length_in_words(said) < _SHORT_JOINT:  # the ends of the items may be in it: 基督教和犹太教
-        return any(word.base in _LIST_JOINTS for word in said)
-    return said[0].base in _LIST_JOINTS and said[-1].base in _LIST_JOINTS
+    return bool(said) and said[0].base in _LIST_JOINTS and said[-1].base in _LIST_JOINTS
+
+
+def _is_chinese_list(between: list[Word]) -> bool:
+    """The runs may leave out a character that their items share: the 教 of 基督教和犹太教."""
+    is_short = length_in_words(between) < _SHORT_JOINT
+    return is_short and any(word.base in CONJUNCTIONS and is_cjk(word.base) for word in between)
 
 
 def _exchanges(found: list[Word], wanted: list[Word]) -> Iterator[_Exchange]:

@@ -23,7 +23,9 @@ from .names import abbreviates
 # The lengths, in words, up to which a substitute counts:
 _SHORT = 10  # even if the texts differ in one more place
 _SENTENCE = 21  # if it is the only difference
-_LONG_SENTENCE = 36  # if it also follows an article; beyond this, only a noun that closes its clause
+_LONG_SENTENCE = (
+    36  # if it also follows an article; beyond this, only a noun that closes its clause
+)
 _MOST_DIFFERENCES = 2
 _REWORDING = 3  # words; fewer, such as "prison cell" for "hallway", are one substitute
 _LONGEST_WORD = 24  # letters
