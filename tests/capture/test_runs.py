@@ -169,6 +169,16 @@ def test_an_offline_run_names_the_other_hosts(project, service):
     assert done.code == 0 and service.host in done.text, done
 
 
+def test_recording_warns_of_a_call_that_it_cannot_store(project, service):
+    project.suite("""
+        import app
+        class T(Case):
+            def test_it(self): app.post("/v1/images/generations", {"prompt": "a cat"}).read()
+    """)
+    done = project.dshlite("run", "--record", "recordings")
+    assert done.code == 0 and "/v1/images/generations are neither recorded" in done.text, done
+
+
 def test_a_dummy_displaces_no_credential_and_reaches_no_subprocess(project):
     pytest.importorskip("botocore")
     project.write(".env", "GROQ_API_KEY=in-a-file\nXAI_API_KEY=\n")

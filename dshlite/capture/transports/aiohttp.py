@@ -15,6 +15,7 @@ from typing import Any
 from ...llm.app_exchange import LocalReply
 from ...trace.patches import Patches
 from .. import traffic
+from ..messages import Request, as_text, may_be_a_call
 from ..tap import Tap
 from .http_client import as_http
 
@@ -43,7 +44,7 @@ def _guarded(aiohttp: Any, send: Any) -> Any:
         if traffic.is_watching():
             url = f"{getattr(self, '_base_url', None) or ''}{str_or_url}"
             everything_else = repr([self.headers, options]).encode()  # to look for a dummy key in
-            request = traffic.Request(method, url, [], everything_else)
+            request = Request(method, url, [], everything_else)
             remedy = "use a release of aiohttp from 3.12 to 3.14"
             traffic.report_unreadable(request, f"aiohttp {aiohttp.__version__}", remedy)
         return await send(self, method, str_or_url, **options)
@@ -80,12 +81,12 @@ async def _middleware(aiohttp: Any, is_decoded: bool, request: Any, send: Any) -
     return response
 
 
-async def _plain(aiohttp: Any, request: Any) -> traffic.Request:
+async def _plain(aiohttp: Any, request: Any) -> Request:
     url, payload, body = str(request.url), request.body, b""
     is_at_hand = isinstance(payload, aiohttp.BytesPayload)
-    if payload and (is_at_hand or traffic.may_be_a_call(request.method, url)):
+    if payload and (is_at_hand or may_be_a_call(request.method, url)):
         body = await payload.as_bytes()  # the payload can still be sent afterwards
-    return traffic.Request(request.method, url, traffic.as_text(request.headers.items()), body)
+    return Request(request.method, url, as_text(request.headers.items()), body)
 
 
 def _tap_reader(aiohttp: Any, reader: Any, tap: Tap) -> None:

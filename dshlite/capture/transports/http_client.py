@@ -10,6 +10,7 @@ from typing import Any
 
 from ...llm.app_exchange import LocalReply
 from .. import traffic
+from ..messages import Request, may_be_a_call, pieces_of
 from ..tap import Tap
 
 
@@ -19,7 +20,7 @@ def read_body(method: str, url: str, body: Any) -> tuple[bytes, Any]:
         return b"", body
     if isinstance(body, (str, bytes, bytearray, memoryview)):
         return _as_bytes(body), body
-    if not traffic.may_be_a_call(method, url):
+    if not may_be_a_call(method, url):
         return b"", body
     if not hasattr(body, "read"):
         pieces = list(body)
@@ -36,11 +37,11 @@ def _as_bytes(piece: Any) -> bytes:
     return piece.encode("utf-8", "replace") if isinstance(piece, str) else bytes(piece)
 
 
-def intercept(connection_class: type, request: traffic.Request) -> Tap | LocalReply | None:
+def intercept(connection_class: type, request: Request) -> Tap | LocalReply | None:
     return None if _is_in_a_cassette(connection_class, request) else traffic.intercept(request)
 
 
-def _is_in_a_cassette(connection_class: type, request: traffic.Request) -> bool:
+def _is_in_a_cassette(connection_class: type, request: Request) -> bool:
     """Whether vcrpy, which replaces the connection beneath our hook, will answer by itself."""
     cassette = getattr(connection_class, "cassette", None)
     if cassette is None or "vcr.request" not in sys.modules:
@@ -53,7 +54,7 @@ def _is_in_a_cassette(connection_class: type, request: traffic.Request) -> bool:
 
 def as_http(reply: LocalReply) -> bytes:
     """The bytes with which a server would give `reply`, for a library's own parser to read."""
-    pieces = traffic.pieces_of(reply)
+    pieces = pieces_of(reply)
     if len(pieces) > 1:
         framing = "Transfer-Encoding: chunked"
         body = b"".join(b"%x\r\n%b\r\n" % (len(piece), piece) for piece in [*pieces, b""])

@@ -12,6 +12,7 @@ from typing import Any
 from ...llm.app_exchange import LocalReply
 from ...trace.patches import Patches
 from .. import traffic
+from ..messages import Request, as_text, joined_url, may_be_a_call, pieces_of
 from ..tap import Tap
 
 
@@ -65,33 +66,33 @@ def _hooked_async(httpcore: Any, send: Any) -> Any:
 
 def _needs_body(request: Any) -> bool:
     is_at_hand = type(request.stream).__name__ == "ByteStream"
-    return is_at_hand or traffic.may_be_a_call(request.method.decode(), _url(request))
+    return is_at_hand or may_be_a_call(request.method.decode(), _url(request))
 
 
 def _url(request: Any) -> str:
     url = request.url
-    return traffic.joined_url(
+    return joined_url(
         url.scheme.decode(), url.host.decode(), url.port, url.target.decode("latin-1")
     )
 
 
-def _plain(request: Any, pieces: list[bytes]) -> traffic.Request:
-    headers = traffic.as_text(request.headers)
-    return traffic.Request(request.method.decode(), _url(request), headers, b"".join(pieces))
+def _plain(request: Any, pieces: list[bytes]) -> Request:
+    headers = as_text(request.headers)
+    return Request(request.method.decode(), _url(request), headers, b"".join(pieces))
 
 
 def _local_response(httpcore: Any, reply: LocalReply) -> Any:
     return httpcore.Response(
         reply.status,
         headers=[("Content-Type", reply.content_type)],
-        content=_Pieces(traffic.pieces_of(reply)),
+        content=_Pieces(pieces_of(reply)),
     )
 
 
 def _tapped(response: Any, tap: Tap, tapped_stream: Any) -> Any:
     is_from_respx = type(response.stream).__module__.startswith("httpx")  # it began before us
     if not is_from_respx:
-        tap.begin(response.status, traffic.as_text(response.headers))
+        tap.begin(response.status, as_text(response.headers))
         response.stream = tapped_stream(response.stream, tap)
     return response
 

@@ -7,6 +7,7 @@ from typing import Any
 from ...llm.app_exchange import LocalReply
 from ...trace.patches import Patches
 from .. import traffic
+from ..messages import Request, as_text
 from . import http_client
 
 
@@ -33,7 +34,7 @@ def _hooked(send: Any) -> Any:
     return do_open
 
 
-def _plain(req: Any) -> traffic.Request:
+def _plain(req: Any) -> Request:
     method = req.get_method()
     body, to_send = http_client.read_body(method, req.full_url, req.data)
     if to_send is not req.data:
@@ -41,4 +42,4 @@ def _plain(req: Any) -> traffic.Request:
         req.data = to_send  # which drops that header
         if length is not None:
             req.add_unredirected_header("Content-length", length)
-    return traffic.Request(method, req.full_url, traffic.as_text(req.header_items()), body)
+    return Request(method, req.full_url, as_text(req.header_items()), body)

@@ -8,6 +8,7 @@ from typing import Any
 from ...llm.app_exchange import LocalReply
 from ...trace.patches import Patches
 from .. import traffic
+from ..messages import Request, as_text, joined_url
 from ..tap import Tap
 from . import http_client
 
@@ -28,10 +29,10 @@ def _hooked(urllib3: Any, send: Any) -> Any:
     ) -> Any:
         outcome = None
         if traffic.is_watching():
-            address = traffic.joined_url(self.scheme, self.host, self.port, url)
+            address = joined_url(self.scheme, self.host, self.port, url)
             data, body = http_client.read_body(method, address, body)
-            fields = traffic.as_text((self.headers if headers is None else headers).items())
-            request = traffic.Request(method, address, fields, data)
+            fields = as_text((self.headers if headers is None else headers).items())
+            request = Request(method, address, fields, data)
             outcome = http_client.intercept(self.ConnectionCls, request)
         if outcome is None:
             return send(self, method, url, body, headers, *args, **options)
