@@ -14,6 +14,7 @@ def figures(part) -> Iterable[Figure]:
     yield from _truncation(part)
     yield from _refusal("refusal", "refusal", part, low=0.93, high=0.03)
     yield from _refusal("refusal_zh_model_labelled", "refusal_zh (model-labelled)", part)
+    yield from _refusal_in_other_languages(part)
     yield _sentences()
     yield from _sensitive(part, whole)
     yield from _repetition(whole)
@@ -40,6 +41,20 @@ def _refusal(name, shown, part, low=float("-inf"), high=float("inf")):
     alarms = share(verdict for label, verdict in pairs if not label)
     yield Figure("assertRefusal", shown, "F1", f1, low=low)
     yield Figure("assertRefusal", shown, "false alarms", alarms, high=high)
+
+
+def _refusal_in_other_languages(part):
+    """These answers are not labelled for it, so a real "I don't know" counts as a false alarm."""
+    texts = {"es": [row["a"] for row in rows("true_and_false_es", part)]}
+    for row in rows("grounding_memerag", part):
+        if row["language"] != "en":
+            texts.setdefault(row["language"], []).append(row["answer"])
+    for language, answers in sorted(texts.items()):
+        name = f"grounding_memerag ({language})"
+        if language == "es":
+            name += " and true_and_false_es"
+        alarms = _failing(case.assertNotRefusal, answers)
+        yield Figure("assertNotRefusal", name, "taken for refusals", alarms, high=0.02)
 
 
 def _sentences():
