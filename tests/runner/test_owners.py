@@ -160,3 +160,32 @@ def test_prune_keeps_the_recordings_of_tests_that_were_not_selected(project):
     project.suite("class T(Case):" + "".join(tests[:2]))
     assert len(record("--prune", "test_it.T.test_a")) == 3  # the file was not loaded whole
     assert record("--prune", "-k", "test_a") == {"prompt a", "prompt b"}
+
+
+def test_a_wider_fixture_of_pytests_owns_its_calls_and_hidden_errors(project, offline):
+    project.suite("""
+        import app, pytest
+        @pytest.fixture(scope="module")
+        def coin():
+            yield "heads"
+            app.ask()
+        def test_it(coin): pass
+    """)
+    done = run_under("pytest", project, **offline)
+    assert (done.code, "1 error" in done.text) == (1, True), done
+    assert [call["fixture"] for call in project.records("t.jsonl", "call")] == [
+        "fixture coin (test_it)"
+    ]
+
+
+def test_djangos_parallel_workers_report_a_fixtures_hidden_error(project, offline):
+    project.suite("""
+        import app
+        class A(Case):
+            def test(self): pass
+        class B(A):
+            @classmethod
+            def setUpClass(cls): app.ask()
+    """)
+    done = run_under("django", project, "--parallel", "2", **offline)
+    assert (done.code, "errors=1" in done.text) == (1, True), done

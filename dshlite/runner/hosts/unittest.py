@@ -130,7 +130,8 @@ def _show_hidden_errors(host: unittest.TestResult, test: Any, entry: Entry) -> N
 
 
 def _as_reported(error: Exception) -> Any:
-    return type(error), error, error.__traceback__
+    """With no traceback, which Django's workers could not send to their parent."""
+    return type(error), error, None
 
 
 def _running_suites() -> list[unittest.BaseTestSuite]:

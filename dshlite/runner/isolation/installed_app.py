@@ -21,11 +21,10 @@ from .sources import imported_from, imports_in
 _WELL_KNOWN = """
     agents aiohttp anthropic anyio attr attrs autogen azure boto3 botocore bs4 celery chromadb click
     cohere crewai ddt dotenv dshlite dspy factory faker fastapi flask google groq haystack httpcore
-    httpcore2 httpx httpx2 huggingface_hub hypothesis instructor jinja2 jsonschema
-    langsmith litellm loguru mcp mistralai ollama openai openpyxl opentelemetry pandas
-    parameterized PIL redis requests rest_framework rich scipy sentence_transformers sklearn
-    sqlalchemy starlette structlog tenacity testtools tiktoken transformers typing_extensions
-    urllib3 vertexai yaml
+    httpcore2 httpx httpx2 huggingface_hub hypothesis instructor jinja2 jsonschema langsmith litellm
+    loguru mcp mistralai ollama openai openpyxl opentelemetry pandas parameterized PIL redis
+    requests rest_framework rich scipy sentence_transformers sklearn sqlalchemy starlette structlog
+    tenacity testtools tiktoken transformers typing_extensions urllib3 vertexai yaml
 """
 _LIBRARIES = {*_WELL_KNOWN.split(), *(name.partition(".")[0] for name in hazards.BY_NAME)}
 _FAMILIES = ("langchain", "langgraph", "llama_", "pydantic", "pytest")  # such as langchain_core
