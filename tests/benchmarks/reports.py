@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from tests.benchmarks.workloads import costs, write_cases
+from tests.support import Project
 
 SIZES = (5_000, 50_000)
 OUTPUTS = {
@@ -16,9 +17,9 @@ OUTPUTS = {
 
 def measure(folder, size):
     write_cases(folder / "cases.json", size)
-    costs(folder, [f"-m dshlite eval cases.json --trace {size}.jsonl"], 0, exits=(1,))
+    Project(folder).dshlite("eval", "cases.json", "--trace", f"{size}.jsonl")
     commands = [f"-m dshlite report {size}.jsonl {option}" for option in OUTPUTS.values()]
-    return costs(folder, commands, 3, exits=(1,))
+    return costs(folder, commands, 1, exits=(1,))
 
 
 if __name__ == "__main__":
