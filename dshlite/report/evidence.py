@@ -53,6 +53,12 @@ class Evidence(NamedTuple):
         return [check for check in self.checks if not check["passed"]]
 
     @property
+    def main_failure(self) -> Failure:
+        """The first error, since a failure beside it may only follow from it; else the first."""
+        errors = (failure for failure in self.failures if failure.outcome == "error")
+        return next(errors, self.failures[0])
+
+    @property
     def unexplained_calls(self) -> list[Call]:
         """All the exchanges, in order, if some failure cannot be tied to one of them."""
         if all(failure.prompt is not None for failure in self.failures):

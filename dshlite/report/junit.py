@@ -60,8 +60,8 @@ def _result(detail: Detail) -> str:
         reason = _attributes(message=headline(evidence.reason or detail.outcome))
         return f"><skipped{reason}/></testcase>"
     element = "error" if detail.outcome == "error" else "failure"
-    first = evidence.failures[0]
-    about = _attributes(message=headline(first.message), type=first.exception or "AssertionError")
+    main = evidence.main_failure
+    about = _attributes(message=headline(main.message), type=main.exception or "AssertionError")
     return f"><{element}{about}>{_body(list(_lines(evidence)))}</{element}></testcase>"
 
 

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, TypeVar, cast
 from ..trace.records import Fingerprint
 from ..trace.sensitive import (
     ESCAPED_SPACE,
-    LONGEST_START,
     PLAIN_FORMS,
     checksum,
     essence,
@@ -40,6 +39,7 @@ class Masker:
         for value in found:
             by_length = self._kinds.setdefault(value["start"], {})
             by_length.setdefault(value["length"], {})[value["checksum"]] = value["kind"]
+        self._start_sizes = set(map(len, self._kinds))
 
     def finds_any(self, text: str) -> bool:
         return any(self._whole_values(essence(text)))
@@ -53,8 +53,9 @@ class Masker:
         values = {plain[hit.start : hit.end]: hit.kind for hit in self._whole_values(plain)}
         if not values:
             return data
-        pieces = _Pieces(values)
-        return cast(_Data, _with_strings(data, lambda text: self._mask_text(text, pieces)))
+        # A run may have found thousands of values, and only these need be looked for again.
+        of_these, pieces = Masker(fingerprints(values)), _Pieces(values)
+        return cast(_Data, _with_strings(data, lambda text: of_these._mask_text(text, pieces)))
 
     def _mask_text(self, text: str, pieces: _Pieces) -> str:
         plain = essence(text)
@@ -87,8 +88,7 @@ class Masker:
         """With many values, it is quicker to look the text up than to search it for each."""
         if len(self._kinds) <= _FEW_STARTS:
             return self._kinds
-        sizes = range(1, LONGEST_START + 1)
-        present = {plain[at : at + size] for at in range(len(plain)) for size in sizes}
+        present = {plain[at : at + size] for size in self._start_sizes for at in range(len(plain))}
         return self._kinds.keys() & present
 
 

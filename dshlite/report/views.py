@@ -60,12 +60,12 @@ def filled(**fields: object) -> Json:
 def _reason(detail: Detail, evidence: Evidence) -> str | None:
     """The line that stands on the row."""
     if evidence.failures:
-        first = evidence.failures[0]
-        kind = first.exception if first.outcome == "error" else None
-        message = headline(first.message)
+        main = evidence.main_failure
+        kind = main.exception if main.outcome == "error" else None
+        message = headline(main.message)
         if kind and not message.startswith(kind):
             message = f"{kind}: {message}"
-        return " ".join(filter(None, [first.subtest, message]))
+        return " ".join(filter(None, [main.subtest, message]))
     if detail.passed_with_a_miss:
         return "with a miss: " + headline(evidence.failed_checks[0].get("message", ""))
     return evidence.reason

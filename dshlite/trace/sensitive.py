@@ -14,8 +14,8 @@ from zlib import crc32
 
 from .records import Fingerprint
 
-LONGEST_START = 3
 ESCAPED_SPACE = re.compile(r"\\[nrt]")  # as JSON and repr() spell a line break or a tab
+_LONGEST_START = 3
 _SHORTEST_VALUE = 2
 _LOCAL_DIGITS = 10  # of a phone number, which often recurs without its country code
 # A Chinese character counts as a word, and so does a mask such as "[name]".
@@ -50,7 +50,7 @@ def fingerprints(values: Mapping[str, str]) -> list[Fingerprint]:
     return [
         {
             "kind": kind,
-            "start": value[: min(LONGEST_START, len(value) // 2)],
+            "start": value[: min(_LONGEST_START, len(value) // 2)],
             "length": len(value),
             "checksum": checksum(value),
         }

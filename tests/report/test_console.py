@@ -191,3 +191,11 @@ def test_a_run_too_large_to_hold_as_it_is_comes_back_whole(quick):
     cases = [ended(str(n), answer=answer, failed_checks=[]) for n, answer in enumerate(answers)]
     done = quick.reported("report", write_trace(quick, run(*cases, command="eval", cases="c.csv")))
     assert [detail["answer"] for detail in done.report["details"]] == answers
+
+
+def test_an_error_heads_the_failure_that_it_caused(quick):
+    problems = [problem("found 'Sorry'"), problem("not recorded", "ModelError")]
+    trace = write_trace(quick, run(ended("a", "error", problems=problems)))
+    quick.dshlite("report", trace, "--junit", "r.xml")
+    error = ElementTree.parse(quick.folder / "r.xml").find(".//error")
+    assert error.attrib == {"message": "not recorded", "type": "ModelError"}
