@@ -46,7 +46,7 @@ def without_volatile(request: Json) -> Json:
     return numbered
 
 
-def same_reply(dialect: str, first: Json, second: Json) -> bool:
+def same_reply(first: Json, second: Json) -> bool:
     """Whether two whole replies say the same, whatever their IDs, times and token counts."""
     return bool(_steady(first) == _steady(second))
 

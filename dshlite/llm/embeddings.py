@@ -7,7 +7,6 @@ import operator
 from collections.abc import Iterable, Sequence
 from typing import Any, Optional
 
-from ..checks.similarity.conflicts import cap_on_conflict
 from ..errors import ModelError
 from .client import Client
 from .vectors import BATCH_SIZE
@@ -41,6 +40,8 @@ class Embeddings:
         return self._client.embed(texts, **self._params)
 
     def __call__(self, answer: str, expected: str) -> float:
+        from ..checks.similarity.conflicts import cap_on_conflict  # it loads the word lists
+
         if not (_has_words(answer) and _has_words(expected)):
             return 0.0
         return cap_on_conflict(_cosine(*self.embed([answer, expected])), answer, expected)

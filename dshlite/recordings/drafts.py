@@ -104,7 +104,7 @@ def _says_the_same(new: Recording, match: Match) -> bool:
         return True
     if new.request.kind == EMBEDDINGS or (not new.owner.test and _may_be_quoted(new)):
         return False
-    return same_reply(new.request.dialect, new.reply.body, match.reply.body)
+    return same_reply(new.reply.body, match.reply.body)
 
 
 def _may_be_quoted(recording: Recording) -> bool:

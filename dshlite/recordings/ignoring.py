@@ -83,7 +83,7 @@ def outline(body: Json, rules: Rules) -> Outline:
             for pattern in patterns:
                 value = pattern.sub(blank_for_id, value)
             if NOW in rules:
-                value = TIME.sub(blank_for_time, value)
+                value = re.sub(TIME, blank_for_time, value)
         return value
 
     return Outline(blanked(body), list(numbers), times)

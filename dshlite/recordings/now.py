@@ -41,7 +41,7 @@ _CLOCK = (
     r"|(?:[上下]午|晚上)?\d{1,2}[点时]\d{1,2}分(?:\d{1,2}秒)?"
 )
 _EPOCH = r"[12]\d{9}(?:\d{3}|\.\d+)?"
-TIME = re.compile(
+TIME = (  # compiled at first use, which most runs never come to
     rf"(?<!\d)(?:(?P<epoch>{_EPOCH})|(?P<date>{_DATE})|(?P<clock>{_CLOCK})|(?P<period>{_PERIOD}))"
     rf"(?!\d)|(?P<weekday>{_WEEKDAY})"
 )
@@ -58,7 +58,7 @@ def real_time() -> float:
 
 def current_among(times: Iterable[str], since: float) -> list[str]:
     """Those of `times` that name a moment from `since` until now, here or in UTC."""
-    found = [match for text in dict.fromkeys(times) if (match := TIME.fullmatch(text))]
+    found = [match for text in dict.fromkeys(times) if (match := re.fullmatch(TIME, text))]
     if not found:
         return []
     start, end = since - _SLACK, real_time() + _SLACK
@@ -69,7 +69,7 @@ def current_among(times: Iterable[str], since: float) -> list[str]:
 
 def names_a_day(text: str) -> bool:
     """Whether a time will be another one tomorrow, as a year or a month will not."""
-    match = TIME.fullmatch(text)
+    match = re.fullmatch(TIME, text)
     return match is not None and not match["period"]
 
 

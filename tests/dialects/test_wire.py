@@ -186,10 +186,10 @@ def test_requests_match_whatever_their_calls_ids(dialect):
 @each_dialect
 def test_a_reply_is_the_same_but_for_its_ids(dialect):
     body = wire.assemble(dialect, EXCHANGES[dialect].events)
-    assert same_reply(dialect, body, json.loads(json.dumps(body).replace('"t"', '"random"')))
-    assert not same_reply(dialect, body, rewrite(body, lambda text: text.replace("成都", "西安")))
+    assert same_reply(body, json.loads(json.dumps(body).replace('"t"', '"random"')))
+    assert not same_reply(body, rewrite(body, lambda text: text.replace("成都", "西安")))
     other_order = json.dumps(body).replace('"A-1042', '"B-1')
-    assert not same_reply(dialect, body, json.loads(other_order))
+    assert not same_reply(body, json.loads(other_order))
 
 
 @each_dialect
