@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from bisect import bisect
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from threading import Lock
 
 from ..answer import Answer
+from ..errors import ConfigError
 from ..llm.exchange import Exchange
 from ..trace import following
 from . import cut_replies, tap
@@ -16,13 +17,18 @@ from .hooks import capturing
 __tracebackhide__ = True
 
 
-@contextmanager
-def capture(*, allow_truncated: bool = False) -> Iterator[list[Answer]]:
+def capture(*, allow_truncated: bool = False) -> AbstractContextManager[list[Answer]]:
     """Collect an `Answer` for each model call that the block causes, in the order they began.
 
     Embeddings and the judge's calls are left out. For the rest of the test, an assertion on the
     text of a reply that the service cut fails as truncated, unless `allow_truncated` is true.
     """
+    return collecting(allow_truncated=allow_truncated, needs_every_call=True)
+
+
+@contextmanager
+def collecting(*, allow_truncated: bool = False, needs_every_call: bool) -> Iterator[list[Answer]]:
+    """`capture`, for a caller that can do without the calls that no block can be sure of."""
     calls: list[Answer] = []
     numbers: list[int] = []
     lock = Lock()
@@ -36,10 +42,19 @@ def capture(*, allow_truncated: bool = False) -> Iterator[list[Answer]]:
             numbers.insert(place, exchange.number)
             calls.insert(place, answer)
 
-    with capturing(), following.observing(collect) as block:
+    with capturing(), following.scopes_following_threads(), following.observing(collect) as block:
         try:
             yield calls
         finally:
             tap.finish_those_begun_in(block)
     if block.errors:
         raise block.errors[0]
+    if block.unplaced and needs_every_call:
+        raise ConfigError(
+            "cannot tell whose model call this was: it came from a thread that no test or "
+            "capture() block started, such as a server's, while several were running\n"
+            "  fix: let them run one at a time, with @dshlite.serial or -j 1"
+        )
+    for exchange in block.unplaced:
+        if exchange.answer.cut:
+            cut_replies.remember(exchange.answer)

@@ -6,6 +6,7 @@ import threading
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import Context
 from multiprocessing.pool import ThreadPool
 
 import pytest
@@ -27,17 +28,22 @@ def background_loop():
 
 
 @contextmanager
-def queue_worker(service):
+def queue_worker(service, kind):
     """Gives a function that has a long-lived thread make a call, and waits for it."""
-    jobs = queue.Queue()
+    jobs = kind()
 
     def work():
-        for word in iter(jobs.get, None):
+        for word, done in iter(jobs.get, None):
             ask(service, word)
-            jobs.task_done()
+            done.set()
 
-    threading.Thread(target=work, name="mailer").start()
-    yield lambda word: (jobs.put(word), jobs.join())
+    def call(word):
+        done = threading.Event()
+        jobs.put((word, done))
+        done.wait(10)
+
+    threading.Thread(target=work).start()
+    yield call
     jobs.put(None)
 
 
@@ -60,13 +66,36 @@ def test_blocks_that_overlap_get_their_own_calls_wherever_they_are_made(service)
             executor.submit(ask, service, f"{name} executor").result()
             pool.map(lambda word: ask(service, word), [f"{name} pool"])
             asyncio.run_coroutine_threadsafe(in_the_loop(), loop).result()
+            call(f"{name} queue")
             all_open.wait()
         return calls
 
-    with ThreadPoolExecutor(1) as executor, ThreadPool(1) as pool, background_loop() as loop:
-        seen = list(ThreadPoolExecutor(3).map(one_block, "abc"))
-    ways = ("thread", "executor", "pool", "loop")
+    with ThreadPoolExecutor(1) as executor, ThreadPool(1) as pool, background_loop() as loop:  # noqa: SIM117
+        with queue_worker(service, queue.Queue) as call:
+            seen = list(ThreadPoolExecutor(3).map(one_block, "abc"))
+    ways = ("thread", "executor", "pool", "loop", "queue")
     assert seen == [[f"Echo: {name} {way}" for way in ways] for name in "abc"]
+
+
+def test_to_borrow_from_a_queue_is_not_to_work_for_the_last_borrower(service):
+    clients = queue.Queue()
+    clients.put(service)
+
+    def borrow_and_ask(word):
+        client = clients.get()
+        ask(client, word)
+        clients.put(client)
+
+    def another_block():
+        with capture() as calls:
+            on_a_thread(borrow_and_ask, "b")
+        seen.append(calls)
+
+    seen = []
+    with capture() as calls:
+        on_a_thread(borrow_and_ask, "a")
+        Context().run(on_a_thread, another_block)
+    assert (calls, seen) == (["Echo: a"], [["Echo: b"]])
 
 
 def test_tasks_of_one_loop_get_their_own_calls(service):
@@ -107,7 +136,7 @@ def test_calls_are_in_the_order_in_which_they_began(service):
 
 
 def test_a_worker_that_was_started_earlier_works_for_the_only_block(service):
-    with queue_worker(service) as call, capture() as calls:
+    with queue_worker(service, queue.SimpleQueue) as call, capture() as calls:
         call("tea")
     assert calls == ["Echo: tea"]
 
@@ -121,9 +150,9 @@ def test_a_block_that_may_have_missed_a_call_says_so(service):
             call(word)
             both_open.wait()
 
-    with queue_worker(service) as call, ThreadPoolExecutor(2) as executor:
+    with queue_worker(service, queue.SimpleQueue) as call, ThreadPoolExecutor(2) as executor:
         errors = [job.exception() for job in [executor.submit(one_block, word) for word in "ab"]]
-    assert all(isinstance(error, ConfigError) and "'mailer'" in str(error) for error in errors)
+    assert all(isinstance(error, ConfigError) and "-j 1" in str(error) for error in errors)
 
 
 def test_our_own_clients_calls_count_once_and_the_judges_not_at_all():

@@ -111,6 +111,33 @@ def test_a_miss_that_the_app_swallows_is_an_error(project, service, runner):
     assert len(service.seen) == 1
 
 
+@pytest.mark.parametrize("kind", ["Queue", "SimpleQueue"])
+def test_eval_notices_a_cut_reply_that_the_targets_worker_got(project, service, kind):
+    target = f"""
+        import app, queue, threading
+        jobs = queue.{kind}()
+        all_running = threading.Barrier(3, timeout=20)
+        def work():
+            for question, replies in iter(jobs.get, None):
+                replies.put(app.ask(question))
+        threading.Thread(target=work, daemon=True).start()
+        def answer(question):
+            replies = queue.Queue()
+            all_running.wait()
+            jobs.put((question, replies))
+            reply = replies.get()
+            all_running.wait()
+            return reply
+    """
+    project.write("target.py", target)
+    words = ("tea", "cut", "milk")
+    cases = project.cases(*({"id": w, "question": w, "expected_keywords": [w]} for w in words))
+    done = project.reported("eval", cases, "--target", "target:answer", "--trace", "trace.jsonl")
+    assert done.outcomes == {"tea": "passed", "cut": "failed", "milk": "passed"}, done.text
+    tied = [call["test"] for call in project.records("trace.jsonl", "call")]
+    assert set(tied) == (set(words) if kind == "Queue" else {None})
+
+
 def test_only_a_block_changes_a_live_verdict_and_only_in_its_test(project):
     project.suite("""
         import app
