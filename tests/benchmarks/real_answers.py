@@ -51,7 +51,7 @@ def real_cases(language):
         yield {
             "case_id": f"case-{number}",
             "question": f"Question {number}?",
-            "answer": f"[{number}] {answer}",  # no two alike, so that no cache can flatter us
+            "answer": answer + " " * (number // len(answers)),  # no two alike, to defeat caches
             "should_refuse": False,
             "no_sensitive_data": True,
             **CHECKS[language],
