@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from copy import deepcopy
 from inspect import Parameter
 
-from ..capture import capture
+from ..capture.block import collecting
 from ..capture.cut_replies import cut_reply
 from ..errors import ConfigError
 from .case import Case
@@ -55,7 +55,7 @@ class Target:
         keywords = {name: inputs[name] for name in self._by_name}
         if not self._captures:
             return Reply(self._answer(arguments, keywords))
-        with capture() as calls:
+        with collecting(needs_every_call="tool_calls" in case.asks) as calls:
             answer = self._answer(arguments, keywords)
         cut = cut_reply(answer) if type(answer) is str else None
         return Reply(answer if cut is None else cut, calls)
