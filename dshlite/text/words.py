@@ -59,10 +59,18 @@ def _read_joined(pieces: list[Word], start: int, words: list[Word]) -> int:
         # 十分 is "very", but 十分钟 is ten minutes.
         if word.kind is NUMBER or read_phrase(pieces, start + 1)[0].unit:
             return read_amount(pieces, start, words)
-    elif word.unit and words and words[-1].base in ("a", "an"):
+    elif word.unit and _ends_with_one(words):
         word = amount(joined([words.pop(), word]), 1, word.unit)
     words.append(word)
     return end
+
+
+def _ends_with_one(words: list[Word]) -> bool:
+    """Whether the last word is the "a" of "a week", and not that of "$10 a week"."""
+    if not words or words[-1].base not in ("a", "an"):
+        return False
+    is_rate = len(words) > 1 and (words[-2].kind is NUMBER or words[-2].text == "times")
+    return not is_rate
 
 
 def _with_portuguese_no(words: list[Word]) -> list[Word]:

@@ -281,6 +281,8 @@ The {landlord owes the agency|agency owes the landlord} $200.
 {We owe you|You owe us} the shipping fee.
 The {Basic plan is cheaper than the Family|Family plan is cheaper than the Basic} plan.
 Run the {backup before the update|update before the backup}.
+{猫追狗|狗追猫}。
+Ann gave the keys to Bob by noon. || Bob gave the keys to Ann.
 {张三欠李四|李四欠张三}五百元。
 {标准版比专业|专业版比标准}版便宜。
 """)
@@ -314,6 +316,8 @@ You {must not|cannot} bring pets into the rooms.
 You {can return|are able to send back} the item for free.
 Items can be returned within 30 days. || You can return items within 30 days.
 You can return items within 30 days. || Within 30 days, you can return items.
+The plan costs $10 {per|a} month.
+Take it three times {per|a} day.
 Returns are free for 30 days. || Returns are free in a 30-day window.
 Your parcel {will arrive|arrives} on Friday.
 Your parcel will {arrive|be delivered} on Friday.

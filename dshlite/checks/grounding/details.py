@@ -6,11 +6,11 @@ import re
 from itertools import dropwhile, groupby
 
 from ...text.display import counted, excerpt, listing
-from ...text.folding import clean
+from ...text.folding import clean, is_cjk
 from ...text.names import find_names
 from ...text.phrases import joined
 from ...text.tables import CONJUNCTIONS
-from ...text.word import ID, LINK, NUMBER, Word
+from ...text.word import FULL_WEIGHT, ID, LINK, NUMBER, Word
 from ...text.wordlists.chinese import SURNAMES
 from ...text.words import read_words
 from ..result import explain
@@ -87,13 +87,18 @@ def _invented_names(words: list[Word], context: Context) -> list[Word]:
     return invented
 
 
+def _is_head(noun: Word, following: Word) -> bool:
+    """In "television advert", what stands before "television" describes the advert."""
+    return is_cjk(noun.text[0]) or following.weight < FULL_WEIGHT
+
+
 def _words_for_amounts(words: list[Word], context: Context) -> list[str]:
     """A new word where the context has an amount: "lifetime warranty" for "2-year warranty"."""
     if any(word.kind == NUMBER and word.unit for word in words):
         return []
     phrases = []
     for index, noun in enumerate(words):
-        if noun.key in context.counted_nouns:
+        if noun.key in context.counted_nouns and _is_head(noun, words[index + 1]):
             start = index - (2 if words[index - 1].is_character else 1)
             if start >= 0 and any(map(context.lacks, words[start:index])):
                 phrases.append(joined(words[start : index + 1]))

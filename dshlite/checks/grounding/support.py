@@ -13,12 +13,12 @@ from .context import Context, is_linking, needs_support
 
 # A sentence is granted some supported words, so that a new word or two cannot sink it. The answer
 # as a whole is granted only one, and only if it is short and not wholly new.
-_SENTENCE_ALLOWANCE = 5
+_SENTENCE_ALLOWANCE = 4
 _SHORT_ANSWER = 10  # words
 _ENOUGH_FOR_A_GRANT = 2  # supported words
 _LONG_SENTENCE = 5  # words; a shorter one may well bring together what the context has far apart
 _LOOSE = 0.5  # the credit for a word that the context has, but apparently about something else
-_LINKING = 0.3  # of a word, is what the lack of a linking word costs
+_LINKING = 0.1  # of a word, is what the lack of a linking word costs
 
 
 class Support(NamedTuple):

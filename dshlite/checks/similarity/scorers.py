@@ -14,6 +14,7 @@ from .terms import character_pairs, chinese_pairs, held, shared_terms, strays
 
 # A word put for another may be an unlisted synonym, so it costs a text only its pass.
 _CLOSE = 0.7
+_COMPARABLE = 0.25  # texts that score less are too far apart for one word to be blamed
 
 
 def bag_of_words(answer: str, expected: str) -> float:
@@ -36,12 +37,11 @@ def compare_bags(answer: str, expected: str) -> Comparison:
     found, wanted = compared_words(answer, expected)
     cosine = _cosine(_bag(found), _bag(wanted))
     comparison = compare_whole(cosine, found, wanted)
-    if comparison.conflict or cosine <= _CLOSE:
+    if comparison.conflict or cosine < _COMPARABLE:
         return comparison
     conflict = other_word(found, wanted)
-    if conflict:
-        return Comparison(capped(cosine, floor=_CLOSE), found, wanted, conflict)
-    return comparison
+    score = capped(cosine, floor=_CLOSE) if conflict else cosine
+    return Comparison(score, found, wanted, conflict)
 
 
 def compare_coverage(answer: str, expected: str) -> Comparison:

@@ -86,6 +86,8 @@ WORDS = WordList(
         "counterpart": """
             buy | sell
             send | receive
+            give | take
+            he | she
             push | pull
             import | export
             upload | download

@@ -39,7 +39,7 @@ WORDS = WordList(
         maximum: ≤ <= max at_most up_to no_more_than not_more_than not_exceed
         minimum: ≥ >= at_least no_less_than not_less_than no_fewer_than
         by: no_later_than not_later_than; before: prior_to; also: as_well; whether: whether_or_not
-        US: USA u_s u_s_a united_states; UK: u_k united_kingdom; EU: european_union
+        US: USA u_s u_s_a united_state; UK: u_k united_kingdom; EU: european_union
         UN: u_n united_nations
 
         dollar: $ usd; euro: € eur; pound: £ gbp; yuan: ¥ rmb cny; yen: jpy; rupee: ₹ inr rs
@@ -94,7 +94,7 @@ WORDS = WordList(
 
         unfortunately: sadly regrettably; sorry: apologize apologise apology
         also: not_only not_just; whether: or_not no_matter
-        please: feel_free do_not_hesitate no_worries do_not_worry
+        please: feel_free do_not_hesitate no_worry do_not_worry
     """,
     kinds="""
         person: man woman child adult; child: boy girl baby; man: male; woman: female

@@ -12,5 +12,5 @@ PERSONS = word_set("i we you he she they 我 你 您 他 她")
 COPULAS = word_set("be 是 为 es son est sont ist sind wird wurde é são")
 PREPOSITIONS = word_set("in on at for with from to by 在 于 从 向 以")
 BEFORE_A_NOUN = word_set("a an the my your his her its our their any some of in on at for with")
-AGENT_MARKS = word_set("by 被 由")  # they name the doer of a passive
+PASSIVE_MARKS = word_set("被 由")
 ORIGIN_MARKS = word_set("from 从")

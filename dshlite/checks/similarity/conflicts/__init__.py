@@ -53,5 +53,7 @@ def compare_whole(score: float, found: list[Word], wanted: list[Word]) -> Compar
 
 def capped(score: float, floor: float = RELATED) -> float:
     """Press the scores from `floor` up under the default threshold, and keep their order."""
+    if score <= floor:
+        return score
     shortfall = max(1 - score, 0) / (1 - floor)
     return _CEILING - (_CEILING - floor) * shortfall

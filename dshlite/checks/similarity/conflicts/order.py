@@ -10,7 +10,7 @@ from ....text.folding import is_cjk
 from ....text.tables import CONJUNCTIONS
 from ....text.word import FULL_WEIGHT, FUNCTION_WEIGHT, Word
 from ....text.wordlists.roles import (
-    AGENT_MARKS,
+    PASSIVE_MARKS,
     ARTICLES,
     COPULAS,
     ORIGIN_MARKS,
@@ -57,10 +57,11 @@ def exchanged_roles(found: list[Word], wanted: list[Word]) -> Conflict | None:
         return _same_order_in_other_voice(found, wanted)
     if _has_possessive(found) != _has_possessive(wanted):  # "France's capital", "capital of France"
         return None
+    is_copy = _keys(found) == _keys(wanted)
     for first, between, last, _, conflict in _exchanges(found, wanted):
         is_equation = all(word.base in COPULAS for word in between if word.weight)
         is_list = _is_list(between) or _is_chinese_list(between)
-        if _has_role(first) and _has_role(last) and not (is_equation or is_list):
+        if _has_role(first, is_copy) and _has_role(last, is_copy) and not (is_equation or is_list):
             return conflict
     return None
 
@@ -70,13 +71,13 @@ def _has_possessive(words: list[Word]) -> bool:
 
 
 def _is_passive(words: list[Word]) -> bool:
-    """Whether a text has "by", or "is" and then a verb such as "paid"."""
+    """Whether a text has 被, or "is" and then a verb such as "paid"."""
     said = [word for word in words if word.weight > FUNCTION_WEIGHT or word.base == "be"]
     has_participle = any(
         word.base == "be" and after.ending == "ed" and after.base != "be"
         for word, after in zip(said, said[1:])
     )
-    return has_participle or any(word.base in AGENT_MARKS for word in words)
+    return has_participle or any(word.base in PASSIVE_MARKS for word in words)
 
 
 def _same_order_in_other_voice(found: list[Word], wanted: list[Word]) -> Conflict | None:
@@ -101,7 +102,7 @@ def _verbs_between(words: list[Word]) -> dict[tuple[tuple[str, ...], bool], int]
     return verbs
 
 
-def _has_role(run: list[Word]) -> bool:
+def _has_role(run: list[Word], is_copy: bool) -> bool:
     """Whether the run names something whose place tells its part in the sentence.
 
     A time, or a phrase that takes its preposition along, may stand anywhere.
@@ -111,7 +112,9 @@ def _has_role(run: list[Word]) -> bool:
         return False
     if any(word.base in PERSONS for word in run):
         return True
-    return length_in_words(run) >= 1 and any(word.weight >= FULL_WEIGHT for word in run)
+    # In texts that differ elsewhere too, single Chinese characters match by chance.
+    is_whole = is_copy or length_in_words(run) >= 1
+    return is_whole and any(word.weight >= FULL_WEIGHT for word in run)
 
 
 def _are_alike(first: list[Word], last: list[Word]) -> bool:
