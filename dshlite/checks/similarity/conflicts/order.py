@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ....text.folding import is_cjk
 from ....text.tables import CONJUNCTIONS
-from ....text.word import FULL_WEIGHT, FUNCTION_WEIGHT, Word
+from ....text.word import END, FULL_WEIGHT, FUNCTION_WEIGHT, Word
 from ....text.wordlists.roles import (
     PASSIVE_MARKS,
     ARTICLES,
@@ -53,7 +53,7 @@ def exchanged_facts(found: list[Word], wanted: list[Word]) -> Conflict | None:
 
 def exchanged_roles(found: list[Word], wanted: list[Word]) -> Conflict | None:
     """Any two things have changed places, where the grammar does not make up for it."""
-    if _is_passive(found) != _is_passive(wanted):
+    if _count_passives(found) != _count_passives(wanted):
         return _same_order_in_other_voice(found, wanted)
     if _has_possessive(found) != _has_possessive(wanted):  # "France's capital", "capital of France"
         return None
@@ -70,14 +70,15 @@ def _has_possessive(words: list[Word]) -> bool:
     return any(word.text.endswith("'s") for word in words)
 
 
-def _is_passive(words: list[Word]) -> bool:
-    """Whether a text has 被, or "is" and then a verb such as "paid"."""
-    said = [word for word in words if word.weight > FUNCTION_WEIGHT or word.base == "be"]
-    has_participle = any(
-        word.base == "be" and after.ending == "ed" and after.base != "be"
-        for word, after in zip(said, said[1:])
-    )
-    return has_participle or any(word.base in PASSIVE_MARKS for word in words)
+def _count_passives(words: list[Word]) -> int:
+    """How often a text has 被, "is paid" or "is cut by"."""
+    said = [word for word in words if word.weight > FUNCTION_WEIGHT or word.base in ("be", "by")]
+    participles = [
+        verb
+        for helper, verb, after in zip(said, said[1:], [*said[2:], END])
+        if helper.base == "be" and verb.base != "be" and (verb.ending == "ed" or after.base == "by")
+    ]
+    return len(participles) + sum(word.base in PASSIVE_MARKS for word in words)
 
 
 def _same_order_in_other_voice(found: list[Word], wanted: list[Word]) -> Conflict | None:
