@@ -18,7 +18,6 @@ CACHED_WORDS = 2**15
 _EVERYDAY_WEIGHT = 0.5
 _COMMON_WEIGHT = 0.25
 _NEGATION_WEIGHT = 0.5
-_TRIGRAM_WEIGHT = 0.2  # so a long word, which is likely a rare one, counts for more
 _WEIGHTS = {
     **dict.fromkeys(tables.COMMON_WORDS, _COMMON_WEIGHT),
     **dict.fromkeys(tables.FUNCTION_WORDS, FUNCTION_WEIGHT),
@@ -44,6 +43,7 @@ def look_up(text: str, entry: str | None = None) -> Word:
         key,
         sense=_sense(text, base, ending),
         terms=_terms(head, key, weight),
+        stem=key if weight == FULL_WEIGHT and not is_cjk(key[0]) else "",
         kind=NUMBER if base in NUMERALS else WORD,
         weight=weight,
         ending=ending,
@@ -82,15 +82,12 @@ def _sides(base: str, head: str, ending: str) -> tuple[tuple[Choice, int], ...]:
 
 
 def _terms(head: str, key: str, weight: float) -> dict[str, float]:
-    """A Chinese word's characters; another's stem and trigrams, which kindred words share."""
+    """A Chinese word's characters; another word's stem."""
     if weight < FULL_WEIGHT:
         return {key: weight}
     if is_cjk(head[0]):
         return {char: _WEIGHTS.get(char) or _rarity(char) for char in head}
-    padded = f"<{key}>"
-    terms = {"#" + padded[start : start + 3]: _TRIGRAM_WEIGHT for start in range(len(key))}
-    terms[key] = _rarity(head)
-    return terms
+    return {key: _rarity(head)}
 
 
 def _rarity(word: str) -> float:
@@ -110,4 +107,5 @@ def _read_prefix(word: Word) -> None:
     head = _head(dictionary_form(rest))
     word.unprefixed = stem(head)
     if prefix in ("un", "non"):  # the others are as often part of the word
+        word.stem = word.unprefixed
         word.terms = {**_terms(head, word.unprefixed, FULL_WEIGHT), "not": _NEGATION_WEIGHT}

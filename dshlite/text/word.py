@@ -13,6 +13,7 @@ WORD, NUMBER, ID, LINK, PAUSE = "word", "number", "ID", "link", "pause"
 FUNCTION_WEIGHT = 0.06
 FULL_WEIGHT = 1.0
 NUMBER_WEIGHT = 3.0
+_ROOT = 5  # letters
 
 
 class Unit(NamedTuple):
@@ -39,6 +40,7 @@ class Word:
     terms: dict[str, float]  # what it adds to a bag of words
     kind: str = WORD
     weight: float = FULL_WEIGHT
+    stem: str = ""  # of a full word in an alphabet, the letters that kindred words partly share
     ending: str = ""  # "s", "ed" or "ing", also where the form is irregular
     ends_clause: bool = False
     negates: bool = False
@@ -47,6 +49,11 @@ class Word:
     followers: frozenset[str] = frozenset()  # what may come next, if it opens a phrase
     unit: Unit | None = None  # of a number, or the one that a word names
     value: float = 0.0
+
+    @property
+    def root(self) -> str:
+        """The same for kindred words: "circular" and "circulation"."""
+        return f"{self.stem[:_ROOT]}-" if len(self.stem) >= _ROOT else self.key
 
     @property
     def measure(self) -> str:

@@ -10,7 +10,6 @@ from ...text.word import FULL_WEIGHT, ID, LINK, NUMBER, WORD, Word
 from ...text.words import read_words
 from ..similarity.terms import chinese_pairs, held, vocabulary
 
-_ROOT = 5  # letters from which two words are taken as kindred: "circular", "circulation"
 _NEAR = 3  # full words from one to another that keeps it company
 
 
@@ -36,13 +35,12 @@ class Context:
         self.terms = vocabulary(words)
         self.chinese_pairs = chinese_pairs(words)
         distinct = set(words)
-        self._roots = {word.key[:_ROOT] for word in distinct}
         self._amounts = {word.amount for word in distinct if word.kind == NUMBER}
         self._sites = {word.key.partition("/")[0] for word in distinct if word.kind == LINK}
         self._scale = Scale(words)
         keys = [word.key for word in words if word.weight]
         self._runs = {*zip(keys, keys[1:]), *zip(keys, keys[1:], keys[2:])}
-        roots = [word.key[:_ROOT] for word in words if word.weight >= FULL_WEIGHT]
+        roots = [word.root for word in words if word.weight >= FULL_WEIGHT]
         self._company = {pair for gap in range(1, _NEAR + 1) for pair in zip(roots, roots[gap:])}
         # The "warranty" of "a 2-year warranty".
         self.counted_nouns = {
@@ -77,11 +75,7 @@ class Context:
 
     def has_word(self, word: Word) -> bool:
         """The word is there, or a kindred one."""
-        return (
-            word.key[:_ROOT] in self._roots
-            or word.key in self.terms
-            or word.unprefixed in self.terms
-        )
+        return not self.terms.isdisjoint((word.key, word.root, word.unprefixed))
 
     def lacks(self, word: Word) -> bool:
         """The word says something in particular, and nothing of it is there."""
@@ -89,7 +83,7 @@ class Context:
 
     def has_together(self, one: Word, other: Word) -> bool:
         """The two words stand near each other somewhere, in either order."""
-        pair = one.key[:_ROOT], other.key[:_ROOT]
+        pair = one.root, other.root
         return pair in self._company or pair[::-1] in self._company
 
     def credit(self, word: Word) -> float:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from math import fsum, sqrt
 
+from ...text.lexicon import CACHED_WORDS
 from ...text.word import NUMBER_WEIGHT, WORD, Word
 from ...text.words import read_words
 from .comparison import Comparison, claims, compared_words, with_exact_figures
@@ -14,6 +16,7 @@ from .terms import character_pairs, chinese_pairs, held, shared_terms, strays
 
 # A word put for another may be an unlisted synonym, so it costs a text only its pass.
 _CLOSE = 0.7
+_TRIGRAM_WEIGHT = 0.2
 _COMPARABLE = 0.25  # texts that score less are too far apart for one word to be blamed
 
 
@@ -46,6 +49,7 @@ def compare_bags(answer: str, expected: str) -> Comparison:
 
 def compare_coverage(answer: str, expected: str) -> Comparison:
     found, wanted = with_exact_figures(read_words(answer), claims(expected))
+    wanted = _without_middle_names(wanted, found)
     terms = shared_terms(found, wanted)
     share = _share_covered(found, wanted, terms)
     conflict = find_nearby_conflict(found, wanted) if share > RELATED else None
@@ -57,7 +61,15 @@ def _bag(words: list[Word]) -> dict[str, float]:
     terms: dict[str, float] = {}
     for word in words:
         terms.update(word.terms)
+        terms.update(_trigrams(word.stem))
     return terms
+
+
+@lru_cache(maxsize=CACHED_WORDS)
+def _trigrams(stem: str) -> dict[str, float]:
+    """Kindred words share these, and by them a long word, likely a rare one, counts for more."""
+    padded = f"<{stem}>"
+    return {"#" + padded[start : start + 3]: _TRIGRAM_WEIGHT for start in range(len(stem))}
 
 
 def _cosine(ours: dict[str, float], theirs: dict[str, float]) -> float:
@@ -65,6 +77,17 @@ def _cosine(ours: dict[str, float], theirs: dict[str, float]) -> float:
     if not shared:
         return 0.0
     return min(shared / sqrt(fsum(ours.values()) * fsum(theirs.values())), 1.0)
+
+
+def _without_middle_names(wanted: list[Word], found: list[Word]) -> list[Word]:
+    """An answer with "Wilhelm Röntgen" holds "Wilhelm Conrad Röntgen"."""
+    names = {index for index, word in enumerate(wanted) if word.stem and word.text.istitle()}
+    middles = [index for index in names if index - 1 in names and index + 1 in names]
+    if not middles:
+        return wanted
+    neighbours = {(word.text, following.text) for word, following in zip(found, found[1:])}
+    left_out = {i for i in middles if (wanted[i - 1].text, wanted[i + 1].text) in neighbours}
+    return [word for index, word in enumerate(wanted) if index not in left_out]
 
 
 def _share_covered(found: list[Word], wanted: list[Word], terms: set[str]) -> float:

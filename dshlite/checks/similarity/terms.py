@@ -3,30 +3,41 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain
-from operator import attrgetter
 
 from ...text.folding import is_cjk
+from ...text.lexicon import CACHED_WORDS
 from ...text.word import FUNCTION_WEIGHT, Word
+
+_KINDRED = 0.7  # the credit for a word of which the other text has only the root
 
 
 def vocabulary(words: Iterable[Word]) -> set[str]:
-    """The keys and terms of `words`."""
-    distinct = set(words)
-    return set(map(attrgetter("key"), distinct)).union(*map(attrgetter("terms"), distinct))
+    """The keys, roots and terms of `words`."""
+    return set(_entries(words))
 
 
 def shared_terms(found: list[Word], wanted: list[Word]) -> set[str]:
     """The vocabulary of `wanted` that `found` has too."""
-    distinct = set(found)
-    terms = chain.from_iterable(map(attrgetter("terms"), distinct))
-    return vocabulary(wanted).intersection(chain(map(attrgetter("key"), distinct), terms))
+    return vocabulary(wanted).intersection(_entries(found))
+
+
+def _entries(words: Iterable[Word]) -> Iterator[str]:
+    return chain.from_iterable(map(_entries_of, set(words)))
+
+
+@lru_cache(maxsize=CACHED_WORDS)
+def _entries_of(word: Word) -> tuple[str, ...]:
+    return tuple({word.key, word.root, *word.terms})
 
 
 def held(word: Word, terms: set[str]) -> float:
     """How much of `word` is among `terms`, from 0 to 1."""
     if word.key in terms and not word.negates:
         return 1.0
+    if terms.isdisjoint(word.terms):
+        return _KINDRED if word.root in terms else 0.0
     part = sum(weight for term, weight in word.terms.items() if term in terms)
     return part / sum(word.terms.values())
 

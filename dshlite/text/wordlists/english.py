@@ -40,8 +40,8 @@ WORDS = WordList(
         refer issue certain generally typically usually specifically simply conclusion conclude
     """,
     linking_words="""
-        depend involve relate associate regard due despite result cause lead affect effect
-        mean differ different difference similar similarly vary various variety multiple numerous
+        depend involve relate associate regard due despite result cause lead affect effect mean
+        differ different difference similar similarly vary various variety multiple numerous
         factor aspect reason purpose process method approach technique option type kind case
         situation circumstance nature range level amount feature term list ensure make_sure
         remember try recommend choose determine achieve maintain remain become occur happen appear

@@ -10,10 +10,10 @@ from ....text.folding import is_cjk
 from ....text.tables import CONJUNCTIONS
 from ....text.word import END, FULL_WEIGHT, FUNCTION_WEIGHT, Word
 from ....text.wordlists.roles import (
-    PASSIVE_MARKS,
     ARTICLES,
     COPULAS,
     ORIGIN_MARKS,
+    PASSIVE_MARKS,
     PERSONS,
     PREPOSITIONS,
 )
