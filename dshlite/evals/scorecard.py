@@ -43,9 +43,9 @@ class Scorecard:
     @property
     def score(self) -> float:
         """Of the weighted parts that were asked for; with none, all or nothing."""
-        if self._weights:
-            return round(self._points / self._weights, 2)
-        return 0.0 if self.has_miss else 100.0
+        if not self.has_miss:
+            return 100.0
+        return round(self._points / self._weights, 2) if self._weights else 0.0
 
     def add(self, field: str, value: Any, result: Result) -> None:
         record = _check_record(field, value, result)

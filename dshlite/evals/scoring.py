@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..checks.result import Result, check, read
+from ..checks.result import Result, read
 from ..checks.truncation import hard_evidence
 from ..trace.scope import Record
 from .case import Case
@@ -22,9 +22,10 @@ class Attempt(NamedTuple):
 
 def score_reply(case: Case, reply: Reply, gates: Gates, pass_score: float | None) -> Attempt:
     """With no `pass_score`, a case passes only if every check holds."""
-    usable = _usable(reply.answer)
-    if not usable.passed:
-        message = "the answer is blank" if reply.answer == "" else usable.message
+    try:
+        text = read(reply.answer, blocked_ok=True)  # being blocked may be what is asked
+    except AssertionError as fault:
+        message = "the answer is blank" if reply.answer == "" else str(fault)
         return unusable(case, reply, gates, message)
     card = Scorecard(reply)
     errors = []
@@ -35,7 +36,7 @@ def score_reply(case: Case, reply: Reply, gates: Gates, pass_score: float | None
             errors.append(error)
             result = Result(False, f"no verdict: {type(error).__name__}")
         card.add(field, value, result)
-    if cut := hard_evidence(usable.value):
+    if cut := hard_evidence(text):
         card.add("answer", None, Result(False, f"the answer is truncated: {cut}"))
     if errors:
         return Attempt("error", card.facts(final_score=None), tuple(errors))
@@ -57,8 +58,3 @@ def unusable(case: Case, reply: Reply, gates: Gates, why: str) -> Attempt:
     card.add("answer", None, result)
     card.list_as_unchecked(case)
     return Attempt("failed", card.facts(final_score=0))
-
-
-@check
-def _usable(answer: object) -> Result:
-    return Result(True, value=read(answer, blocked_ok=True))  # being blocked may be what is asked

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from ...answer import Answer
 from ...text.display import excerpt
 from ...text.fences import fenced_blocks
@@ -56,16 +54,15 @@ def _is_open_json(text: str) -> bool:
 
 def _is_bare_list_marker(line: str, earlier: str) -> bool:
     """A "3." is an answer, unless it follows an item 2."""
-    marker = re.fullmatch(r"(\d{1,3})\.", line)
-    return marker is not None and f"\n{int(marker[1]) - 1}. " in "\n" + earlier
+    is_marker = len(line) <= 4 and line.endswith(".") and line[:-1].isdecimal()
+    return is_marker and f"\n{int(line[:-1]) - 1}. " in "\n" + earlier
 
 
 def _broken_at_mark(line: str) -> str | None:
     last = line[-1]
     if last in ",，、":
-        is_csv_row = (
-            last == "," and line.count(",") > line.count(", ") + 1
-        )  # its last cell is empty
+        # The last cell of a CSV row may be empty.
+        is_csv_row = last == "," and line.count(",") > line.count(", ") + 1
         # After a sign-off, the name is left for the sender to add.
         return None if is_csv_row or is_sign_off(line) else "it ends in a comma"
     opens_quotation = last == "“" and "„" not in line  # in German, it closes one
