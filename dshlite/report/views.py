@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from ..checks.keywords import spans
 from ..text.display import headline
@@ -183,7 +184,9 @@ def _marks(text: str | None, all_hits: Iterable[Json | None]) -> Sequence[tuple[
         return ()
     paint = bytearray(len(text))
     for colour, kind in _MARKS.items():
-        if keywords := [keyword for hits in found for keyword in hits.get(kind) or ()]:
+        keywords = [keyword for hits in found for keyword in hits.get(kind) or ()]
+        # Masking can spoil a pattern, and a check of the user's own may name anything.
+        with suppress(re.error, TypeError, ValueError):
             for start, end in spans(text, keywords):
                 paint[start:end] = colour * (end - start)
     return [(*run.span(), _MARKS[bytes(run[0][:1])]) for run in re.finditer(rb"g+|b+", paint)]

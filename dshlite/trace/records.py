@@ -63,6 +63,7 @@ class CallRecord(TypedDict, total=False):
     loose: bool  # that recording matched only because of --ignore
     over_budget: bool
     # What --offline needs, to play the call from the trace:
+    streams: bool
     stream: list[Any]
     ignore: list[str]
     now: list[str]
