@@ -189,7 +189,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def _owner_of(running: scope.Scope | None, case_file: str | None) -> Owner:
-    name = running.owner if running and running not in _inherited else None
+    name = redact(running.owner) if running and running not in _inherited else None
     if not (running and name):
         return NOBODY
     return Owner(name, None, case_file) if running.test else Owner(None, name, case_file)

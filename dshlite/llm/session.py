@@ -23,6 +23,12 @@ if TYPE_CHECKING:  # a run without recordings does not load them
 Place = Union[str, "os.PathLike[str]", None]
 
 
+class _Recordings:
+    def __init__(self, player: Player | None = None, writer: Writer | None = None) -> None:
+        self.player = player
+        self.writer = writer
+
+
 class Session:
     def __init__(
         self,
@@ -36,6 +42,7 @@ class Session:
         threads: int | None = None,
         token_budget: int | None = None,
         replay: Iterable[dict[str, Any]] = (),
+        is_another_runners: bool = False,
     ) -> None:
         self.record = record and os.path.abspath(record)  # a test may change directory
         self.offline = offline and os.path.abspath(offline)
@@ -47,8 +54,10 @@ class Session:
         self.vectors: dict[Any, Any] = {}  # so that each text is embedded once a run
         self.has_seen_a_call = False
         self.lock = RLock()
-        self._missing_only = missing_only
-        self._ignore = list(ignore)
+        self._missing_only = missing_only or bool(record and is_on("DSH_MISSING_ONLY"))
+        rules_in_environment = (setting("DSH_IGNORE") or "").splitlines()
+        self._ignore = list(ignore) or [rule for rule in rules_in_environment if rule]
+        self._is_another_runners = is_another_runners
         self._recordings: _Recordings | ConfigError | None = None
         self._remarks: set[str] = set()
 
@@ -78,7 +87,7 @@ class Session:
 
     def advise(self, level: str, text: str) -> None:
         """Add a note that is also printed under another runner, which shows no report."""
-        if self in _implicit.values() and text not in self._remarks:
+        if self._is_another_runners and text not in self._remarks:
             print(f"\ndshlite: {text}", file=sys.__stderr__)
         self.remark(level, text)
 
@@ -112,41 +121,41 @@ class Session:
         if self.record:
             from ..recordings.write import Writer
 
-            missing_only = self._missing_only or is_on("DSH_MISSING_ONLY")
-            ignore = self._ignore or filter(None, (setting("DSH_IGNORE") or "").splitlines())
-            writer = Writer(self.record, self.case_file, ignore, missing_only, self.advise)
-            return _Recordings(writer=writer)
+            options = self._ignore, self._missing_only
+            return _Recordings(writer=Writer(self.record, self.case_file, *options, self.advise))
         return _Recordings()
 
 
-class _Recordings:
-    def __init__(self, player: Player | None = None, writer: Writer | None = None) -> None:
-        self.player = player
-        self.writer = writer
-
-
 _entered: list[Session] = []
-_implicit: dict[tuple[str | None, str | None], Session] = {}
-_implicit_lock = RLock()
+_of_environment: dict[tuple[str | None, str | None], Session] = {}  # the latest, by its places
+_held: list[Session] = []
+_lock = RLock()
 
 
 def current() -> Session:
     """The run's session; outside one, what DSH_RECORD and DSH_OFFLINE ask for."""
     for innermost in _entered[-1:]:
         return innermost
-    places = _places_in_environment()
-    with _implicit_lock:
-        if places not in _implicit:
-            _save_implicit()
-            _implicit.clear()
-            _implicit[places] = Session(*places)
-        return _implicit[places]
+    places = setting("DSH_RECORD"), setting("DSH_OFFLINE")
+    if _held and not any(places):
+        return _held[0]
+    with _lock:
+        if places not in _of_environment:
+            _save_all()
+            _of_environment.clear()
+            _of_environment[places] = Session(*places, is_another_runners=True)
+        return _of_environment[places]
+
+
+def hold_settings() -> None:
+    """Keep to the variables as they are now, also in a test that clears the environment."""
+    _held.append(current())
 
 
 @atexit.register
-def _save_implicit() -> None:
-    for implicit in _implicit.values():
-        implicit.save_recordings()
+def _save_all() -> None:
+    for each in (*_held, *_of_environment.values()):
+        each.save_recordings()
 
 
 @contextmanager
@@ -156,7 +165,7 @@ def session(*, record: Place = None, offline: Place = None, **options: Any) -> I
     `replay` is one test's call records, whose models and parameters then override the clients'.
     """
     if not record and not offline:
-        record, offline = _places_in_environment()
+        record, offline = setting("DSH_RECORD"), setting("DSH_OFFLINE")
     entered = Session(record, offline, **options)
     entered.recordings()  # a bad place stops the run before any test does
     _entered.append(entered)
@@ -172,7 +181,3 @@ def _close_connections() -> None:
     transport: Any = sys.modules.get(f"{__package__}.http.transport")
     if hasattr(transport, "close_connections"):  # loaded only if the run used the network
         transport.close_connections()
-
-
-def _places_in_environment() -> tuple[str | None, str | None]:
-    return setting("DSH_RECORD"), setting("DSH_OFFLINE")

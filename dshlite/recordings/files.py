@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import groupby
 from pathlib import Path
@@ -95,8 +96,8 @@ _compact = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def _digest_of_fields(call: Json) -> str:
-    """Changes if a field is misspelt or given another type, but not if a text is edited."""
-    fields: set[str] = set()
+    """Changes if a field is misspelt, lost or given another type, but not if a text is edited."""
+    fields: Counter[str] = Counter()
 
     def collect(value: Any, path: str) -> None:
         if isinstance(value, dict):
@@ -107,10 +108,10 @@ def _digest_of_fields(call: Json) -> str:
             for item in value[:1] if value and isinstance(value[0], (int, float)) else value:
                 collect(item, f"{path}[]")
         else:
-            fields.add(f"{path}:{isinstance(value, str)}:{value is None}")
+            fields[f"{path}:{isinstance(value, str)}:{value is None}"] += 1
 
     collect(call, "")
-    return digest(sorted(fields))[:8]
+    return digest(fields)[:8]
 
 
 def read_folder(

@@ -188,6 +188,18 @@ def test_the_variables_work_without_a_session_and_offline_needs_no_requests(tmp_
     assert run_python(code) == ["OK", "False"]
 
 
+def test_a_test_that_clears_the_environment_stays_offline(project):
+    with Wire(ok()) as wire:
+        project.suite(f"""
+            class App(Case):
+                @mock.patch.dict(os.environ, clear=True)
+                def test(self):
+                    Client({wire.url!r}, "m").complete("hi")
+        """)
+        done = project.python("-m", "unittest", DSH_OFFLINE=".")
+    assert "not recorded" in done.text and wire.requests == []
+
+
 def test_a_bad_place_is_refused_on_entry(tmp_path):
     (tmp_path / "notes.txt").write_text("hello")
     (tmp_path / f"a-{'0' * 16}.json").write_text('{"version": 3}')

@@ -30,6 +30,7 @@ def attach() -> None:
     until_exit = ExitStack()
     atexit.register(until_exit.close)
     until_exit.callback(trace.close)
+    session.hold_settings()
     until_exit.enter_context(capturing())
     if pytest_config:
         from .pytest import Plugin
