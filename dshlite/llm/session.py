@@ -8,7 +8,7 @@ import sys
 from _thread import RLock
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Union
+from typing import TYPE_CHECKING, Any, Optional, Union
 
 from ..errors import ConfigError
 from ..switches import is_on
@@ -20,7 +20,8 @@ if TYPE_CHECKING:  # a run without recordings does not load them
     from ..recordings.play import Player
     from ..recordings.write import Writer
 
-Place = Union[str, "os.PathLike[str]", None]
+Place = Union[str, os.PathLike[str], None]
+_Places = tuple[Optional[str], Optional[str]]  # DSH_RECORD and DSH_OFFLINE
 
 
 class _Recordings:
@@ -127,8 +128,8 @@ class Session:
 
 
 _entered: list[Session] = []
-_of_environment: dict[tuple[str | None, str | None], Session] = {}  # the latest, by its places
-_held: list[Session] = []
+_of_environment: dict[_Places, Session] = {}  # the latest one only
+_held: dict[_Places, Session] = {}
 _lock = RLock()
 
 
@@ -137,8 +138,9 @@ def current() -> Session:
     for innermost in _entered[-1:]:
         return innermost
     places = setting("DSH_RECORD"), setting("DSH_OFFLINE")
-    if _held and not any(places):
-        return _held[0]
+    for held_places, held in _held.items():
+        if places in (held_places, (None, None)):
+            return held
     with _lock:
         if places not in _of_environment:
             _save_all()
@@ -149,12 +151,13 @@ def current() -> Session:
 
 def hold_settings() -> None:
     """Keep to the variables as they are now, also in a test that clears the environment."""
-    _held.append(current())
+    current()
+    _held.update(_of_environment)
 
 
 @atexit.register
 def _save_all() -> None:
-    for each in (*_held, *_of_environment.values()):
+    for each in (*_held.values(), *_of_environment.values()):
         each.save_recordings()
 
 

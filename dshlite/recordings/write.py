@@ -134,7 +134,7 @@ class Writer:
         is_own = old.owner == owner
         if is_own and rules == old.ignore:
             self._add(old, match._replace(reply=old.reply))
-        elif is_own or owner.name:  # a borrower gets a copy, as the lender's may be pruned
+        else:  # it gains the rules; or a borrower gets a copy, as the lender's may be pruned
             new = _recording(wanted, match.reply, owner, rules)
             request = new.request._replace(model=old.request.model)
             self._add(replace(new, request=request), match if is_own else None)
