@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import platform
 import sys
 from argparse import ArgumentParser, Namespace
@@ -33,6 +34,7 @@ def main(args: Namespace) -> int:
     if args.check:
         if setting("DSH_OFFLINE"):
             raise ConfigError("DSH_OFFLINE is set, so no call would reach the service; unset it")
+        os.environ.pop("DSH_RECORD", None)  # with DSH_MISSING_ONLY, a recording could answer
         answer = Client().complete("Reply with the one word OK.", allow_truncated=True)
         show(sys.stdout, f"\nOK: the model answered in {answer.latency:.2f} s: {excerpt(answer)}")
     return PASSED

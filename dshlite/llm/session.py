@@ -122,8 +122,10 @@ class Session:
         if self.record:
             from ..recordings.write import Writer
 
-            options = self._ignore, self._missing_only
-            return _Recordings(writer=Writer(self.record, self.case_file, *options, self.advise))
+            writer = Writer(
+                self.record, self.case_file, self._ignore, self._missing_only, self.advise
+            )
+            return _Recordings(writer=writer)
         return _Recordings()
 
 

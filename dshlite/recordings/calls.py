@@ -34,6 +34,11 @@ class Owner(NamedTuple):
     def name(self) -> str | None:
         return self.test or self.fixture
 
+    @property
+    def is_an_import(self) -> bool:
+        """A module's top-level code, whose end no runner announces."""
+        return (self.fixture or "").startswith("import (")
+
 
 NOBODY = Owner()
 

@@ -54,7 +54,7 @@ class Writer:
 
     def begin(self, request: Request, owner: Owner) -> Played | None:
         """Note that a call starts. With --missing-only, return its reply if it is recorded."""
-        if owner.name and not request.is_for_vectors:
+        if _keeper(request, owner).name:
             with self._lock:
                 draft = self._draft_of(owner)
                 draft.lacks_a_reply, draft.has_ended = True, False
@@ -91,8 +91,8 @@ class Writer:
             draft = self._drafts.get(owner)
             if draft and not draft.has_ended:  # each of its calls asks to be told
                 draft.has_ended = True
-                draft.has_passed = outcome == "passed"
-                draft.may_replace = draft.has_passed or not draft.lacks_a_reply
+                draft.may_replace = not draft.lacks_a_reply
+                draft.has_passed = outcome == "passed" and not draft.lacks_a_reply
                 self._save(draft)
 
     def flush(self) -> None:
@@ -113,6 +113,8 @@ class Writer:
                 if not isinstance(owner, Owner):
                     continue
                 draft = self._draft_of(owner)
+                if draft.lacks_a_reply:  # it passed only because the app hid the service's fault
+                    continue
                 if (owner.fixture and draft.has_passed) or is_finished_with(recordings[0]):
                     deleted += draft.unused()
                     draft.drop_unused()
@@ -152,8 +154,8 @@ class Writer:
 
     def _draft_of(self, place: Owner | str) -> Draft:
         if place not in self._drafts:
-            ends = isinstance(place, Owner) and not (place.fixture or "").startswith("import (")
-            self._drafts[place] = Draft(self._old.get(place, []), may_replace=not ends)
+            will_end = isinstance(place, Owner) and not place.is_an_import
+            self._drafts[place] = Draft(self._old.get(place, []), may_replace=not will_end)
         return self._drafts[place]
 
     def _save(self, draft: Draft) -> None:

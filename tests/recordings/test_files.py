@@ -77,8 +77,13 @@ def test_a_conversation_with_signed_turns_plays_after_recording_again_and_prunin
 
 @pytest.mark.parametrize(
     ("outcome", "service_fails", "played"),
-    [(None, False, "old"), ("error", True, "old"), ("failed", False, "new")],
-    ids=["interrupted", "outage", "failure"],
+    [
+        (None, False, "old"),
+        ("error", True, "old"),
+        ("passed", True, "old"),
+        ("failed", False, "new"),
+    ],
+    ids=["interrupted", "outage", "hidden outage", "failure"],
 )
 def test_replies_are_replaced_only_when_their_test_has_had_its_say(
     outcome, service_fails, played, tmp_path

@@ -4,6 +4,7 @@ import difflib
 
 import pytest
 
+from dshlite import FakeModel
 from dshlite.llm.session import session
 from tests.recordings.support import ask, counting, files
 
@@ -80,6 +81,20 @@ def test_prune_spares_the_tests_that_only_pytest_runs(quick, model):
         ask(model.client(), "test_it.py::test_plain", "plain")
     quick.dshlite("run", *TIDY)
     assert len(stored(quick)) == 2
+
+
+def test_prune_spares_a_test_that_passes_while_the_service_is_down(quick, model):
+    quick.suite("""
+        class Shop(Case):
+            def test(self):
+                try: self.llm.complete("hi")
+                except ModelError: pass
+    """)
+    quick.dshlite("run", *RECORD)
+    before = stored(quick)
+    with FakeModel({"": {"status": 400}}) as broken:
+        assert quick.dshlite("run", *RECORD, "--prune", DSH_BASE_URL=broken.url).code == 0
+    assert stored(quick) == before != {}
 
 
 def test_prune_spares_a_file_that_cannot_be_imported(quick, model):
