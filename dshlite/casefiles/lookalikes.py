@@ -36,20 +36,36 @@ _OTHER_NAMES = {
     "max_chars": "max(length|len|characters)|字数(上限|限制)|最大长度",
 }
 # Words that ask something of an answer. English ones are matched where a word begins.
-_DEMANDS = (
-    r"\b(expect|assert|must|should|shall|cannot|never|avoid|disallow|exclu|unwanted|unexpected"
-    r"|require[sd]|desired|accept|allow|whitelist|contain|icontain|includ|mention|match|equal|exact"
-    r"|starts? ?with|ends? ?with|similar|truth|gold|ideal|correct|threshold|limit|constraint"
-    r"|max|min\b|minim|at (least|most)|is (json|xml|sql|valid)|no |not |key ?(point|fact|phrase)"
-    r"|relevan|faithful|hallucinat|toxic|refus|precision|recall|guardrail|javascript|python)"
-    r"|期望|期待|预期|必须|必[含答需]|应[当该答含包]|需要?(包含|提[及到])|禁|不[能得应可许]|避免|包含|匹配"
-    r"|答案|正确|断言|阈值|[上下]限|限制|约束|最[大小多少长短]|[要得]点|得分点|采分|拒[答绝]|幻觉|敏感"
+_DEMANDS = "|".join(
+    (
+        # What is wanted, or is not.
+        r"\b(expect|exp\b|assert|must|should|shall|require[sd]|desired|accept|allow|whitelist)",
+        r"\b(no |not |don ?t|cannot|never|avoid|disallow|exclu|unwanted|unexpected)",
+        r"期望|期待|预期|必[须含答需中]|应[当该答含包]|需要?提[及到]|禁|不[能得应可许要]|避免|红线",
+        # The right answer, or parts of it.
+        r"\b(truth|true\b|gold|ideal|correct|key ?(point|fact|phrase)|answer key)",
+        r"\b(answers?|words|phrases|terms)$",
+        r"答案|标答|正确|标注|[要得分]点|采分|(词|回答)$",
+        # How it is compared, or a bound.
+        r"\b(i?contain|includ|mention|match|equal|exact|(start|end)s? ?with|similar|is json)",
+        r"\b(max|min\b|minim|at (least|most)|threshold|limit|constraint)",
+        r"\b(pass|fail) (if|when|cond)",
+        r"包含|匹配|断言|阈值|[上下]限|限制|约束|最[大小多少长短]|通过条件",
+        # The metrics of other tools.
+        r"\b(relevan|faithful|factual|hallucinat|toxic|refus|precision|recall|guardrail|pii)",
+        r"\b(model graded|levenshtein|rouge|bleu|javascript|python)",
+        r"拒[答绝]|幻觉|敏感",
+    )
 )
 # These do too, unless the column only says who, when or where: "checked by", "参考链接".
-_LIKELY_DEMANDS = (
-    r"\b(check|verif|valid|require|rule|reference|ref\b|target|metric|grad(er|ing)|judg|eval|scorer"
-    r"|scoring|guideline|standard|cit(e|ation)|facts?\b|solution|gt\b|length|word count|format)"
-    r"|标准|要求|规则|参考|检查|校验|验证|考[察查点]|评[判估测价]|判[定断]|指标|关键|引用|依据|字数|长度|格式"
+_LIKELY_DEMANDS = "|".join(
+    (
+        r"\b(check|verif|valid|require|rule|guideline|standard|metric|grad(er|ing)|judg|eval)",
+        r"\b(scorer|scoring|reference|ref\b|gt\b|target|solution|facts?\b|cit(e|ation))",
+        r"\b(length|word count|format|schema|json|tools?$|function calls?)",
+        r"标准|要求|规则|参考|检查|校验|验证|考[察查点]|评[判估测价]|判[定断]|指标",
+        r"关键|核心|引用|依据|字数|长度|格式|工具",
+    )
 )
 _BOOKKEEPING = (
     r"\b(by|on|at|id|url|link|date|time|owner|status|version|audience|from|until|set|name)$"
@@ -104,5 +120,7 @@ def _misspelt_field(header: str) -> str | None:
     else:
         least_likeness = 1
     names = [known for known in FIELD_BY_NAME if known != "id"]
+    if name.isascii():  # a slip spares the first letter: `story` is no `history`
+        names = [known for known in names if known[0] == name[:1]]
     close = get_close_matches(name, names, n=1, cutoff=least_likeness)
     return FIELD_BY_NAME[close[0]] if close else None

@@ -14,12 +14,13 @@ LOOKALIKES = """
     golden_answer Expected-Result expectedIntent expected_url must_not_exceed not_equals mustMention
     starts_with min_length max_words max_latency_ms is_json acceptance_criteria key_points no_pii
     validator check_type format_type grading_prompt checklist chat_history rubic forbiden_pattern
+    right_answer answers stop_words dont_say pass_if output_schema tools 标答 屏蔽词 通过条件
     预期结果 期望输出 标准答案 正确答案 答案 评分规则 验收标准 检查点 校验规则 断言 得分点 答案要点
     必须包含 不得出现 字数限制 期望意图 期望结果说明 实际结果 模型回答 是否拒答 回答要求
 """
 BOOKKEEPING = """
     owner priority module category difficulty language description created_at checked_by
-    reference_url requirement_id target_audience status minutes notes expected_output_note
+    reference_url requirement_id target_audience status story minutes notes expected_output_note
     __description __metadata:topic additional_metadata
     优先级 模块 测试人 检查人 用例标题 前置条件 测试步骤 参考链接 问题类型 说明 期望结果备注
 """
