@@ -9,7 +9,7 @@ import time
 import uuid
 from contextlib import suppress
 
-from dshlite import Client, ModelError
+from dshlite import ModelError
 from dshlite.llm.session import session
 from tests.llm.wire import Wire, ok, traced
 
