@@ -15,6 +15,7 @@ from .wordlists.layout import word_set
 
 CACHED_WORDS = 2**15
 
+_ROOT = 5  # letters
 _EVERYDAY_WEIGHT = 0.5
 _COMMON_WEIGHT = 0.25
 _NEGATION_WEIGHT = 0.5
@@ -37,13 +38,15 @@ def look_up(text: str, entry: str | None = None) -> Word:
     ending = ending_of(text)
     is_acronym = text.isupper() and len(text) > 1 and head in _FOREIGN_FUNCTION_WORDS  # EST, MIT
     weight = FULL_WEIGHT if is_acronym else _WEIGHTS.get(head, FULL_WEIGHT)
+    is_spelt = weight == FULL_WEIGHT and not is_cjk(key[0])
     word = Word(
         text,
         base,
         key,
+        root=_root(key) if is_spelt else key,
         sense=_sense(text, base, ending),
         terms=_terms(head, key, weight),
-        stem=key if weight == FULL_WEIGHT and not is_cjk(key[0]) else "",
+        stem=key if is_spelt else "",
         kind=NUMBER if base in NUMERALS else WORD,
         weight=weight,
         ending=ending,
@@ -66,6 +69,10 @@ def _head(base: str) -> str:
         return "not"
     synonym = tables.SYNONYMS.get(base, base)
     return tables.NEAR_SYNONYMS.get(synonym, synonym)
+
+
+def _root(key: str) -> str:
+    return f"{key[:_ROOT]}-" if len(key) >= _ROOT else key
 
 
 def _sense(text: str, base: str, ending: str) -> str:
@@ -107,5 +114,5 @@ def _read_prefix(word: Word) -> None:
     head = _head(dictionary_form(rest))
     word.unprefixed = stem(head)
     if prefix in ("un", "non"):  # the others are as often part of the word
-        word.stem = word.unprefixed
+        word.stem, word.root = word.unprefixed, _root(word.unprefixed)
         word.terms = {**_terms(head, word.unprefixed, FULL_WEIGHT), "not": _NEGATION_WEIGHT}

@@ -3,47 +3,72 @@
 from __future__ import annotations
 
 import re
-from functools import cache, lru_cache
-from itertools import chain
+from collections.abc import Iterable
+from functools import cache
+from itertools import chain, zip_longest
 
-from .lexicon import CACHED_WORDS, look_up
+from .folding import has_cjk
+from .lexicon import look_up
+from .memo import Memo
 from .numbers import parse_digits
 from .word import FULL_WEIGHT, ID, LINK, NUMBER, NUMBER_WEIGHT, Word, pause, unlisted
 
 _PAUSES = ",.;:!?()|\n。、—"
 # Alphabets with their vowel signs and accents, which `\w` leaves out, less their punctuation.
 _LETTERS = "À-ÖØ-öø-\u0588\u05d0-\u05ea\u0620-\u0669\u066e-\u06d3\u0900-\u0963\u0966-\u1fff"
+_CHINESE_RUN = "([\u4e00-\u9fff]+)"
 _DOMAINS = (".com", ".org", ".net", ".io", ".cn", ".gov", ".edu", ".ai", ".dev")
 _SUFFIXES = {"k": "thousand", "K": "thousand", "M": "million", "bn": "billion", "x": "倍"}
+_LONGEST_RUN = 64
 _ORDINAL_SUFFIXES = ("st", "nd", "rd", "th")
 
 
 def read_pieces(text: str) -> list[Word]:
     """Read `text`, which is already cleaned."""
-    has_other_letters = not text.isascii() and re.search("[À-\u1fff]", text)
-    pieces = _pattern(_LETTERS if has_other_letters else "").findall(text)
-    return list(chain.from_iterable(map(_read_piece, pieces)))
+    if any(sign in text for sign in "<>≤≥"):
+        text = re.sub("(?<=[<>≤≥=]) ", "", text)  # so that the sign is read with its number
+    pieces: list[Word] = []
+    for between, characters in _chinese_runs(text):
+        # Texts are made of the same few thousand chunks, so each is cut up only once.
+        for chunk in between.split(" "):
+            pieces += _CHUNKS[chunk]
+        pieces += map(_CHARACTERS.__getitem__, characters)
+    return pieces
+
+
+def _chinese_runs(text: str) -> Iterable[tuple[str, str]]:
+    """Each run of Chinese characters, after the text that leads up to it."""
+    parts = re.split(_CHINESE_RUN, text) if has_cjk(text) else [text]
+    return zip_longest(parts[::2], parts[1::2], fillvalue="")
+
+
+def _read_chunk(chunk: str) -> tuple[Word, ...]:
+    """The words in what stands between two spaces."""
+    if chunk.isascii() and chunk.isalpha() and len(chunk) <= _LONGEST_RUN:  # as most are
+        return _PIECES[chunk]
+    has_other_letters = not chunk.isascii() and re.search("[À-\u1fff]", chunk)
+    pieces = _pattern(_LETTERS if has_other_letters else "").findall(chunk)
+    return tuple(chain.from_iterable(map(_PIECES.__getitem__, pieces)))
 
 
 @cache  # the pattern with other letters takes milliseconds to compile, so it is made on demand
 def _pattern(letters: str) -> re.Pattern[str]:
     """Every run is bounded, so that no piece, and no entry of a cache, is large."""
-    run = f"[A-Za-z0-9{letters}]{{1,64}}"
+    run = f"[A-Za-z0-9{letters}]{{1,{_LONGEST_RUN}}}"
     kinds = (
         "https?://[!#-&*-;=?-Z_a-z~]{0,500}[A-Za-z0-9/]",
         r"\d(?<=[$€£¥].)[\d.]{0,8}(?=[Bb]\b)",  # the 4 of $4B; seat 4B is an ID
         rf"{run}(?:[-_.,:/@+']{run}){{0,20}}(?:(?<=[A-Za-z])(?:\+\+?|#)(?!\w))?",  # C++ too
-        r"[^\W_]",  # a Chinese character
+        r"[^\W_]",  # a Japanese or Korean character
         r"°[CF]",
         r"-(?=[$€£¥]?\d)",  # a minus sign
         r"\.(?<![\w.)].)\d{1,9}",  # .5
-        r"[<>≤≥]=?(?= ?[$€£¥]?\d)",
+        r"[<>≤≥]=?(?=[$€£¥]?\d)",
         rf"[$€£¥₹%{_PAUSES}]",
     )
     return re.compile("|".join(kinds))
 
 
-@lru_cache(maxsize=CACHED_WORDS)
 def _read_piece(piece: str) -> tuple[Word, ...]:
     """The words in one run of letters, digits and the marks that join them."""
     if piece.isalpha():
@@ -125,3 +150,8 @@ def _identifier(text: str, key: str, kind: str) -> Word:
     parts = re.findall(r"\d+|[^\W\d_]+", key) or [key]  # so GPT-4 is like GPT 4
     word.terms = {part: NUMBER_WEIGHT if part.isdecimal() else FULL_WEIGHT for part in parts}
     return word
+
+
+_CHUNKS = Memo(_read_chunk)
+_PIECES = Memo(_read_piece)
+_CHARACTERS = Memo(look_up)

@@ -13,7 +13,6 @@ WORD, NUMBER, ID, LINK, PAUSE = "word", "number", "ID", "link", "pause"
 FUNCTION_WEIGHT = 0.06
 FULL_WEIGHT = 1.0
 NUMBER_WEIGHT = 3.0
-_ROOT = 5  # letters
 
 
 class Unit(NamedTuple):
@@ -36,6 +35,7 @@ class Word:
     text: str  # as it is written
     base: str  # its dictionary form
     key: str  # the same for all its forms and synonyms
+    root: str  # the same for kindred words too: "circular" and "circulation"
     sense: str  # the same only for words that surely mean the same, in the same form
     terms: dict[str, float]  # what it adds to a bag of words
     kind: str = WORD
@@ -49,11 +49,6 @@ class Word:
     followers: frozenset[str] = frozenset()  # what may come next, if it opens a phrase
     unit: Unit | None = None  # of a number, or the one that a word names
     value: float = 0.0
-
-    @property
-    def root(self) -> str:
-        """The same for kindred words: "circular" and "circulation"."""
-        return f"{self.stem[:_ROOT]}-" if len(self.stem) >= _ROOT else self.key
 
     @property
     def measure(self) -> str:
@@ -79,11 +74,11 @@ class Word:
 
 def unlisted(text: str, key: str, kind: str = WORD, weight: float = FULL_WEIGHT) -> Word:
     """A word of which the word lists know nothing."""
-    return Word(text, key, key, key, {key: weight}, kind, weight)
+    return Word(text, key, key, key, key, {key: weight}, kind, weight)
 
 
 def pause(mark: str) -> Word:
-    return Word(mark, mark, mark, mark, {}, PAUSE, weight=0, ends_clause=True)
+    return Word(mark, mark, mark, mark, mark, {}, PAUSE, weight=0, ends_clause=True)
 
 
 END = pause("")

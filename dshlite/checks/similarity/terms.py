@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from itertools import chain
+from operator import attrgetter
 
 from ...text.folding import is_cjk
-from ...text.lexicon import CACHED_WORDS
 from ...text.word import FUNCTION_WEIGHT, Word
 
 _KINDRED = 0.7  # the credit for a word of which the other text has only the root
@@ -24,12 +23,10 @@ def shared_terms(found: list[Word], wanted: list[Word]) -> set[str]:
 
 
 def _entries(words: Iterable[Word]) -> Iterator[str]:
-    return chain.from_iterable(map(_entries_of, set(words)))
-
-
-@lru_cache(maxsize=CACHED_WORDS)
-def _entries_of(word: Word) -> tuple[str, ...]:
-    return tuple({word.key, word.root, *word.terms})
+    distinct = set(words)
+    keys = map(attrgetter("key"), distinct)
+    roots = map(attrgetter("root"), distinct)
+    return chain(keys, roots, *map(attrgetter("terms"), distinct))
 
 
 def held(word: Word, terms: set[str]) -> float:
