@@ -95,11 +95,8 @@ def _not_rerun(earlier: Run, later: Run) -> list[Detail]:
     if earlier.is_eval != later.is_eval or earlier.case_file != later.case_file:
         return earlier.details
     sources = {detail.id: detail.source for detail in later.details}
-    if any(detail.covers for detail in earlier.details):
-        # Once a test of a class or module has run, its fixture or its import no longer fails.
-        owners = {owner: d.source for d in later.details for owner in _owners(d.id)}
-    else:
-        owners = {}
+    # Once a test of a class or module has run, its fixture or its import no longer fails.
+    owners = {owner: source for test, source in sources.items() for owner in _owners(test)}
     is_same_suite = _is_same_suite(earlier, later)
 
     def is_rerun(detail: Detail) -> bool:
@@ -115,6 +112,7 @@ def _not_rerun(earlier: Run, later: Run) -> list[Detail]:
 
 
 def _owners(test_id: str) -> list[str]:
+    """The packages, the module and the class that a test is in."""
     parts = test_id.split(".")
     return [".".join(parts[:depth]) for depth in range(1, len(parts))]
 

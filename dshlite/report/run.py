@@ -42,6 +42,7 @@ class Run:
         self.accounted = 0  # tests that ran, or that a fixture stopped
         self.deciders: Counter[str] = Counter()  # of the checks that had a second opinion
         self.sensitive: list[Fingerprint] = []
+        self._is_version_1 = header["format_version"] == 1
         self._remarks: dict[str, Level] = dict.fromkeys(header.get("notes", ()), "note")
         self._shelf = Shelf()
         self._open_tests: dict[str, Events] = {}
@@ -104,8 +105,8 @@ class Run:
         for check in test.get("checks", ()):
             if decider := check.get("decided_by"):
                 self.deciders[decider] += 1
-        if self.is_eval and self.header["format_version"] == 1:
-            self._find_sensitive_again(test, events)
+        if self._is_version_1 and _leaked(test):
+            self.sensitive += _sensitive_in(events)
 
     def _add_check(self, check: CheckRecord, line: bytes) -> None:
         self.sensitive += check.get("sensitive", ())
@@ -115,7 +116,7 @@ class Run:
             return
         events = self._open_tests.setdefault(check["test"], Events())
         self._borrow_fixture_calls(check["test"], check.get("answer"), events)
-        if check.get("masked") and "sensitive" not in check:
+        if self._is_version_1 and check.get("masked"):
             self.sensitive += _sensitive_in(events)
         events.add(check, line)
 
@@ -150,13 +151,13 @@ class Run:
             self._sources[file] = _with_slashes(file).removeprefix(self.folder + "/")
         return self._sources[file] if file else None
 
-    def _find_sensitive_again(self, case: TestRecord, events: Events) -> None:
-        if any(check["name"] == "no_sensitive_data" for check in case.get("failed_checks", ())):
-            self.sensitive += _sensitive_in(events)
-
     def _unfinished(self) -> list[str]:
         finished = {detail.id for detail in self.details}
         return [test for test in self._open_tests if test not in finished]
+
+
+def _leaked(case: TestRecord) -> bool:
+    return any(check["name"] == "no_sensitive_data" for check in case.get("failed_checks", ()))
 
 
 def _sensitive_in(events: Events) -> list[Fingerprint]:

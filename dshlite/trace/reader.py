@@ -27,6 +27,13 @@ _REQUIRED: dict[str, dict[str, type | tuple[type, ...]]] = {
 }
 
 
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not JSON")
+
+
+_decode = json.JSONDecoder(parse_constant=_refuse).decode
+
+
 def read_trace(path: str | os.PathLike[str]) -> Iterator[Record]:
     """Yield the records of a trace. A line torn by the end of its run is left out."""
     try:
@@ -68,7 +75,7 @@ def _records(lines: Iterable[str], path: str) -> Iterator[Record]:
 
 def _parse(line: str) -> Record | None:
     try:
-        record = json.loads(line)
+        record = _decode(line)
     except (ValueError, RecursionError):
         return None
     return record if isinstance(record, dict) and "type" in record else None

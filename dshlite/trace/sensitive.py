@@ -32,11 +32,19 @@ class _PlainForms(dict[int, Optional[str]]):
 
 
 PLAIN_FORMS = _PlainForms()
+_ASCII_FILLING = bytes(code for code in range(128) if PLAIN_FORMS[code] is None)
+_NEITHER_ASCII_NOR_CHINESE = re.compile("[\x80-\u4dff\ua000-\U0010ffff]+")
 
 
 def essence(text: str) -> str:
     """`text` without case, width, spaces and punctuation, which differ where a value recurs."""
-    return ESCAPED_SPACE.sub("", text).translate(PLAIN_FORMS)
+    # This is `translate(PLAIN_FORMS)`, but several times quicker: ASCII goes as bytes, and Chinese
+    # characters are plain already.
+    data = ESCAPED_SPACE.sub("", text).encode("utf-8", "ignore")
+    text = data.translate(None, _ASCII_FILLING).lower().decode()
+    if text.isascii():
+        return text
+    return _NEITHER_ASCII_NOR_CHINESE.sub(lambda run: run[0].translate(PLAIN_FORMS), text)
 
 
 def checksum(value: str) -> int:

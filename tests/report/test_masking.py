@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from dshlite import FakeModel
 from dshlite.report.masking import without
-from dshlite.trace.sensitive import masked_values
+from dshlite.trace.sensitive import PLAIN_FORMS, essence, masked_values
 from tests.report.support import EVERY_REPORT, text_of, with_model
 
 SUITE = """
@@ -90,3 +90,8 @@ def test_each_of_many_values_is_masked_in_any_text(before, after, count):
     values = {f"{number:03}x9f{number}@corp.org": "email" for number in range(count)}
     value = list(values)[-1]
     assert value not in without(values, f"{before} {value} {after}")
+
+
+@given(st.text(st.characters(exclude_characters="\\")))
+def test_the_essence_of_a_text_is_that_of_each_character(text):
+    assert essence(text) == text.translate(PLAIN_FORMS)

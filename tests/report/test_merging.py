@@ -83,3 +83,13 @@ def test_across_files_every_result_is_kept(quick):
     write_trace(quick, run(ended("a", "failed")), name="old.jsonl")
     write_trace(quick, run(ended("a")), name="new.jsonl")
     assert quick.reported("report", "*.jsonl", "new.jsonl").report["pass_rate"] == 50
+
+
+def test_a_mended_import_or_fixture_no_longer_fails(project, quick):
+    project.write("pkg/__init__.py", "import os; os.environ['FIXED']")
+    project.suite("class T(Case):\n def test(self): pass", "pkg/test_a.py")
+    project.suite("os.environ['FIXED']\nclass T(Case):\n def test(self): pass", "test_b.py")
+    project.suite("def setUpModule(): os.environ['FIXED']\nclass T(Case):\n def test(self): pass")
+    assert "3 errors" in project.dshlite("run", "--trace", "t.jsonl").text
+    project.dshlite("run", "--trace", "t.jsonl", FIXED="1")
+    assert "OK: 3 passed" in quick.dshlite("report", "t.jsonl").text
