@@ -17,6 +17,13 @@ import os, sys
 from unittest import mock
 from dshlite.cli import main
 
+def stay_on_this_machine(event, args):
+    host = args[0] if event == "socket.getaddrinfo" else args[1][0] if event == "socket.connect" else None
+    if host not in (None, "127.0.0.1", b"127.0.0.1"):
+        print("an SDK reached for", host)
+        raise OSError("only loopback may be used")
+sys.addaudithook(stay_on_this_machine)
+
 names = "OPENAI_API_KEY AZURE_OPENAI_API_KEY ANTHROPIC_API_KEY GEMINI_API_KEY AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY"
 with mock.patch.dict(os.environ, dict.fromkeys(names.split(), "{KEY}"), SERVICE_URL=sys.argv[1]):
     import agents
@@ -47,12 +54,14 @@ def test_every_sdk_is_traced_recorded_and_replayed(project, monkeypatch):
             AWS_CA_BUNDLE=bundle,
             AWS_EC2_METADATA_DISABLED="true",
             LITELLM_LOCAL_MODEL_COST_MAP="True",
+            LITELLM_LOCAL_ANTHROPIC_BETA_HEADERS="True",
             HOME=str(project.folder),
             USERPROFILE=str(project.folder),
         )
 
     assert done.code == 0, done.text
     assert never_called.seen == []
+    assert "an SDK reached for" not in done.text, done.text
     assert done.text.count("Tracing client error 400") >= 2  # so openai-agents did try to upload
     for trace in ("live.jsonl", "offline.jsonl"):
         tests = [test["id"] for test in project.records(trace, "test")]
