@@ -141,6 +141,19 @@ def test_a_worker_that_was_started_earlier_works_for_the_only_block(service):
     assert calls == ["Echo: tea"]
 
 
+def test_a_thread_that_an_earlier_block_left_running_is_not_this_blocks(service):
+    may_call = threading.Event()
+    with capture() as earlier:
+        late = threading.Thread(
+            target=lambda: may_call.wait(10) and ask(service, "late"), daemon=False
+        )
+        late.start()
+    with capture() as later:
+        may_call.set()
+        late.join()
+    assert (earlier, later, len(service.seen)) == ([], [], 1)
+
+
 def test_a_block_that_may_have_missed_a_call_says_so(service):
     both_open = threading.Barrier(2, timeout=10)
 

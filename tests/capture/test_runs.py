@@ -1,6 +1,7 @@
 """Capture under `dshlite run`, `dshlite eval` and other runners, each in a process of its own."""
 
 import os
+import re
 import shutil
 import threading
 
@@ -186,6 +187,21 @@ def test_credentials_are_masked_wherever_they_recur(project):
     )
 
 
+def test_no_capture_keeps_prompts_out_of_the_trace_but_not_from_a_block(project):
+    project.suite("""
+        import app
+        class T(Case):
+            def test_it(self):
+                app.ask("a")
+                with capture() as calls:
+                    app.ask("b")
+                self.assertEqual(calls, ["Echo: b"])
+    """)
+    done = project.dshlite("run", "--no-capture", "--trace", "trace.jsonl")
+    assert done.code == 0, done.text
+    assert project.records("trace.jsonl", "call") == []
+
+
 def test_an_offline_run_names_the_other_hosts(project, service):
     project.suite("""
         import app
@@ -254,6 +270,8 @@ def test_an_aiohttp_of_another_shape_fails_loudly(project, service):
 def test_the_example_runs_offline_with_no_key(project, service):
     pytest.importorskip("openai")
     shutil.copytree(ROOT / "examples" / "support_app", project.folder, dirs_exist_ok=True)
+    for recording in (project.folder / "recordings").iterdir():  # as if made long ago
+        recording.write_bytes(re.sub(rb"\d{4}-\d\d-\d\d", b"2021-03-04", recording.read_bytes()))
     project.suite("""
         import openai
         class T(Case):

@@ -55,12 +55,13 @@ def _guarded(aiohttp: Any, send: Any) -> Any:
 def _hooked(aiohttp: Any, send: Any) -> Any:
     async def _request(self: Any, method: str, str_or_url: Any, **options: Any) -> Any:
         if traffic.is_watching():
-            given = options.get("middlewares")
+            theirs = options.get("middlewares")
+            if theirs is None:
+                theirs = self._middlewares or ()
             is_decoded = options.get("auto_decompress")
             if is_decoded is None:
                 is_decoded = self.auto_decompress
-            ours = partial(_middleware, aiohttp, is_decoded)
-            options["middlewares"] = (*(self._middlewares or () if given is None else given), ours)
+            options["middlewares"] = (*theirs, partial(_middleware, aiohttp, is_decoded))
         return await send(self, method, str_or_url, **options)
 
     return _request

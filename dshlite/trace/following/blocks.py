@@ -73,11 +73,14 @@ def _blocks_of_a_stray_call() -> list[Block]:
 def _may_have_caused(block: Block, test: str | None) -> bool:
     if test is not None and _test_of(block) not in (None, test):
         return False
-    if threading.current_thread() is not block.thread:
-        return threading.current_thread() is not threading.main_thread()
-    is_in_another_task = block.task is not None and not block.task.done()
-    has_outlived_its_block = bool(_carried.get())  # so it is a worker that was started on demand
-    return has_outlived_its_block or not is_in_another_task
+    thread = threading.current_thread()
+    has_outlived_its_block = bool(_carried.get())
+    if thread is block.thread:
+        is_in_another_task = block.task is not None and not block.task.done()
+        return has_outlived_its_block or not is_in_another_task
+    # A worker that an earlier block started on demand never ends, so it is a daemon.
+    is_finishing_earlier_work = has_outlived_its_block and not thread.daemon
+    return not is_finishing_earlier_work and thread is not threading.main_thread()
 
 
 def _test_of(block: Block) -> str | None:
