@@ -154,6 +154,12 @@ def test_texts_without_words_never_match(scorer, pair):
         ("The prize went to Wilhelm Röntgen.", "Wilhelm Conrad Röntgen", True),
         ("The prize went to Wilhelm Otto Röntgen.", "Wilhelm Conrad Röntgen", False),
         ("Ваша посылка уже отправлена со склада.", "посылку отправили со склада", True),
+        (
+            "In Ohio, bars shut early. Bars in Ohio do not shut on Sundays.",
+            "In Ohio, bars shut early.",
+            True,
+        ),
+        ("Adults: $20. Children: $50.", "Adults: $50. Children: $20.", False),
         ("The answer is 14.", "14 days", True),
         ("No pets here. No pets there.", "No pets here. No pets there.", True),
         ("Couriers deliver from Monday to Friday, and on Sunday.", "deliver on Sunday", True),

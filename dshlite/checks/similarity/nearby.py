@@ -21,6 +21,8 @@ _SLOT_WEIGHT = 0.4  # what a clause is about counts more than the figure or day 
 
 def find_nearby_conflict(found: list[Word], wanted: list[Word]) -> Conflict | None:
     """A conflict among the words of `found` that are next to its best match of `wanted`."""
+    if _clause_by_clause(wanted) in _clause_by_clause(found):  # the answer quotes it whole
+        return None
     near = _near_matches(found, wanted)
     # A pause stands on both sides of each stretch that is kept.
     edges = {index + step for index in near for step in (-1, 1)} | {0, len(found) - 1}
@@ -30,6 +32,12 @@ def find_nearby_conflict(found: list[Word], wanted: list[Word]) -> Conflict | No
     if conflict is None or conflict.ours is None:
         return conflict
     return conflict._replace(ours=indexes[conflict.ours])
+
+
+def _clause_by_clause(words: list[Word]) -> str:
+    """The texts of `words`, with a bar for every pause, so that only whole clauses match."""
+    texts = ["|" if word.ends_clause else word.text for word in words[:-1]]
+    return f"| {' '.join(texts).strip('| ')} |"
 
 
 def _near_matches(found: list[Word], wanted: list[Word]) -> set[int]:
