@@ -128,6 +128,8 @@ def _read_whole(pieces: tuple[str, ...]) -> tuple[float, int]:
         # "A hundred" and 十 are numbers by themselves, but the 百 of 百度 is not.
         if piece in _POWERS and (parts or piece == "十" or piece in ENGLISH_POWERS):
             room = _POWERS[piece]
+            if index == 1 and pieces[0][0].isdecimal() and parts[0] >= room:  # 21,412 thousand
+                return parts[0] * room, 2
             smaller = sum(part for part in parts if part < room)
             parts = [part for part in parts if part >= room]
             if parts and not smaller and piece != "十":  # "million million" is no number

@@ -150,11 +150,10 @@ def _conflict(clause: _Clause, originals: list[_Clause]) -> Conflict | None:
     # If one of them agrees, the context says this too, whatever it says elsewhere.
     if not conflicts[0] or not all(conflicts):
         return None
-    kind, ours, theirs, _ = conflicts[0]
-    return Conflict(
-        kind,
-        None if ours is None else clause.start + ours,
-        None if theirs is None else original.start + theirs,
+    _, ours, theirs, _ = conflicts[0]
+    return conflicts[0]._replace(
+        ours=None if ours is None else clause.start + ours,
+        theirs=None if theirs is None else original.start + theirs,
     )
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ....text.names import find_names
+from ....text.phrases import joined
 from ....text.word import Word
 from ..comparison import Conflict
 from .rivals import rivals
@@ -18,8 +19,19 @@ def other_name(found: list[Word], wanted: list[Word]) -> Conflict | None:
         same_before = found[i - 1].key == wanted[j - 1].key and found[i - 1].weight > 0
         same_after = found[i + 1].key == wanted[j + 1].key
         if (same_before or same_after) and not abbreviates(found[i], wanted[j]):
-            return Conflict("name", i, j)
+            return Conflict("name", i, j, (_whole(found, ours, i), _whole(wanted, theirs, j)))
     return None
+
+
+def _whole(words: list[Word], names: list[int], index: int) -> str:
+    """The name of several words that `words[index]` is part of."""
+    indexes = set(names)
+    start, end = index, index + 1
+    while start - 1 in indexes:
+        start -= 1
+    while end in indexes:
+        end += 1
+    return joined(words[start:end])
 
 
 def abbreviates(one: Word, other: Word) -> bool:
