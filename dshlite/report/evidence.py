@@ -208,7 +208,12 @@ def _failure_of_checks(failed: Sequence[Check]) -> Failure:
 
 def _checks_of(case: TestRecord) -> list[Check]:
     """Every check of a case, with the keywords that it hit."""
-    checks = case.get("checks") or list(_checks_in_version_1(case))
+    listed = case.get("checks")
+    if listed is None:  # version 1 lists only those that failed
+        listed = [{**check, "passed": False} for check in case.get("failed_checks", ())]
+    names = {check["name"] for check in listed}
+    checks = [part for part in _scored_parts_that_passed(case) if part["name"] not in names]
+    checks += listed
     hits = {
         "expected_keywords": {"good": case.get("keyword_result", {}).get("hits", [])},
         "forbidden_keywords": {"bad": case.get("forbidden_result", {}).get("hits", [])},
@@ -219,14 +224,13 @@ def _checks_of(case: TestRecord) -> list[Check]:
     return checks
 
 
-def _checks_in_version_1(case: TestRecord) -> Iterator[Check]:
-    """Such a record has the checks that failed, and the results of the three that are scored."""
-    for check in case.get("failed_checks", ()):
-        yield {"name": check["name"], "passed": False, "message": check["message"]}
-    keywords, form = case.get("keyword_result", {}), case.get("format_result", {})
-    if keywords.get("score") == 100:
-        yield {"name": "expected_keywords", "passed": True, "expected": keywords["hits"]}
-    if case.get("forbidden_result", {}).get("score") == 100:
-        yield {"name": "forbidden_keywords", "passed": True}
-    if form.get("score") == 100:
-        yield {"name": "required_format", "passed": True, "expected": form["format"]}
+def _scored_parts_that_passed(case: TestRecord) -> Iterator[Check]:
+    """Their results say all, so a record does not repeat them among its checks."""
+    parts = (
+        ("expected_keywords", case.get("keyword_result", {}), "hits"),
+        ("forbidden_keywords", case.get("forbidden_result", {}), "expected"),
+        ("required_format", case.get("format_result", {}), "format"),
+    )
+    for name, result, what_was_asked in parts:
+        if result.get("score") == 100:
+            yield {"name": name, "passed": True, "expected": result.get(what_was_asked)}

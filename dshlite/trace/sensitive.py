@@ -38,8 +38,8 @@ _NEITHER_ASCII_NOR_CHINESE = re.compile("[\x80-\u4dff\ua000-\U0010ffff]+")
 
 def essence(text: str) -> str:
     """`text` without case, width, spaces and punctuation, which differ where a value recurs."""
-    # This is `translate(PLAIN_FORMS)`, but several times quicker: ASCII goes as bytes, and Chinese
-    # characters are plain already.
+    # This is `translate(PLAIN_FORMS)`, but quicker: ASCII goes as bytes, and Chinese characters
+    # are plain already.
     data = ESCAPED_SPACE.sub("", text).encode("utf-8", "ignore")
     text = data.translate(None, _ASCII_FILLING).lower().decode()
     if text.isascii():
