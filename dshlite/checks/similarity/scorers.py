@@ -17,7 +17,6 @@ from .terms import character_pairs, chinese_pairs, held, shared_terms, strays
 # A word put for another may be an unlisted synonym, so it costs a text only its pass.
 _CLOSE = 0.7
 _TRIGRAM_WEIGHT = 0.2
-_COMPARABLE = 0.25  # texts that score less are too far apart for one word to be blamed
 
 
 def bag_of_words(answer: str, expected: str) -> float:
@@ -40,7 +39,7 @@ def compare_bags(answer: str, expected: str) -> Comparison:
     found, wanted = compared_words(answer, expected)
     cosine = _cosine(_bag(found), _bag(wanted))
     comparison = compare_whole(cosine, found, wanted)
-    if comparison.conflict or cosine < _COMPARABLE:
+    if comparison.conflict or cosine <= RELATED:
         return comparison
     conflict = other_word(found, wanted)
     score = capped(cosine, floor=_CLOSE) if conflict else cosine
