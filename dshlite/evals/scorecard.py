@@ -48,10 +48,12 @@ class Scorecard:
         return round(self._points / self._weights, 2) if self._weights else 0.0
 
     def add(self, field: str, value: Any, result: Result) -> None:
-        record = _check_record(field, value, result)
-        self._facts["checks"].append(record)
         if field in _WEIGHTS:
             self._add_weighted_part(field, value, result)
+            if result.passed:  # that part of the record says all there is to say
+                return
+        record = _check_record(field, value, result)
+        self._facts["checks"].append(record)
         if result.masked is not None:
             self._masking.append(result)
         if not result.passed:
@@ -78,7 +80,11 @@ class Scorecard:
                 "missing": hits.get("missing", ()),
             }
         elif field == "forbidden_keywords":
-            self._facts["forbidden_result"] = {"score": points, "hits": hits.get("bad", ())}
+            self._facts["forbidden_result"] = {
+                "score": points,
+                "hits": hits.get("bad", ()),
+                "expected": value,
+            }
         else:
             points = points or _NEAR_MISSES.get(value, 0)
             self._facts["format_result"] = {"score": points, "format": value}
@@ -124,21 +130,16 @@ def _response_facts(reply: Reply) -> Record:
 
 
 def _check_record(field: str, value: Any, result: Result) -> Record:
-    if field in _WEIGHTS:  # their scores and hits have their own place in the case's record
-        record = {"name": field, "passed": result.passed, "expected": value}
-    else:
-        details = {
-            "name": value if field == "checks" else field,
-            "passed": result.passed,
-            "expected": _expected(field, value),
-            "score": result.score,
-            "decided_by": result.decided_by,
-            "hits": result.hits,
-        }
-        record = {name: detail for name, detail in details.items() if detail is not None}
-    if result.message:
-        record["message"] = result.message
-    return record
+    record = {
+        "name": value if field == "checks" else field,
+        "passed": result.passed,
+        "expected": _expected(field, value),
+        "score": result.score,
+        "decided_by": result.decided_by,
+        "hits": None if field in _WEIGHTS else result.hits,  # those have their own place
+        "message": result.message or None,
+    }
+    return {name: detail for name, detail in record.items() if detail is not None}
 
 
 def _expected(field: str, value: Any) -> Any:

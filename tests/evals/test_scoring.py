@@ -100,9 +100,9 @@ def test_the_record_holds_all_that_is_needed_to_judge_the_case(project):
     project.dshlite("eval", project.cases(row), "--trace", "t.jsonl")
     (case,) = project.records("t.jsonl", "test")
     assert (case["context"], case["history"][1]["content"]) == ([POLICY], "30 days.")
+    assert case["forbidden_result"] == {"score": 100, "hits": [], "expected": ["never"]}
     assert [(check["name"], check["passed"], check["expected"]) for check in case["checks"]] == [
         ("reference", True, POLICY * 9),
-        ("forbidden_keywords", True, ["never"]),
         ("max_chars", False, "at most 5 characters"),
     ]
 
