@@ -5,10 +5,11 @@ import shutil
 
 import pytest
 
-from dshlite import FakeModel
+from dshlite import FakeModel, SemanticAssertionsMixin
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+README = ROOT / "README.md"
+PAGES = [README, ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def text_of(page):
@@ -31,10 +32,28 @@ def test_the_python_runs(project, page):
     assert done.code == 0, done
 
 
-def test_the_readme_shows_a_real_failure(project):
-    (code,), (message,) = (blocks(PAGES[0], language) for language in ("python", "text"))
+def test_the_readmes_test_passes_offline_and_its_failure_is_real(project):
+    pytest.importorskip("openai")
+    (code,), (message,) = (blocks(README, language) for language in ("py", "text"))
+    shutil.copytree(ROOT / "examples" / "support_app", project.folder, dirs_exist_ok=True)
+    project.write("tests/test_refund.py", code)
+    assert project.dshlite("run", "tests", "--offline", "recordings").code == 0
+    wrong_reply = re.search(r'"(.*)"', message)[1]
+    project.write("support_app.py", f"def answer(question): return {wrong_reply!r}")
+    assert message in project.python("-m", "unittest", "tests/test_refund.py").text
+
+
+def test_the_chinese_guide_shows_a_real_failure(project):
+    guide = ROOT / "docs" / "zh.md"
+    (code,), (message,) = (blocks(guide, language) for language in ("python", "text"))
     project.write("test_it.py", code.replace("A-1042", "A-1024", 1))
     assert message in project.python("-m", "unittest").text
+
+
+def test_each_assertion_has_an_example_that_runs():
+    code = "\n".join(block for page in PAGES for block in blocks(page, "python"))
+    names = [name for name in vars(SemanticAssertionsMixin) if name.startswith("assert")]
+    assert [name for name in names if f"self.{name}(" not in code] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
