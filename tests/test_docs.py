@@ -40,7 +40,7 @@ def test_the_readmes_test_passes_offline_and_its_failure_is_real(project):
     assert project.dshlite("run", "tests", "--offline", "recordings").code == 0
     wrong_reply = re.search(r'"(.*)"', message)[1]
     project.write("support_app.py", f"def answer(question): return {wrong_reply!r}")
-    assert message in project.python("-m", "unittest", "tests/test_refund.py").text
+    assert message in project.python("-m", "unittest", "discover", "tests").text
 
 
 def test_the_chinese_guide_shows_a_real_failure(project):
