@@ -32,6 +32,7 @@ _KINDS = {
     "baseline": _Kind("a baseline", rb'\{\s*"type"\s*:\s*"baseline"'),
 }
 _OPENING_SIZE = 1000
+_WRITE_SIZE = 2**18
 _RENDERERS = {"json": "json_report", "junit": "junit", "html": "html_report"}  # loaded if asked for
 
 
@@ -162,5 +163,5 @@ def _replace(path: str, chunks: Iterable[bytes]) -> None:
 
 
 def _write(path: str, chunks: Iterable[bytes]) -> None:
-    with open(path, "wb") as file:
+    with open(path, "wb", buffering=_WRITE_SIZE) as file:
         file.writelines(chunks)

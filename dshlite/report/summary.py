@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from operator import attrgetter
 from time import gmtime, strftime
 from typing import TYPE_CHECKING
@@ -100,12 +101,12 @@ class Report:
             return False
         if not self.tally.failing:
             return True
-        return all(not tally.failing or tally.rate >= needed for tally, needed in self._standards())
+        return all(not tally.failing or tally.rate >= needed for tally, needed in self._standards)
 
     @property
     def rule(self) -> str | None:
         """The pass rate that is needed, if it is less than all."""
-        lenient = sorted({needed for _, needed in self._standards() if needed < 100})
+        lenient = sorted({needed for _, needed in self._standards if needed < 100})
         if not lenient:
             return None
         rates = " or ".join(f"{needed:g}%" for needed in lenient)
@@ -138,6 +139,7 @@ class Report:
             figures["baseline"] = self.drift
         return figures
 
+    @cached_property
     def _standards(self) -> list[tuple[Tally, float]]:
         """Each case file answers to its own --min-pass-rate, and cannot make up for another."""
         suites: dict[str | None, list[Run]] = {}
