@@ -96,7 +96,8 @@ def fold(text: str) -> str:
     """`clean` and `simplified`, without case, and with one space between words."""
     text = clean(text).casefold()
     if not has_cjk(text):
-        return " ".join(text.split())
+        is_single_spaced = text.isprintable() and "  " not in text
+        return text.strip() if is_single_spaced else " ".join(text.split())
     first, *words = _simplified_chinese(text).split()
     # "30 天" and "30天" are both usual; a space between two Chinese words does separate them.
     pieces = [first]

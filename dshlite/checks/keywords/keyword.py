@@ -118,14 +118,17 @@ def parse_keywords(keywords: Any, exact: bool = False) -> list[Keyword]:
             raise TypeError("keywords is a mapping; pass a list of its keys or of its values")
         if isinstance(keywords, (str, bytes)) or not isinstance(keywords, Iterable):
             keywords = [keywords]
-    parsed = [given if type(given) is Keyword else _parse(given, exact) for given in keywords]
+    parsed = [
+        _parse_string(given, exact) if type(given) is str else _parse_other(given, exact)
+        for given in keywords
+    ]
     if not parsed:
         raise ValueError("keywords is empty, so the check could never fail; name at least one")
     return parsed
 
 
-def _parse(given: Any, exact: bool) -> Keyword:
-    return _parse_string(given, exact) if type(given) is str else Keyword(given, exact)
+def _parse_other(given: Any, exact: bool) -> Keyword:
+    return given if type(given) is Keyword else Keyword(given, exact)
 
 
 _parse_string = lru_cache(maxsize=4096)(Keyword)  # the cases of a file share many keywords
