@@ -50,7 +50,7 @@ def read_amount(pieces: list[Word], start: int, words: list[Word]) -> int:
         written.append(following)
     if _take_minus(words, written):
         value = -value
-        unit = unit or _take_leading_unit(words, written)
+        unit = unit or _take_leading_unit(words, written)  # $-5
     words.append(amount(joined(written), value, unit))
     return end
 

@@ -26,8 +26,6 @@ def find_names(words: list[Word], unless_in: Container[str] = ()) -> list[int]:
 
 def _is_name(words: list[Word], index: int) -> bool:
     word, before, after = words[index], words[index - 1], words[index + 1]
-    if word.text.islower():
-        return False
     if is_unspaced(word.text):
         return after.base in TITLES or (before.base in TITLES and word.base in SURNAMES)
     opens_clause = not before.weight

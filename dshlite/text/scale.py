@@ -50,12 +50,12 @@ def rounded_numbers(words: list[Word]) -> list[int]:
     ]
 
 
-def unrounded(words: list[Word], exact: list[Word] | Scale) -> list[Word]:
+def unrounded(words: list[Word], exact: list[Word]) -> list[Word]:
     """`words`, with the exact number for each that rounds one."""
     rounded = rounded_numbers(words)
     if not rounded:
         return words
-    scale = exact if isinstance(exact, Scale) else Scale(exact)
+    scale = Scale(exact)
     words = list(words)
     for index in rounded:
         words[index] = scale.rounded_by(words[index]) or words[index]

@@ -43,7 +43,7 @@ def dictionary_form(text: str) -> str:
 def _without_apostrophe(word: str) -> str:
     """The "customer" of "customer's", and the "hôtel" of "l'hôtel"."""
     left, apostrophe, right = word.partition("'")
-    if not apostrophe or word in KNOWN:
+    if not apostrophe:
         return word
     is_clitic = right in ("s", "d", "t")
     return left if is_clitic and left else right

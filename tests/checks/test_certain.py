@@ -52,6 +52,10 @@ Take vitamin {A|}.
 It has shipped{.|?}
 Use Python {3.1|3.10}.
 It is {second|two}.
+It is {7|A-7}.
+Take {vitamin A daily|vitamin daily}.
+Pick {a|}, then stop.
+It takes {about 20 days|about 21 days} or so.
 See example.com/{Ab|ab}.
 It weighs {5 km|3.1 miles}.
 It takes {1 month|30 days}.

@@ -75,6 +75,7 @@ def test_the_remedy_for_a_substitute_works(answer, expected, named):
         ("We have not posted the form", [("post", "mail")], False),
         ("We composted the form", [("post", "mail")], False),
         ("We postponed the form", [("post", "mail")], False),
+        ("We repost the form", [("post", "mail")], False),
     ],
 )
 @pytest.mark.parametrize("scorer", [bag_of_words, coverage])
@@ -262,6 +263,8 @@ def test_a_threshold_of_zero_is_honoured():
         ({"same": [("one", 1)]}, TypeError, "a list of groups"),
         ({"same": [("posted",)]}, ValueError, "two words or more"),
         ({"same": [("posted", " ")]}, ValueError, "two words or more"),
+        ({"same": [5]}, TypeError, "a list of groups"),
+        ({"scorer": Fraction}, TypeError, "give a function"),
         ({"scorer": "coverage"}, TypeError, "give a function"),
     ],
 )

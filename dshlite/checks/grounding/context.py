@@ -6,7 +6,7 @@ from ...text.folding import is_cjk
 from ...text.scale import Scale, rounded_numbers
 from ...text.sentences import split_sentences
 from ...text.tables import EVERYDAY_WORDS, FRAMING_WORDS, LINKING_WORDS
-from ...text.word import FULL_WEIGHT, ID, LINK, NUMBER, WORD, Word
+from ...text.word import FULL_WEIGHT, LINK, NUMBER, WORD, Word
 from ...text.words import read_words
 from ..similarity.terms import chinese_pairs, held, vocabulary
 
@@ -65,7 +65,7 @@ class Context:
             if word.amount in self._amounts or (word.key, "") in self._amounts:
                 return True
             return not word.unit and word.key in self.terms
-        is_spaced = word.kind == ID and tuple(word.terms) in self._runs  # GPT-4 as "GPT 4"
+        is_spaced = tuple(word.terms) in self._runs  # GPT-4 as "GPT 4"
         return word.key in self.terms or word.key in self._sites or is_spaced
 
     def has_quotation(self, words: list[Word]) -> bool:

@@ -113,7 +113,7 @@ def _statements(sentence: str, words: list[Word]) -> Iterator[_Clause]:
     whole = _topic(words)
     for start, end in clauses(words):
         is_condition = words[start - 1].key in _CONDITIONS
-        if 0 < end - start <= _LONGEST_CLAUSE and not is_condition and words[end].text != "?":
+        if end - start <= _LONGEST_CLAUSE and not is_condition and words[end].text != "?":
             clause = [*words[start:end], END]
             yield _Clause(clause, start, _topic(clause), sentence, words, whole)
 

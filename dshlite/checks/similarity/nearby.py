@@ -45,9 +45,7 @@ def _near_matches(found: list[Word], wanted: list[Word]) -> set[int]:
     search = _Search(found, wanted)
     for start, end in search.clauses_best_first():
         clause = found[start:end]
-        if search.is_copy(clause):
-            near.update(range(start, end))
-        elif not search.adds_to_match(clause):
+        if not search.adds_to_match(clause):
             continue
         for index, word in enumerate(clause, start):
             if word in search.relevant:
@@ -61,7 +59,6 @@ class _Search:
 
     def __init__(self, found: list[Word], wanted: list[Word]) -> None:
         self._found = found
-        self._copies = {_texts(wanted[start:end]) for start, end in clauses(wanted)}
         self._weights = {word.key: _SLOT_WEIGHT if _slots(word) else word.weight for word in wanted}
         full_words = [word for word in wanted if word.weight >= FULL_WEIGHT]
         self._unfound = vocabulary(full_words or wanted)
@@ -94,9 +91,6 @@ class _Search:
         shared = fsum([self._weights.get(word.key, 0) for word in words])
         return shared + _SLOT_WEIGHT * len(settled)
 
-    def is_copy(self, clause: list[Word]) -> bool:
-        return _texts(clause) in self._copies
-
     def adds_to_match(self, clause: list[Word]) -> bool:
         """It holds something still unfound, or is one more item of a list: "and on Sunday"."""
         matches = self._matches.intersection(clause)
@@ -111,10 +105,6 @@ class _Search:
         self._unfound.difference_update(word.terms)
         for slot in _slots(word):
             self._unfound.difference_update(self._terms_by_slot.pop(slot, ()))
-
-
-def _texts(words: list[Word]) -> tuple[str, ...]:
-    return tuple([word.text for word in words])
 
 
 def _slots(word: Word) -> list[object]:

@@ -16,7 +16,7 @@ _ENDING = "(?:s|es|d|ed|ing)?"
 
 def parse_same(same: Synonyms) -> dict[str, str]:
     """Validate `same`, and map each word or phrase in it to the first of its group."""
-    if isinstance(same, str) or not isinstance(same, Iterable):
+    if not isinstance(same, Iterable):
         raise TypeError(f"same is {same!r}; give a list of groups of words, {_EXAMPLE}")
     usual: dict[str, str] = {}
     for group in same:
@@ -50,7 +50,7 @@ def reworded(text: str, usual: dict[str, str]) -> str:
     pattern = "|".join(f"({_whole(phrase)})" for phrase in phrases)
 
     def usual_word(match: re.Match[str]) -> str:
-        return usual[phrases[(match.lastindex or 1) - 1]]
+        return usual[phrases[match.groups().index(match[0])]]
 
     return re.sub(pattern, usual_word, simplified(clean(text)), flags=re.IGNORECASE)
 

@@ -31,7 +31,7 @@ def _entries(words: Iterable[Word]) -> Iterator[str]:
 
 def held(word: Word, terms: set[str]) -> float:
     """How much of `word` is among `terms`, from 0 to 1."""
-    if word.key in terms and not word.negates:
+    if word.key in terms:
         return 1.0
     if terms.isdisjoint(word.terms):
         return _KINDRED if word.root in terms else 0.0

@@ -78,7 +78,7 @@ WORDS = WordList(
         understand: understood; become: became; hear: heard
     """,
     negatives="""
-        true: false; can: unable cant; do: avoid dont doesnt didnt; be: isnt ain't; will: wont
+        true: false; can: unable cant; do: avoid dont doesnt didnt; be: isnt; will: wont
         succeed: fail; approve: reject deny refuse be_decline decline_to turn_down
         allow: prohibit forbid ban disallow; available: unavailable out_of_stock sell_out
         have: lack; include: exclude; need: optional unnecessary; valid: invalid

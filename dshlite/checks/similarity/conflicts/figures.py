@@ -45,9 +45,8 @@ def _unmatched(words: list[Word], others: list[Word]) -> list[int]:
     unmatched = []
     for index in ours:
         word = words[index]
-        is_bare = word.kind == NUMBER and not word.unit
         if unused[word.amount] > 0:
             unused[word.amount] -= 1
-        elif not (is_bare and word.key in bare_numbers):
+        elif word.unit or word.key not in bare_numbers:
             unmatched.append(index)
     return unmatched

@@ -56,8 +56,10 @@ def _mood(words: list[Word], index: int, verb: int) -> str | None:
         has_subject = before.base in _SUBJECTS or before.weight >= FULL_WEIGHT
         return "past" if word.ending == "ed" and has_subject else None
     mood = _MOOD_OF.get(word.text.lower()) or _MOOD_OF.get(word.base)
+    if not mood:
+        return None
     if mood in ("done", "ongoing") and word.text.isascii() and words[verb].ending != "ed":
         return None  # "has a warranty"
     if before.key == "not" or after.key == "not":
-        return NEGATED.get(word.base) or NEGATED.get(mood or "", mood)
+        return NEGATED.get(word.base) or NEGATED.get(mood, mood)
     return mood

@@ -65,8 +65,6 @@ def unshared_negation(
     if len(ours) < len(theirs):
         extra = _extra(wanted, theirs, found, ours)
         return None if extra is None else Conflict("negation", None, extra)
-    if not ours:
-        return None
     our_moved = _affirmed_elsewhere(found, ours, wanted, theirs)
     their_moved = _affirmed_elsewhere(wanted, theirs, found, ours)
     if our_moved is None or their_moved is None:

@@ -1,0 +1,197 @@
+"""The edges of each rule on meaning: what it must see, and what it must leave alone."""
+
+import pytest
+
+from dshlite import bag_of_words, checks, coverage
+from dshlite.checks.similarity.conflicts import cap_on_conflict
+from tests.checks.pairs import read_pairs
+
+# A scorer that finds these alike is not overruled.
+NO_CONFLICT = read_pairs("""
+{On the whole|Off and on} it works.
+{三思而后|十足地}行动。
+One lamp was sold. || Lamps were sold, and 3 remain.
+{Yes, it|Today, it} ships.
+Yes, pets are banned. || No pets are allowed.
+Unlock the gate, and lock the door. || Lock the door.
+It is {not|never} unavailable.
+It is not sent {and|, and it is} not paid.
+It is not here, open it. || It is not here, so open it.
+The laptop {has a|will have a} warranty.
+{Used items|You will use items} at home.
+You must pay. Returns {|will }take a week.
+{Payment|Settlement} follows soon.
+{Upgrading|Moving} costs $5.
+{Parcels|Bundles} leave daily.
+{Phone|Telex} us today.
+{Wrap|Box} the lamp.
+So {I|Ann} paid.
+{B|C}, the last option, is open.
+{经理|主任}会联系您。
+请联系经理{吧|呀}。
+Mail leaves {Berlin|today}, and {later|Munich} follows.
+Tomorrow comes the courier. || The courier comes tomorrow.
+From Berlin ship the lamps. || The lamps ship from Berlin.
+It is a good, cheap lamp. || It is a cheap, good lamp.
+We stock {big red|red big} lamps.
+{基督教和犹太|犹太教与基督}教的区别
+{控制数量要调节|调整数量要控制}出生率
+The dough is spread by Ann. || Ann spreads the dough.
+Spain bans few books. || Few books are banned in Spain.
+Ann is paying Bob. || Ann pays Bob.
+""")
+
+CONFLICTS = read_pairs("""
+There is {no|a} fee.
+{No problem|A problem} with the card was found.
+{Never|Always}, ever, share the code.
+It is {not on|on}, open it.
+We sell hats or gloves. || We sell hats, but not gloves.
+Mail or fax it, and do {not|} call.
+Take {1|2} with water, or {milk|tea}.
+The room is {one metre|two feet} long.
+We have {five|several, six} lamps.
+We ship {A-1|7} today.
+Your order {will be|was} shipped.
+We {will|have} finally shipped it.
+We {will ship|shipped} it.
+It {will not be|has not been} shipped.
+You {must|are allowed to} sign it.
+We fly to {Niger|Nigeria} on Monday.
+We fly to {Lyon today|Paris soon}.
+Take plan {A now|B}.
+{A|B}座的电梯停用了。
+{IBM|SAP} sells it.
+Lamps ship. We {cannot|can} help with questions.
+{Jones|Smith} is here.
+Open {Paris|Lyon} Office
+It is in {C++|C#}.
+Write to {ann@shop.de|bob@shop.de} today.
+Book {1|2} adults, then {2|1} children, then 5 pets, then 6 bags.
+The {new|old} price is $5.
+""")
+
+# The rule on single words leaves these alone.
+REWORDED = read_pairs("""
+The courier will {leave the heavy parcel|drop your wooden garden furniture crate} at the main entrance of the northern warehouse building.
+The courier {puts|deposits} the parcel in the parcel locker.
+{Gladly, the|The} courier brings the parcel to the locker{| nearby}.
+The {courier|driver} brings every heavy parcel to the locker beside the main {entrance|gateway} of the northern warehouse.
+Thank you for your order. It left our warehouse this morning, and the courier has {scanned|logged} it. When it arrives, please check the seal.
+Thank you for your order. It left our {warehouse|depot} this morning, and the courier has scanned it. When it arrives, please check the seal.
+Thank you for your order. It left our warehouse this morning, and the courier has scanned it. When it arrives, please check it {closely|thoroughly}.
+Every evening, before the shop closes and the last courier leaves, a clerk from the dispatch team {scans|logs} each label and locks the door.
+Thank you for your {order|custom}. It left our warehouse this morning, and the courier has {scanned|logged} it. When it arrives, please check the {seal|tape} and keep the {receipt|slip}.
+""")
+
+SUBSTITUTED = read_pairs("""
+{Sure, please|Please} bring your {passport|licence} to the main desk beside the northern entrance of the terminal building.
+Bring your {passport|licence} and boarding ticket{ today|}.
+Cheese is the main export of the northern region. || The main export of the northern region is timber.
+Pack the red shirt and the {red|warm} jacket.
+The two hotel rooms have the {same|opposite} view.
+Bring a {dog|stuffed animal} to the summer garden party.
+""")
+
+GROUNDED = read_pairs("""
+Parcels are mostly sorted, generally labelled and finally loaded. || Parcels are sorted, labelled and loaded.
+Parcels are sorted. It works this way: people look and try. || Parcels are sorted.
+There are twelve lamps in 12 boxes. || There are 12 boxes of lamps.
+The 2-year laptop warranty is a factory warranty for 2 years. || The laptop has a 2-year warranty from the factory.
+A famous television advert shows the laptop. || The laptop has a 60-second television advert.
+The laptop warranty is good. Keep it in the sun. || The laptop warranty is good. Keep it.
+Blue lamps ship from the depot in a day, in two parcels. || Blue lamps ship from the depot, in parcels.
+The cable is 14 long. || The cable is 14 cm long.
+The lamp is red, and Anna likes it. || The lamp is red, and anna likes it.
+""")
+
+UNGROUNDED = read_pairs("""
+The blue lamp ships from the Berlin depot in three days. || The blue lamp ships from the Berlin depot.
+The blue lamp ships from the Berlin depot with forty bulbs. || The blue lamp ships from the Berlin depot with bulbs.
+The blue lamp ships from the Berlin depot on Friday. || The blue lamp ships from the Berlin depot.
+The cable of the blue lamp is 14 metres long. || The cable of the blue lamp is 14 cm long.
+The shop is open on Sunday. || The shop is closed on Sunday.
+The gate is unlocked at night. || The gate is locked at night.
+Not all lamps ship abroad. || All lamps ship abroad.
+所有笔记本电脑都提供终身保修服务。 || 所有笔记本电脑都有两年保修服务。
+Lamps ship. Contact customer support. Thanks. || Lamps ship.
+""")
+
+
+def both_ways(pairs):
+    return pytest.mark.parametrize(("one", "other"), [*pairs, *(pair[::-1] for pair in pairs)])
+
+
+@both_ways(NO_CONFLICT)
+def test_no_conflict(one, other):
+    assert cap_on_conflict(0.99, one, other) == 0.99
+
+
+@both_ways(CONFLICTS)
+def test_a_conflict(one, other):
+    assert cap_on_conflict(0.99, one, other) < 0.75
+
+
+@both_ways(REWORDED)
+def test_a_rewording_is_no_substitute(one, other):
+    assert "conflict" not in checks.similar(one, other, 1).message
+
+
+@both_ways(SUBSTITUTED)
+def test_a_substitute(one, other):
+    assert "conflict: word" in checks.similar(one, other).message
+
+
+@pytest.mark.parametrize(("answer", "context"), GROUNDED)
+def test_grounded(answer, context):
+    assert checks.grounded(answer, context)
+
+
+@pytest.mark.parametrize(("answer", "context"), UNGROUNDED)
+def test_ungrounded(answer, context):
+    assert not checks.grounded(answer, context)
+
+
+@both_ways(
+    read_pairs("""
+It is {unavailable|not available}.
+It is {unpaid|not paid}.
+利率是{百分之二十|20%}。
+It is {$-5|-$5}.
+""")
+)
+def test_equal_forms_score_one(one, other):
+    assert bag_of_words(one, other) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected", "scorer", "line"),
+    [
+        ("Bob pays Ann", "Ann pays Bob", bag_of_words, "fix: if the order makes no difference"),
+        ("+", "word", bag_of_words, "a text with no words"),
+        ("word", "+", coverage, "a text with no words"),
+        ("a lamp", "all of the tax forms and a lamp", coverage, "missing: 'tax forms'\n"),
+        ("So. " * 50 + "It costs $7.", "So. " * 50 + "It costs $9.", coverage, 'It costs $9."'),
+    ],
+)
+def test_what_a_failure_says(answer, expected, scorer, line):
+    assert line in checks.similar(answer, expected, scorer=scorer).message
+
+
+def test_nothing_is_said_of_the_words_that_another_scorer_compared():
+    assert "fix" not in checks.similar("+", "tax", scorer=lambda one, other: 0).message
+
+
+def test_a_score_may_miss_the_threshold_by_a_rounding_error_but_zero_may_not():
+    assert checks.similar("a", "b", 1, scorer=lambda one, other: 0.9999999)
+    assert not checks.similar("a", "b", 1e-9, scorer=lambda one, other: 0)
+
+
+def test_a_conflict_never_raises_a_score():
+    assert cap_on_conflict(0.3, "It is red.", "It is not red.") == 0.3
+    assert bag_of_words("Take aspirin daily", "Take ibuprofen daily") < 0.7
+
+
+def test_only_a_middle_name_may_be_left_out():
+    assert coverage("Use fresh milk.", "fresh goat milk") < 0.75
+    assert coverage("It is from Ann today.", "from Big Ann") < 0.75
