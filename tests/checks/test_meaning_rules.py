@@ -171,7 +171,12 @@ def test_equal_forms_score_one(one, other):
         ("+", "word", bag_of_words, "a text with no words"),
         ("word", "+", coverage, "a text with no words"),
         ("a lamp", "all of the tax forms and a lamp", coverage, "missing: 'tax forms'\n"),
-        ("So. " * 50 + "It costs $7.", "So. " * 50 + "It costs $9.", coverage, 'It costs $9."'),
+        (
+            "So. " * 50 + "The big lamp costs $7.",
+            "So. " * 50 + "The big lamp costs $9.",
+            bag_of_words,
+            'lamp costs $9."',
+        ),
     ],
 )
 def test_what_a_failure_says(answer, expected, scorer, line):

@@ -15,8 +15,9 @@ from ...text.words import clauses, length_in_words
 from ..result import explain
 from ..similarity.comparison import Conflict
 from ..similarity.conflicts import find_conflict
+from ..similarity.conflicts.alignment import find_gaps
 from ..similarity.conflicts.negations import target
-from ..similarity.conflicts.substitutes import find_gaps, other_word
+from ..similarity.conflicts.substitutes import other_word
 from ..similarity.messages import describe_conflict
 from .context import Context
 

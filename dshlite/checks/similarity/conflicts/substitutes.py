@@ -6,49 +6,29 @@ the likelier that is, so the rule narrows as the texts grow.
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, product
-from typing import NamedTuple
+from itertools import product
 
 from ....text.phrases import joined
 from ....text.stems import stem
-from ....text.tables import KINDS, VAGUE_WORDS
-from ....text.word import END, FULL_WEIGHT, FUNCTION_WEIGHT, Word
+from ....text.tables import KINDS
+from ....text.word import END, Choice, Word
 from ....text.wordlists.roles import ARTICLES, BEFORE_A_NOUN, COPULAS
 from ....text.words import length_in_words
 from ..comparison import Conflict
+from .alignment import Gap, find_gaps
 from .names import abbreviates
 
 # The lengths, in words, up to which a substitute counts:
 _SHORT = 10  # even if the texts differ in one more place
 _SENTENCE = 21  # if it is the only difference
-_LONG_SENTENCE = (
-    36  # if it also follows an article; beyond this, only a noun that closes its clause
-)
+_LONG_SENTENCE = 36  # if it also follows an article
+# In any longer text, only a noun that closes its clause counts.
+
 _MOST_DIFFERENCES = 2
 _REWORDING = 3  # words; fewer, such as "prison cell" for "hallway", are one substitute
 _LONGEST_WORD = 24  # letters
 _BROADER = {stem(kind): stem(head) for kind, head in KINDS.items()}
-
-
-class Gap(NamedTuple):
-    """A run of words that the other text lacks, between two that it has."""
-
-    words: list[Word]  # less the function words
-    start: int
-    end: int
-    before: Word
-    after: Word
-
-    @property
-    def particulars(self) -> list[Word]:
-        """A light or vague word may stand for many: "get" for "collect"."""
-        return [
-            word
-            for word in self.words
-            if (word.weight >= FULL_WEIGHT or word.sides) and word.base not in VAGUE_WORDS
-        ]
 
 
 def other_word(found: list[Word], wanted: list[Word]) -> Conflict | None:
@@ -87,22 +67,6 @@ def _candidates(found: list[Word], wanted: list[Word]) -> Iterator[tuple[Gap, Ga
             yield our, their
 
 
-def find_gaps(words: list[Word], others: list[Word]) -> list[Gap]:
-    """The runs of `words` that `others` lack. A word that has only moved is in none."""
-    indexes = [index for index, word in enumerate(words) if word.weight > FUNCTION_WEIGHT]
-    content = [*(words[index] for index in indexes), END]
-    is_new = _are_new(_content_keys(words), _content_keys(others))
-    gaps = []
-    for lacks, group in groupby(range(len(indexes)), is_new.__getitem__):
-        if lacks:
-            places = list(group)
-            first, last = places[0], places[-1]
-            run = content[first : last + 1]
-            before, after = content[first - 1], content[last + 1]
-            gaps.append(Gap(run, indexes[first], indexes[last] + 1, before, after))
-    return gaps
-
-
 def _are_rivals(our: Gap, their: Gap) -> bool:
     """Whether each gap names one thing, and as far as we can tell not the same one."""
     ours, theirs = our.particulars, their.particulars
@@ -122,30 +86,22 @@ def _is_kind_of(gap: Gap, other: Gap) -> bool:
 
 def _is_settled(our: Gap, their: Gap) -> bool:
     """Whether the other rules know these words, and so have already found them to agree."""
-    gaps = our.words, their.words
-    have_figures = all(any(word.is_figure for word in words) for words in gaps)
-    one_is_negated = sum(any(word.negates for word in words) for words in gaps) == 1
-    our_sides, their_sides = ({side for word in words for side in word.sides} for words in gaps)
-    take_one_side = any(choice.kind == "opposite" for choice, _ in our_sides & their_sides)
-    return have_figures or one_is_negated or take_one_side
+    both_have_figures = _has_figure(our) and _has_figure(their)
+    only_one_negates = _negates(our) != _negates(their)
+    take_one_side = any(choice.kind == "opposite" for choice, _ in _sides(our) & _sides(their))
+    return both_have_figures or only_one_negates or take_one_side
 
 
-def _content_keys(words: list[Word]) -> list[str]:
-    return [word.key for word in words if word.weight > FUNCTION_WEIGHT]
+def _has_figure(gap: Gap) -> bool:
+    return any(word.is_figure for word in gap.words)
 
 
-def _are_new(keys: list[str], others: list[str]) -> list[bool]:
-    """Of a key that comes twice here and once there, the one in other company is the new one."""
-    surplus = Counter(keys) - Counter(others)
-    their_places = set(_with_neighbours(others))
-    return [
-        key in surplus and place not in their_places
-        for key, place in zip(keys, _with_neighbours(keys))
-    ]
+def _negates(gap: Gap) -> bool:
+    return any(word.negates for word in gap.words)
 
 
-def _with_neighbours(keys: list[str]) -> list[tuple[str, str, str]]:
-    return list(zip(["", *keys], keys, [*keys[1:], ""]))
+def _sides(gap: Gap) -> set[tuple[Choice, int]]:
+    return {side for word in gap.words for side in word.sides}
 
 
 def _distinct(gaps: list[Gap]) -> list[Gap]:
