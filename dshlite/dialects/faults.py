@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ..answer import Answer
+from ..errors import ModelError
+from ..redaction import redact
 from .shapes import get, listed
 
 # Finish reasons that say that the service broke down, not that the answer was too long or blocked.
 FAULT_REASONS = ("error", "abort", "network_error", "insufficient_system_resource")
+_FILTER_CODES = ("content_filter", "data_inspection_failed")  # Azure and Moonshot; DashScope
 
 
 class ServiceError(NamedTuple):
@@ -34,6 +38,28 @@ def error_in(body: object) -> ServiceError | None:
                 message = f"the service failed while answering (finish_reason={reason!r})"
                 return ServiceError(message, reason)
     return None
+
+
+def raise_service_fault(response: object) -> None:
+    """Raise `ModelError` if `response` reports that the service broke down."""
+    error = error_in(response)
+    if error and not is_blocked_prompt(response):
+        raise ModelError(
+            redact(f"the service gave no answer: {error.message}\n  fix: run the test again"),
+            status=error.status,
+            code=error.code,
+        )
+
+
+def is_blocked_prompt(body: object) -> bool:
+    """Whether this is the error, sent with HTTP 400, by which a content filter declines."""
+    names = (get(body, "error", "code"), get(body, "error", "type"))
+    return not listed(body, "choices") and any(name in _FILTER_CODES for name in names)
+
+
+def blocked_answer(body: object) -> Answer:
+    """A filter's error is a reply like any other that the filter has stopped."""
+    return Answer(finish_reason="content_filter", raw=body)
 
 
 def native_reason(choice: object) -> object:

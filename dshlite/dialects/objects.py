@@ -8,10 +8,8 @@ from itertools import groupby
 from typing import Any
 
 from ..answer import ENDED_EARLY, SEVERAL_CHOICES, Answer
-from ..errors import ModelError
-from ..redaction import redact
 from .blocks import is_call
-from .faults import error_in
+from .faults import blocked_answer, is_blocked_prompt, raise_service_fault
 from .runs import join_run
 from .shapes import get, has, listed, refuse_mock
 
@@ -42,9 +40,11 @@ def as_answer(response: object) -> Answer:
             f"the answer is a {speaker} message, not the model's; "
             "pass the model's message, or this one's content"
         )
+    if is_blocked_prompt(response):
+        return blocked_answer(response)
     reader = _response_reader(response) or _message_reader(response)
     if reader or get(response, "error", "message"):
-        _raise_service_fault(response)
+        raise_service_fault(response)
     if not reader:
         raise _not_an_answer(response)
     answer = reader(response)
@@ -125,7 +125,7 @@ def _read_run(messages: Sequence[Any], raw: object) -> Answer:
         else:
             answers += [_read_step(message) for message in group if not _other_speaker(message)]
     if answers and answers[-1].cut:
-        _raise_service_fault(answers[-1].raw)
+        raise_service_fault(answers[-1].raw)
     return join_run(answers, raw)
 
 
@@ -171,15 +171,6 @@ def _other_speaker(message: object) -> str | None:
         return "tool"
     speaker = kind.removesuffix("MessageChunk").lower()
     return speaker if speaker in _LANGCHAIN_OTHER_TYPES else None
-
-
-def _raise_service_fault(response: object) -> None:
-    if error := error_in(response):
-        raise ModelError(
-            redact(f"the service gave no answer: {error.message}\n  fix: run the test again"),
-            status=error.status,
-            code=error.code,
-        )
 
 
 def _not_an_answer(value: object) -> TypeError:
