@@ -47,5 +47,5 @@ def _looks_ordinary(word: Word, after: Word) -> bool:
 
 def _is_headline(words: list[Word]) -> bool:
     """In a text with Every Word Capitalised, a capital says nothing."""
-    full = [word.text for word in words if word.weight >= FULL_WEIGHT and word.kind == WORD]
+    full = [word.text for word in words if word.stem]
     return len(full) >= _SHORTEST_HEADLINE and all(text[0].isupper() for text in full)

@@ -29,7 +29,7 @@ def dictionary_form(text: str) -> str:
     word = _without_apostrophe(text.casefold())
     if word in IRREGULAR:
         return IRREGULAR[word]
-    if word in KNOWN or not word.endswith(_INFLECTIONS):
+    if word in KNOWN:
         return word
     for ending, restored in _ENDINGS:
         if word.endswith(ending) and len(word) - len(ending) > 2:

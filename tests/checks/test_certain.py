@@ -14,6 +14,7 @@ We {bought|purchased} a {big|large} sofa for the {children|kids}.
 Please {log in|sign in} within {thirty|30} days.
 It is a {30-day|30 day} trial for {$20|20 dollars}.
 We {don't|do not} ship before {9pm|9 p.m.} on {2026-09-14|14 September 2026}.
+It costs {2.5|two and a half} or {20|twenty}.
 It takes {two weeks|14 days} to reach the {3rd|third} floor.
 我们{保證|保证}{三十|30}天内退款。
 """)

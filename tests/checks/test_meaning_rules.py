@@ -25,6 +25,17 @@ You must pay. Returns {|will }take a week.
 {Parcels|Bundles} leave daily.
 {Phone|Telex} us today.
 {Wrap|Box} the lamp.
+{Gluing|Taping} costs $5.
+{Crates|Cartons} leave daily.
+{王者|李子}很受欢迎。
+Five lamps came, first of all. || Lamps came, 5 of them, 20 in all.
+三思之后我们发货。 || 我们发货5次。
+More is sold, they say. || They say that less waste and more is sold.
+You can. Return it soon. || You must return it soon.
+The box of {used|} lamps {will use|needs} tape.
+Ann is kind, and Bob pays. || Bob pays, and Ann is kind.
+It is {very and quite|quite and very} good.
+Sizes {2, 3|3, 2} fit.
 So {I|Ann} paid.
 {B|C}, the last option, is open.
 {经理|主任}会联系您。
@@ -62,6 +73,12 @@ We fly to {Lyon today|Paris soon}.
 Take plan {A now|B}.
 {A|B}座的电梯停用了。
 {IBM|SAP} sells it.
+{McKay|McCoy} on the phone said so.
+It takes {one day|a long time, 3 weeks}.
+We have {1|in all 2} lamps.
+It is not here. {Open|Closed} doors are marked.
+You {need not|must not} sign it.
+Ann is happy to pay Bob. || Bob is happy to pay Ann.
 Lamps ship. We {cannot|can} help with questions.
 {Jones|Smith} is here.
 Open {Paris|Lyon} Office
@@ -75,6 +92,9 @@ The {new|old} price is $5.
 REWORDED = read_pairs("""
 The courier will {leave the heavy parcel|drop your wooden garden furniture crate} at the main entrance of the northern warehouse building.
 The courier {puts|deposits} the parcel in the parcel locker.
+The courier {gently|} leaves the parcel at the {|locked} gate.
+The {tall|} courier leaves the {|heavy} parcel.
+Every evening, before the shop closes, a clerk from the dispatch team checks the {label|sticker} twice. Then the last courier leaves with all of it.
 {Gladly, the|The} courier brings the parcel to the locker{| nearby}.
 The {courier|driver} brings every heavy parcel to the locker beside the main {entrance|gateway} of the northern warehouse.
 Thank you for your order. It left our warehouse this morning, and the courier has {scanned|logged} it. When it arrives, please check the seal.
@@ -88,6 +108,7 @@ SUBSTITUTED = read_pairs("""
 {Sure, please|Please} bring your {passport|licence} to the main desk beside the northern entrance of the terminal building.
 Bring your {passport|licence} and boarding ticket{ today|}.
 Cheese is the main export of the northern region. || The main export of the northern region is timber.
+Clean the {bathroom|living room} before the guests arrive at the hotel.
 Pack the red shirt and the {red|warm} jacket.
 The two hotel rooms have the {same|opposite} view.
 Bring a {dog|stuffed animal} to the summer garden party.
@@ -101,6 +122,9 @@ The 2-year laptop warranty is a factory warranty for 2 years. || The laptop has 
 A famous television advert shows the laptop. || The laptop has a 60-second television advert.
 The laptop warranty is good. Keep it in the sun. || The laptop warranty is good. Keep it.
 Blue lamps ship from the depot in a day, in two parcels. || Blue lamps ship from the depot, in parcels.
+The laptop has a factory warranty of 2 years. || The laptop has a 2-year warranty.
+Warranty claims for the laptop go to the shop. || The laptop has a 2-year warranty. Claims go to the shop.
+The soldiers of the royal guard march past the palace gate. || The soldiers of the royal guard go past the palace gate.
 The cable is 14 long. || The cable is 14 cm long.
 The lamp is red, and Anna likes it. || The lamp is red, and anna likes it.
 """)
@@ -114,7 +138,9 @@ The shop is open on Sunday. || The shop is closed on Sunday.
 The gate is unlocked at night. || The gate is locked at night.
 Not all lamps ship abroad. || All lamps ship abroad.
 所有笔记本电脑都提供终身保修服务。 || 所有笔记本电脑都有两年保修服务。
+The blue lamp from the Berlin depot, with its shade, bulb and cable, ships Friday. || The blue lamp from the Berlin depot ships with its shade, bulb and cable.
 Lamps ship. Contact customer support. Thanks. || Lamps ship.
+Lamps ship. Thanks, but contact customer support again. Write to the support team. || Lamps ship.
 """)
 
 
@@ -158,6 +184,10 @@ It is {unavailable|not available}.
 It is {unpaid|not paid}.
 利率是{百分之二十|20%}。
 It is {$-5|-$5}.
+It is {0 days|zero days} late.
+We sold {1|1.0} lamp in {one day|1 day}.
+{THE LAMP|The lamp} is here.
+{E|e} o pacote chegou.
 """)
 )
 def test_equal_forms_score_one(one, other):
@@ -200,3 +230,11 @@ def test_a_conflict_never_raises_a_score():
 def test_only_a_middle_name_may_be_left_out():
     assert coverage("Use fresh milk.", "fresh goat milk") < 0.75
     assert coverage("It is from Ann today.", "from Big Ann") < 0.75
+
+
+def test_a_failure_to_be_grounded_suggests_a_second_opinion():
+    assert "second opinion" in checks.grounded("Bananas ripen.", "Lamps ship.").message
+
+
+def test_declared_words_need_no_spaces_around_them_in_chinese():
+    assert checks.similar("请用App扫码ID", "请用App刷卡ID", same=[("扫码", "刷卡")]).score == 1

@@ -6,7 +6,7 @@ from ...text.folding import is_cjk
 from ...text.scale import Scale, rounded_numbers
 from ...text.sentences import split_sentences
 from ...text.tables import EVERYDAY_WORDS, FRAMING_WORDS, LINKING_WORDS
-from ...text.word import FULL_WEIGHT, LINK, NUMBER, WORD, Word
+from ...text.word import FULL_WEIGHT, LINK, NUMBER, Word
 from ...text.words import read_words
 from ..similarity.terms import chinese_pairs, held, vocabulary
 
@@ -44,9 +44,7 @@ class Context:
         self._company = {pair for gap in range(1, _NEAR + 1) for pair in zip(roots, roots[gap:])}
         # The "warranty" of "a 2-year warranty".
         self.counted_nouns = {
-            noun.key
-            for word, noun in zip(words, words[1:])
-            if word.measure and noun.kind == WORD and needs_support(noun)
+            noun.key for word, noun in zip(words, words[1:]) if word.measure and needs_support(noun)
         }
 
     def with_own_figures(self, words: list[Word]) -> list[Word]:

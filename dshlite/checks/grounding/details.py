@@ -94,7 +94,7 @@ def _is_head(noun: Word, following: Word) -> bool:
 
 def _words_for_amounts(words: list[Word], context: Context) -> list[str]:
     """A new word where the context has an amount: "lifetime warranty" for "2-year warranty"."""
-    if any(word.kind == NUMBER and word.unit for word in words):
+    if any(word.measure for word in words):
         return []
     phrases = []
     for index, noun in enumerate(words):

@@ -187,7 +187,7 @@ def _is_in_place(words: list[Word], ours: int, original: list[Word], theirs: int
 def _neighbours(words: list[Word], index: int) -> tuple[str, str]:
     before = [word.key for word in words[:index] if word.weight > FUNCTION_WEIGHT]
     after = [word.key for word in words[index + 1 :] if word.weight > FUNCTION_WEIGHT]
-    return before[-1] if before else END.key, after[0] if after else END.key
+    return [END.key, *before][-1], [*after, END.key][0]
 
 
 def _denies_the_same(clause: _Clause, original: _Clause, conflict: Conflict) -> bool:

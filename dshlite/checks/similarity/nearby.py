@@ -111,7 +111,7 @@ def _slots(word: Word) -> list[object]:
     """The questions that a word settles: how long, which day, open or closed, so or not."""
     if word.negates:
         return ["not"]
-    if word.weight < FULL_WEIGHT:
+    if word.weight < FULL_WEIGHT:  # "on", "one"
         return []
     if word.kind == NUMBER:
         return [word.measure]

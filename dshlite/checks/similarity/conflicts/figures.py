@@ -23,7 +23,7 @@ def figure_difference(one: Word, other: Word) -> str:
         return LINK if one.kind == LINK else ID
     if is_other_half_of_day(one, other):
         return "time"
-    if one.value == other.value and one.unit and other.unit:
+    if one.value == other.value:
         return "unit or currency"
     return "sign" if one.value == -other.value else NUMBER
 

@@ -16,7 +16,7 @@ def other_name(found: list[Word], wanted: list[Word]) -> Conflict | None:
     ours = find_names(found, unless_in={word.key for word in wanted})
     theirs = find_names(wanted, unless_in={word.key for word in found}) if ours else []
     for i, j in rivals(found, ours, wanted, theirs):
-        same_before = found[i - 1].key == wanted[j - 1].key and found[i - 1].weight > 0
+        same_before = found[i - 1].key == wanted[j - 1].key
         same_after = found[i + 1].key == wanted[j + 1].key
         if (same_before or same_after) and not abbreviates(found[i], wanted[j]):
             return Conflict("name", i, j, (_whole(found, ours, i), _whole(wanted, theirs, j)))

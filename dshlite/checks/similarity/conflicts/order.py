@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ....text.folding import is_cjk
 from ....text.tables import CONJUNCTIONS
 from ....text.word import FULL_WEIGHT, Word
 from ....text.wordlists.roles import (
@@ -52,7 +51,7 @@ def exchanged_roles(found: list[Word], wanted: list[Word]) -> Conflict | None:
     is_copy = _keys(found) == _keys(wanted)
     for first, between, last, _, conflict in _exchanges(found, wanted):
         is_equation = all(word.base in COPULAS for word in between if word.weight)
-        is_list = _is_list(between) or _is_chinese_list(between)
+        is_list = _is_list(between) or _is_short_list(between)
         if _has_role(first, is_copy) and _has_role(last, is_copy) and not (is_equation or is_list):
             return conflict
     return None
@@ -78,7 +77,7 @@ def _has_role(run: list[Word], is_copy: bool) -> bool:
 
 
 def _are_alike(first: list[Word], last: list[Word]) -> bool:
-    if len(first) > 1 or len(last) > 1:
+    if len(first + last) > 2:
         return False
     shared_choices = dict(first[0].sides).keys() & dict(last[0].sides).keys()
     return bool(shared_choices) or (first[0].is_figure and last[0].is_figure)
@@ -90,10 +89,10 @@ def _is_list(between: list[Word]) -> bool:
     return bool(said) and said[0].base in _LIST_JOINTS and said[-1].base in _LIST_JOINTS
 
 
-def _is_chinese_list(between: list[Word]) -> bool:
+def _is_short_list(between: list[Word]) -> bool:
     """The runs may leave out a character that their items share: the 教 of 基督教和犹太教."""
     is_short = length_in_words(between) < _SHORT_JOINT
-    return is_short and any(word.base in CONJUNCTIONS and is_cjk(word.base) for word in between)
+    return is_short and any(word.base in CONJUNCTIONS for word in between)
 
 
 def _exchanges(found: list[Word], wanted: list[Word]) -> Iterator[_Exchange]:

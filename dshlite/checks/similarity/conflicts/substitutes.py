@@ -12,7 +12,7 @@ from itertools import product
 from ....text.phrases import joined
 from ....text.stems import stem
 from ....text.tables import KINDS
-from ....text.word import END, Choice, Word
+from ....text.word import Choice, Word
 from ....text.wordlists.roles import ARTICLES, BEFORE_A_NOUN, COPULAS
 from ....text.words import length_in_words
 from ..comparison import Conflict
@@ -124,9 +124,7 @@ def _is_final_noun(words: list[Word], gap: Gap) -> bool:
 
 def _is_equated(words: list[Word], gap: Gap) -> bool:
     """X has one place in "X is the capital" and in "the capital is X"."""
-    opens = gap.before is END and words[gap.end].base in COPULAS
-    closes = gap.after is END and words[gap.start - 1].base in COPULAS
-    return opens or closes
+    return words[gap.end].base in COPULAS or words[gap.start - 1].base in COPULAS
 
 
 def _is_rewording(gap: Gap) -> bool:

@@ -22,7 +22,7 @@ def count_passives(words: list[Word]) -> int:
     participles = [
         verb
         for helper, verb, after in zip(said, said[1:], [*said[2:], END])
-        if helper.base == "be" and verb.base != "be" and (verb.ending == "ed" or after.base == "by")
+        if helper.base == "be" and (verb.ending == "ed" or after.base == "by")
     ]
     return len(participles) + sum(word.base in PASSIVE_MARKS for word in words)
 
