@@ -109,6 +109,7 @@ SUBSTITUTED = read_pairs("""
 Bring your {passport|licence} and boarding ticket{ today|}.
 Cheese is the main export of the northern region. || The main export of the northern region is timber.
 Clean the {bathroom|living room} before the guests arrive at the hotel.
+Leave the {car|carton} beside the main gate.
 Pack the red shirt and the {red|warm} jacket.
 The two hotel rooms have the {same|opposite} view.
 Bring a {dog|stuffed animal} to the summer garden party.
@@ -139,6 +140,7 @@ The gate is unlocked at night. || The gate is locked at night.
 Not all lamps ship abroad. || All lamps ship abroad.
 所有笔记本电脑都提供终身保修服务。 || 所有笔记本电脑都有两年保修服务。
 The blue lamp from the Berlin depot, with its shade, bulb and cable, ships Friday. || The blue lamp from the Berlin depot ships with its shade, bulb and cable.
+Lamps ship monthly or weekly. || Lamps ship.
 Lamps ship. Contact customer support. Thanks. || Lamps ship.
 Lamps ship. Thanks, but contact customer support again. Write to the support team. || Lamps ship.
 """)

@@ -21,7 +21,8 @@ def is_linking(word: Word) -> bool:
     """Whether any explanation might have `word`: "depend", "mainly", 例如, or a count."""
     is_everyday = word.base in EVERYDAY_WORDS and not word.is_character
     is_count = word.kind == NUMBER and not word.unit
-    return word.base in LINKING_WORDS or word.text.endswith("ly") or is_everyday or is_count
+    is_adverb = word.text.endswith("ly") and not word.sides  # "monthly" is a fact
+    return word.base in LINKING_WORDS or is_adverb or is_everyday or is_count
 
 
 class Context:

@@ -80,9 +80,8 @@ class Restatements:
             if not originals:
                 continue
             original = originals[0]
-            conflict = _conflict(clause, originals) or self._substitute(
-                words, original.sentence_words
-            )
+            conflict = _conflict(clause, originals)
+            conflict = conflict or self._substitute(words, original.sentence_words)
             if conflict:
                 return Contradiction(conflict, original.sentence, original.sentence_words)
         return None
@@ -100,6 +99,8 @@ class Restatements:
 
     def _substitute(self, words: list[Word], original: list[Word]) -> Conflict | None:
         """The whole sentence is a copy but for one word, which the context has nowhere."""
+        if max(len(words), len(original)) > _LONGEST_CLAUSE:
+            return None
         ours, theirs = find_gaps(words, original), find_gaps(original, words)
         if len(ours) != 1 or len(theirs) != 1:
             return None
@@ -145,11 +146,9 @@ def _choices(clause: _Clause, unless_in: set[str]) -> set[Choice]:
 def _conflict(clause: _Clause, originals: list[_Clause]) -> Conflict | None:
     """A conflict with the first of `originals`, by indexes in the two sentences."""
     original = originals[0]
-    if not _restates(clause, original):
-        return None
     conflicts = [_conflict_in_place(clause, other) for other in originals]
     # If one of them agrees, the context says this too, whatever it says elsewhere.
-    if not conflicts[0] or not all(conflicts):
+    if not conflicts[0] or not all(conflicts) or not _restates(clause, original):
         return None
     _, ours, theirs, _ = conflicts[0]
     return conflicts[0]._replace(
@@ -187,7 +186,7 @@ def _is_in_place(words: list[Word], ours: int, original: list[Word], theirs: int
 def _neighbours(words: list[Word], index: int) -> tuple[str, str]:
     before = [word.key for word in words[:index] if word.weight > FUNCTION_WEIGHT]
     after = [word.key for word in words[index + 1 :] if word.weight > FUNCTION_WEIGHT]
-    return [END.key, *before][-1], [*after, END.key][0]
+    return before[-1] if before else END.key, after[0] if after else END.key
 
 
 def _denies_the_same(clause: _Clause, original: _Clause, conflict: Conflict) -> bool:

@@ -35,7 +35,8 @@ def _whole(words: list[Word], names: list[int], index: int) -> str:
 
 
 def abbreviates(one: Word, other: Word) -> bool:
-    """Whether one word is the other cut short, as "Corp" is "Corporation"."""
+    """Whether one name is the other cut short, as "Corp" is "Corporation"."""
     short, long = sorted((one.base, other.base), key=len)
-    # "Niger" is not "Nigeria", nor "Dan" "Dana".
-    return _SHORTEST_ABBREVIATION <= len(short) <= len(long) / 2 and long.startswith(short)
+    are_names = one.text[0].isupper() and other.text[0].isupper()  # a car is no carton
+    is_much_shorter = _SHORTEST_ABBREVIATION <= len(short) <= len(long) / 2  # Niger is not Nigeria
+    return are_names and is_much_shorter and long.startswith(short)
