@@ -12,7 +12,7 @@ SHARED_THINGS = """
     from sys import argv
     import app
     CONFIG, LOG, LOCAL, TOTAL = {"a": {}}, [], threading.local(), 0
-    JOBS = queue.Queue()
+    JOBS, NESTED = queue.Queue(), {'a': {}}
     def patched():
         return mock.patch("app.price")
     def set_on(target):
@@ -41,7 +41,7 @@ SHARED_THINGS = """
         def harmless(self): self.count = 1
 """
 APP = """
-    import dataclasses, functools, os
+    import collections, dataclasses, functools, os
     DEFAULTS = {}
     def by_default(*, into=DEFAULTS): into["x"] = 1
     def optional(into=None):
@@ -52,6 +52,9 @@ APP = """
     class Holder:
         config: dict
         name = "holder"
+        def change(self): self.config["x"] = 1
+    class Keeper:
+        def __init__(self, config): self.config = config
         def change(self): self.config["x"] = 1
     _client = None
     def price(): return 1
@@ -66,6 +69,24 @@ APP = """
         def name(self): return "a"
     @functools.lru_cache
     def settings(): return Agent()
+    class Single(Agent):
+        only = None
+        def __new__(cls):
+            if cls.only is None: cls.only = super().__new__(cls)
+            return cls.only
+    Pair = collections.namedtuple("Pair", "left right")
+    class Tools:
+        def __init__(self): self.parts, self.size = [], 1
+        def store(self): DEFAULTS["x"] = 1
+        def use(self, name): getattr(self, name)()
+        def use_parts(self):
+            for part in self.parts: part.store()
+    class NoTools:
+        def store(self): pass
+    REGISTRY = {"none": NoTools(), "all": Tools()}
+    def make_tools(kind):
+        if kind == "none": return NoTools()
+        return Tools()
 """
 ALONE = [
     "with patched(): pass",
@@ -106,6 +127,7 @@ ALONE = [
     "for patcher in PATCHERS: pass",
     "logging.getLogger('x').disabled = False",
     "app.Holder(CONFIG).change()",
+    "app.Keeper({}).change(); app.Keeper(CONFIG).change()",
     "app.by_default()",
     "for target, name in [(app, 'x')]: setattr(target, name, 1)",
     "box = {'c': CONFIG}; box['c']['x'] = 1",
@@ -120,6 +142,16 @@ ALONE = [
     "env = os.environ; env |= {}",
     "import late_helper",
     "JOBS.put(1)",
+    "app.Single().reply()",
+    "app.Tools().use('store')",
+    "name = 'by_default'; getattr(app, name)()",
+    "tools = app.Tools(); tools.parts.append(app.Tools()); tools.use_parts()",
+    "copy = NESTED.copy(); copy['a']['b'] = 1",
+    "list(NESTED.values())[0]['b'] = 1",
+    "random.shuffle(LOG)",
+    "app.make_tools('all').store()",
+    "for tools in app.REGISTRY.values(): tools.store()",
+    "[app.NoTools, app.Tools][1]().store()",
 ]
 TOGETHER = [
     "self.own['a'] = 1; self.own.clear()",
@@ -145,6 +177,9 @@ TOGETHER = [
     "with FakeModel('a') as fake: fake.client().complete('x'); fake.requests.clear()",
     "self.assertSimilar('a cat', 'a cat')",
     "queue.Queue().put(1)",
+    "app.Single().name()",
+    "app.Pair([], 1).left.clear()",
+    "name = 'size'; getattr(app.Tools(), name)",
 ]
 
 
@@ -237,11 +272,21 @@ def test_marks_decorators_and_fixtures_decide_too(project):
     assert together == ["Configured.test", "OneMarked.test_b", "Rows.test_b_1"]
 
 
+WRAPPERS = "import shop\ndef pay(): shop.pay()\ndef price(): shop.price()"
+
+
 @pytest.mark.parametrize(
-    "way_in",
-    ["import shop", "from shop import checkout as shop", "from testing.common import shop"],
+    ("way_in", "files"),
+    [
+        ("import shop", {}),
+        ("from testing.calls import pay, price", {"testing/calls.py": WRAPPERS}),
+        ("from support import pay, price", {"support.py": WRAPPERS}),
+        ("from wiring import shop", {"wiring.py": "from shop import checkout as shop"}),
+        ("from wiring import pay, price", {"wiring.py": WRAPPERS, "src/shop/__init__.py": ""}),
+    ],
+    ids=["imported", "by a helper", "by a usual helper", "passed on", "source in the project"],
 )
-def test_an_installed_app_is_read_but_not_its_dependencies(project, way_in):
+def test_an_installed_app_is_read_but_not_its_dependencies(project, way_in, files):
     installed = project.folder / "env" / "site-packages"
     project.write(installed / "pooling.py", "import threading\ndef connect(): threading.local()")
     project.write(installed / "shop" / "__init__.py", "from .checkout import pay, price")
@@ -254,12 +299,14 @@ def test_an_installed_app_is_read_but_not_its_dependencies(project, way_in):
             paid += 1
     """
     project.write(installed / "shop" / "checkout.py", checkout)
-    project.write("testing/common.py", "import shop")
+    for name, text in files.items():
+        project.write(name, text)
+    prefix = "shop." if way_in.endswith("shop") else ""
     suite = f"""
     {way_in}
     class T(Case):
-        def test_pay(self): shop.pay()
-        def test_price(self): shop.price()
+        def test_pay(self): {prefix}pay()
+        def test_price(self): {prefix}price()
     """
     project.suite(NOTE_THE_THREAD + suite)
     assert ran_alone(project, PYTHONPATH=f"{ROOT}{os.pathsep}{installed}") == {

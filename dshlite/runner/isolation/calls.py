@@ -15,6 +15,7 @@ from .walker import Walker
 
 _ON_A_NEW_OBJECT = ("__init__", "__post_init__", "__enter__", "__aenter__", "__exit__", "__aexit__")
 _TRUSTED_PACKAGES = ("unittest", "dshlite", "contextlib")
+_GENERATED = "<string>"  # the file of a named tuple's `__new__`
 
 
 class _Summary(NamedTuple):
@@ -76,6 +77,8 @@ class Calls:
                 instance.set_attribute(name, value)
         for name in _ON_A_NEW_OBJECT:
             self.call(instance.attribute(name), arguments, footprint)
+        if _may_be_a_singleton(kind):
+            return Ref(kind=kind, key=kind, shared=True)
         return instance
 
     def _follow(self, function: Any, arguments: Arguments, footprint: Footprint) -> Ref | None:
@@ -120,6 +123,15 @@ class Calls:
         return result
 
 
+def _may_be_a_singleton(kind: type) -> bool:
+    """Whether the user's own code chooses the object that calling the class gives."""
+    makers = (shared(kind).attribute("__new__"), shared(type(kind)).attribute("__call__"))
+    files = (
+        maker.value.__code__.co_filename for maker in makers if is_a(maker.value, FunctionType)
+    )
+    return any(not is_library(file) and file != _GENERATED for file in files)
+
+
 def _with_bound(function: partial[Any], arguments: Arguments) -> Arguments:
     named = {name: shared(value) for name, value in function.keywords.items()}
     positional = [*map(shared, function.args), *arguments.positional]
@@ -141,6 +153,13 @@ def _call_key(function: FunctionType, arguments: Arguments) -> Hashable:
 
 
 def _identity(ref: Ref) -> Hashable:
+    """With what is stored on it, since a later test may hand the same class a shared object."""
+    stored = (each for each in ref.attributes.values() if each.matters())
+    return _outline(ref), *map(_outline, stored)
+
+
+def _outline(ref: Ref) -> Hashable:
     # Not the key of an unseen part, which grows without end in a recursive function.
     known_object = None if ref.value is UNKNOWN else ref.key
-    return ref.kind, ref.shared, ref.holds_shared(), known_object
+    items = {(item.kind, item.shared) for item in ref.items if item.matters()}
+    return ref.kind, ref.shared, known_object, frozenset(items), *(each.key for each in ref.others)

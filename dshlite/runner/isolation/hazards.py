@@ -102,7 +102,9 @@ RESET_WORDS = frozenset(
     {"clear", "reset", "delete", "flushall", "flushdb", "truncate", "purge", "rollback", "seed"}
 )
 # These change their first argument.
-ASSIGNING_FUNCTIONS = frozenset({"setattr", "delattr", "setitem", "delitem", "__setattr__"})
+ASSIGNING_FUNCTIONS = frozenset(
+    {"setattr", "delattr", "setitem", "delitem", "__setattr__"} | {"shuffle", "heappush", "heappop"}
+)
 # These give something that every test shares.
 SHARED_RESULTS = frozenset({"globals", "getLogger", "import_module"})
 # These overwrite a part of what they are called on.
@@ -110,7 +112,8 @@ ASSIGNING_METHODS = frozenset({"update", "__setitem__", "__delitem__", "__setatt
 # The calls of a worker that serves a shared queue cannot be tied to one of several tests.
 QUEUEING_METHODS = frozenset({"put", "put_nowait"})
 # Tests that only do this to a container can overlap; one that also reads it cannot.
-ADDING_METHODS = frozenset({"append", "appendleft", "add", "extend", "insert", "put"})
+ADDING_METHODS = frozenset({"append", "appendleft", "add", "extend", "extendleft", "insert", "put"})
 TAKING_METHODS = frozenset(
     {"pop", "popleft", "popitem", "remove", "discard", "setdefault", "sort", "reverse"}
+    | {"set", "rotate", "subtract", "difference_update", "intersection_update"}
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from copy import copy
 from inspect import getattr_static
 from itertools import islice
 from types import BuiltinFunctionType, FunctionType, MemberDescriptorType, MethodType, ModuleType
@@ -44,6 +45,7 @@ class Ref:
     receiver: Ref | None = None  # of a method
     method = ""  # that method's name
     when_called: Callable[[Arguments], Ref] | None = None  # of a function that the test defines
+    others: Sequence[Ref] = ()  # the user's other objects that it may be, as a factory's result may
 
     def __init__(
         self,
@@ -66,11 +68,14 @@ class Ref:
 
     def item(self) -> Ref:
         """Any one item of this container."""
-        return most_telling(self.items) if self.items else self.unseen_part("[]")
+        if self.items:
+            return most_telling(self.items)
+        _, *contents = self.with_contents()
+        return most_telling([self.unseen_part("[]"), *contents])
 
     def add_item(self, item: Ref) -> None:
         """Put something into the test's own container."""
-        if item.shared:
+        if item.matters():
             self.items.append(item)
 
     def set_attribute(self, name: str, value: Ref) -> None:
@@ -79,6 +84,15 @@ class Ref:
 
     def holds_shared(self) -> bool:
         return any(item.shared for item in self.items)
+
+    def matters(self) -> bool:
+        """Whether it may lead to something that other tests see, or to more of the user's code."""
+        can_change = self.shared and type(self.value) not in _CONSTANTS
+        return (
+            can_change
+            or self.kind is not None
+            or any(item.shared or item.kind for item in self.items)
+        )
 
     def with_contents(self) -> list[Ref]:
         """This, and if it is a container that exists already, its first objects."""
@@ -108,6 +122,20 @@ class Ref:
         if receiver and not ref.receiver:
             ref.receiver, ref.method = receiver, name
         return ref
+
+    def alternatives(self) -> list[Ref]:
+        """What else a call of this may call: another function, or another object's method."""
+        receivers = self.receiver.others if self.receiver else ()
+        return [*self.others, *(receiver.attribute(self.method) for receiver in receivers)]
+
+    def functions(self) -> list[Ref]:
+        """The methods of this object, or the functions of this module, but not Python's hooks."""
+        holder = self.kind or self.value
+        if holder is UNKNOWN or self.path:
+            return []
+        kind = holder if is_a(holder, (type, ModuleType)) else type(holder)
+        members = (self.attribute(name) for name in dir(kind) if not name.startswith("__"))
+        return [member for member in members if is_a(member.value, FunctionType)]
 
     def type(self) -> Ref:
         if self.kind is None and self.value is UNKNOWN:
@@ -179,7 +207,18 @@ def most_telling(refs: Sequence[Ref]) -> Ref:
         has_methods_to_follow = ref.kind is not None
         return is_shared_and_can_change, ref.holds_shared(), has_methods_to_follow
 
-    return max(refs, key=rank)
+    best = max(refs, key=rank)
+    possible = (each for ref in refs for each in (ref, *ref.others) if _has_code_to_follow(each))
+    others = {ref.key: ref for ref in possible if ref.key != best.key}
+    if others:
+        best = copy(best)
+        best.others = list(others.values())
+    return best
+
+
+def _has_code_to_follow(ref: Ref) -> bool:
+    is_an_object = ref.value is not UNKNOWN and type(ref.value) not in _PLAIN_DATA
+    return ref.kind is not None or (is_an_object and not ref.path)
 
 
 def closure_of(function: FunctionType) -> dict[str, Any]:

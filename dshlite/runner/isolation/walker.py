@@ -12,11 +12,15 @@ from . import hazards
 from .flow import Flow, defaults_by_name
 from .footprint import Footprint
 from .libraries import is_library, places_of
-from .references import NO_ARGUMENTS, UNKNOWN, Arguments, Ref, imported, is_a, shared
+from .references import NO_ARGUMENTS, UNKNOWN, Arguments, Ref, imported, is_a, most_telling, shared
 from .sources import Definition, imported_from
 
 # Calls that give a container's items, and inside how many new containers.
-_ITEM_GETTERS = {"get": 0, "setdefault": 0, "values": 1, "items": 2, "enumerate": 2, "zip": 2}
+_ITEM_GETTERS = {
+    **dict.fromkeys(("get", "setdefault", "next"), 0),
+    **dict.fromkeys(("values", "copy", "dict", "list", "tuple", "sorted", "reversed", "iter"), 1),
+    **dict.fromkeys(("items", "enumerate", "zip"), 2),
+}
 
 
 class Follower(Protocol):
@@ -166,11 +170,12 @@ class Walker(Flow):
         if not is_a(callee.value, (type, FunctionType)):  # an object, such as a mock
             self._footprint.read(callee, self.where)
         result = self._follow(callee, arguments)
-        if result:
-            return result
-        call = _LibraryCall(callee, arguments, node.func, node.args)
-        self._note_effects(call)
-        return self._result_of(call)
+        if result is None:
+            call = _LibraryCall(callee, arguments, node.func, node.args)
+            self._note_effects(call)
+            result = self._result_of(call)
+        other_results = (self._follow(other, arguments) for other in callee.alternatives())
+        return most_telling([result, *filter(None, other_results)])
 
     def _arguments_of(self, node: ast.Call) -> Arguments:
         positional: list[Ref] = []
@@ -219,7 +224,9 @@ class Walker(Flow):
             return first.attribute(attribute)
         if name == "import_module" and (module := call.first_text()):
             return self._import(module)
-        if name in ("vars", "getattr"):
+        if name == "getattr":
+            return self._any_member_of(first)
+        if name == "vars":
             return Ref(shared=first.shared)
         if name in hazards.SHARED_RESULTS:
             return Ref(shared=True)
@@ -230,3 +237,15 @@ class Walker(Flow):
                 result = Ref(items=[result])
             return result
         return Ref()
+
+    def _any_member_of(self, owner: Ref) -> Ref:
+        """A name that is worked out at run time, as an agent picks its tool, may be any."""
+
+        def call_each(arguments: Arguments) -> Ref:
+            for function in owner.functions():
+                self._follow(function, arguments)
+            return Ref()
+
+        member = Ref(shared=owner.shared)
+        member.when_called = call_each
+        return member
