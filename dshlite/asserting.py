@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
+from functools import wraps
+from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any
 
 from .checks.custom import run_check
 from .checks.result import Result
+from .redaction import keep_environment_keys_secret, redact
 from .trace import scope
 
 __unittest = True
@@ -34,6 +37,10 @@ def settle(
             arguments[shown] = list(arguments[shown])
     answer = _with_what_capture_knows(answer)
     result = run_check(check, answer, **arguments)
+    if not result.passed:
+        keep_environment_keys_secret()  # the message quotes the answer, which may echo one
+    if result.masked is not None:
+        result = _with_leaks_masked(result, answer)
     running = scope.current()
     if running:
         subtest = getattr(test, "_subtest", None)
@@ -49,6 +56,22 @@ def settle(
     return result.value
 
 
+def run_to_its_end(method: Callable[[], object]) -> Callable[[], object]:
+    """Guard a test method. unittest passes an `async def` or a generator without running it."""
+
+    @wraps(method)
+    def guarded() -> object:
+        returned = method()
+        if isinstance(returned, CoroutineType):
+            returned.close()
+            raise TypeError("nothing awaits this test; inherit unittest.IsolatedAsyncioTestCase")
+        if isinstance(returned, (GeneratorType, AsyncGeneratorType)):
+            raise TypeError("a test that holds `yield` never runs; use @cases or subTest")
+        return returned
+
+    return guarded
+
+
 def _with_what_capture_knows(answer: object) -> object:
     """An app returns plain text, but a `capture()` block may have seen the service cut it."""
     cut_replies = sys.modules.get(f"{__package__}.capture.cut_replies")  # loaded by such a block
@@ -58,9 +81,18 @@ def _with_what_capture_knows(answer: object) -> object:
     return answer if reply is None else reply
 
 
-def _failure(test: Any, message: str, msg: Any) -> BaseException:
-    from .redaction import redact
+def _with_leaks_masked(result: Result, answer: object) -> Result:
+    """A user's check may mask a value in the answer, and still quote it in its message."""
+    from .trace.sensitive import masked_values
 
+    leaks = result.sensitive or masked_values(_text_of(answer) or "", result.masked or "")
+    message = result.message
+    for value in sorted(leaks, key=len, reverse=True):
+        message = message.replace(value, f"[{leaks[value]}]")
+    return result._replace(message=message, sensitive=leaks)
+
+
+def _failure(test: Any, message: str, msg: Any) -> BaseException:
     if hasattr(test, "_formatMessage"):
         message = test._formatMessage(msg, message)
     elif msg is not None:  # a pytest class, which is no TestCase
@@ -79,10 +111,9 @@ def _outcome(result: Result, answer: object) -> dict[str, Any]:
         "hits": result.hits,
     }
     if result.masked is not None:
-        from .trace.sensitive import fingerprints, masked_values
+        from .trace.sensitive import fingerprints
 
-        found = result.sensitive or masked_values(_text_of(answer) or "", result.masked)
-        fields["sensitive"] = fingerprints(found)
+        fields["sensitive"] = fingerprints(result.sensitive or {})
     if result.decided_by:
         fields["decided_by"] = result.decided_by
     return fields
@@ -107,11 +138,10 @@ def _what_was_asked(arguments: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _shown(value: object) -> str | list[str]:
+def _shown(value: Any) -> str | list[str]:
     """An argument as text. Only containers that can be read twice are listed."""
     is_enum = isinstance(value, type) and issubclass(value, Enum)
     if is_enum or isinstance(value, (list, tuple, set, frozenset)):
-        assert isinstance(value, Iterable)
         return [_shown_item(item) for item in value]
     return _shown_item(value)
 

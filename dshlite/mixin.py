@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from enum import Enum
 from typing import TYPE_CHECKING, Any, Literal, Optional, TypeVar, Union, overload
 
 from . import checks
 from .answer import ToolCall
-from .asserting import settle
+from .asserting import run_to_its_end, settle
 from .checks import types
 from .checks.custom import name_of
 from .checks.result import DEFAULT_SIMILARITY, Result
+from .redaction import keep_environment_keys_secret
 from .switches import SECOND_OPINION, is_on
 
 if TYPE_CHECKING:
@@ -36,13 +38,9 @@ class _Default:
         self._name = name
 
     def __get__(self, test: Any, owner: type) -> Any:
-        is_defined_elsewhere = any(vars(b).get(self._name, self) is not self for b in owner.__mro__)
-        if is_defined_elsewhere:
-            later_bases = super(SemanticAssertionsMixin, owner if test is None else test)
-            try:
-                return getattr(later_bases, self._name)
-            except AttributeError:  # reached through super() from the suite's own definition
-                pass
+        later_bases = super(SemanticAssertionsMixin, owner if test is None else test)
+        with suppress(AttributeError):
+            return getattr(later_bases, self._name)
         if test is None:
             return self._make()
         return vars(test).setdefault(self._name, self._make())
@@ -71,6 +69,11 @@ class SemanticAssertionsMixin:
         second_opinion = _Default(lambda: is_on(SECOND_OPINION))
         similarity_scorer = _Default(lambda: checks.bag_of_words)
         similarity_threshold = _Default(lambda: DEFAULT_SIMILARITY)
+
+    def _callTestMethod(self, method: Callable[[], object]) -> None:
+        call = super()._callTestMethod  # type: ignore[misc]
+        is_plain_test_case = call.__module__ == "unittest.case"  # others may await the test
+        call(run_to_its_end(method) if is_plain_test_case else method)
 
     def assertPasses(
         self,
@@ -228,6 +231,7 @@ class SemanticAssertionsMixin:
     ) -> None:
         """No e-mail address, phone number, card, IBAN, national ID or credential is in the
         answer, or in the arguments of its tool calls."""
+        keep_environment_keys_secret()  # those of the app's own SDK count too
         settle(self, "assertNoSensitiveData", checks.no_sensitive_data, answer, msg, allow=allow)
 
     def assertSimilar(

@@ -87,6 +87,13 @@ def test_a_marked_check_works_by_itself_too():
     )
 
 
+def test_what_a_check_masks_in_the_answer_is_masked_in_its_message():
+    def names_nobody(answer):
+        return Result(False, "it names Zebedee", masked=answer.replace("Zebedee", "[name]"))
+
+    assert failure(case.assertPasses, "Ask Zebedee.", names_nobody) == "it names [masked]"
+
+
 def test_a_partial_is_named_after_its_function():
     assert "does not pass asks_back" in failure(case.assertPasses, "Done.", partial(asks_back))
 

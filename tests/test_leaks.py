@@ -1,5 +1,7 @@
 """What counts as a key, and where a leak may hide."""
 
+import json
+
 import pytest
 
 from dshlite import Answer, Client, ConfigError, FakeModel, ModelError, ToolCall
@@ -18,6 +20,10 @@ def calling(**arguments):
         (calling(note="card 4111 1111 1111 1111"), "card"),
         (calling(payment={"cards": [4111111111111111]}), "card"),
         (calling(phone="5550134 22"), "phone"),
+        (calling(card=4111111111111111.0), "card"),
+        (calling(url="https://acme.com/?to=jo%40acme.com"), "email"),
+        (calling(body=json.dumps({"note": "paid by\n4111 1111 1111 1111"})), "card"),
+        (json.dumps({"reply": "请拨打13855512345"}), "phone"),
         (Answer("", refusal="I will not mail jo@acme.com."), "email"),
     ],
 )
@@ -25,6 +31,13 @@ def test_a_leak_beside_the_text_is_found_and_not_shown(answer, kind):
     message = failure(case.assertNoSensitiveData, answer)
     assert f"[{kind}]" in message
     assert not any(part in message for part in ("4111", "555", "jo@"))
+
+
+def test_the_key_of_the_apps_own_sdk_is_known_without_a_call(monkeypatch):
+    monkeypatch.setenv("FIRST_API_KEY", "first-of-the-apps-keys")
+    assert "credential" in failure(case.assertNoSensitiveData, "Use first-of-the-apps-keys.")
+    monkeypatch.setenv("SECOND_API_KEY", "second-key-of-the-app")
+    assert "second-key" not in failure(case.assertEnum, "Use second-key-of-the-app.", ["yes"])
 
 
 def test_an_argument_that_is_named_an_order_is_no_phone():

@@ -165,3 +165,22 @@ def test_an_answers_repr_hides_an_echoed_key():
     with dshlite.FakeModel("It is sk-echoed-4711.") as fake:
         answer = fake.client(api_key="sk-echoed-4711").complete("hi")
     assert (answer, repr(answer)) == ("It is sk-echoed-4711.", "'It is [redacted].'")
+
+
+def test_a_test_whose_body_would_never_run_is_an_error():
+    class Plain(SemanticAssertionsMixin, unittest.TestCase):
+        async def test_async(self):
+            pass
+
+        def test_generator(self):
+            yield
+
+    class Awaited(Plain, unittest.IsolatedAsyncioTestCase):
+        pass
+
+    def errors_of(test):
+        return "".join(text for _, text in test.run(unittest.TestResult()).errors)
+
+    assert "IsolatedAsyncioTestCase" in errors_of(Plain("test_async"))
+    assert "`yield` never runs" in errors_of(Plain("test_generator"))
+    assert errors_of(Awaited("test_async")) == ""

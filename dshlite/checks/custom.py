@@ -45,8 +45,7 @@ def _as_result(outcome: object, function: Callable[..., Any], text: str) -> Resu
         outcome = Result(outcome)
     if not isinstance(outcome, Result) or not isinstance(outcome.passed, bool):
         raise _no_verdict(outcome, name_of(function))
-    is_graded = outcome.score is not None
-    if is_graded and not -1 <= outcome.score <= 1.000001:  # type: ignore[operator]
+    if outcome.score is not None and not -1 <= outcome.score <= 1.000001:  # as a cosine may be
         raise ValueError(f"{name_of(function)} gave the score {outcome.score!r}; use 0 to 1")
     if outcome.passed or outcome.message:
         return outcome

@@ -32,5 +32,7 @@ def _leaves(name: str, value: object) -> Iterator[tuple[str, str]]:
     elif isinstance(value, (list, tuple)):
         for inner in value:
             yield from _leaves(name, inner)
+    elif isinstance(value, float) and value.is_integer():  # Google's SDKs give all numbers so
+        yield name, str(int(value))
     elif value is not None and not isinstance(value, bool):
         yield name, str(value)

@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, Optional, Protocol, TypeVar, Union
 
+from ..answer import ToolCall
+
 Item = TypeVar("Item", covariant=True)
 
 
@@ -30,5 +32,5 @@ Synonyms = Iterable[Several[str]]
 Bounds = Union[int, tuple[Optional[int], Optional[int]]]  # a maximum, or (minimum, maximum)
 Allowed = Union[str, re.Pattern[str], Iterable[Union[str, re.Pattern[str]]]]
 Sources = Union[str, int, Iterable[Union[str, int]]]
-ExpectedCall = Union[str, tuple[str, Mapping[str, Any]]]
+ExpectedCall = Union[str, tuple[str, Mapping[str, Any]], ToolCall]
 ExpectedCalls = Union[str, Iterable[ExpectedCall]]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -28,7 +29,7 @@ _COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     mask_console()
     try:
-        return _run_command(sys.argv[1:] if argv is None else argv)
+        return _run_command(sys.argv[1:] if argv is None else argv, owns_the_process=argv is None)
     except DshliteError as error:
         show(sys.stderr, f"dshlite: {error}")
         return FAILED if isinstance(error, (ModelError, AssertionError)) else MISUSE
@@ -39,17 +40,22 @@ def main(argv: Sequence[str] | None = None) -> int:
         flush_console()
 
 
-def _run_command(argv: Sequence[str]) -> int:
+def _run_command(argv: Sequence[str], owns_the_process: bool) -> int:
     """Only the command that is asked for is imported."""
     if not argv or argv[0] not in _COMMANDS:
         _overview().parse_args(argv[:1])  # prints the help or the error, and exits
     name, *words = argv
     command = import_module(f".{name}", __name__)
+    if owns_the_process:
+        gc.freeze()  # all this lasts to the end, and searching it for garbage slows a short run
     parser = argparse.ArgumentParser(
         prog=f"dshlite {name}", description=_COMMANDS[name], allow_abbrev=False
     )
     command.add_arguments(parser)
-    code: int = command.main(parser.parse_intermixed_args(words))
+    args, left_over = parser.parse_known_args(words)
+    if left_over:  # as in `run a -v b`; this way is slower
+        args = parser.parse_intermixed_args(words)
+    code: int = command.main(args)
     return code
 
 

@@ -68,6 +68,7 @@ class Job:
         self._trace: Trace | None = None
         self._progress: Progress | None = None
         self._rerun = ""
+        self._exit: BaseException | None = None
         self._finishing = allocate_lock()
         self._termination = Termination(self.give_up)
         self._termination.listen()
@@ -88,7 +89,10 @@ class Job:
 
     @contextmanager
     def running(self, threads: int | None, case_file: str | None = None) -> Iterator[None]:
-        """Apply the options to the block's model calls. Ctrl-C or SIGTERM only ends the block."""
+        """Apply the options to the block's model calls.
+
+        Ctrl-C, SIGTERM and `sys.exit` end only the block, so that the reports are still written.
+        """
         replayed = self._replay.recorded_calls() if self._replay else []
         calls = model_calls(self.args, threads, replayed, case_file)
         try:
@@ -97,6 +101,10 @@ class Job:
                 yield
         except KeyboardInterrupt:
             self.interrupted = True
+        except Exception:
+            raise
+        except BaseException as exit:  # unittest lets it out of a fixture, and its code may be 0
+            self._exit = exit
         finally:
             self._termination.may_interrupt = False
 
@@ -113,6 +121,9 @@ class Job:
         for record in self._early:
             trace.write(record)
         return trace
+
+    def note(self, level: str, text: str) -> None:
+        self._outside_tests.record("note", level=level, text=text)
 
     def announce(self, test: Record) -> None:
         if self.args.verbosity > 1:
@@ -147,9 +158,9 @@ class Job:
             was_terminated = self._termination.was_asked_for
             is_cut_short = self.interrupted or was_terminated
             trace = self._trace or self.begin(self.command, 0)  # stopped while it was loading
-            is_complete = ran_to_its_end and not is_cut_short
+            is_complete = ran_to_its_end and not (is_cut_short or self._exit)
             if is_cut_short:
-                self._note("fault", "stopped by SIGTERM" if was_terminated else "interrupted")
+                self.note("fault", "stopped by SIGTERM" if was_terminated else "interrupted")
             self._close(trace, is_complete)
             code = self._publish(trace, is_complete)
             if self._termination.was_asked_for:  # perhaps only while the reports were written
@@ -163,18 +174,17 @@ class Job:
     def _close(self, trace: Trace, is_complete: bool) -> None:
         for name, errors in self._outside_tests.take_hidden_errors().items():
             write_errors(trace, name, errors)
+        if self._exit:
+            write_errors(trace, "the run was ended from inside", [self._exit])
         if self._calls:
             self._calls.finish(
-                self._note,
+                self.note,
                 passed=self._passed,
                 loaded=self.loaded,
                 modules=self.loaded_modules,
                 complete=is_complete,
             )
         trace.close()
-
-    def _note(self, level: str, text: str) -> None:
-        self._outside_tests.record("note", level=level, text=text)
 
     def _publish(self, trace: Trace, is_complete: bool) -> int:
         self.clear_progress()

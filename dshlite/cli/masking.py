@@ -3,17 +3,11 @@
 from __future__ import annotations
 
 import atexit
-import os
 import sys
 from contextlib import suppress
 from typing import Any
 
-from ..redaction import (
-    keep_environment_keys_secret,
-    keep_own_keys_secret,
-    redact,
-    unfinished_secret,
-)
+from ..redaction import keep_environment_keys_secret, redact, unfinished_secret
 
 
 def mask_console() -> None:
@@ -42,10 +36,9 @@ class _MaskedWrite:
     def __init__(self, write: Any) -> None:
         self._write = write
         self._held = ""  # a streamed reply is printed in pieces, which may split a key
-        self._variables_seen = 0
 
     def __call__(self, data: Any) -> int:
-        self._learn_keys()
+        keep_environment_keys_secret()  # an app may load its keys at any time, as from a .env file
         given = bytes(memoryview(data))
         held, self._held = self._held, ""
         text = redact(held + given.decode("utf-8", "surrogateescape"))
@@ -62,10 +55,3 @@ class _MaskedWrite:
         data = text.encode("utf-8", "surrogateescape")  # the bytes as they came, in any encoding
         while data:  # under `python -u` a write may take only a part
             data = data[self._write(data) or 0 :]
-
-    def _learn_keys(self) -> None:
-        """An app may load its keys at any time, as from a .env file."""
-        keep_own_keys_secret()
-        if len(os.environ) != self._variables_seen:
-            self._variables_seen = len(os.environ)
-            keep_environment_keys_secret()

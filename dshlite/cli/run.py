@@ -22,7 +22,7 @@ from ..runner.loading import (
 from ..runner.plan import Plan
 from ..runner.result import TracingResult
 from ..runner.running import run_suite
-from ..text.display import counted
+from ..text.display import counted, listing
 from ..trace.reader import FAILING, read_trace
 from .calls import add_call_options
 from .job import Job
@@ -48,6 +48,9 @@ def main(args: Namespace) -> int:
     ran_to_its_end = False
     with job.running(args.jobs), _output_routing(args):
         suite, inventory = load_tests(sources, args.keywords)
+        if overlooked := inventory.overlooked_classes():
+            why = "only pytest runs a class that does not inherit unittest.TestCase"
+            job.note("warning", f"{why}, so these did not run: {listing(overlooked)}")
         plan = Plan.of(each_test(suite))
         if args.prune:
             job.loaded = {*plan.places, *inventory.test_ids()}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from typing import Any, TypeVar
 
 from .attributes import SERIAL, TAGS, is_serial, tags_of
@@ -12,6 +12,8 @@ from .attributes import SERIAL, TAGS, is_serial, tags_of
 __all__ = ["cases", "is_serial", "repeat", "serial", "tag", "tags_of"]
 
 Marked = TypeVar("Marked")
+
+_DJANGOS_TAGS = "tags"  # where `manage.py test --tag` looks
 
 
 def tag(*names: str) -> Callable[[Marked], Marked]:
@@ -21,7 +23,7 @@ def tag(*names: str) -> Callable[[Marked], Marked]:
     _show_tags_to_pytest()
 
     def mark(target: Marked) -> Marked:
-        setattr(target, TAGS, {*getattr(target, TAGS, ()), *names})
+        _add_tags(target, names)
         return target
 
     return mark
@@ -87,8 +89,15 @@ def cases(
 
 def _copy_marks(source: object, test: Any, tags: Iterable[str]) -> None:
     """Give a row's test the marks written above @cases, and the row's own tags."""
-    all_tags = {*getattr(source, TAGS, ()), *getattr(test, TAGS, ()), *tags}
-    vars(test).update({**vars(source), TAGS: all_tags})
+    own_tags = [*getattr(test, TAGS, ()), *tags]
+    vars(test).update(vars(source))
+    _add_tags(test, own_tags)
+
+
+def _add_tags(target: object, names: Collection[str]) -> None:
+    is_under_django = "django.test.runner" in sys.modules
+    for attribute in (TAGS, _DJANGOS_TAGS) if is_under_django else (TAGS,):
+        setattr(target, attribute, {*getattr(target, attribute, ()), *names})
 
 
 def _show_tags_to_pytest() -> None:

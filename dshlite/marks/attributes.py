@@ -27,4 +27,4 @@ def is_serial(test_or_class: Any) -> bool:
 
 
 def _method(test: Any) -> Any:
-    return getattr(test, getattr(test, "_testMethodName", ""), None)
+    return getattr(test, getattr(test, "_testMethodName", None) or "", None)

@@ -105,10 +105,10 @@ class Entry(scope.Scope):
         return next(same, None) or next(quoted, None)
 
 
-def write_errors(trace: Trace, name: str, errors: Iterable[Exception]) -> Entry:
+def write_errors(trace: Trace, name: str, errors: Iterable[BaseException]) -> None:
     """Write the record of errors that belong to no test, such as those hidden by an import."""
     entry = Entry(trace, name, 0, is_test=False)
-    entry.hidden_errors.extend(errors)
+    for error in hidden_causes(errors):
+        entry.add_problem("error", error)
     entry.facts["stopped"] = 0
     entry.finish()
-    return entry

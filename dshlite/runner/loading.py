@@ -11,6 +11,7 @@ from typing import Any, TypedDict
 from unittest.util import strclass
 
 from ..errors import ConfigError
+from ..mixin import SemanticAssertionsMixin
 
 DEFAULT_PATTERN = "test*.py"
 IMPORT_FAILURE = "unittest.loader._FailedTest."  # starts the ID of a module that did not import
@@ -36,6 +37,19 @@ class Inventory:
     def test_ids(self) -> set[str]:
         names_in = unittest.TestLoader().getTestCaseNames
         return {f"{strclass(kind)}.{name}" for kind in self.classes for name in names_in(kind)}
+
+    def overlooked_classes(self) -> list[str]:
+        """Those that have the mixin and tests, but are no `TestCase` and no base of one."""
+        members = (vars(sys.modules[name]) for name in self.modules if name in sys.modules)
+        found = {kind for names in members for kind in names.values() if _is_overlooked(kind)}
+        return sorted(map(strclass, found))
+
+
+def _is_overlooked(kind: Any) -> bool:
+    has_the_mixin = type(kind) is type and issubclass(kind, SemanticAssertionsMixin)
+    if not has_the_mixin or issubclass(kind, unittest.TestCase) or kind.__subclasses__():
+        return False
+    return any(name.startswith("test") for name in vars(kind))
 
 
 class _Loader(unittest.TestLoader):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager
 from typing import Any
 
 from ..trace import scope
@@ -15,10 +15,20 @@ from .entry import Entry
 @contextmanager
 def output_kept_with_tests(buffered: bool) -> Iterator[None]:
     """With `buffered`, what is printed outside tests is dropped, as under unittest's -b."""
-    stdout: Any = _Router("stdout", buffered)
-    stderr: Any = _Router("stderr", buffered)
-    with redirect_stdout(stdout), redirect_stderr(stderr):
+    with _routed("stdout", buffered), _routed("stderr", buffered):
         yield
+
+
+@contextmanager
+def _routed(name: str, buffered: bool) -> Iterator[None]:
+    original, router = getattr(sys, name), _Router(name, buffered)
+    setattr(sys, name, router)
+    try:
+        yield
+    finally:
+        # An app may have wrapped the stream's buffer anew. Dropping its wrapper would close that.
+        if getattr(sys, name) is router:
+            setattr(sys, name, original)
 
 
 class _Router:

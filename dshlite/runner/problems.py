@@ -6,7 +6,7 @@ import sys
 import traceback
 from collections.abc import Iterable
 from types import FrameType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from ..errors import DshliteError
 
@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
     from ..trace.records import Problem
 
-_OUR_RUNNERS = ("dshlite.runner", "dshlite.marks", "dshlite.evals")
+Error = TypeVar("Error", bound=BaseException)
+
+_OUR_RUNNERS = ("dshlite.runner", "dshlite.marks", "dshlite.evals", "dshlite.cli")
 _RUNNERS = ("_pytest", "pluggy", "asyncio", "importlib", *_OUR_RUNNERS)
 # When dshlite raises on purpose, the message says it all, and the way there is noise.
 _WAY_TO_OUR_ERRORS = (*_RUNNERS, "dshlite", "unittest", "contextlib")
@@ -66,7 +68,7 @@ def describe_timeout(thread: Thread, seconds: float) -> Problem:
     }
 
 
-def hidden_causes(errors: Iterable[Exception]) -> list[Exception]:
+def hidden_causes(errors: Iterable[Error]) -> list[Error]:
     """One error for each message, since an app that swallows a fault often tries again."""
     return list({str(error): error for error in errors}.values())
 

@@ -54,7 +54,8 @@ def keep_shard(suite: Any, shard: tuple[int, int]) -> None:
         test_id: str = test.id()
         return test_id.rpartition(".")[0] if is_serial(type(test)) else test_id
 
-    keep(suite, lambda test: in_shard(name_of(test), shard))
+    # A module that does not import may hold tests of any shard, so its error stays.
+    keep(suite, lambda test: is_import_failure(test) or in_shard(name_of(test), shard))
 
 
 def keep_last_failed(suite: Any, traces_newest_first: list[str]) -> None:

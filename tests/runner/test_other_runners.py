@@ -63,9 +63,19 @@ def test_every_runner_writes_the_same_records(project, settings, runner):
     assert "test_error" not in rerun.text
 
 
-def test_djangos_parallel_workers_write_each_test_once(project):
-    project.suite("class A(Case):\n def test(self): pass\nclass B(A): pass")
-    assert run_under("django", project, "--parallel", "2", DSH_TRACE="t.jsonl").code == 0
+def test_djangos_parallel_workers_write_each_tagged_test_once(project):
+    project.suite("""
+        class A(Case):
+            @tag("quick")
+            def test(self): pass
+        @tag("quick")
+        class B(Case):
+            def test(self): pass
+            @cases([{"tags": ["slow"]}])
+            def test_left_out(self, row): self.fail()
+    """)
+    words = ["--parallel", "2", "--tag", "quick", "--exclude-tag", "slow"]
+    assert run_under("django", project, *words, DSH_TRACE="t.jsonl").code == 0
     assert project.dshlite("report", "t.jsonl").code == 0
     assert sorted(test["id"] for test in project.records("t.jsonl", "test")) == [
         "test_it.A.test",

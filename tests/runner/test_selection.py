@@ -40,10 +40,10 @@ def test_selection(project, words, expected):
 
 
 def test_a_package_keeps_its_relative_imports(project):
-    project.write("tests/__init__.py", "")
-    project.write("tests/helper.py", "")
-    project.suite("from . import helper\nclass A(Case):\n def test(self): pass", "tests/test_it.py")
-    assert list(project.reported("run", "tests").details) == ["tests.test_it.A.test"]
+    project.write("suite/__init__.py", "")
+    project.write("suite/helper.py", "")
+    project.suite("from . import helper\nclass A(Case):\n def test(self): pass", "suite/test_it.py")
+    assert list(project.reported("run", "suite").details) == ["suite.test_it.A.test"]
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,10 @@ BROKEN = {
 
 @pytest.mark.parametrize(
     "words",
-    [[], [f"{name}.py" for name in BROKEN], list(BROKEN), ["--tag", "slow"], ["-k", "test_a"]],
+    [
+        *([], [f"{name}.py" for name in BROKEN], list(BROKEN)),
+        *(["--tag", "slow"], ["-k", "test_a"], ["--shard", "1/9"]),
+    ],
     ids=str,
 )
 def test_a_file_that_does_not_import_fails_the_run(project, words):
@@ -94,6 +97,17 @@ def test_a_file_that_does_not_import_fails_the_run(project, words):
         project.write(f"{name}.py", source)
     done = project.reported("run", *words)
     assert (done.code, [done.outcomes[name] for name in BROKEN]) == (1, ["error"] * 3)
+
+
+def test_a_class_that_only_pytest_would_run_is_named(project):
+    project.suite("""
+        class Shared(SemanticAssertionsMixin):
+            def test(self): pass
+        class Runs(Shared, unittest.TestCase): pass
+        class TestPlain(SemanticAssertionsMixin):
+            def test(self): assert False
+    """)
+    assert "so these did not run: test_it.TestPlain." in project.dshlite("run").text
 
 
 def test_a_missing_service_is_one_error_that_names_the_variable(project):

@@ -152,3 +152,17 @@ def test_after_a_kill_the_trace_has_what_finished_and_does_not_pass(project):
     done = project.reported("report", "t.jsonl", "--junit", "junit.xml")
     assert (done.code, done.outcomes) == (1, {"test_a": "passed"})
     assert 'errors="1"' in (project.folder / "junit.xml").read_text()
+
+
+@pytest.mark.parametrize(
+    ("ending", "words"),
+    [
+        ("def tearDownModule(): sys.exit(0)", []),
+        ("def tearDownModule(): raise GeneratorExit", ["-j", "2"]),
+        ("def load_tests(*given): sys.exit()", []),
+    ],
+)
+def test_code_that_exits_outside_a_test_fails_the_run_and_loses_no_report(project, ending, words):
+    project.suite(f"class T(Case):\n def test(self): pass\n{ending}")
+    done = project.reported("run", *words)
+    assert (done.code, done.report["errors"], 'test_it.py", line 7' in done.text) == (1, 1, True)

@@ -88,6 +88,16 @@ def test_results_output_calls_and_checks_stay_with_their_tests(project):
     assert [json.dumps(record) for record in records if record["answer"] != record["test"]] == []
 
 
+def test_an_app_that_wraps_the_console_anew_does_not_lose_the_report(project):
+    project.suite("""
+        import io
+        sys.stdout = io.TextIOWrapper(sys.stdout.buffer, encoding="utf-8")
+        class T(Case):
+            def test(self): self.fail("the reason")
+    """)
+    assert "FAILED: 0 passed, 1 failed" in project.dshlite("run", "-j", "2").text
+
+
 def test_tests_that_overwrite_one_file_at_once_fail_the_run_and_are_named(project):
     project.write("late_helper.py", "")
     project.suite("""

@@ -1,18 +1,18 @@
-"""Find e-mail addresses, also those written as "name [at] host [dot] com"."""
+"""Find e-mail addresses, also those in a URL or written as "name [at] host [dot] com"."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
 
-_AT = r"(?:@| ?[\[(]at[\])] ?)"
+_AT = r"(?:@|%40| ?[\[(]at[\])] ?)"
 _DOT = r"(?:\.| ?[\[(]dot[\])] ?)"
 _ADDRESS = rf"(?<![\w.%+-])[\w.%+-]+{_AT}(?:[A-Za-z0-9-]{{1,63}}{_DOT}){{1,8}}[A-Za-z]{{2,24}}"
 _IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".svg", ".gif", ".webp")  # logo@2x.png
 
 
 def emails(text: str) -> Iterator[tuple[int, int]]:
-    if "@" in text or "[at]" in text or "(at)" in text:
+    if "@" in text or "%40" in text or "[at]" in text or "(at)" in text:
         for address in re.finditer(_ADDRESS, text, re.ASCII):
             if _is_somebodys(address):
                 yield address.span()

@@ -35,15 +35,14 @@ def attach() -> None:
     if pytest_config:
         from .pytest import Plugin
 
-        plugin = Plugin(trace, outside_tests)
-        pytest_config.pluginmanager.register(plugin)
-        until_exit.callback(lambda: _warn_if_idle(plugin.ran_the_whole_suite))
+        host: Any = Plugin(trace, outside_tests)
+        pytest_config.pluginmanager.register(host)
     else:
         from .unittest import Listener
 
-        listener = Listener(trace, outside_tests)
-        until_exit.enter_context(listener.listening())
-        until_exit.callback(lambda: _warn_if_idle(listener.ran_the_whole_suite))
+        host = Listener(trace, outside_tests)
+        until_exit.enter_context(host.listening())
+    until_exit.callback(lambda: _warn_if_idle(host.ran_the_whole_suite))
 
 
 def _warn_if_idle(ran_the_whole_suite: bool) -> None:
