@@ -70,6 +70,10 @@ def read(answer: object, *, whole: bool = False, blocked_ok: bool = False) -> st
         if is_blank(text):
             _refuse_blank(text)
         return text
+    if text.cut:
+        from ..dialects.faults import raise_service_fault
+
+        raise_service_fault(text.raw)  # a service that broke down has given no answer to judge
     if blocked_ok and text.is_blocked:
         return text
     if text.cut and not text.allow_truncated:

@@ -23,6 +23,7 @@ class Scope:
         self.on_end: list[Callable[[str], None]] = []  # each is told the outcome
         self._fixture = fixture
         self._hidden_errors: list[Exception] = []
+        self._raised_errors: list[Exception] = []
         self._write = write
 
     @property
@@ -33,7 +34,14 @@ class Scope:
     @property
     def hidden_errors(self) -> list[Exception]:
         """Faults that the app may have swallowed. Each makes the owner an error."""
+        for error in self._raised_errors:
+            if error not in self._hidden_errors and not _was_caught_by_the_test(error):
+                self._hidden_errors.append(error)
         return self._hidden_errors
+
+    def add_raised(self, error: Exception) -> None:
+        """Note a fault that is being raised. It is a hidden error unless the test expects it."""
+        self._raised_errors.append(error)
 
     def record(self, type: str, **fields: Any) -> None:
         """Add a record to the trace, tied to this test."""
@@ -61,10 +69,22 @@ class OutsideTests(Scope):
     def hidden_errors(self) -> list[Exception]:
         return self._errors_by_owner.setdefault(self.owner, [])
 
+    def add_raised(self, error: Exception) -> None:
+        self.hidden_errors.append(error)
+
     def take_hidden_errors(self) -> dict[str, list[Exception]]:
         """Hand over the errors so far, under the names by which reports show them."""
         taken, self._errors_by_owner = self._errors_by_owner, {}
         return {owner or "outside any test": errors for owner, errors in taken.items() if errors}
+
+
+def _was_caught_by_the_test(error: Exception) -> bool:
+    """A traceback starts at the frame that caught the error, and `assertRaises` removes it."""
+    if error.__traceback__ is None:
+        return True
+    catcher = error.__traceback__.tb_frame
+    is_pytests = catcher.f_globals.get("__name__", "").startswith("_pytest")
+    return is_pytests or catcher.f_code.co_name.startswith(("test", "setUp"))
 
 
 def _module_being_imported() -> str | None:
