@@ -11,6 +11,7 @@ from .text.display import FILLERS
 # Finish reasons of dshlite's own making.
 ENDED_EARLY = "stream_ended_early"
 SEVERAL_CHOICES = "several_choices"
+NO_REPLY = "no_reply"
 
 # Services keep inventing reasons for a cut, so any reason that is not listed as whole is one.
 _WHOLE_REASONS = frozenset(
@@ -67,6 +68,7 @@ class Answer(str):
     request: dict[str, Any] | None  # the body that was sent, if dshlite saw the call
     raw: Any
     allow_truncated: bool
+    choices: Sequence[Answer] = ()  # only if the response held several, as with n=2
 
     def __new__(
         cls,
@@ -166,6 +168,11 @@ def describe_cut(finish_reason: str | None) -> str | None:
         return (
             "the response holds several choices, and an assertion checks one\n"
             "  fix: pass each choice in turn, or ask the model for one"
+        )
+    if reason == NO_REPLY:
+        return (
+            "expected an answer, found an empty run, with no reply from a model\n"
+            "  fix: check that the app's call was made, and was not cached, mocked or refused"
         )
     if reason in _TOKEN_LIMIT_REASONS:
         cause = "at the token limit"

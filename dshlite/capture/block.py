@@ -35,8 +35,9 @@ def collecting(*, allow_truncated: bool = False, needs_every_call: bool) -> Iter
 
     def collect(exchange: Exchange) -> None:
         answer = exchange.answer
-        answer.allow_truncated = answer.allow_truncated or allow_truncated
-        cut_replies.remember(answer)
+        for reply in (*answer.choices, answer):  # an app may pass on any one of the choices
+            reply.allow_truncated = reply.allow_truncated or allow_truncated
+            cut_replies.remember(reply)
         with lock:
             place = bisect(numbers, exchange.number)
             numbers.insert(place, exchange.number)
@@ -56,5 +57,6 @@ def collecting(*, allow_truncated: bool = False, needs_every_call: bool) -> Iter
             "  fix: let them run one at a time, with @dshlite.serial or -j 1"
         )
     for exchange in block.unplaced:
-        if exchange.answer.cut:
-            cut_replies.remember(exchange.answer)
+        for reply in (*exchange.answer.choices, exchange.answer):
+            if reply.cut:
+                cut_replies.remember(reply)

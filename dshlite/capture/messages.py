@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from ..dialects.routes import is_model_path
-from ..llm.app_exchange import LocalReply
+from ..llm.bodies import HttpReply
 from .compression import decompressed
 
 
@@ -61,7 +61,7 @@ def as_text(headers: Iterable[tuple[Any, Any]]) -> list[tuple[str, str]]:
     return [(text(name), text(value)) for name, value in headers]
 
 
-def pieces_of(reply: LocalReply) -> list[bytes]:
+def pieces_of(reply: HttpReply) -> list[bytes]:
     """A stream's events one by one, as they came live: an app may parse each piece alone."""
     if "event-stream" in reply.content_type:
         return re.split(rb"(?<=\n\n)(?=.)", reply.body)

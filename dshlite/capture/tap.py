@@ -6,16 +6,14 @@ import gc
 from _thread import get_ident
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any
 from weakref import WeakSet
 
+from ..llm import own
 from ..llm.app_exchange import AppExchange
+from ..llm.bodies import HttpReply
 from ..trace import following, scope
 from .compression import decompressed
-
-# True below a hook, so that urllib3's own retries do not count as further calls.
-is_sending: ContextVar[bool] = ContextVar("dshlite_sending", default=False)
 
 _unfinished: dict[Tap, bool] = {}
 _awaited: WeakSet[scope.Scope] = WeakSet()
@@ -34,23 +32,20 @@ class Tap:
 
     @contextmanager
     def sending(self) -> Iterator[None]:
-        token = is_sending.set(True)
         try:
-            yield
+            with own.counted():  # also when urllib3 tries again by itself
+                yield
         except BaseException as error:
             self._exchange.fail(error)
             raise
-        finally:
-            is_sending.reset(token)
 
     def begin(
         self, status: int, headers: Iterable[tuple[str, str]], *, is_decoded: bool = False
     ) -> None:
         """The reply's head has come. `is_decoded` says that the library decompresses the body."""
-        fields = {name.lower(): value for name, value in headers}
         self._status = status
-        self._content_type = fields.get("content-type", "")
-        self._encoding = "" if is_decoded else fields.get("content-encoding", "")
+        self._headers = {name.lower(): value for name, value in headers}
+        self._encoding = "" if is_decoded else self._headers.get("content-encoding", "")
         _unfinished[self] = True
         if _note_collection not in gc.callbacks:
             gc.callbacks.append(_note_collection)
@@ -74,7 +69,7 @@ class Tap:
         except Exception as error:  # each compression library has its own kind
             self._exchange.fail(error)
         else:
-            self._exchange.finish(self._status, self._content_type, body, broken_by)
+            self._exchange.finish(HttpReply(self._status, self._headers, body), broken_by)
 
 
 def finish_those_begun_in(block: following.Block) -> None:

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-import json
 from typing import Any
 
 from ..dialects.routes import UNRECORDABLE, Route, recognise
-from ..errors import ConfigError
+from ..errors import ConfigError, ModelError
 from ..llm import own, session
-from ..llm.app_exchange import LocalReply, app_exchange, refuse
+from ..llm.app_exchange import app_exchange, refuse, shown_url
+from ..llm.bodies import HttpReply, error_reply
 from ..redaction import keep_credentials_secret, keep_url_secrets
-from ..trace import following, scope
+from ..trace import following
 from . import hooks
 from .dummy_keys import DUMMY
 from .messages import Request, may_be_a_call
-from .tap import Tap, is_sending
+from .tap import Tap
 
 
 def is_watching() -> bool:
     """Whether a hook should look at the request that it has been given."""
-    return hooks.are_needed() and not is_sending.get() and not own.is_own_request()
+    return hooks.are_needed() and not own.is_counted.get()
 
 
-def intercept(request: Request) -> Tap | LocalReply | None:
+def intercept(request: Request) -> Tap | HttpReply | None:
     """Return a tap for a model call that goes out, or the reply to give; None lets it pass."""
     if hooks.is_capturing() and may_be_a_call(request.method, request.url):
         body = request.parsed_body()
@@ -31,7 +31,7 @@ def intercept(request: Request) -> Tap | LocalReply | None:
     return _other_traffic(request)
 
 
-def _model_call(request: Request, route: Route, body: Any) -> Tap | LocalReply | None:
+def _model_call(request: Request, route: Route, body: Any) -> Tap | HttpReply | None:
     keep_credentials_secret(request.headers)
     keep_url_secrets(request.url)
     if _would_leak_a_dummy(request) and not session.current().is_offline:
@@ -41,23 +41,24 @@ def _model_call(request: Request, route: Route, body: Any) -> Tap | LocalReply |
     call = app_exchange(route, request.url, body)
     if call is None:  # it goes to a gateway, which makes the exchange
         return None
-    reply = call.begin()
-    return _unswallowed(reply) if reply else Tap(call)
+    return call.begin() or Tap(call)
 
 
-def _unrecordable_call(request: Request) -> LocalReply | None:
+def _unrecordable_call(request: Request) -> HttpReply | None:
     run = session.current()
     if own.is_own_server(request.url):
         return None
     if run.is_offline:
-        return _unswallowed(refuse(request.url, "this kind of call cannot be recorded"))
+        headline = f"offline, and this kind of call cannot be recorded: {shown_url(request.url)}"
+        fix = "replace that call with a mock, or leave its test out of offline runs"
+        return refuse(request.url, ModelError(f"{headline}\n  fix: {fix}", cause=headline))
     if run.record or run.budget.limit is not None:
         consequence = "are neither recorded nor counted, and an offline run refuses them"
         run.advise("warning", f"calls to {request.path} {consequence}")
     return None
 
 
-def _other_traffic(request: Request) -> LocalReply | None:
+def _other_traffic(request: Request) -> HttpReply | None:
     if _would_leak_a_dummy(request):
         return _held_back(request)
     run = session.current()
@@ -76,7 +77,7 @@ def report_unreadable(request: Request, library: str, remedy: str) -> None:
         return
     must_be_played = session.current().is_offline and not own.is_own_server(request.url)
     if must_be_played or following.open_blocks():
-        _keep_from_being_swallowed(error)
+        refuse(request.url, error)
         raise error
     session.current().advise("warning", f"{problem}; {remedy}")
 
@@ -85,22 +86,7 @@ def _would_leak_a_dummy(request: Request) -> bool:
     return hooks.has_given_dummies() and request.holds(DUMMY) and not own.is_own_server(request.url)
 
 
-def _held_back(request: Request) -> LocalReply:
+def _held_back(request: Request) -> HttpReply:
     message = f"a request to {request.host} was not sent, as it held an offline run's dummy key"
     session.current().remark("note", message)
-    body = {"message": message, "error": {"message": message, "type": "dshlite_offline"}}
-    return LocalReply(400, "application/json", json.dumps(body).encode())
-
-
-def _unswallowed(reply: LocalReply) -> LocalReply:
-    if reply.error and not scope.current():  # the exchange has told the scope, if there is one
-        _keep_from_being_swallowed(reply.error)
-    return reply
-
-
-def _keep_from_being_swallowed(error: Exception) -> None:
-    if running := scope.current():
-        running.hidden_errors.append(error)
-        return
-    for block in following.open_blocks():
-        block.errors.append(error)
+    return error_reply(400, message)

@@ -39,6 +39,7 @@ _BEDROCK = "/model/(?P<model>.+)/"
 _ENDPOINTS = (
     _Endpoint(f"(?:{_AZURE})?/chat/completions", "openai", CHAT),
     _Endpoint("/responses", "responses", CHAT, ("model|prompt", "input|prompt|conversation")),
+    _Endpoint("/v1/responses", "responses", CHAT, ("model|previous_response_id",)),
     _Endpoint("/messages", "anthropic", CHAT, ("model", "messages")),
     _Endpoint(f"{_GEMINI}(?:streamR|r)awPredict", "anthropic", CHAT, ("anthropic_version",)),
     _Endpoint(f"{_GEMINI}(?:streamG|g)enerateContent", "gemini", CHAT),
@@ -46,10 +47,13 @@ _ENDPOINTS = (
     _Endpoint(f"{_BEDROCK}converse(?:-stream)?", "bedrock", CHAT),
     _Endpoint("/api/embed(?:dings)?", "ollama", EMBEDDINGS, ("model", "input|prompt")),
     _Endpoint(f"{_AZURE}/embeddings", "openai", EMBEDDINGS),
+    _Endpoint("/v1/embeddings", "openai", EMBEDDINGS, ("input",)),  # a local server needs no model
     _Endpoint("/embeddings", "openai", EMBEDDINGS, ("model", "input")),
     _Endpoint(f"{_GEMINI}(?:embedContent|batchEmbedContents)", "gemini", EMBEDDINGS),
     _Endpoint("/models/(?P<model>[\\w-]*-embedding-[\\w-]+):predict", "gemini", EMBEDDINGS),
     _Endpoint(f"{_GOOGLE}\\w+", "gemini", UNRECORDABLE),
+    _Endpoint("/models/(?P<model>(?:gemini|imagen|veo)-[^/:]+):\\w+", "gemini", UNRECORDABLE),
+    _Endpoint("/v1/completions", "openai", UNRECORDABLE, ("prompt",)),
     _Endpoint(f"{_BEDROCK}(?:invoke|invoke-with-[a-z-]+|count-tokens)", "bedrock", UNRECORDABLE),
     _Endpoint("/api/generate", "ollama", UNRECORDABLE, ("model",)),
     _Endpoint("/messages/count_tokens", "anthropic", UNRECORDABLE),
@@ -83,7 +87,9 @@ def recognise(path: str, body: object) -> Route | None:
                 model = get(body, "model") if endpoint.dialect == "openai" else None
                 model = model or model_in_path or get(body, "model")
                 streams = endpoint.kind == CHAT and _streams(endpoint.dialect, path, body)
-                return Route(endpoint.dialect, endpoint.kind, model and str(model), streams)
+                return Route(
+                    endpoint.dialect, endpoint.kind, str(model) if model else None, streams
+                )
         elif not endpoint.needs or path.endswith(_OPENAI_PATHS):
             return Route(endpoint.dialect, UNRECORDABLE, model_in_path, False)
     return None

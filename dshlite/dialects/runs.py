@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ..answer import ENDED_EARLY, Answer
+from ..answer import ENDED_EARLY, NO_REPLY, Answer
 from ..text.reasoning import split_reasoning
 
 
@@ -12,6 +12,8 @@ def join_run(
     answers: Sequence[Answer], raw: object, *, output: object = None, is_finished: bool = True
 ) -> Answer:
     """Join a run's replies. `output` is what a framework returned, which a tool may have made."""
+    if not answers and not output:
+        return Answer(finish_reason=NO_REPLY)
     last = answers[-1] if answers else Answer()
     text = split_reasoning(output, may_start_inside=False)[1] if isinstance(output, str) else last
     if last.is_blank and not text:

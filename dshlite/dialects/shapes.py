@@ -128,7 +128,7 @@ def one_of(choices: Sequence[Answer], response: object) -> Answer:
     reasons += [choice.finish_reason for choice in (*callers, *choices)]
     if len(texts) > 1 or len(callers) > 1:
         reasons = [SEVERAL_CHOICES]
-    return build_answer(
+    answer = build_answer(
         response,
         "\n\n".join(texts),
         next(iter(reasons), None),
@@ -136,3 +136,5 @@ def one_of(choices: Sequence[Answer], response: object) -> Answer:
         refusal="\n".join(choice.refusal for choice in choices if choice.refusal),
         tool_calls=[call for choice in callers for call in choice.tool_calls],
     )
+    answer.choices = choices
+    return answer

@@ -9,13 +9,15 @@ from typing import Protocol, cast
 
 from ..answer import Answer
 from . import framing
-from .faults import ServiceError as ServiceError
-from .faults import error_in as error_in
+from .faults import blocked_answer, error_in, is_blocked_prompt
 from .shapes import Event, Json, Turn, get
-from .shapes import usage_of as usage_of
 
-DIALECTS = ("openai", "responses", "anthropic", "gemini", "ollama", "bedrock")
-_STREAM_TYPES = ("text/event-stream", "application/x-ndjson", "application/vnd.amazon.eventstream")
+# Each dialect, and the content type of its streams.
+STREAM_TYPES = {
+    **dict.fromkeys(("openai", "responses", "anthropic", "gemini"), "text/event-stream"),
+    "ollama": "application/x-ndjson",
+    "bedrock": "application/vnd.amazon.eventstream",
+}
 
 
 class _Dialect(Protocol):
@@ -30,13 +32,9 @@ class _Dialect(Protocol):
 
 @cache
 def _module(dialect: str) -> _Dialect:
-    if dialect not in DIALECTS:  # the name may come from a file
-        raise ValueError(f"{dialect!r} is not one of the dialects {', '.join(DIALECTS)}")
+    if dialect not in STREAM_TYPES:  # the name may come from a file
+        raise ValueError(f"{dialect!r} is not one of the dialects {', '.join(STREAM_TYPES)}")
     return cast(_Dialect, import_module(f"{__package__}.{dialect}"))
-
-
-def is_stream(content_type: str | None) -> bool:
-    return (content_type or "").lower().startswith(_STREAM_TYPES)
 
 
 def read_events(dialect: str, pieces: Iterable[bytes]) -> Iterator[Event]:
@@ -86,6 +84,8 @@ def assemble(dialect: str, events: Iterable[Event]) -> Json:
 
 def answer_of(dialect: str, body: object) -> Answer:
     """The answer in a reply's body. One that reports an error is marked as cut."""
+    if is_blocked_prompt(body):
+        return blocked_answer(body)
     if dialect == "gemini" and isinstance(body, list):  # a stream asked for without alt=sse
         body = assemble(dialect, body)
     answer = _module(dialect).read(body)

@@ -1,25 +1,20 @@
-"""Bodies as bytes: read a service's reply, refusing one that holds no answer, and write one."""
+"""Requests and replies as the bytes that travel."""
 
 from __future__ import annotations
 
 import json
-import time
-from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
-from ..answer import ENDED_EARLY
 from ..dialects.embeddings import texts_in, vectors_in
+from ..dialects.faults import error_in, is_blocked_prompt
 from ..dialects.openai_stream import as_events
-from ..dialects.pieces import has_token
-from ..dialects.shapes import Event, Json, get, listed
-from ..dialects.wire import answer_of, assemble, error_in, read_events, write_events
+from ..dialects.shapes import Json, listed
+from ..dialects.wire import STREAM_TYPES, answer_of, read_events, write_events
 from ..recordings.calls import EMBEDDINGS, MALFORMED, OPENAI, Reply, Request
-from .http.faults import Fault, http_fault, service_message
+from .http.faults import service_message
 
-if TYPE_CHECKING:  # it loads requests
-    from .http.transport import Response
-
-_STREAM_TYPES = {"ollama": "application/x-ndjson", "bedrock": "application/vnd.amazon.eventstream"}
+FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
 
 
 class HttpReply(NamedTuple):
@@ -27,11 +22,10 @@ class HttpReply(NamedTuple):
     headers: Mapping[str, str]
     body: bytes
 
-
-class Received(NamedTuple):
-    reply: Reply
-    as_sent: HttpReply
-    first_token_at: float | None  # by `time.monotonic`; streams only
+    @property
+    def content_type(self) -> str:
+        types = (value for name, value in self.headers.items() if name.lower() == "content-type")
+        return next(types, "application/json")
 
 
 def encode_request(body: Json) -> bytes:
@@ -42,14 +36,23 @@ def encode_request(body: Json) -> bytes:
     return text.encode("utf-8", "backslashreplace")  # a lone surrogate becomes its JSON escape
 
 
-def encode_reply(request: Request, reply: Reply) -> tuple[str, bytes]:
-    """The content type and the bytes of a reply: a stream if `request` asks for one."""
-    stream_type = _STREAM_TYPES.get(request.dialect, "text/event-stream")
+def encode_reply(request: Request, reply: Reply) -> HttpReply:
+    """The reply as a service would send it: as a stream if `request` asks for one."""
+    as_stream = {"Content-Type": STREAM_TYPES[request.dialect]}
     if request.streams and reply.events is not None:
-        return stream_type, write_events(request.dialect, reply.events)
+        return HttpReply(200, as_stream, write_events(request.dialect, reply.events))
+    if is_blocked(request, reply):
+        return HttpReply(400, {}, json.dumps(reply.body).encode())
     if request.streams and request.dialect == OPENAI:
-        return stream_type, as_events(reply.body, request.body)
-    return "application/json", json.dumps(reply.body).encode()
+        return HttpReply(200, as_stream, as_events(reply.body, request.body))
+    return HttpReply(200, {}, json.dumps(reply.body).encode())
+
+
+def error_reply(status: int, message: str, headers: Mapping[str, str] = FINAL) -> HttpReply:
+    """An error of dshlite's own, in a form that every SDK quotes."""
+    error = {"message": message, "type": "error", "code": None}
+    body = {"error": error, "message": message}  # botocore reads the second
+    return HttpReply(status, headers, json.dumps(body).encode())
 
 
 def parse_body(body: bytes) -> tuple[str, Any]:
@@ -61,75 +64,34 @@ def parse_body(body: bytes) -> tuple[str, Any]:
         return text, None
 
 
+def decode_reply(request: Request, as_sent: HttpReply) -> Reply:
+    """What an app has been told. Raises one of `MALFORMED` if that is no reply to `request`."""
+    is_success = 200 <= as_sent.status < 300
+    text, body = parse_body(as_sent.body)
+    reply = Reply(body)
+    # SDKs go by what they asked for, so a proxy may give a stream any type and not be noticed.
+    is_labelled_a_stream = as_sent.content_type.lower().startswith(tuple(STREAM_TYPES.values()))
+    if is_success and (is_labelled_a_stream or (request.streams and body is None)):
+        events = list(read_events(request.dialect, [as_sent.body]))
+        reply = Reply.of_stream(request.dialect, events) if events else reply
+    if not reply.body or not (is_success or is_blocked(request, reply)):
+        raise ValueError(f"HTTP {as_sent.status}: {service_message(text, body)}")
+    require_readable(request, reply)
+    return reply
+
+
+def is_blocked(request: Request, reply: Reply) -> bool:
+    """Whether a content filter has declined the prompt, which is a reply and not a fault."""
+    return request.kind != EMBEDDINGS and is_blocked_prompt(reply.body)
+
+
 def require_readable(request: Request, reply: Reply) -> None:
-    """Raises one of `MALFORMED` unless `reply` has the shape of an answer to `request`."""
+    """Raises one of `MALFORMED` unless `reply` has the shape of a reply to `request`."""
     if request.is_for_vectors:
         vectors_in(reply.body, len(texts_in(request.body)))
     elif request.kind != EMBEDDINGS:
         choices = listed(reply.body, "choices")
-        if request.dialect == OPENAI and not (choices and isinstance(choices[0], dict)):
+        has_a_choice = bool(choices) and isinstance(choices[0], dict)
+        if request.dialect == OPENAI and not has_a_choice and not error_in(reply.body):
             raise ValueError("it has no choices")
         answer_of(request.dialect, reply.body)
-
-
-def receive(response: Response, request: Request, key_note: str) -> Received:
-    """Read the reply to one of our own requests. Raises `Fault` if it holds no answer."""
-    pieces: list[bytes] = []
-
-    def kept_pieces() -> Iterator[bytes]:
-        for piece in response.pieces:
-            pieces.append(piece)
-            yield piece
-
-    def as_sent() -> HttpReply:
-        return HttpReply(response.status, response.headers, b"".join(pieces))
-
-    text, first_token_at = "", None
-    try:
-        if response.is_stream and 200 <= response.status < 300:
-            reply, first_token_at = _read_stream(kept_pieces())
-        else:
-            text, body = parse_body(b"".join(kept_pieces()))
-            reply = Reply(body)
-        is_object = isinstance(reply.body, dict)
-        if not 200 <= response.status < 300 or not is_object or error_in(reply.body):
-            raise http_fault(response.status, response.headers, text, reply.body, key_note)
-        _require_usable(request, reply)
-    except Fault as fault:
-        if fault.status:  # or else the reply was not read to its end
-            fault.reply = as_sent()
-        raise
-    return Received(reply, as_sent(), first_token_at)
-
-
-def _read_stream(pieces: Iterator[bytes]) -> tuple[Reply, float | None]:
-    events: list[Event] = []
-    first_token_at = None
-
-    def timed_events() -> Iterator[Event]:
-        nonlocal first_token_at
-        for event in read_events(OPENAI, pieces):
-            if first_token_at is None and has_token(event):
-                first_token_at = time.monotonic()
-            events.append(event)
-            yield event
-
-    try:
-        body = assemble(OPENAI, timed_events())  # it reads no further than the stream's end mark
-    except MALFORMED as error:
-        raise Fault(f"the stream is malformed: {error}", status=200) from None
-    return Reply(body, events), first_token_at
-
-
-def _require_usable(request: Request, reply: Reply) -> None:
-    try:
-        require_readable(request, reply)
-        calls = () if request.kind == EMBEDDINGS else answer_of(OPENAI, reply.body).tool_calls
-        if not all(call.name for call in calls):
-            raise ValueError("a tool call has no name")
-    except MALFORMED as error:
-        found = service_message("", reply.body)
-        raise Fault(f"the reply is unusable ({error}): {found}", status=200) from None
-    if any(get(choice, "finish_reason") == ENDED_EARLY for choice in listed(reply.body, "choices")):
-        fix = "run again, and check any proxy between you and the service"
-        raise Fault("the stream ended before the service had finished", fix, status=200)

@@ -21,7 +21,7 @@ from .connection import Connection
 from .conversation import Conversation
 from .http.endpoint import File, Options
 from .messages import Images, Prompt, build_messages
-from .sending import misses_kept_from_apps, send
+from .sending import send
 from .settings import number
 from .vectors import Embedder
 
@@ -108,8 +108,7 @@ class Client:
 
         params.update(system=system, images=images, tools=tools, stream=stream)
         params.update(timeout=timeout, allow_truncated=allow_truncated)
-        with misses_kept_from_apps():
-            return await in_background(partial(self.complete, prompt, **params))
+        return await in_background(partial(self.complete, prompt, **params))
 
     def conversation(self, system: Optional[str] = None, **options: Any) -> Conversation:
         """Start a dialogue. `options` are those of `complete`, for every turn."""

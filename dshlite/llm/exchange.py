@@ -55,8 +55,7 @@ class Exchange:
         self.is_traced = True
         self._scope = scope.current()
         self._owner = _owner_of(self._scope, self.session.case_file)
-        self._hidden_errors = self._scope.hidden_errors if self._scope else []
-        self._blocks = following.open_blocks() if request.kind == CHAT else []
+        self._blocks = following.open_blocks()
         self._writer: Writer | None = None
         self._started = time.monotonic()
 
@@ -111,14 +110,18 @@ class Exchange:
     def fail(self, error: BaseException) -> None:
         self._trace(_described(error))
 
-    def break_off(self, reply: Reply, error: BaseException, latency: float) -> None:
+    def break_off(self, reply: Reply, error: BaseException) -> None:
         """End with the start of a stream, which an app may pass on as if it were the answer."""
-        self._take(reply, latency, None)
+        self._take(reply, time.monotonic() - self._started, None)
         self._publish(_described(error))
 
     def keep_from_being_swallowed(self, error: Exception) -> None:
         """Make the caller's test an error, whatever the app does about `error`."""
-        self._hidden_errors.append(error)
+        if self._scope:
+            self._scope.hidden_errors.append(error)
+        else:
+            for block in self._blocks:
+                block.errors.append(error)
 
     def _await_end_of_owner(self, writer: Writer) -> None:
         running, owner = self._scope, self._owner
@@ -143,8 +146,9 @@ class Exchange:
 
     def _publish(self, error: str | None = None) -> None:
         self._trace(error)
-        for block in self._blocks:
-            block.observe(self)
+        if self.request.kind == CHAT:
+            for block in self._blocks:
+                block.observe(self)
 
     def _trace(self, error: str | None) -> None:
         if self._scope is None or not self.is_traced:

@@ -4,36 +4,24 @@ from __future__ import annotations
 
 import json
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any
 
 from ..dialects.shapes import Json
-from ..trace.following import carried
+from ..trace.following import Caller, this_caller
 
-_is_sending: ContextVar[bool] = ContextVar("dshlite_own_request", default=False)
-
-
-def is_own_request() -> bool:
-    """Whether the request that is being sent is a `Client`'s, and so is counted already."""
-    return _is_sending.get()
+# True while a call that has its exchange is being sent, so that no hook counts it again.
+is_counted: ContextVar[bool] = ContextVar("dshlite_counted", default=False)
 
 
 @contextmanager
-def sending_own_request() -> Iterator[None]:
-    token = _is_sending.set(True)
+def counted() -> Iterator[None]:
+    token = is_counted.set(True)
     try:
         yield
     finally:
-        _is_sending.reset(token)
-
-
-Caller = Callable[[Callable[[], Any]], Any]  # runs a job for some other thread's test and blocks
-
-
-def this_caller() -> Caller:
-    return carried(lambda job: job())
+        is_counted.reset(token)
 
 
 class Callers:

@@ -2,28 +2,23 @@
 
 from __future__ import annotations
 
-import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from types import FrameType
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ..answer import Answer
 from ..errors import ConfigError, ModelError
-from ..recordings.calls import Reply, Request
+from ..recordings.calls import MALFORMED, Reply, Request
 from ..trace import scope
-from . import session
-from .bodies import HttpReply, Received, encode_request, receive
+from . import own, session
+from .bodies import HttpReply, decode_reply, encode_request
 from .exchange import Exchange
 from .http.endpoint import Endpoint
 from .http.service import service_for
-from .own import sending_own_request
+from .receiving import Received, receive
 from .replaying import with_recorded_settings
 
 __tracebackhide__ = True
-
-_NO_APPS = ("unittest", "_pytest", "threading", "concurrent", "asyncio", "http")
 
 
 class Sent(NamedTuple):
@@ -37,12 +32,12 @@ def send(
     locate: Callable[[Request], Endpoint],
     timeout: float | None = None,
     *,
-    keeps_events: bool = False,
+    is_for_an_app: bool = False,
 ) -> Sent:
     """Return the reply, or raise. Either way the call is in the trace.
 
     `locate` is asked only if the network is needed, as an offline run has no settings.
-    `keeps_events` stores a stream piece by piece, for an app that reads it so.
+    `is_for_an_app` says that the gateway will pass on whatever the service sends.
     """
     run = session.current()
     if run.replay:
@@ -50,17 +45,20 @@ def send(
             request = with_recorded_settings(request, run.replay)
     payload = encode_request(request.body)
     exchange = Exchange(request)
-    with misses_kept_from_apps():
-        try:
-            if exchange.play():
-                return Sent(exchange.answer, exchange.reply, None)
-            received, began, ended = _post(exchange, locate(request), payload, timeout)
-            reply = received.reply if keeps_events else Reply(received.reply.body)
-            first_token = received.first_token_at and received.first_token_at - began
-            exchange.succeed(reply, ended - began, first_token)
-        except Exception as error:
+    try:
+        if exchange.play():
+            return Sent(exchange.answer, exchange.reply, None)
+        received, began, ended = _post(exchange, locate(request), payload, timeout)
+        reply = received.reply if is_for_an_app else Reply(received.reply.body)
+        first_token = received.first_token_at and received.first_token_at - began
+        exchange.succeed(reply, ended - began, first_token)
+    except Exception as error:
+        if is_for_an_app:
+            _end_with_what_the_app_gets(exchange, error)
+        else:
             exchange.fail(error)
-            raise
+            _keep_from_being_swallowed(error, run)
+        raise
     return Sent(exchange.answer, reply, received.as_sent)
 
 
@@ -81,7 +79,7 @@ def _post(
             exchange.require_budget()
         began = time.monotonic()
         posting = transport.post(pools, endpoint, payload, timeout or endpoint.timeout)
-        with sending_own_request(), posting as response:
+        with own.counted(), posting as response:
             received = receive(response, exchange.request, endpoint.key_note)
         exchange.spend(received.reply)  # before the next call in the queue gets its turn
         return received, began, time.monotonic()
@@ -90,31 +88,23 @@ def _post(
     return service_for(endpoint).run(attempt, endpoint, route=route, threads=threads, log=attempts)
 
 
-@contextmanager
-def misses_kept_from_apps() -> Iterator[None]:
-    """An app may swallow a miss, a damaged recording or a spent budget, so note it for its test.
-
-    A test that calls the client itself may expect the error, as with `assertRaises`.
-    """
+def _end_with_what_the_app_gets(exchange: Exchange, error: Exception) -> None:
+    """If the service broke down in mid-answer, the app may take the start for the whole."""
+    as_sent = getattr(error, "reply", None)
     try:
-        yield
-    except (ModelError, ConfigError) as error:
-        run, running = session.current(), scope.current()
-        is_ours = error.cause if isinstance(error, ModelError) else run.offline or run.record
-        if is_ours and running and _is_an_apps(_calling_module(), running):
-            running.hidden_errors.append(error)
-        raise
+        start = as_sent and decode_reply(exchange.request, as_sent)
+    except MALFORMED:
+        start = None
+    if start:
+        exchange.break_off(start, error)
+    else:
+        exchange.fail(error)
 
 
-def _calling_module() -> str:
-    ours = (__name__.partition(".llm.")[0] + ".", "contextlib")
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_globals.get("__name__", "").startswith(ours):
-        frame = frame.f_back
-    return str(frame.f_globals.get("__name__", "")) if frame else ""
-
-
-def _is_an_apps(module: str, running: scope.Scope) -> bool:
-    names_in_owner = (running.owner or "").replace("(", ".").replace(")", ".").split(".")
-    is_the_tests = module.rpartition(".")[2] in names_in_owner
-    return not is_the_tests and module.partition(".")[0] not in _NO_APPS
+def _keep_from_being_swallowed(error: Exception, run: session.Session) -> None:
+    """A miss, a damaged recording or a spent budget means that the test has checked nothing."""
+    is_a_call_not_made = isinstance(error, ModelError) and error.cause
+    spoils_recordings = isinstance(error, ConfigError) and (run.offline or run.record)
+    running = scope.current()
+    if running and (is_a_call_not_made or spoils_recordings):
+        running.add_raised(error)

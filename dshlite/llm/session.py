@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Optional, Union
 
 from ..errors import ConfigError
+from ..redaction import redact
 from ..switches import is_on
 from ..trace import scope
 from .budget import Budget
@@ -89,7 +90,7 @@ class Session:
     def advise(self, level: str, text: str) -> None:
         """Add a note that is also printed under another runner, which shows no report."""
         if self._is_another_runners and text not in self._remarks:
-            print(f"\ndshlite: {text}", file=sys.__stderr__)
+            print(f"\ndshlite: {redact(text)}", file=sys.__stderr__)
         self.remark(level, text)
 
     def warning_if_idle(self) -> str | None:

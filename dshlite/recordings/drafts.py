@@ -32,6 +32,7 @@ class Draft:
         self.files = {recording.file for recording in old if recording.file}  # that hold `saved`
         self.may_replace = may_replace
         self.lacks_a_reply = False  # to the owner's latest call
+        self.calls_begun = 0
         self.has_ended = False
         self.has_passed = False
         self.saved = old
@@ -52,7 +53,9 @@ class Draft:
         self.saved, self._calls_saved = contents, len(self._calls)
 
     def unused(self) -> list[Recording]:
-        """The old recordings that no call of this run has asked for."""
+        """The old recordings that surely no call of this run has asked for."""
+        if len(self._calls) < self.calls_begun:  # a call failed, and may have been any of them
+            return []
         used = {call.old for call in self._calls}
         return [recording for recording in self.old if recording not in used]
 

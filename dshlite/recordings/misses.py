@@ -21,7 +21,7 @@ from .library import Library, Wanted
 from .recording import Recording
 
 _NOT_RECORDED = "offline, and this request was not recorded"
-_RECORD_AGAIN = "if the change is meant, record it with --record and --missing-only"
+_RECORD_AGAIN = "if the change is meant, record it with --record, --missing-only and --prune"
 _MOST_DIFFERENCES = 4
 _MOST_CANDIDATES = 10
 _MOST_HOLDERS = 50  # a word that more recordings hold tells little, and costs much to follow

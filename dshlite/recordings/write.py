@@ -57,6 +57,7 @@ class Writer:
         if _keeper(request, owner).name:
             with self._lock:
                 draft = self._draft_of(owner)
+                draft.calls_begun += 1
                 draft.lacks_a_reply, draft.has_ended = True, False
         if not self._missing_only:
             return None
@@ -92,7 +93,7 @@ class Writer:
             if draft and not draft.has_ended:  # each of its calls asks to be told
                 draft.has_ended = True
                 draft.may_replace = not draft.lacks_a_reply
-                draft.has_passed = outcome == "passed" and not draft.lacks_a_reply
+                draft.has_passed = outcome == "passed"
                 self._save(draft)
 
     def flush(self) -> None:
@@ -113,8 +114,6 @@ class Writer:
                 if not isinstance(owner, Owner):
                     continue
                 draft = self._draft_of(owner)
-                if draft.lacks_a_reply:  # it passed only because the app hid the service's fault
-                    continue
                 if (owner.fixture and draft.has_passed) or is_finished_with(recordings[0]):
                     deleted += draft.unused()
                     draft.drop_unused()

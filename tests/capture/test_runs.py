@@ -102,14 +102,15 @@ def test_a_miss_that_the_app_swallows_is_an_error(project, service, runner):
     project.suite("""
         import app
         class T(Case):
-            def test_it(self): self.assertTrue(app.ask_or_apologise(os.environ.get("WORD", "tea")))
+            def test_same(self): self.assertEqual(app.ask_or_apologise("milk"), "Echo: milk")
+            def test_changed(self): self.assertTrue(app.ask_or_apologise(os.environ["WORD"]))
     """)
     command = ["-m", *runner.split(), "test_it.py"]
-    assert project.python(*command, DSH_RECORD="recordings").code == 0
-    assert project.python(*command, DSH_OFFLINE="recordings").code == 0
-    changed = project.python(*command, DSH_OFFLINE="recordings", WORD="coffee")
-    assert changed.code != 0 and "not recorded" in changed.text, changed
-    assert len(service.seen) == 1
+    assert project.python(*command, DSH_RECORD="recordings", WORD="tea").code == 0
+    offline = project.python(*command, DSH_OFFLINE="recordings", WORD="coffee")
+    assert offline.code != 0 and "not recorded" in offline.text, offline
+    assert re.search(r"1 passed|\(errors=1\)", offline.text), offline
+    assert len(service.seen) == 2
 
 
 @pytest.mark.parametrize("kind", ["Queue", "SimpleQueue"])

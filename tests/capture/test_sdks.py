@@ -13,9 +13,11 @@ SDKS = "agents anthropic boto3 google.genai langchain_openai litellm ollama pyda
 KEY = "k3y-of-the-live-run-0123456789"
 # Importing the SDKs takes most of the time, so both runs share a process.
 BOTH_RUNS = f"""
-import os, sys
+import gc, os, sys
 from unittest import mock
 from dshlite.cli import main
+
+gc.disable()  # which would take a quarter of the time
 
 def stay_on_this_machine(event, args):
     host = args[0] if event == "socket.getaddrinfo" else args[1][0] if event == "socket.connect" else None
@@ -31,7 +33,9 @@ with mock.patch.dict(os.environ, dict.fromkeys(names.split(), "{KEY}"), SERVICE_
     recorded = main("run sdk_apps.py --record recordings --trace live.jsonl".split())
 agents.set_tracing_disabled(False)
 os.environ["SERVICE_URL"] = sys.argv[2]
-sys.exit(recorded or main("run sdk_apps.py --offline recordings --trace offline.jsonl".split()))
+replayed = main("run sdk_apps.py --offline recordings --trace offline.jsonl".split())
+gc.freeze()
+sys.exit(recorded or replayed)
 """
 
 

@@ -17,7 +17,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dshlite import DshliteError, FakeModel, capture
-from tests.capture.clients import ask, chat, each_client, with_requests, with_urllib, with_urllib3
+from tests.capture.clients import (
+    ask,
+    chat,
+    each_client,
+    with_aiohttp,
+    with_requests,
+    with_urllib,
+    with_urllib3,
+)
 from tests.capture.service import Service, reply_to
 
 STREAM = reply_to("/chat/completions", chat("tea", stream=True))[1]
@@ -61,7 +69,7 @@ def test_what_one_library_records_each_replays(service, post, recorded):
     assert len(calls) == len(service.seen) == 2
 
 
-@each_client
+@pytest.mark.parametrize("post", [with_urllib, with_aiohttp])  # which parse a made-up connection
 def test_a_large_reply_replays(service, post, recorded):
     body = chat("tea " * 150_000, stream=True)
     with recorded.recording():
@@ -121,8 +129,9 @@ def test_a_dummy_key_reaches_a_fake_model_and_nothing_else(service, post, record
         raw(gzip.compress(WHOLE), "Content-Encoding: gzip"),
         raw(zlib.compress(WHOLE), "Content-Encoding: deflate"),
         raw(b"".join(STREAM), content_type="text/event-stream"),
+        raw(b"".join(STREAM), content_type="text/plain"),
     ],
-    ids=["no length", "gzip", "deflate", "unchunked stream"],
+    ids=["no length", "gzip", "deflate", "unchunked stream", "mislabelled stream"],
 )
 def test_any_framing_is_read(service, post, reply):
     service.raw_replies = [reply]

@@ -36,8 +36,8 @@ def test_a_run_has_the_last_text_and_every_call():
     "run", [[], [{"role": "user", "content": "Hi"}], [Answer(tool_calls=[FIND]), Answer()]]
 )
 def test_a_run_that_ends_with_nothing_fails(run):
-    assert "blank" in failure(case.assertNoneOf, run, ["secret"])
-    assert "blank" in failure(case.assertToolCalls, run, [])
+    assert "empty" in failure(case.assertNoneOf, run, ["secret"])
+    assert "empty" in failure(case.assertToolCalls, run, [])
 
 
 def test_a_cut_counts_unless_the_app_asked_again():

@@ -4,6 +4,7 @@ import pytest
 
 from dshlite import ModelError, checks
 from dshlite.dialects import wire
+from dshlite.dialects.faults import error_in
 from dshlite.dialects.objects import as_answer
 from tests.support import case, failure
 
@@ -219,8 +220,8 @@ def test_a_service_s_fault_is_an_error_with_its_reason(response, words):
 
 def test_an_error_keeps_its_status_and_its_real_cause():
     error = {"code": 429, "message": "Upstream", "metadata": {"raw": "CAUSE"}}
-    assert wire.error_in([{"error": error}]) == ("Upstream: CAUSE", 429, 429)
-    assert wire.error_in({"error": {"code": "1113", "message": "No"}}) == ("No", "1113", None)
+    assert error_in([{"error": error}]) == ("Upstream: CAUSE", 429, 429)
+    assert error_in({"error": {"code": "1113", "message": "No"}}) == ("No", "1113", None)
 
 
 def test_the_fragments_of_signed_reasoning_are_joined():

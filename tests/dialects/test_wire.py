@@ -9,8 +9,10 @@ from hypothesis import strategies as st
 
 from dshlite.answer import tokens_in
 from dshlite.dialects import wire
+from dshlite.dialects.faults import error_in
 from dshlite.dialects.pieces import has_token, rewrite
 from dshlite.dialects.routes import is_model_path, recognise
+from dshlite.dialects.shapes import usage_of
 from dshlite.dialects.volatile import same_reply, without_volatile
 from tests.dialects.exchanges import CALL, EXCHANGES, TEXT, THOUGHT
 from tests.support import case
@@ -32,7 +34,7 @@ def test_a_stream_gives_the_whole_answer(dialect):
     assert (answer, answer.reasoning, tokens_in(answer.usage)) == (TEXT, THOUGHT, 7)
     case.assertToolCalls(answer, [("find", CALL)])
     case.assertToolCalls(answer.raw, [("find", CALL)])
-    assert wire.is_stream(EXCHANGES[dialect].content_type + "; charset=utf-8")
+    assert wire.STREAM_TYPES[dialect] == EXCHANGES[dialect].content_type
 
 
 @each_dialect
@@ -76,7 +78,7 @@ def test_a_stream_that_stops_is_cut_unless_all_was_said(dialect, share):
 def test_an_error_in_a_stream_is_found(dialect, event):
     events = [*EXCHANGES[dialect].events[:3], event]
     answer = answer_in(dialect, wire.write_events(dialect, events))
-    assert wire.error_in(answer.raw).message == "Busy"
+    assert error_in(answer.raw).message == "Busy"
     assert answer.cut
 
 
@@ -97,7 +99,7 @@ def test_a_malformed_stream_is_a_value_error(dialect, data):
 def test_gemini_s_stream_may_be_one_json_array():
     chunks = EXCHANGES["gemini"].events
     assert wire.answer_of("gemini", chunks) == TEXT
-    assert tokens_in(wire.usage_of(chunks)) == 7
+    assert tokens_in(usage_of(chunks)) == 7
 
 
 @each_dialect
@@ -225,6 +227,11 @@ VERTEX = "/v1/projects/p/locations/l/publishers"
         ("/model/arn%3Aaws%2Fm/converse", {}, ("bedrock", "chat", "arn:aws/m")),
         ("/model/m/invoke", None, ("bedrock", "unrecordable", "m")),
         ("/api/generate", {"model": "m"}, ("ollama", "unrecordable", "m")),
+        ("/v1/models/imagen-4:predict", {}, ("gemini", "unrecordable", "imagen-4")),
+        ("/v1/models/gemini-3:countTokens", {}, ("gemini", "unrecordable", "gemini-3")),
+        ("/v1/embeddings", {"input": "tea"}, ("openai", "embeddings", None)),
+        ("/v1/completions", {"prompt": "Once"}, ("openai", "unrecordable", None)),
+        ("/v1/responses", {"model": {}, "previous_response_id": "r"}, ("responses", "chat", None)),
         ("/v1beta/models/imagen:predict", {}, ("gemini", "unrecordable", "imagen")),
         ("/v1/completions", {"model": "m"}, ("openai", "unrecordable", "m")),
         ("/v1/images/generations", {}, ("openai", "unrecordable", None)),

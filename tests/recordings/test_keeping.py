@@ -83,18 +83,20 @@ def test_prune_spares_the_tests_that_only_pytest_runs(quick, model):
     assert len(stored(quick)) == 2
 
 
-def test_prune_spares_a_test_that_passes_while_the_service_is_down(quick, model):
+@pytest.mark.parametrize("failing", ["", "first"], ids=["every call", "an earlier call"])
+def test_prune_spares_a_test_that_passes_though_a_call_failed(failing, quick, model):
     quick.suite("""
         class Shop(Case):
             def test(self):
-                try: self.llm.complete("hi")
-                except ModelError: pass
+                for prompt in ("first", "second"):
+                    try: self.llm.complete(prompt)
+                    except ModelError: pass
     """)
     quick.dshlite("run", *RECORD)
-    before = stored(quick)
-    with FakeModel({"": {"status": 400}}) as broken:
+    with FakeModel({"": "OK", failing: {"status": 400}}) as broken:
         assert quick.dshlite("run", *RECORD, "--prune", DSH_BASE_URL=broken.url).code == 0
-    assert stored(quick) == before != {}
+    (text,) = stored(quick).values()
+    assert "first 1" in text and text.count('"replies"') == 2
 
 
 def test_prune_spares_a_file_that_cannot_be_imported(quick, model):

@@ -9,7 +9,7 @@ from dshlite import Client, ConfigError, Embeddings, FakeModel, ModelError, Trun
 from dshlite.llm.session import session
 from tests.llm.test_client import PNG, run_python
 from tests.llm.wire import KEY, Wire, ok, traced
-from tests.recordings.support import ask, counting, files, unfinished, write_trace
+from tests.recordings.support import ask, counting, files, write_trace
 from tests.support import Case, case, failure
 
 
@@ -102,7 +102,7 @@ def test_an_unrecorded_request_shows_how_it_differs_from_the_nearest(tmp_path):
         '  messages[0].content differs: recorded "Where is order A-1042?", '
         'now "Where is order A-1024?"',
         "  seed differs: recorded 1, now absent",
-        "  fix: if the change is meant, record it with --record and --missing-only",
+        "  fix: if the change is meant, record it with --record, --missing-only and --prune",
     ]
 
 
@@ -118,16 +118,31 @@ def test_misses_share_a_cause_only_if_the_same_words_changed(template, tmp_path)
     assert all(f"nearest: test_{n}-" in str(error) for n, error in enumerate(errors))
 
 
-def test_a_miss_that_an_app_swallows_is_an_error_but_a_test_may_expect_one(tmp_path):
-    app = {"__name__": "shop_app", "client": Client()}
-    exec("def ask():\n try: client.complete('hi')\n except Exception: pass", app)
-    with session(offline=tmp_path), unfinished(f"{__name__}.Suite.test") as running:
-        case.assertRaises(ModelError, Client().complete, "hi")
-        with pytest.raises(ModelError):
-            Client().complete("hi")
-        assert running.hidden_errors == []
-        app["ask"]()
-        assert ["not recorded" in str(error) for error in running.hidden_errors] == [True]
+def test_a_miss_is_an_error_whoever_swallows_it_unless_the_test_expects_it(quick):
+    quick.write("helpers.py", "def ask(client): return client.complete('hi')")
+    quick.suite("""
+        import asyncio, helpers, pytest
+        from concurrent.futures import ThreadPoolExecutor
+        def bot(client):
+            try: return helpers.ask(client)
+            except Exception: return "Sorry."
+        class T(Case):
+            def test_swallowed_in_this_file(self): bot(self.llm)
+            def test_left_in_a_future(self):
+                ThreadPoolExecutor().submit(self.llm.complete, "hi").exception()
+            def test_gathered(self):
+                async def app(): await asyncio.gather(self.llm.acomplete("hi"), return_exceptions=True)
+                asyncio.run(app())
+            def test_expected(self):
+                self.assertRaises(ModelError, self.llm.complete, "hi")
+                with self.assertRaises(ModelError): helpers.ask(self.llm)
+                with pytest.raises(ModelError): asyncio.run(self.llm.acomplete("hi"))
+                pytest.raises(ModelError, helpers.ask, self.llm)
+    """)
+    (quick.folder / "recordings").mkdir()
+    outcomes = quick.reported("run", "--offline", "recordings").outcomes
+    assert outcomes.pop("test_expected") == "passed"
+    assert list(outcomes.values()) == ["error"] * 3
 
 
 @pytest.mark.parametrize("source", ["folder", "trace"])

@@ -12,7 +12,7 @@ from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any
 
-from ...llm.app_exchange import LocalReply
+from ...llm.bodies import HttpReply
 from ...trace.patches import Patches
 from .. import traffic
 from ..messages import Request, as_text, may_be_a_call
@@ -71,7 +71,7 @@ async def _middleware(aiohttp: Any, is_decoded: bool, request: Any, send: Any) -
     outcome = traffic.intercept(await _plain(aiohttp, request)) if traffic.is_watching() else None
     if outcome is None:
         return await send(request)
-    if isinstance(outcome, LocalReply):
+    if isinstance(outcome, HttpReply):
         connection = _LocalConnection(aiohttp, outcome)
         response = await request.send(connection)
         return await response.start(connection)
@@ -139,7 +139,7 @@ class _LocalConnection:
 
     _connector = SimpleNamespace(force_close=False)
 
-    def __init__(self, aiohttp: Any, reply: LocalReply) -> None:
+    def __init__(self, aiohttp: Any, reply: HttpReply) -> None:
         self.transport = _NoWire()
         self.protocol = aiohttp.client_proto.ResponseHandler(asyncio.get_running_loop())
         self.protocol.connection_made(self.transport)

@@ -8,7 +8,7 @@ import sys
 from types import SimpleNamespace
 from typing import Any
 
-from ...llm.app_exchange import LocalReply
+from ...llm.bodies import HttpReply
 from .. import traffic
 from ..messages import Request, may_be_a_call, pieces_of
 from ..tap import Tap
@@ -37,7 +37,7 @@ def _as_bytes(piece: Any) -> bytes:
     return piece.encode("utf-8", "replace") if isinstance(piece, str) else bytes(piece)
 
 
-def intercept(connection_class: type, request: Request) -> Tap | LocalReply | None:
+def intercept(connection_class: type, request: Request) -> Tap | HttpReply | None:
     return None if _is_in_a_cassette(connection_class, request) else traffic.intercept(request)
 
 
@@ -52,7 +52,7 @@ def _is_in_a_cassette(connection_class: type, request: Request) -> bool:
     return bool(cassette.can_play_response_for(asked))
 
 
-def as_http(reply: LocalReply) -> bytes:
+def as_http(reply: HttpReply) -> bytes:
     """The bytes with which a server would give `reply`, for a library's own parser to read."""
     pieces = pieces_of(reply)
     if len(pieces) > 1:
@@ -66,7 +66,7 @@ def as_http(reply: LocalReply) -> bytes:
     return head.encode("latin-1") + body
 
 
-def local_response(reply: LocalReply) -> Any:
+def local_response(reply: HttpReply) -> Any:
     wire = io.BufferedReader(io.BytesIO(as_http(reply)))
     socket: Any = SimpleNamespace(makefile=lambda mode: wire)
     response = http.client.HTTPResponse(socket, method="POST")

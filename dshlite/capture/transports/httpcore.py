@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Iterator
 from functools import partial
 from typing import Any
 
-from ...llm.app_exchange import LocalReply
+from ...llm.bodies import HttpReply
 from ...trace.patches import Patches
 from .. import traffic
 from ..messages import Request, as_text, joined_url, may_be_a_call, pieces_of
@@ -35,7 +35,7 @@ def _hooked(httpcore: Any, send: Any) -> Any:
         outcome = traffic.intercept(_plain(request, pieces))
         if outcome is None:
             return send(self, request)
-        if isinstance(outcome, LocalReply):
+        if isinstance(outcome, HttpReply):
             return _local_response(httpcore, outcome)
         with outcome.sending():
             response = send(self, request)
@@ -55,7 +55,7 @@ def _hooked_async(httpcore: Any, send: Any) -> Any:
         outcome = traffic.intercept(_plain(request, pieces))
         if outcome is None:
             return await send(self, request)
-        if isinstance(outcome, LocalReply):
+        if isinstance(outcome, HttpReply):
             return _local_response(httpcore, outcome)
         with outcome.sending():
             response = await send(self, request)
@@ -81,7 +81,7 @@ def _plain(request: Any, pieces: list[bytes]) -> Request:
     return Request(request.method.decode(), _url(request), headers, b"".join(pieces))
 
 
-def _local_response(httpcore: Any, reply: LocalReply) -> Any:
+def _local_response(httpcore: Any, reply: HttpReply) -> Any:
     return httpcore.Response(
         reply.status,
         headers=[("Content-Type", reply.content_type)],

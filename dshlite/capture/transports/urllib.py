@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ...llm.app_exchange import LocalReply
+from ...llm.bodies import HttpReply
 from ...trace.patches import Patches
 from .. import traffic
 from ..messages import Request, as_text
@@ -22,7 +22,7 @@ def _hooked(send: Any) -> Any:
             outcome = http_client.intercept(http_class, _plain(req))
         if outcome is None:
             return send(self, http_class, req, **options)
-        if isinstance(outcome, LocalReply):
+        if isinstance(outcome, HttpReply):
             response = http_client.local_response(outcome)
             response.url, response.msg = req.full_url, response.reason  # as `do_open` sets them
             return response

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ...llm.app_exchange import LocalReply
+from ...llm.bodies import HttpReply
 from ...trace.patches import Patches
 from .. import traffic
 from ..messages import Request, as_text, joined_url
@@ -36,7 +36,7 @@ def _hooked(urllib3: Any, send: Any) -> Any:
             outcome = http_client.intercept(self.ConnectionCls, request)
         if outcome is None:
             return send(self, method, url, body, headers, *args, **options)
-        if isinstance(outcome, LocalReply):
+        if isinstance(outcome, HttpReply):
             return _local_response(urllib3, outcome, url, options)
         with outcome.sending():
             response = send(self, method, url, body, headers, *args, **options)
@@ -46,7 +46,7 @@ def _hooked(urllib3: Any, send: Any) -> Any:
     return urlopen
 
 
-def _local_response(urllib3: Any, reply: LocalReply, url: str, options: dict[str, Any]) -> Any:
+def _local_response(urllib3: Any, reply: HttpReply, url: str, options: dict[str, Any]) -> Any:
     source = http_client.local_response(reply)
     return urllib3.HTTPResponse(
         body=source,

@@ -12,6 +12,7 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 from ...errors import ConfigError
 from ...redaction import (
     MASK,
+    OWN_SERVER,
     is_credential,
     keep_credentials_secret,
     keep_own_keys_secret,
@@ -19,7 +20,6 @@ from ...redaction import (
     keep_url_secrets,
     may_be_private,
 )
-from ...redaction import OWN_SERVER as OWN_SERVER
 from ..settings import ca_bundle, number, setting
 
 __tracebackhide__ = True  # pytest would print these functions' arguments, keys among them

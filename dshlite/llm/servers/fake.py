@@ -18,10 +18,10 @@ from ...recordings import calls
 from ...recordings.calls import Model, Request
 from ...text.display import excerpt
 from ...trace import scope
-from ..bodies import HttpReply
+from ..bodies import HttpReply, encode_reply, error_reply
 from ..client import Client
 from ..messages import text, wire_tool_call
-from .loopback import Loopback, failure, success
+from .loopback import Loopback
 
 _DIMENSIONS = 256
 
@@ -105,7 +105,7 @@ class FakeModel:
         try:
             return self._embeddings(request) if kind == calls.EMBEDDINGS else self._chat(request)
         except Exception as error:  # a fault of the script, which no retry will cure
-            return failure(400, f"FakeModel has no reply: {type(error).__name__}: {error}")
+            return error_reply(400, f"FakeModel has no reply: {type(error).__name__}: {error}")
 
     def _chat(self, request: Json) -> HttpReply:
         texts = [turn_of(message).text for message in request["messages"]]
@@ -113,7 +113,7 @@ class FakeModel:
         if reply.delay and self._server:
             self._server.closed.wait(reply.delay)
         if reply.status != 200:
-            return failure(reply.status, reply.content or "a scripted error", reply.headers)
+            return error_reply(reply.status, reply.content or "a scripted error", reply.headers)
         message = _message(reply, place=len(texts))
         body = {
             "id": "chatcmpl-fake",
@@ -124,7 +124,7 @@ class FakeModel:
             "usage": _usage(texts, reply.content) if reply.usage is None else dict(reply.usage),
         }
         streams = bool(request.get("stream"))
-        return success(
+        return encode_reply(
             Request(calls.CHAT, request, Model(None), streams=streams), calls.Reply(body)
         )
 

@@ -9,11 +9,11 @@ from ...dialects.shapes import Json
 from ...errors import ConfigError, ModelError
 from ...redaction import redact
 from ...trace import scope
-from ..bodies import HttpReply
+from ..bodies import FINAL, HttpReply, encode_reply, error_reply
 from ..connection import Connection
 from ..own import Callers
 from ..sending import send
-from .loopback import FINAL, Loopback, failure, success
+from .loopback import Loopback
 
 # These describe the service's connection, or the bytes before they were decoded.
 _HEADERS_NOT_PASSED = (
@@ -44,23 +44,24 @@ class _Forwarder:
         self._opener = scope.current()
 
     def respond(self, kind: str, body: Json, headers: dict[str, str]) -> HttpReply:
-        reply: HttpReply = self.callers.of(body)(lambda: self._forward(kind, body))
-        return reply
+        return self.callers.of(body).run(self._forward, kind, body)
 
     def _forward(self, kind: str, body: Json) -> HttpReply:
         try:
             request = self._connection.request(kind, body)
-            sent = send(request, self._connection.locate, keeps_events=True)
+            sent = send(request, self._connection.locate, is_for_an_app=True)
         except ModelError as error:
             if error.cause:
                 self._report(error)
             return _reply_for(error)
         except ConfigError as error:
             self._report(error)
-            return failure(400, redact(str(error)))
+            return error_reply(400, redact(str(error)))
         except Exception as error:
-            return failure(400, redact(f"{type(error).__name__}: {error}"))
-        return _passed_on(sent.as_sent) if sent.as_sent else success(request, sent.reply)
+            return error_reply(400, redact(f"{type(error).__name__}: {error}"))
+        if sent.as_sent is None:
+            return encode_reply(request, sent.reply)
+        return _passed_on(sent.as_sent) if sent.as_sent.status < 400 else _as_final(sent.as_sent)
 
     def _report(self, error: Exception) -> None:
         running = scope.current()
@@ -74,8 +75,12 @@ def _reply_for(error: ModelError) -> HttpReply:
     """The service's last reply, so that what gets tested is the app's own handling of it."""
     last = error.reply
     if not isinstance(last, HttpReply) or 300 <= last.status < 400:
-        return failure(502, str(error))
-    status, headers, body = _passed_on(last)
+        return error_reply(502, str(error))
+    return _as_final(last)
+
+
+def _as_final(error: HttpReply) -> HttpReply:
+    status, headers, body = _passed_on(error)
     masked_body = redact(body.decode("utf-8", "replace")).encode()
     return HttpReply(status, {**headers, **FINAL}, masked_body)
 

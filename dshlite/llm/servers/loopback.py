@@ -2,39 +2,26 @@
 
 from __future__ import annotations
 
-import json
 import secrets
 import socket
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
 from typing import Any
 
 from ...dialects.shapes import Json
 from ...recordings import calls
-from ...recordings.calls import Reply, Request
 from ...redaction import OWN_SERVER
 from .. import own
-from ..bodies import HttpReply, encode_reply, parse_body
+from ..bodies import HttpReply, error_reply, parse_body
 from ..http.endpoint import CHAT, EMBEDDINGS
 
-FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
 _KINDS = {CHAT: calls.CHAT, EMBEDDINGS: calls.EMBEDDINGS}
 _LARGEST_REQUEST = 128 * 2**20
 _MOST_THREADS_AWAITED = 10
 
 Responder = Callable[[str, Json, dict[str, str]], HttpReply]  # takes a kind, a body and headers
-
-
-def success(request: Request, reply: Reply) -> HttpReply:
-    content_type, body = encode_reply(request, reply)
-    return HttpReply(200, {"Content-Type": content_type}, body)
-
-
-def failure(status: int, message: str, headers: Mapping[str, str] = FINAL) -> HttpReply:
-    body = json.dumps({"error": {"message": message, "type": "error", "code": None}})
-    return HttpReply(status, headers, body.encode())
 
 
 class Loopback:
@@ -111,17 +98,17 @@ class _Handler(BaseHTTPRequestHandler):
     def _reply(self) -> HttpReply:
         size = self.headers.get("Content-Length", "0")
         if not size.isdecimal() or int(size) > _LARGEST_REQUEST:
-            return failure(413, f"a request may hold {_LARGEST_REQUEST >> 20} MB at most")
+            return error_reply(413, f"a request may hold {_LARGEST_REQUEST >> 20} MB at most")
         data = self.rfile.read(int(size))
         path = self.path.partition("?")[0]
         kind = next((kind for route, kind in _KINDS.items() if path.endswith(route)), None)
         if not kind or not path.startswith(self.server.base + "/") or self.server.closed.is_set():
-            return failure(
+            return error_reply(
                 404, f"only POST {CHAT} and {EMBEDDINGS} are served, under the given URL"
             )
         _, request = parse_body(data)
         if not isinstance(request, dict):
-            return failure(400, "the body must be a JSON object, sent with a Content-Length")
+            return error_reply(400, "the body must be a JSON object, sent with a Content-Length")
         reply: HttpReply = self.server.respond(kind, request, dict(self.headers))
         return reply
 

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from .. import scope
@@ -111,6 +112,14 @@ class Caller(NamedTuple):
 
         return leave
 
+    def run(self, job: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+        """Do one job for the caller."""
+        leave = self.work_for()
+        try:
+            return job(*args, **kwargs)
+        finally:
+            leave()
+
 
 def this_caller() -> Caller:
     running = scope.current()
@@ -121,16 +130,7 @@ def this_caller() -> Caller:
 
 def carried(job: Callable[..., T]) -> Callable[..., T]:
     """Wrap `job`, so that on any thread it works for the caller's test and blocks."""
-    caller = this_caller()
-
-    def for_the_caller(*args: Any, **kwargs: Any) -> T:
-        leave = caller.work_for()
-        try:
-            return job(*args, **kwargs)
-        finally:
-            leave()
-
-    return for_the_caller
+    return partial(this_caller().run, job)
 
 
 def has_opened_a_block() -> bool:

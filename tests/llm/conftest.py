@@ -1,0 +1,8 @@
+import pytest
+
+from tests.casefiles.support import QuickProject
+
+
+@pytest.fixture
+def quick(tmp_path):
+    return QuickProject(tmp_path)
