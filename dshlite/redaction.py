@@ -17,7 +17,10 @@ KEY_MARK = f"<secret {MASK}>"
 # Anything shorter is a placeholder such as "x" or "EMPTY", and masking it would shred answers.
 _SHORTEST_SECRET = 7
 # What the docs of local servers and mocks give as a key, and answers hold as ordinary words.
-_PLACEHOLDERS = ("anything", "lm-studio", "not-needed", "placeholder", "testing")
+_PLACEHOLDERS = (
+    *("anything", "ignored", "litellm", "lm-studio", "not-needed", "not-used", "password"),
+    *("placeholder", "required", "testing", "whatever"),
+)
 _SHORTEST_TOKEN = 20  # a shorter secret may be words, whose halves are ordinary text
 # How an excerpt, pytest and unittest mark the end and the start of a text that they have cut.
 _CUT_MARKS = (("…", "…"), ("...", "..."), ("[", "chars]"))
@@ -29,7 +32,11 @@ _CREDENTIAL_NAME = (
     r"\b(?:auth|authentication|authorization|cookie|credentials?|jwt|pass|passphrase|passwd|pwd"
     r"|sig|signature)\b|(?:key|password|secret|token)\b"
 )
-_LOOKUP_KEY_NAME = r"(?:cache|idempotency|partition|project|routing|shard|sort|tenant) key"
+_OTHER_KEY_NAME = (
+    r"(?:cache|idempotency|partition|project|routing|shard|sort|tenant) key|max token"
+    r"|portkey"  # a gateway, whose name is in all of its headers
+)
+_DESCRIBES_A_CREDENTIAL = r"\b(?:alias|email|method|name|provider|scheme|type|user|username)$"
 _ISSUED_KEY = r"(?:sk-|gsk_|hf_|xai-|AIza)[\w-]{9,}"
 _RANDOM_TOKEN = (
     r"(?<![^\W_])(?=[^\W_]*\d)(?=[^\W_]*[^\W\d_])[^\W_]{16}"  # letters and digits, unbroken
@@ -73,7 +80,8 @@ def keep_environment_keys_secret() -> None:
 def is_credential(name: str, value: str = "") -> bool:
     """Whether a header, a query parameter or a variable holds a credential."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()
-    if re.search(_CREDENTIAL_NAME, re.sub(_LOOKUP_KEY_NAME, "", words)):
+    names_a_credential = re.search(_CREDENTIAL_NAME, re.sub(_OTHER_KEY_NAME, "", words))
+    if names_a_credential and not re.search(_DESCRIBES_A_CREDENTIAL, words):
         return True
     return value.startswith("Bearer ") or re.fullmatch(_ISSUED_KEY, value) is not None
 

@@ -241,3 +241,17 @@ def test_a_placeholder_key_is_not_masked_in_a_recorded_answer(tmp_path):
     for mode in ("record", "offline"):
         with FakeModel("Is there anything else?") as fake, session(**{mode: tmp_path}):
             assert fake.client(api_key="anything").complete("hi") == "Is there anything else?"
+
+
+@pytest.mark.parametrize(
+    ("name", "is_masked"),
+    [
+        *((name, True) for name in ("X-Auth", "X-Api-Key-2", "apikey", "x-portkey-api-key")),
+        *((name, False) for name in ("X-Auth-User", "X-Token-Type", "X-Api-Key-Name")),
+        *((name, False) for name in ("x-portkey-provider", "x-portkey-trace-id", "X-Max-Token")),
+    ],
+)
+def test_a_header_that_only_describes_a_credential_is_none(name, is_masked):
+    value = f"of {name}.".replace(" ", "-")
+    Client(headers={name: value})
+    assert (redact(value) == MASK) == is_masked
