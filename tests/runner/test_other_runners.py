@@ -93,14 +93,13 @@ def test_a_failure_prints_a_command_that_reruns_it(project, runner):
 
 
 @pytest.mark.parametrize("runner", ["unittest", "pytest"])
-@pytest.mark.parametrize(
-    "fault", ["import not_there", "def setUpModule(): 1 / 0\nclass T(Case):\n def test(self): pass"]
-)
-def test_a_broken_module_is_an_error_in_the_trace(project, runner, fault):
-    project.suite(fault)
-    run_under(runner, project, DSH_TRACE="t.jsonl")
+def test_a_broken_module_is_an_error_in_the_trace(project, runner):
+    project.suite("import not_there", "test_absent.py")
+    project.suite("def setUpModule(): 1 / 0\nclass T(Case):\n def test(self): pass")
+    words = ["--continue-on-collection-errors"] if runner == "pytest" else []
+    run_under(runner, project, *words, DSH_TRACE="t.jsonl")
     done = project.reported("report", "t.jsonl")
-    assert (done.code, done.report["errors"]) == (1, 1)
+    assert (done.code, done.report["errors"]) == (1, 2)
 
 
 @pytest.mark.parametrize("runner", ["unittest", "pytest"])

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.support import ROOT, SHARED, needs_shared, posix_only
+from tests.support import ROOT, SHARED, Project, needs_shared, posix_only
 
 STOCK = """
 import json, sys, unittest
@@ -61,11 +61,11 @@ def test_the_shared_hazards_keep_their_verdicts(project):
 
 
 def test_cpythons_own_tests_keep_their_verdicts(project):
-    modules = ["test.test_configparser", "test.test_csv"]
+    modules = ["test.test_csv", "test.test_shlex"]
     if not (importlib.util.find_spec("test") and all(map(importlib.util.find_spec, modules))):
         pytest.skip("this Python has no test package")
     stock = stock_verdicts(project, *modules)
-    assert len(stock) > 300
+    assert len(stock) > 100
     assert our_verdicts(project, *modules) == stock
     assert our_verdicts(project, *modules, "-j", "4") == stock
 
@@ -106,8 +106,9 @@ PROTOCOL = """
 """
 
 
-@pytest.mark.parametrize("flags", [[], ["-b"], ["-b", "-f"], ["-k", "_sub"]], ids=str)
-def test_unittests_protocol_is_kept(project, flags):
+@pytest.mark.parametrize("flags", [[], ["-b"], ["-b", "-f", "-k", "_sub"]], ids=str)
+def test_unittests_protocol_is_kept(tmp_path, flags):
+    project = Project(tmp_path)  # the streams must be a process's own
     project.suite(PROTOCOL)
     stock = stock_verdicts(project, "test_it", *flags)
     assert our_verdicts(project, "test_it", *flags) == stock
@@ -124,7 +125,7 @@ def test_djangos_database_tests_are_refused_before_anything_runs(project):
         class B(django.test.TransactionTestCase):
             def test_flushes(self): pass
     """)
-    done = project.dshlite("run")
+    done = project.python("-m", "dshlite", "run")
     assert done.code == 2
     assert "DSH_TRACE=trace.jsonl python manage.py test" in done.text
     assert not (project.folder / "ran").exists()

@@ -79,7 +79,7 @@ class _Watcher:
 
 def _is_exempt(given: str, file: str) -> bool:
     """Bytecode, and whatever is no regular file. /dev/stdout may well lead to one."""
-    is_bytecode = file.endswith(".pyc") or "__pycache__" in file
+    is_bytecode = ".pyc" in os.path.basename(file) or "__pycache__" in file  # or its draft
     is_device = given.startswith(("/dev/std", "/dev/fd/")) or given == os.devnull
     return is_bytecode or is_device or (os.path.exists(file) and not os.path.isfile(file))
 
