@@ -32,9 +32,11 @@ def settle(
     **arguments: Any,
 ) -> Any:
     """Return the check's value if `answer` passes it, or raise the test's failure."""
-    for shown in arguments.keys() & {*_EXPECTATIONS, "context"}:
-        if isinstance(arguments[shown], Iterator):  # both the check and the record read it
-            arguments[shown] = list(arguments[shown])
+    asked = {key: arguments[key] for key in (*_EXPECTATIONS, "context") if key in arguments}
+    for key, value in asked.items():
+        if isinstance(value, Iterator):  # both the check and the record read it
+            asked[key] = list(value)
+            arguments[key] = iter(asked[key])
     answer = _with_what_capture_knows(answer)
     result = run_check(check, answer, **arguments)
     if not result.passed:
@@ -49,7 +51,7 @@ def settle(
             name=name,
             subtest=subtest and subtest._subDescription(),
             **_outcome(result, answer),
-            **_what_was_asked(arguments),
+            **_what_was_asked(asked),
         )
     if not result.passed:
         raise _failure(test, result.message, msg)

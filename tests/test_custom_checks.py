@@ -104,14 +104,19 @@ def test_a_custom_check_is_traced_scored_and_masked(project):
             return Result(True, score=0.5)
         def names_nobody(answer):
             return Result(False, "it names somebody", masked=answer.replace("Zebedee", "[name]"))
+        def lists_faults(answer):
+            return Result(False, ["too long", "rude"], score=__import__("decimal").Decimal("0.25"))
         class T(Case):
+            def test_listed(self):
+                self.assertPasses("Fine.", lists_faults)
             def test_graded(self):
                 self.assertPasses("Fine.", graded)
             def test_masked(self):
                 self.assertPasses("Ask Zebe" "dee.", names_nobody)
     """)
     done = project.reported("run", "--html", "report.html")
-    graded, masked = done.report["details"]
+    graded, listed, masked = done.report["details"]
+    assert listed["failed_checks"][0]["message"] == "['too long', 'rude']"
     assert graded["final_score"] == 50
     assert [check["name"] for check in masked["failed_checks"]] == ["names_nobody"]
     assert masked["answer"] == "Ask [name]."

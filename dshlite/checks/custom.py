@@ -47,6 +47,9 @@ def _as_result(outcome: object, function: Callable[..., Any], text: str) -> Resu
         raise _no_verdict(outcome, name_of(function))
     if outcome.score is not None and not -1 <= outcome.score <= 1.000001:  # as a cosine may be
         raise ValueError(f"{name_of(function)} gave the score {outcome.score!r}; use 0 to 1")
+    # Such as a list of faults and NumPy's number, which the trace and the reports cannot take.
+    score = None if outcome.score is None else float(outcome.score)
+    outcome = outcome._replace(message=str(outcome.message or ""), score=score)
     if outcome.passed or outcome.message:
         return outcome
     headline = f"the answer does not pass {name_of(function)}"

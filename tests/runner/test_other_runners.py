@@ -10,6 +10,8 @@ from tests.runner.runners import RUNNERS, run_under
 SUITE = """
     @tag("shop")
     class A(Case):
+        @mock.patch("os.path.isfile")
+        def test_a_patch_comes_first(self, _): self.assertEnum("a", ["a"])
         @tag("quick")
         def test_pass(self): self.assertEnum(self.llm.complete("hi"), ["yes"])
         def test_fail(self): self.assertEnum(self.llm.complete("hi"), ["no"])
@@ -31,6 +33,7 @@ SUITE = """
 """
 OUTCOMES = {
     **dict.fromkeys(("test_pass", "test_inner_suite", "test_async"), "passed"),
+    "test_a_patch_comes_first": "passed",
     **dict.fromkeys(("test_fail", "test_subtest", "test_plain"), "failed"),
     "test_error": "error",
     "test_skip": "skipped",
