@@ -1,5 +1,7 @@
 """What the tests share."""
 
+import contextlib
+import io
 import json
 import os
 import shutil
@@ -12,6 +14,7 @@ from textwrap import dedent
 import pytest
 
 from dshlite import SemanticAssertionsMixin
+from dshlite.cli import main
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -109,6 +112,37 @@ class Project:
 
     def records(self, name, type):
         return [record for record in read_jsonl(self.folder / name) if record["type"] == type]
+
+
+class QuickProject(Project):
+    """Runs `dshlite` in this process, which is a hundred times quicker than starting one."""
+
+    def dshlite(self, *words, **env):
+        output = io.StringIO()
+        with contextlib.ExitStack() as stack:
+            stack.enter_context(self._as_a_process(env))
+            stack.enter_context(contextlib.redirect_stdout(output))
+            stack.enter_context(contextlib.redirect_stderr(output))
+            try:
+                code = main([str(word) for word in words])
+            except SystemExit as refusal:  # from argparse
+                code = refusal.code
+        return Done(output.getvalue(), code)
+
+    @contextlib.contextmanager
+    def _as_a_process(self, env):
+        folder, environment, path = os.getcwd(), dict(os.environ), list(sys.path)
+        os.chdir(self.folder)
+        os.environ.update(env)
+        try:
+            yield
+        finally:
+            os.chdir(folder)
+            os.environ.clear()
+            os.environ.update(environment)
+            sys.path[:] = path
+            for module in self.folder.glob("*.py"):
+                sys.modules.pop(module.stem, None)
 
 
 class Done:

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.casefiles.support import QuickProject
+from tests.support import QuickProject
 
 
 @pytest.fixture

@@ -5,9 +5,8 @@ import shutil
 import pytest
 
 from dshlite import FakeModel
-from tests.casefiles.support import QuickProject
 from tests.report.support import NASTY, ended, note, run, with_model, write_trace
-from tests.support import Project
+from tests.support import Project, QuickProject
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.casefiles.support import QuickProject
+from tests.support import QuickProject
 
 
 @pytest.fixture
