@@ -4,24 +4,25 @@ from __future__ import annotations
 
 from itertools import groupby
 
-from .lexicon import look_up
+from .lexicon import head_of
+from .stems import stem
 from .tables import COURTESY_CUES, COURTESY_WORDS
 from .word import FUNCTION_WEIGHT, Word
 from .words import clauses
 
 _SENTENCE_ENDS = (".", "!", "?", "。", "\n")
-_POLITE_KEYS = frozenset(look_up(entry, entry).key for entry in COURTESY_CUES | COURTESY_WORDS)
+_POLITE_KEYS = frozenset(stem(head_of(entry)) for entry in COURTESY_CUES | COURTESY_WORDS)
 
 
 def without_courtesies(words: list[Word]) -> list[Word]:
     """`words`, less each run of clauses that has a courtesy's cue and only polite words."""
-    if not any(map(_is_cue, words)):
+    if not _has_cue(words):
         return words
     kept: list[Word] = []
     for sentence in _sentences(words):
         for is_polite, run in groupby(sentence, _is_polite):
             run_words = [word for clause in run for word in clause]
-            if is_polite and any(map(_is_cue, run_words)):
+            if is_polite and _has_cue(run_words):
                 kept.append(run_words[-1])  # the pause after it
             else:
                 kept += run_words
@@ -38,8 +39,8 @@ def _sentences(words: list[Word]) -> list[list[list[Word]]]:
     return sentences
 
 
-def _is_cue(word: Word) -> bool:
-    return word.base in COURTESY_CUES
+def _has_cue(words: list[Word]) -> bool:
+    return not COURTESY_CUES.isdisjoint([word.base for word in words])
 
 
 def _is_polite(clause: list[Word]) -> bool:

@@ -14,8 +14,8 @@ from .wordlists.english import NEGATING_PREFIXES, UNPREFIXED
 from .wordlists.layout import word_set
 
 CACHED_WORDS = 2**15
+ROOT_LETTERS = 5  # kindred words share so many
 
-_ROOT = 5  # letters
 _EVERYDAY_WEIGHT = 0.5
 _COMMON_WEIGHT = 0.25
 _NEGATION_WEIGHT = 0.5
@@ -33,7 +33,7 @@ _SYNONYM_HEADS = frozenset(tables.SYNONYMS.values())
 def look_up(text: str, entry: str | None = None) -> Word:
     """The word written as `text`. A phrase gives its `entry` in the word lists too."""
     base = entry or dictionary_form(text)
-    head = _head(tables.NEGATIVES.get(base, base))
+    head = head_of(base)
     key = stem(head)
     ending = ending_of(text)
     is_acronym = text.isupper() and len(text) > 1 and head in _FOREIGN_FUNCTION_WORDS  # EST, MIT
@@ -63,8 +63,9 @@ def look_up(text: str, entry: str | None = None) -> Word:
     return word
 
 
-def _head(base: str) -> str:
-    """The word that stands for all of its synonyms."""
+def head_of(base: str) -> str:
+    """The word that stands for all of its synonyms, and for the words that deny it."""
+    base = tables.NEGATIVES.get(base, base)
     if base in tables.NEGATIONS:
         return "not"
     synonym = tables.SYNONYMS.get(base, base)
@@ -72,7 +73,7 @@ def _head(base: str) -> str:
 
 
 def _root(key: str) -> str:
-    return f"{key[:_ROOT]}-" if len(key) >= _ROOT else key
+    return f"{key[:ROOT_LETTERS]}-" if len(key) >= ROOT_LETTERS else key
 
 
 def _sense(text: str, base: str, ending: str) -> str:
@@ -111,7 +112,7 @@ def _read_prefix(word: Word) -> None:
         prefix, rest = "", folded.removesuffix("less")
     if rest == folded or len(rest) < 3:
         return
-    head = _head(dictionary_form(rest))
+    head = head_of(dictionary_form(rest))
     word.unprefixed = stem(head)
     if prefix in ("un", "non"):  # the others are as often part of the word
         word.stem, word.root = word.unprefixed, _root(word.unprefixed)

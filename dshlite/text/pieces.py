@@ -13,10 +13,11 @@ from .memo import Memo
 from .numbers import parse_digits
 from .word import FULL_WEIGHT, ID, LINK, NUMBER, NUMBER_WEIGHT, Word, pause, unlisted
 
+CHINESE_RUN = "([\u4e00-\u9fff]+)"
+
 _PAUSES = ",.;:!?()|\n。、—"
 # Alphabets with their vowel signs and accents, which `\w` leaves out, less their punctuation.
 _LETTERS = "À-ÖØ-öø-\u0588\u05d0-\u05ea\u0620-\u0669\u066e-\u06d3\u0900-\u0963\u0966-\u1fff"
-_CHINESE_RUN = "([\u4e00-\u9fff]+)"
 _DOMAINS = (".com", ".org", ".net", ".io", ".cn", ".gov", ".edu", ".ai", ".dev")
 _SUFFIXES = {"k": "thousand", "K": "thousand", "M": "million", "bn": "billion", "x": "倍"}
 _LONGEST_RUN = 64
@@ -38,7 +39,7 @@ def read_pieces(text: str) -> list[Word]:
 
 def _chinese_runs(text: str) -> Iterable[tuple[str, str]]:
     """Each run of Chinese characters, after the text that leads up to it."""
-    parts = re.split(_CHINESE_RUN, text) if has_cjk(text) else [text]
+    parts = re.split(CHINESE_RUN, text) if has_cjk(text) else [text]
     return zip_longest(parts[::2], parts[1::2], fillvalue="")
 
 

@@ -4,28 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .folding import simplified
 from .word import Choice, Unit
 from .wordlists import WORD_LISTS, units
 from .wordlists.chinese import TITLES
 
 
 def _words(texts: Iterable[str]) -> frozenset[str]:
-    return frozenset(_as_read(texts).split())
+    return frozenset(" ".join(texts).split())
 
 
 def _heads(texts: Iterable[str]) -> dict[str, str]:
     """For each word of a `head: a b` table, its head."""
     heads = {}
-    for entry in _as_read(texts).replace(";", "\n").splitlines():
+    for entry in "\n".join(texts).replace(";", "\n").splitlines():
         head, _, words = entry.strip().partition(":")
         heads.update(dict.fromkeys(words.split(), head))
     return heads
-
-
-def _as_read(texts: Iterable[str]) -> str:
-    """The reader simplifies Chinese characters, and so those of Japanese too."""
-    return simplified("\n".join(texts)).replace("ß", "ss")
 
 
 def _sides() -> dict[str, tuple[tuple[Choice, int], ...]]:

@@ -178,6 +178,31 @@ def test_coverage_looks_for_conflicts_next_to_the_match(answer, expected, passed
     assert checks.similar(answer, expected, scorer=coverage).passed is passed
 
 
+@pytest.mark.parametrize(
+    ("clause", "expected"),
+    [
+        ("we bought the parcels", "purchase a package"),
+        ("she tries flour and colours", "tried flour colors"),
+        ("the children signed in", "kid login"),
+        ("it is unlocked", "not locked"),
+        ("it is sold out", "unavailable"),
+        ("it takes thirty days", "30 days"),
+        ("it takes a week", "7 days"),
+        ("it takes 1.5 hours", "90 minutes"),
+        ("it costs about $30", "$29.60"),
+        ("it costs $29.60", "about $30"),
+        ("it shuts at nine pm", "21:00"),
+        ("it ships on 2026-09-14", "September"),
+        ("order A-1042 left", "a1042"),
+        ("die Straße ist zu", "Strasse"),
+        ("我們保證三十天簽收", "保证30天收到"),
+    ],
+)
+def test_coverage_finds_every_form_of_a_word_in_a_long_answer(clause, expected):
+    filler = "Hm, mm-hm. " * 20
+    assert coverage(f"{filler}{clause}. {filler}", expected) == coverage(clause, expected) > 0.9
+
+
 def test_a_conflict_is_shown_in_both_texts():
     assert failure(case.assertSimilar, "包裹明天下午送达", "包裹明天上午送达") == (
         "similarity 0.71 is below the threshold 0.75\n"

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dshlite.text.folding import simplified
+from dshlite.text.tables import KNOWN
 from dshlite.text.words import read_words
 
 
@@ -91,3 +93,7 @@ def test_the_forms_of_a_word_are_one(forms):
 @given(st.integers(0, 10**14))
 def test_grouped_digits_keep_their_value(number):
     assert keys(f"{number:,}") == keys(str(number)) == [str(number)]
+
+
+def test_the_word_lists_are_spelt_as_the_reader_folds_a_text():
+    assert [entry for entry in KNOWN if simplified(entry) != entry or "ß" in entry] == []

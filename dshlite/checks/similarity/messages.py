@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from math import floor
 
-from ...text.display import excerpt, listing
+from ...text.display import excerpt
 from ...text.phrases import joined
 from ...text.word import FULL_WEIGHT, Word
-from ...text.words import has_words, locate
+from ...text.words import has_words, locate, read_words
 from ..result import DEFAULT_SIMILARITY
 from ..types import Scorer
 from .arguments import ROUNDING
@@ -19,6 +20,7 @@ from .terms import held, shared_terms
 Details = dict[str, str]
 
 ASK_A_JUDGE = "get a second opinion with second_opinion = True"
+_MOST_NAMED_RUNS = 10
 _MOST_NAMED_WORDS = 10  # of one run
 _MOST_NAMED_CHARACTERS = 60
 
@@ -37,7 +39,7 @@ def describe_failure(comparison: Comparison, scorer: Scorer, text: str, expected
     details = {"expected": excerpt(expected), "answer": excerpt(text)}
     if not found:  # a user's own scorer
         return details
-    if not has_words(found) or not has_words(wanted):
+    if not has_words(wanted) or not (has_words(found) or has_words(read_words(text))):
         return {**details, "fix": "a text with no words scores 0; use assertEqual for symbols"}
     if scorer is not bag_of_words and scorer is not coverage:
         return details
@@ -63,10 +65,14 @@ def describe_conflict(
     }
 
 
-def name_words(runs: list[list[Word]]) -> str:
-    """List runs of words as they were written."""
-    texts = [joined(run[:_MOST_NAMED_WORDS])[:_MOST_NAMED_CHARACTERS] for run in runs]
-    return listing([repr(text) for text in dict.fromkeys(texts)])
+def name_words(runs: Iterable[Iterable[Word]]) -> str:
+    """List the first few runs of words as they were written."""
+    texts: dict[str, None] = {}
+    for run in runs:
+        if len(texts) == _MOST_NAMED_RUNS:
+            return f"{', '.join(texts)} and more"
+        texts[repr(joined(list(run)[:_MOST_NAMED_WORDS])[:_MOST_NAMED_CHARACTERS])] = None
+    return ", ".join(texts)
 
 
 def _fix_for_conflict(conflict: Conflict, found: list[Word], wanted: list[Word]) -> str:
@@ -86,11 +92,11 @@ def _texts(conflict: Conflict, found: list[Word], wanted: list[Word]) -> tuple[s
     return conflict.texts or (ours, theirs)
 
 
-def _missing(comparison: Comparison) -> list[list[Word]]:
+def _missing(comparison: Comparison) -> Iterator[Iterable[Word]]:
     """The runs of expected words that the answer lacks."""
     terms = comparison.shared_terms or shared_terms(comparison.found, comparison.wanted)
 
     def is_missing(word: Word) -> bool:
         return word.weight >= FULL_WEIGHT and held(word, terms) < 0.5
 
-    return [list(run) for lacks, run in groupby(comparison.wanted, is_missing) if lacks]
+    return (run for lacks, run in groupby(comparison.wanted, is_missing) if lacks)

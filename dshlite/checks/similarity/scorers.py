@@ -8,11 +8,13 @@ from math import fsum, sqrt
 from ...text.lexicon import CACHED_WORDS
 from ...text.word import NUMBER_WEIGHT, WORD, Word
 from ...text.words import read_words
+from ..result import DEFAULT_SIMILARITY
+from .clues import relevant_clauses
 from .comparison import Comparison, claims, compared_words, with_exact_figures
 from .conflicts import RELATED, capped, compare_whole
 from .conflicts.substitutes import other_word
 from .nearby import find_nearby_conflict
-from .terms import character_pairs, chinese_pairs, held, shared_terms, strays
+from .terms import chinese_pairs, held, shared_terms, strays
 
 # A word put for another may be an unlisted synonym, so it costs a text only its pass.
 _CLOSE = 0.7
@@ -47,7 +49,16 @@ def compare_bags(answer: str, expected: str) -> Comparison:
 
 
 def compare_coverage(answer: str, expected: str) -> Comparison:
-    found, wanted = with_exact_figures(read_words(answer), claims(expected))
+    relevant, wanted = relevant_clauses(answer, expected), claims(expected)
+    comparison = _cover(read_words(relevant), wanted)
+    # The light words of other clauses may decide a near miss, and a conflict is shown among them.
+    is_near_miss = RELATED < comparison.score < DEFAULT_SIMILARITY
+    is_abridged = relevant != answer
+    return _cover(read_words(answer), wanted) if is_near_miss and is_abridged else comparison
+
+
+def _cover(found: list[Word], wanted: list[Word]) -> Comparison:
+    found, wanted = with_exact_figures(found, wanted)
     wanted = _without_middle_names(wanted, found)
     terms = shared_terms(found, wanted)
     share = _share_covered(found, wanted, terms)
@@ -84,26 +95,23 @@ def _without_middle_names(wanted: list[Word], found: list[Word]) -> list[Word]:
     middles = [index for index in names if index - 1 in names and index + 1 in names]
     if not middles:
         return wanted
-    neighbours = {(word.text, following.text) for word, following in zip(found, found[1:])}
+    texts = [word.text for word in found]
+    neighbours = set(zip(texts, texts[1:]))
     left_out = {i for i in middles if (wanted[i - 1].text, wanted[i + 1].text) in neighbours}
     return [word for index, word in enumerate(wanted) if index not in left_out]
 
 
 def _share_covered(found: list[Word], wanted: list[Word], terms: set[str]) -> float:
-    """A Chinese character counts half where the answer has it only in other company."""
-    share = _share_held(wanted, terms)
+    """The share of `wanted`, by weight, that is among `terms`. A missing figure weighs most."""
+    # A Chinese character counts half where the answer has it only in other company.
     pairs = chinese_pairs(wanted)
-    if not pairs:
-        return share
-    sure_terms = terms - strays(pairs, pairs.intersection(character_pairs(found)))
-    return (share + _share_held(wanted, sure_terms)) / 2
-
-
-def _share_held(words: list[Word], terms: set[str]) -> float:
-    """The share of `words`, by weight, that is among `terms`. A missing figure weighs most."""
+    loose = terms & strays(pairs, pairs & chinese_pairs(found)) if pairs else set()
+    sure_terms = terms - loose
     have = lack = 0.0
-    for word in {word.key: word for word in words if word.weight}.values():
+    for word in {word.key: word for word in wanted if word.weight}.values():
         part = held(word, terms)
+        if part and loose:
+            part = (part + held(word, sure_terms)) / 2
         have += word.weight * part
         lack += word.weight * (1 - part) * (1 if word.kind == WORD else NUMBER_WEIGHT)
     return have / (have + lack) if have else 0.0

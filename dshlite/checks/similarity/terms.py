@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from operator import attrgetter
 
-from ...text.folding import is_cjk
+from ...text.pieces import CHINESE_RUN
 from ...text.word import FUNCTION_WEIGHT, Word
 
 _KINDRED = 0.7  # the credit for a word of which the other text has only the root
@@ -39,14 +40,13 @@ def held(word: Word, terms: set[str]) -> float:
     return part / sum(word.terms.values())
 
 
-def character_pairs(words: list[Word]) -> Iterator[tuple[str, str]]:
-    """The characters that stand side by side, function words aside."""
-    text = "".join([word.key for word in words if word.weight != FUNCTION_WEIGHT])
-    return zip(text, text[1:])
-
-
 def chinese_pairs(words: list[Word]) -> set[tuple[str, str]]:
-    return {pair for pair in character_pairs(words) if is_cjk(min(pair))}
+    """The Chinese characters that stand side by side, function words aside."""
+    text = "".join([word.key for word in words if word.weight != FUNCTION_WEIGHT])
+    pairs: set[tuple[str, str]] = set()
+    for run in [] if text.isascii() else re.findall(CHINESE_RUN, text):
+        pairs.update(zip(run, run[1:]))
+    return pairs
 
 
 def strays(pairs: set[tuple[str, str]], shared: set[tuple[str, str]]) -> set[str]:

@@ -15,7 +15,7 @@ WORDS = WordList(
     clause_openers="aber sondern weil",
     conjunctions="und oder",
     courtesy_cues="""
-        danke dank hoffe hoffen fragen frage gerne gern zögern_sie_nicht grüße grüßen
+        danke dank hoffe hoffen fragen frage gerne gern zögern_sie_nicht grüsse grüssen
     """,
     courtesy_words="""
         lassen mich mir wissen kann können andere anderen hilfreich geholfen konnte kontakt

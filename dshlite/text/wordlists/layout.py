@@ -9,6 +9,7 @@ from typing import NamedTuple
 class WordList(NamedTuple):
     """Words in their dictionary form, parted by spaces. An underscore joins those of a phrase.
 
+    They are spelt as the reader folds them, in simplified characters and with "ss" for "ß".
     In a table, `head: a b` says something of a and b in relation to head, and a line or a
     semicolon ends the entry.
     """
