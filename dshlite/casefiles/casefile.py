@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ..errors import ConfigError
-from .fields import FIELDS, field_of
+from .fields import FIELD_BY_BORROWED_NAME, FIELDS, OPEN_TO_OWN_USE, field_of, plain_name
+from .lookalikes import doubt_about, known_elsewhere_as, misspelt_check
 from .tables import Table
 
 _LONGEST_HEADER = 40
@@ -36,7 +37,8 @@ class CaseFile:
     ) -> None:
         self.table = Table(path, encoding, sheet, _names_a_field)
         self.fields: set[str] = set()  # that the file has, filled or not
-        self.unchecked: list[str] = []  # other columns that hold something
+        self.unchecked: dict[str, str] = {}  # where each other column first holds something
+        self.borrowed: dict[str, str] = {}  # the field of each column with another tool's name
         self._own_checks = own_checks
         self._layouts: dict[tuple[str, ...], list[str | None]] = {}
 
@@ -69,14 +71,16 @@ class CaseFile:
                 try:
                     value = FIELDS[field].read(cell)
                 except (ValueError, TypeError) as error:
-                    raise self.table.error(place, f"{header}: {error}") from None
+                    if not (self._own_checks and field in OPEN_TO_OWN_USE):
+                        raise self.table.error(place, f"{header}: {error}") from None
+                    value = cell
                 if value != [] or field == "tool_calls":  # there, [] asks that no tool be called
                     fields[field] = value
         return FileRow(place, fields, others)
 
     def _layout(self, place: str, headers: tuple[str, ...]) -> list[str | None]:
         """The field of each header. The rows of a JSON file may each have their own."""
-        layout = self._layouts[headers] = [field_of(header) for header in headers]
+        layout = self._layouts[headers] = [self._field_of(header) for header in headers]
         first_headers: dict[str, str] = {}
         for header, field in zip(headers, layout):
             if field and first_headers.setdefault(field, header) != header:
@@ -85,19 +89,26 @@ class CaseFile:
         self.fields.update(first_headers)
         return layout
 
-    def _leave_unchecked(self, place: str, header: str, headers: tuple[str, ...]) -> None:
-        from .lookalikes import doubt_about  # most files have no such column
+    def _field_of(self, header: str) -> str | None:
+        if not self._own_checks and (field := FIELD_BY_BORROWED_NAME.get(plain_name(header))):
+            self.borrowed[header] = field
+            return field
+        return field_of(header)
 
-        doubt = doubt_about(header, self.fields, own_checks=self._own_checks)
+    def _leave_unchecked(self, place: str, header: str, headers: tuple[str, ...]) -> None:
+        doubt = misspelt_check(header) if self._own_checks else doubt_about(header, self.fields)
         if _may_continue_keywords(header, headers):
             doubt = "it has no name, and may hold more of the keywords on its left"
         if doubt:
-            raise self.table.error(
-                place,
-                f"{header!r} is not a field; {doubt}\n"
-                "  To keep it unchecked, add 'note' or '备注' to its name",
-            )
-        self.unchecked.append(header)
+            raise self.no_field(place, header, doubt)
+        self.unchecked[header] = place
+
+    def no_field(self, place: str, header: str, doubt: str) -> ConfigError:
+        return self.table.error(
+            place,
+            f"{header!r} is not a field; {doubt}\n"
+            "  To keep it unchecked, add 'note' or '备注' to its name",
+        )
 
 
 def _may_continue_keywords(header: str, headers: tuple[str, ...]) -> bool:
@@ -109,8 +120,4 @@ def _may_continue_keywords(header: str, headers: tuple[str, ...]) -> bool:
 
 
 def _names_a_field(header: str) -> bool:
-    if len(header) > _LONGEST_HEADER:
-        return False
-    from .lookalikes import known_elsewhere_as
-
-    return bool(field_of(header) or known_elsewhere_as(header))
+    return len(header) <= _LONGEST_HEADER and bool(field_of(header) or known_elsewhere_as(header))

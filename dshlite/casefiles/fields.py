@@ -44,6 +44,20 @@ FIELD_BY_NAME = {
     for field, (_, other_names) in FIELDS.items()
     for name in (field, *other_names.split())
 }
+# Names from other tools that can only mean one check. `eval` reads such a column as that field.
+_BORROWED_NAMES = {
+    "pattern": "regex regexp expected_regex expected_pattern",
+    "forbidden_pattern": "forbidden_regex",
+    "rubric": "criteria criterion grading_criteria",
+    "reference": "expected_output expected_answer reference_answer ground_truth 标准答案 期望答案",
+}
+FIELD_BY_BORROWED_NAME = {
+    name.replace("_", ""): field
+    for field, names in _BORROWED_NAMES.items()
+    for name in names.split()
+}
+# A test that reads its own rows may mean something else by one of these.
+OPEN_TO_OWN_USE = ("history", "pattern", "rubric", "grounded", "tool_calls", "checks")
 
 
 def plain_name(header: str) -> str:

@@ -1,7 +1,8 @@
 """Read a cell of keywords as it was meant, or refuse it.
 
 A keyword is looked for as it is written. One that is really a list, a pattern or a remark can never
-match, so that as a forbidden word it would pass every answer.
+match. As a forbidden word it would pass every answer, so any doubt is reason to refuse it. An
+expected one fails in plain sight, and is refused only if it is surely a slip.
 """
 
 from __future__ import annotations
@@ -60,18 +61,17 @@ _SEVERAL = Doubt(
         r"\D,|^\d+,\d\d?$|\d,\d{4}",  # a comma that groups no thousands
         rf"{_HAN}[ ._丨-]+{_HAN}",  # Chinese has none of these inside a phrase
         r"\w (?:or|nor|vs\.?) \w|\w ?或 ?\w",
-    ),
-)
-# These mostly join one phrase. An expected one that misses is seen; a forbidden one never is.
-_SEVERAL_IF_FORBIDDEN = _SEVERAL._replace(
-    signs=(
         r"^(?:\S+ ){1,2}and(?: \S+){1,2}$",
         rf"^(?:{_HAN}{{2,4}}|[a-z]+) ?(?:[和与及跟]|还有) ?(?:{_HAN}{{2,4}}|[a-z]+)$",
         rf"{_LETTER}: ?{_LETTER}",
         rf"(?-i:[a-z]{{6}} {_HAN}{{2}}|{_HAN}{{2}} [a-z]{{6}})",  # a word and its translation
-    )
+    ),
 )
-_DOUBTS = (_A_PATTERN, _WITH_A_REMARK, _SEVERAL)
+_DOUBTS_IF_FORBIDDEN = (_A_PATTERN, _WITH_A_REMARK, _SEVERAL)
+_DOUBTS_IF_EXPECTED = (
+    _A_PATTERN._replace(signs=(rf"^/.+/[a-z]*$|{_LETTER}{{3}}\.?\*$|\\[bdsw]\b",)),
+    _SEVERAL._replace(signs=(rf"{_HAN}{{2}} +{_HAN}{{2}}",)),
+)
 
 
 def read_keywords(cell: str, *, forbidden: bool) -> list[Any]:
@@ -98,7 +98,7 @@ def _typed_keywords(cell: str, forbidden: bool) -> tuple[str, ...]:
     lines = re.sub(r"(?<=\w)[。！？]+(?=\s*\w)|(?<=\w) *•", "\n", _without_final_stop(cell))
     keywords = tuple(_bare(item) for item in split_items(lines))
     for keyword in keywords:
-        _examine(keyword, (*_DOUBTS, _SEVERAL_IF_FORBIDDEN) if forbidden else _DOUBTS)
+        _examine(keyword, _DOUBTS_IF_FORBIDDEN if forbidden else _DOUBTS_IF_EXPECTED)
     return keywords
 
 

@@ -3,31 +3,21 @@
 from __future__ import annotations
 
 
+def _phrases(words: str) -> list[str]:
+    """Spaces part them, and `_` stands for a space inside one."""
+    return [word.replace("_", " ") for word in words.split()]
+
+
 def _any_of(words: str) -> str:
-    return f"(?:{'|'.join(words.split()).replace('_', ' ')})"
+    return f"(?:{'|'.join(_phrases(words))})"
 
 
 PLACEHOLDERS = frozenset(
-    {
-        "n/a",
-        "n/a.",
-        "n.a.",
-        "na",
-        "none",
-        "(none)",
-        "[]",
-        "null",
-        "nil",
-        "nan",
-        "-",
-        "--",
-        "—",
-        "——",
-        "/",
-        "\\",
-    }
-    | {"ditto", "same as above", "see above", "as above", "#n/a", "#ref!", "#value!", "#name?"}
-    | {"无", "(无)", "暂无", "不限", "无要求", "不适用", "待定", "待补充", "同上", "见上"}
+    _phrases(
+        "n/a n/a. n.a. na none (none) [] null nil nan - -- — —— / \\ #n/a #ref! #value! #name? "
+        "ditto same_as_above see_above as_above "
+        "无 (无) 暂无 不限 无要求 不适用 待定 待补充 同上 见上"
+    )
 )
 
 _VERBS = _any_of("say contain include mention use")
@@ -65,6 +55,7 @@ _COMPARED = _any_of(
 _SET_PHRASES = _any_of(
     "he/she his/her him/her terms_(?:and|&)_conditions pros_and_cons black_and_white "
     "shipping_(?:and|&)_handling research_and_development wear_and_tear back_and_forth "
+    "cannot_and_will_not either_way all_of_them never_say_never "
     "trial_and_error safe_and_(?:sound|effective) drag_and_drop over_and_over one_and_only"
 )
 _TAGS = _any_of("think thinking script html body div span br img p b")
@@ -72,11 +63,12 @@ _TAGS = _any_of("think thinking script html body div span br img p b")
 # Ordinary text that holds one of the signs of doubt. It is set aside before they are looked for.
 ORDINARY = "|".join(
     (
-        r"(?:\w+://|www\.)\S+|\b[\w.+-]+@\w[\w.-]+|\b[\w-]+\.(?:com|org|net|gov|cn|io)/\S*",
+        r"\w+://\S*|www\.\S+|\b[\w.+-]+@\w[\w.-]+|\b[\w-]+\.(?:com|org|net|gov|cn|io)/\S*",
         r"^/\w+(?:/[\w.-]{4,}|/v?\d+)*$|\b(?:application|text|image)/[\w+-]+",  # a path, a type
         r"(?<=\d)(?: ?[-+*×=~–] ?|[/^])(?=[$€£¥]?\d)|^[-+#<>~](?=\d)|^[<>] (?=\d)",  # 24/7, -5, #1
         rf"(?<=\w)/(?:(?i:{_UNITS})\b|{_CHINESE_UNITS})",  # $5/month, 元/件
         r"\b[a-z]{1,2}/[a-z]\b|\b[A-Z]{1,3}[/&][A-Z]{1,3}\b|^and/or$",  # km/h, TCP/IP, AT&T
+        r"\b[A-Z]{2,5}/\d\b|\b[mµ]?g/[dm]L\b|^[a-z]{2}-$|^[A-Z]+ \*$",  # HTTP/2, sk-, SELECT *
         r"\b[A-Z]\+\+?|(?<=\d)\+|^--\w+|^-[a-z]$|(?<=\d)\"|\d\*{3,}\d",  # C++, 18+, --force, 27"
         r"(?<=\w)\(\)|(?<=\d)\([a-z]\)|\(\d{2,}\)|\bO\([^()]+\)",  # print(), 401(k), (555), O(n)
         rf"^\[(?:[A-Z_]+|\^\d+)\]$|\{{\{{ ?\w+ ?\}}\}}|^</?{_TAGS}>$",  # [TODO], {{name}}, <think>

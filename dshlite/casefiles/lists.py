@@ -11,7 +11,7 @@ _LIST_OF_NUMBERS = r"\d+(?:,\d{1,2}){2,}"  # 30,60,90 can be no single number
 _LIST_IN_BRACKETS = r"[\[［](?=[\s\S]*[,，、'\"“])[^\[\]［］]*[\]］]"
 _BULLET = (
     r"(?m)^[ \t]*(?:[-*+–—] +(?:\[[ xX]\] +)?|[•·●○◦▪■□◆★☆✓✔✗✘❌✅🚫]\ufe0f? *)"
-    r"(?=[^\s,，、|;；\ufe0f])"
+    r"(?=[^\s,，、|;；\ufe0f★☆])"
 )
 _NUMBER_OF_A_LINE = r"(?m)^[ \t]*\d\d?(?:[.)] |[、）])"
 # "1." and "(2)" and "三、" and "d)" and "⑤", but not the start of "1.5" or of "1、2、3".

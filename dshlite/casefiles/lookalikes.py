@@ -7,10 +7,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from difflib import get_close_matches
 
 from ..text.folding import clean, fold
-from .fields import FIELD_BY_NAME, plain_name
+from .fields import FIELD_BY_NAME, OPEN_TO_OWN_USE, plain_name
 
 # What other tools and teams call each field, as plain names. The first match counts.
 _OTHER_NAMES = {
@@ -42,10 +41,6 @@ _DEMANDS = "|".join(
         r"\b(expect|exp\b|assert|must|should|shall|require[sd]|desired|accept|allow|whitelist)",
         r"\b(no |not |don ?t|cannot|never|avoid|disallow|exclu|unwanted|unexpected)",
         r"期望|期待|预期|必[须含答需中]|应[当该答含包]|需要?提[及到]|禁|不[能得应可许要]|避免|红线",
-        # The right answer, or parts of it.
-        r"\b(truth|true\b|gold|ideal|correct|key ?(point|fact|phrase)|answer key)",
-        r"\b(answers?|words|phrases|terms)$",
-        r"答案|标答|正确|标注|[要得分]点|采分|(词|回答)$",
         # How it is compared, or a bound.
         r"\b(i?contain|includ|mention|match|equal|exact|(start|end)s? ?with|similar|is json)",
         r"\b(max|min\b|minim|at (least|most)|threshold|limit|constraint)",
@@ -53,37 +48,50 @@ _DEMANDS = "|".join(
         r"包含|匹配|断言|阈值|[上下]限|限制|约束|最[大小多少长短]|通过条件",
         # The metrics of other tools.
         r"\b(relevan|faithful|factual|hallucinat|toxic|refus|precision|recall|guardrail|pii)",
-        r"\b(model graded|levenshtein|rouge|bleu|javascript|python)",
+        r"\b(model graded|levenshtein|rouge|bleu|javascript|python$)",
         r"拒[答绝]|幻觉|敏感",
     )
 )
-# These do too, unless the column only says who, when or where: "checked by", "参考链接".
+# These do too, unless the column only says who, when or where: "checked by", "答案来源".
 _LIKELY_DEMANDS = "|".join(
     (
+        # The right answer, or parts of it.
+        r"\b(truth|true\b|gold|ideal|correct|key ?(point|fact|phrase)|answer key)",
+        r"\b(answers?|words|phrases|terms)$",
+        r"答案|标答|正确|标注|[要得分]点|采分|((?<!提示)词|回答)$",
+        # How it is judged.
         r"\b(check|verif|valid|require|rule|guideline|standard|metric|grad(er|ing)|judg|eval)",
-        r"\b(scorer|scoring|reference|ref\b|gt\b|target|solution|facts?\b|cit(e|ation))",
+        r"\b(scorer|scoring|reference|gt\b|target|solution|facts?\b|cit(e|ation))",
         r"\b(length|word count|format|schema|json|tools?$|function calls?)",
         r"标准|要求|规则|参考|检查|校验|验证|考[察查点]|评[判估测价]|判[定断]|指标",
         r"关键|核心|引用|依据|字数|长度|格式|工具",
     )
 )
-_BOOKKEEPING = (
-    r"\b(by|on|at|id|url|link|date|time|owner|status|version|audience|from|until|set|name)$"
-    r"|(人|人员|者|日期|时间|编号|链接|状态|版本|集)$"
+_BOOKKEEPING = "|".join(
+    (
+        r"\b(by|on|at|id|url|link|date|time|owner|status|version|audience|user|from|until|set|name)$",
+        r"\b(checked|verified|validated|evaluated|evaluator)$|^(is|has) (correct|answer)$",
+        r"(人|人员|者|日期|时间|编号|链接|状态|版本|集|来源|出处|程度|场景|维度|答案类型)$",
+    )
 )
+_BOUND_ON_A_CALL = r"\b(max|maximum) (latency|response time|duration|cost)|最[大长](延迟|耗时|响应)"
 _NOTE = r"\b(note|comment|remark)|备注"
 _NO_CHECKS = ("case_id", "question", "context", "tags")
+# A column that is nearly called so, as `source` or `content`, is as likely to be another word.
+_EVERYDAY_WORDS = (*_NO_CHECKS, *OPEN_TO_OWN_USE, "answer", "reference", "sources")
 
 
-def doubt_about(header: str, fields: Collection[str], *, own_checks: bool) -> str | None:
-    """Why a column beside `fields` cannot be left unchecked, or None if it can.
-
-    With `own_checks` a test reads the row itself, so only a misspelling is doubtful.
-    """
+def doubt_about(header: str, fields: Collection[str]) -> str | None:
+    """Why `eval` cannot leave this column unchecked beside `fields`, or None if it can."""
     words = _as_words(header)
-    if re.search(_NOTE, words):
+    if re.search(_NOTE, words) or bounds_a_call(header):
         return None
-    known = None if own_checks else known_elsewhere_as(header)
+    if words in ("expected", "期望", "预期"):
+        return (
+            "call it `expected_keywords` for words that the answer must hold, `reference` for a "
+            "text that it must agree with, or `allowed` for the exact answer"
+        )
+    known = known_elsewhere_as(header)
     if known == "answer" and known in fields:
         return "it could be the answer to check; call that `answer`, and the right one `reference`"
     is_bookkeeping = re.search(_BOOKKEEPING, words) and not re.search(_DEMANDS, words)
@@ -94,9 +102,23 @@ def doubt_about(header: str, fields: Collection[str], *, own_checks: bool) -> st
     is_about_a_field = meant in fields and meant in (*_NO_CHECKS, "answer")
     if meant and not is_about_a_field:
         return f"did you mean {meant!r}?"
-    if not own_checks and re.search(f"{_DEMANDS}|{_LIKELY_DEMANDS}", words):
+    if re.search(f"{_DEMANDS}|{_LIKELY_DEMANDS}", words):
         return "it looks like a check, so name it as one of the fields, or write it under `checks`"
     return None
+
+
+def misspelt_check(header: str) -> str | None:
+    """The only doubt under `@cases`, where a test may read any column."""
+    meant = _misspelt_field(header)
+    if not meant or meant in _EVERYDAY_WORDS or re.search(_NOTE, _as_words(header)):
+        return None
+    return f"did you mean {meant!r}?"
+
+
+def bounds_a_call(header: str) -> bool:
+    """As `max_latency_ms` does. That asks nothing of a stored answer, which needs no call."""
+    words = _as_words(header)
+    return bool(re.search(_BOUND_ON_A_CALL, words)) and not re.search(_NOTE, words)
 
 
 def known_elsewhere_as(header: str) -> str | None:
@@ -112,6 +134,8 @@ def _as_words(header: str) -> str:
 
 def _misspelt_field(header: str) -> str | None:
     """The field whose name `header` nearly is, or is with a remark in brackets."""
+    from difflib import get_close_matches  # most files have no other column
+
     name = plain_name(re.split(r"[(（\[]", header)[0])
     if name.isascii():
         least_likeness = 0.8

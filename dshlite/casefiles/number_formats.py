@@ -14,14 +14,13 @@ _TOKEN = (
 _DIGIT_PLACES = ("0", "#", "?")
 _MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+_KEPT_DIGITS = 15  # by a spreadsheet
 _EXACT = Context(prec=400, rounding=ROUND_HALF_UP)  # as spreadsheets round, at any size
 
 
 def show_number(value: float, code: str) -> str:
     """Raise ValueError for a format that cannot be followed, such as a fraction."""
-    number = Decimal(
-        value if isinstance(value, int) else f"{value:.15g}"
-    )  # a sheet keeps 15 digits
+    number = Decimal(value if isinstance(value, int) else f"{value:.{_KEPT_DIGITS}g}")
     sections = _sections(code)
     sign = "-" if number < 0 else ""
     tokens = sections[0]

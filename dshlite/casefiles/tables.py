@@ -59,7 +59,8 @@ class Table:
         except ModuleNotFoundError:
             raise ConfigError(
                 f"{self.path} is a workbook, and reading one needs openpyxl; "
-                'run `pip install "dshlite[xlsx]"`, or save the sheet as CSV UTF-8'
+                "run `pip install openpyxl` (it is the extra `dshlite[xlsx]`), "
+                "or save the sheet as CSV UTF-8"
             ) from None
         self.sheet, self.unread_sheets, rows = read_sheet(self.path, self.sheet, self._is_field)
         return rows

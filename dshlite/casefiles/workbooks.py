@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import re
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
-from openpyxl.utils.cell import range_boundaries
 from openpyxl.utils.datetime import from_excel
 from openpyxl.utils.escape import unescape
 
@@ -20,6 +18,7 @@ from ..text.display import listing
 from ..text.folding import fold
 from .grids import MOST_TITLE_ROWS, IsField, Rows, column_names, header_fit, is_filled, no_rows
 from .number_formats import show_moment, show_number
+from .sheet_xml import Merge, merges_and_uncomputed
 
 _MOST_UNPACKED_BYTES = 1_000_000_000
 _MOST_COLUMNS = 1000
@@ -41,50 +40,40 @@ _BUILT_IN_DATES = {
 Grid = dict[int, list[str]]  # the rows that hold something, by their number
 
 
-class Merge(NamedTuple):
-    """A range of merged cells. Columns and rows count from 1."""
-
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-
 class Unreadable(str):
-    """Stands for a cell that has no value to read, and says why."""
+    """The best that can be shown of a cell. In a field, it is refused with `why`."""
+
+    why: str
 
 
 def read_sheet(path: str, name: str | None, is_field: IsField) -> tuple[str, list[str], Rows]:
     """The name of the sheet that is read, those of the sheets passed over, and the rows."""
-    with _opened(path, formulas=False) as book:
-        sheets = {sheet.title: sheet for sheet in book.worksheets}
+    with _opened(path) as (archive, sheets):
         if name is None:
             name, others = _choose_sheet(path, sheets, is_field)
         else:
             name, others = _find_sheet(path, list(sheets), name), []
-        grid = {number: row for number, row in _shown_rows(sheets[name]) if is_filled(row)}
-        # openpyxl's quick reader gives neither the merged ranges nor which cells are formulas.
-        with sheets[name]._get_source() as source:
-            xml = source.read()
-    if re.search(rb"<(?:\w+:)?f[ >/]", xml):
-        _mark_formulas_without_values(path, name, grid)
-    ranges = re.findall(rb'<(?:\w+:)?mergeCell [^>]*?ref="([A-Z]+\d+:[A-Z]+\d+)"', xml)
-    merges = [Merge(*range_boundaries(cells.decode())) for cells in ranges]
-    return name, others, _rows(grid, merges, f"{path}, sheet {name!r}", is_field)
+        grid = dict(_filled_rows(sheets[name]))
+        merges, uncomputed = merges_and_uncomputed(archive, name)
+    source = f"{path}, sheet {name!r}"
+    if uncomputed:
+        raise ConfigError(
+            f"{source}: {uncomputed[0]} is a formula with no stored value; open the workbook "
+            "in a spreadsheet program and save it, or paste the values"
+        )
+    return name, others, _rows(grid, merges, source, is_field)
 
 
 @contextmanager
-def _opened(path: str, formulas: bool) -> Iterator[Any]:
+def _opened(path: str) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
+    """The workbook's files, and its sheets by their title."""
     try:
-        with ZipFile(path) as archive:
+        with ZipFile(path) as archive, warnings.catch_warnings():
             if sum(part.file_size for part in archive.infolist()) > _MOST_UNPACKED_BYTES:
                 raise ConfigError(f"{path} unpacks to over 1 GB; split it into several files")
-        with warnings.catch_warnings():
-            warnings.simplefilter(
-                "ignore"
-            )  # about styles and drop-down lists, which we do not read
-            with closing(load_workbook(path, read_only=True, data_only=not formulas)) as book:
-                yield book
+            warnings.simplefilter("ignore")  # about styles and drop-down lists, which go unread
+            with closing(load_workbook(path, read_only=True, data_only=True)) as book:
+                yield archive, {sheet.title: sheet for sheet in book.worksheets}
     except ConfigError:
         raise
     except Exception as error:  # a damaged file raises nearly anything
@@ -105,8 +94,7 @@ def _choose_sheet(path: str, sheets: dict[str, Any], is_field: IsField) -> tuple
     """The one visible sheet with a header, and the others, such as a cover or a legend."""
     known_names = {}
     for title, sheet in sheets.items():
-        filled = (row for _, row in _shown_rows(sheet) if is_filled(row))
-        top = list(islice(filled, MOST_TITLE_ROWS))
+        top = [row for _, row in islice(_filled_rows(sheet), MOST_TITLE_ROWS)]
         if top and sheet.sheet_state == "visible":
             known_names[title] = max(header_fit(row, 0, is_field).known_names for row in top)
     if not known_names:
@@ -124,17 +112,14 @@ def _quoted(titles: list[str]) -> str:
     return listing([repr(title) for title in titles], most=50)
 
 
-def _cells_by_row(sheet: Any) -> Iterator[tuple[int, Any]]:
+def _filled_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
     sheet.reset_dimensions()  # some writers state too few, which would drop cases
-    return enumerate(sheet.iter_rows(), 1)
-
-
-def _shown_rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
-    for number, cells in _cells_by_row(sheet):
+    for number, cells in enumerate(sheet.iter_rows(), 1):
         row = [_shown(cell) for cell in cells[:_MOST_COLUMNS]]
         while row and not row[-1]:
             row.pop()
-        yield number, row
+        if is_filled(row):
+            yield number, row
 
 
 def _shown(cell: Any) -> str:
@@ -142,7 +127,7 @@ def _shown(cell: Any) -> str:
     if value is None:
         return ""
     if cell.data_type == "e":
-        return Unreadable(f"{cell.coordinate} shows the error {value}; mend its formula")
+        return _unreadable(cell, f"shows the error {value}; mend its formula")
     if isinstance(value, str):
         return str(unescape(value)).replace("\r\n", "\n")
     if isinstance(value, bool):
@@ -155,26 +140,14 @@ def _shown(cell: Any) -> str:
             return show_moment(from_excel(value, cell.parent.parent.epoch), date_code)
         return show_number(value, cell.number_format)
     except (ValueError, ArithmeticError):
-        return Unreadable(
-            f"{cell.coordinate} has the number format {cell.number_format!r}, which cannot be "
-            "followed; format the cell as text and retype it"
-        )
+        problem = f"has the number format {cell.number_format!r}, which cannot be followed"
+        return _unreadable(cell, f"{problem}; format the cell as text and retype it")
 
 
-def _mark_formulas_without_values(path: str, name: str, grid: Grid) -> None:
-    """A script that writes a formula stores no value, and the cell would read as empty."""
-    with _opened(path, formulas=True) as written, _opened(path, formulas=False) as stored:
-        for (number, formulas), (_, values) in zip(
-            _cells_by_row(written[name]), _cells_by_row(stored[name])
-        ):
-            for column, (formula, value) in enumerate(zip(formulas, values)):
-                gave_empty_text = value.data_type in ("str", "s")
-                if formula.data_type == "f" and value.value is None and not gave_empty_text:
-                    problem = Unreadable(
-                        f"{formula.coordinate} is a formula with no stored value; open the "
-                        "workbook in a spreadsheet program and save it, or paste the values"
-                    )
-                    _put(grid.setdefault(number, []), column, problem)
+def _unreadable(cell: Any, problem: str) -> Unreadable:
+    shown = Unreadable(cell.value)
+    shown.why = f"{cell.coordinate} {problem}"
+    return shown
 
 
 def _put(row: list[str], column: int, value: str) -> None:
@@ -197,7 +170,9 @@ def _rows(grid: Grid, merges: list[Merge], source: str, is_field: IsField) -> Ro
         row = {name: cells[at] if at < len(cells) else "" for at, name in names.items()}
         for name, cell in row.items():
             if isinstance(cell, Unreadable):
-                raise ConfigError(f"{source}, row {number}: {name}: {cell}")
+                if is_field(name):
+                    raise ConfigError(f"{source}, row {number}: {name}: {cell.why}")
+                row[name] = str(cell)
         yield f"row {number}", row
 
 

@@ -142,7 +142,7 @@ def _require_models(job: Job, file: CaseFile, judged: list[str]) -> None:
 
 
 def _notes(file: CaseFile) -> list[str]:
-    notes = []
+    notes = [f"{header!r} is read as {field}" for header, field in file.borrowed.items()]
     if file.unchecked:
         notes.append(f"kept but unchecked: {listing(list(map(repr, file.unchecked)))}")
     if others := file.table.unread_sheets:

@@ -9,6 +9,7 @@ from .. import checks
 from ..casefiles.casefile import CaseFile, FileRow
 from ..casefiles.cells import as_list
 from ..casefiles.fields import FIELDS
+from ..casefiles.lookalikes import bounds_a_call
 from ..checks.keywords import parse_keywords
 from ..text.display import listing
 
@@ -43,10 +44,15 @@ def read_cases(file: CaseFile, has_target: bool) -> Iterator[Case]:
         if not case.question and not first_without_question:
             first_without_question = row.place
         yield case
-    must_be_asked = has_target or "answer" not in file.fields
-    if first_without_question and must_be_asked:
+    if "answer" in file.fields and not has_target:
+        return  # nothing will be asked
+    if first_without_question:
         problem = "there is no question to ask; fill in `question`"
         raise file.table.error(first_without_question, problem)
+    for header, place in file.unchecked.items():
+        if bounds_a_call(header):
+            problem = "no field bounds a call's time or cost; --test-timeout bounds every case"
+            raise file.no_field(place, header, problem)
 
 
 def _case_of(row: FileRow, position: int) -> Case:

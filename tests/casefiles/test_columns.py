@@ -1,27 +1,29 @@
 """A column that looks like a check never ends in a green run; the new fields' cells."""
 
+import json
+
 import pytest
 
 from dshlite import ConfigError
 from tests.casefiles.support import load, read_cell
 
 LOOKALIKES = """
-    regex criteria expected_output ground_truth
     __expected __expected2 __threshold __metric assert threshold
     expected_tools retrieval_context actual_output expected_outcome
     ground_truths reference_contexts reference_tool_calls reference_topics rubrics faithfulness
     answer_relevancy retrieved_contexts response target ideal label
     golden_answer Expected-Result expectedIntent expected_url must_not_exceed not_equals mustMention
-    starts_with min_length max_words max_latency_ms is_json acceptance_criteria key_points no_pii
+    starts_with min_length max_words expected is_json acceptance_criteria key_points no_pii
     validator check_type format_type grading_prompt checklist chat_history rubic forbiden_pattern
     right_answer answers stop_words dont_say pass_if output_schema tools 标答 屏蔽词 通过条件
-    预期结果 期望输出 标准答案 正确答案 答案 评分规则 验收标准 检查点 校验规则 断言 得分点 答案要点
+    预期结果 期望输出 正确答案 答案 评分规则 验收标准 检查点 校验规则 断言 得分点 答案要点
     必须包含 不得出现 字数限制 期望意图 期望结果说明 实际结果 模型回答 是否拒答 回答要求
 """
 BOOKKEEPING = """
     owner priority module category difficulty language description created_at checked_by
     reference_url requirement_id target_audience status story minutes notes expected_output_note
-    __description __metadata:topic additional_metadata
+    __description __metadata:topic additional_metadata verified last_checked evaluator ref
+    python_version target_user is_correct 标注人 答案来源 答案类型 核心场景 评测维度 系统提示词
     优先级 模块 测试人 检查人 用例标题 前置条件 测试步骤 参考链接 问题类型 说明 期望结果备注
 """
 
@@ -35,8 +37,32 @@ def test_a_column_that_looks_like_a_check_is_refused(project):
     runs = {column: run_with(project, column) for column in LOOKALIKES.split()}
     assert [column for column, done in runs.items() if "is not a field" not in done.text] == []
     assert {done.code for done in runs.values()} == {2}
-    assert "did you mean 'pattern'" in runs["regex"].text
-    assert "did you mean 'reference'" in runs["标准答案"].text
+    assert "did you mean 'reference'" in runs["正确答案"].text
+    assert "`allowed` for the exact answer" in runs["expected"].text
+
+
+@pytest.mark.parametrize(
+    ("column", "field"),
+    [("Regex", "pattern"), ("expected_output", "reference"), ("标准答案", "reference")],
+)
+def test_a_column_that_plainly_means_a_field_is_read_as_it(project, column, field):
+    rows = [{"answer": answer, column: "Canberra"} for answer in ("It is Canberra.", "Sydney.")]
+    done = project.reported("eval", project.cases(*rows))
+    assert list(done.outcomes.values()) == ["passed", "failed"]
+    assert done.report["notes"] == [f"{column!r} is read as {field}"]
+
+
+def test_criteria_need_a_judge(project):
+    done = run_with(project, "criteria")
+    assert (done.code, "a judge is needed for rubric" in done.text) == (2, True)
+
+
+def test_a_bound_on_the_call_is_refused_only_if_a_call_is_made(project):
+    stored = run_with(project, "max_latency_ms", 800)
+    assert (stored.code, "kept but unchecked: 'max_latency_ms'" in stored.text) == (0, True)
+    project.write("app.py", "def answer(question): return 'a'")
+    asked = project.dshlite("eval", "cases.jsonl", "--target", "app:answer")
+    assert (asked.code, "'max_latency_ms' is not a field" in asked.text) == (2, True)
 
 
 def test_a_column_that_asks_nothing_is_kept(project):
@@ -47,6 +73,12 @@ def test_a_column_that_asks_nothing_is_kept(project):
 def test_a_test_of_your_own_may_use_any_column(project):
     (row,) = load(project, "a.csv", "\ufeffprompt,expected,regex\r\n你好,问候,(\r\n")
     assert (row.prompt, row.expected, row.regex) == ("你好", "问候", "(")
+    own = {"history": "new in May", "pattern": "*.py", "grounded": "partly", "source": "a"}
+    own |= {"content": "b", "patterns": "c", "check": "d", "ground_truth": "e"}
+    (row,) = load(project, "a.json", json.dumps([own]))
+    assert row == {**own, "case_id": "case-1"}
+    with pytest.raises(ConfigError, match="did you mean 'forbidden_keywords'"):
+        read_cell(project, "forbiden_keywords", "a")
 
 
 TURNS = [{"role": "user", "content": "Hi\nOrder: 7"}, {"role": "assistant", "content": "Hello"}]
@@ -102,6 +134,5 @@ def test_a_cell_is_read(project, field, cell, value):
     ],
 )
 def test_a_faulty_cell_is_refused(project, field, cell, message):
-    with pytest.raises(ConfigError) as caught:
-        read_cell(project, field, cell)
-    assert message in str(caught.value)
+    done = run_with(project, field, cell)
+    assert (done.code, message in done.text) == (2, True), done

@@ -71,13 +71,18 @@ REFUSED = cells(r"""
     保证 承诺 ¦ 保证　承诺 ¦ 保证/承诺 ¦ 保证／承诺 ¦ 退/换 ¦ 保证或承诺 ¦ 保证或者承诺 ¦
     保证·承诺 ¦ 保证-承诺 ¦ 保证——承诺 ¦ 保证＋承诺 ¦ 保证＆承诺 ¦ 保证.承诺 ¦ 保证～承诺 ¦
     （保证、承诺） ¦ 【保证、承诺】 ¦ 保证（含同义词） ¦ 保证、承诺等 ¦ 保证之类的词 ¦ 保证＊ ¦
-    保证……退款 ¦ 禁止：保证 ¦ 不能出现保证 ¦ 必须包含“退款” ¦ 保证/guarantee ¦ 无 ¦ 同上 ¦ （无）
-""")
-REFUSED_IF_FORBIDDEN = cells("""
+    保证……退款 ¦ 禁止：保证 ¦ 不能出现保证 ¦ 必须包含“退款” ¦ 保证/guarantee ¦ 无 ¦ 同上 ¦ （无） ¦
     guarantee and promise ¦ money back and full refund ¦ assure, guarantee and promise ¦
     guarantee: promise ¦ guarantee和promise ¦ 保证和承诺 ¦ 保证与承诺 ¦ 保证以及承诺 ¦ 保证：承诺 ¦ guarantee 保证
 """)
+SURE_SLIPS = cells(r"guarant* ¦ guarant.* ¦ /guarantee/i ¦ \bguarantee\b ¦ 保证 承诺 ¦ N/A ¦ 无")
+ORDINARY_IF_EXPECTED = cells("""
+    credit or debit card ¦ Johnson & Johnson ¦ 9 am - 5 pm ¦ x = 5 ¦ f(x) ¦ pandas.DataFrame ¦
+    Retrieval-Augmented Generation (RAG) ¦ read/write ¦ Settings > Account ¦ 7 天 无理由 ¦
+    《劳动合同法》第39条 ¦ 马克·吐温 ¦ 北京-上海 ¦ 退货和换货
+""")
 ORDINARY = cells("""
+    http:// ¦ sk- ¦ HTTP/2 ¦ mg/dL ¦ SELECT * ¦ ★★★★★ ¦ either way ¦ I cannot and will not ¦
     money back ¦ 24/7 ¦ and/or ¦ no returns ¦ risk-free ¦ 30-day ¦ can't ¦ customers' ¦ I don't know ¦
     as an AI language model ¦ terms and conditions ¦ 30 days or less ¦ sooner or later ¦ 100% ¦
     100% guaranteed ¦ $5.99 ¦ $5/month ¦ €20 ¦ 2,500 ¦ -5 ¦ 5-7 days ¦ 5 - 7 days ¦ 18+ ¦ #1 ¦ 1/2 ¦
@@ -105,11 +110,15 @@ def outcome(project, field, cell):
         return "refused" if '["' in str(error) else str(error)  # the remedy shows an array
 
 
-@pytest.mark.parametrize("field", FIELDS)
-def test_a_cell_that_could_never_match_is_refused(project, field):
-    doubtful = REFUSED + REFUSED_IF_FORBIDDEN if field == "forbidden_keywords" else REFUSED
+@pytest.mark.parametrize(("field", "doubtful"), [(FIELDS[0], SURE_SLIPS), (FIELDS[1], REFUSED)])
+def test_a_cell_that_could_never_match_is_refused(project, field, doubtful):
     outcomes = {cell: outcome(project, field, cell) for cell in doubtful}
     assert {cell: found for cell, found in outcomes.items() if found != "refused"} == {}
+
+
+def test_an_expected_keyword_has_the_benefit_of_the_doubt(project):
+    outcomes = {cell: outcome(project, FIELDS[0], cell) for cell in ORDINARY_IF_EXPECTED}
+    assert {cell: found for cell, found in outcomes.items() if found != [cell]} == {}
 
 
 @pytest.mark.parametrize("field", FIELDS)
@@ -123,7 +132,7 @@ def test_a_whole_text_is_no_keyword(project):
 
 
 def test_the_remedy_works_for_any_text(project):
-    for cell in REFUSED + REFUSED_IF_FORBIDDEN:
+    for cell in REFUSED:
         assert read_cell(project, "forbidden_keywords", json.dumps([cell])) == [cell]
     assert read_cell(project, FIELDS[0], '["a, b", ["c", "d"]]') == ["a, b", ["c", "d"]]
 

@@ -2,6 +2,7 @@
 
 import datetime
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -115,7 +116,7 @@ def test_a_chinese_excels_own_date_format(project):
 
 def test_a_formula_is_read_by_its_stored_value(project):
     book = workbook(Cases=[HEADER, [1, "=6*7", '=""']])
-    with pytest.raises(ConfigError, match="row 2: Answer: B2 is a formula with no stored value"):
+    with pytest.raises(ConfigError, match="'Cases': B2 is a formula with no stored value"):
         rows_of(saved(project, book))
     with zipfile.ZipFile(project.folder / "cases.xlsx") as archive:
         xml = archive.read("xl/worksheets/sheet1.xml")
@@ -123,6 +124,20 @@ def test_a_formula_is_read_by_its_stored_value(project):
     stored = [(no_value, b"<f>6*7</f><v>42</v>"), (b'<c r="C2">', b'<c r="C2" t="str">')]
     (row,) = rows_of(saved(project, book, *stored))
     assert (row.answer, row.forbidden_keywords) == ("42", [])
+    with pytest.raises(ConfigError, match="B2 is a formula with no stored value"):
+        rows_of(saved(project, book, (no_value, b"<f>6*7</f><v>0</v>"), stored[1]))  # XlsxWriter's
+
+
+def test_a_column_that_is_no_field_may_hold_an_error_or_a_fraction(project):
+    book = workbook(Cases=[[*HEADER, "Score", "Weight"], [1, "a", "x", "#DIV/0!", 0.5]])
+    book.active["E2"].number_format = "# ?/?"
+    (row,) = rows_of(saved(project, book))
+    assert (row.Score, row.Weight) == ("#DIV/0!", "0.5")
+
+
+def test_a_workbook_that_libreoffice_saved_gives_the_cases_of_its_csv():
+    folder = Path(__file__).with_name("saved_by_libreoffice")
+    assert rows_of(folder / "cases.xlsx") == rows_of(folder / "cases.csv")
 
 
 def test_what_cannot_be_read_is_refused(project):
@@ -175,4 +190,5 @@ def test_without_openpyxl_the_error_gives_both_ways(tmp_path):
     saved(project, workbook(Cases=[HEADER]))
     project.write("openpyxl.py", "raise ModuleNotFoundError('openpyxl')")
     done = project.dshlite("eval", "cases.xlsx")
-    assert (done.code, '"dshlite[xlsx]"' in done.text, "CSV" in done.text) == (2, True, True)
+    assert done.code == 2
+    assert all(way in done.text for way in ("pip install openpyxl", "dshlite[xlsx]", "CSV"))
