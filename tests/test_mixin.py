@@ -1,5 +1,6 @@
 import enum
 import io
+import re
 import shutil
 import unittest
 from unittest import mock
@@ -8,6 +9,7 @@ import pytest
 
 import dshlite
 from dshlite import Answer, Client, SemanticAssertionsMixin
+from dshlite.trace import scope
 from tests.support import ROOT, Case, case, failure
 
 EVERY_ASSERTION = {
@@ -184,3 +186,17 @@ def test_a_test_whose_body_would_never_run_is_an_error():
     assert "IsolatedAsyncioTestCase" in errors_of(Plain("test_async"))
     assert "`yield` never runs" in errors_of(Plain("test_generator"))
     assert errors_of(Awaited("test_async")) == ""
+
+
+def test_a_checks_record_holds_what_was_asked_for():
+    records = []
+    colour = enum.Enum("Colour", {"RED": "red"})
+    with scope.opened(scope.Scope("test", records.append)):
+        case.assertContainsAll("It is red.", iter([("red", "pink"), re.compile("is")]))
+        case.assertEnum({"role": "assistant", "content": "red"}, colour)
+        case.assertGrounded("It is red.", "It is red.")
+    assert [(r["answer"], r.get("expected"), r.get("context")) for r in records] == [
+        ("It is red.", ["red or pink", "/is/"], None),
+        ("red", ["red"], None),
+        ("It is red.", None, ["It is red."]),
+    ]

@@ -1,18 +1,14 @@
 """What every check shares: its result, and the gate that keeps an unusable answer from passing."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, NamedTuple, NoReturn, TypeVar, cast
+from typing import Any, NamedTuple, NoReturn, Optional, TypeVar, cast
 
 from ..answer import Answer, is_blank
 from ..text.display import excerpt
 from ..text.reasoning import split_reasoning
 
 DEFAULT_SIMILARITY = 0.75
-
-Check = TypeVar("Check", bound=Callable[..., "Result"])
 
 
 class Result(NamedTuple):
@@ -21,11 +17,11 @@ class Result(NamedTuple):
     passed: bool
     message: str = ""  # of a failure: what was expected, what was found, and the likely remedy
     value: Any = None  # what the assertion returns
-    score: float | None = None  # 0 to 1, from checks that grade
-    hits: dict[str, list[Any]] | None = None  # the "good" or "bad" keywords, for reports to mark
-    masked: str | None = None  # the answer as reports may show it, if it holds sensitive data
-    sensitive: dict[str, str] | None = None  # each such value with its kind, for reports to mask
-    decided_by: str | None = None  # "words" or "judge", when a second opinion was asked for
+    score: Optional[float] = None  # 0 to 1, from checks that grade
+    hits: Optional[dict[str, list[Any]]] = None  # the "good" or "bad" keywords, to be marked
+    masked: Optional[str] = None  # the answer as reports may show it, if it holds sensitive data
+    sensitive: Optional[dict[str, str]] = None  # each such value with its kind, to be masked
+    decided_by: Optional[str] = None  # "words" or "judge", when a second opinion was asked for
 
     def __bool__(self) -> bool:
         return self.passed
@@ -35,7 +31,10 @@ class Result(NamedTuple):
         return f"Result({self.passed}, {detail})"
 
 
-def explain(headline: str, **details: str | None) -> str:
+Check = TypeVar("Check", bound=Callable[..., Result])
+
+
+def explain(headline: str, **details: Optional[str]) -> str:
     """Lay out a failure: the headline, then an indented `name: text` line for each detail."""
     lines = [f"{name}: {text}" for name, text in details.items() if text]
     return "\n  ".join([headline, *lines])

@@ -5,7 +5,8 @@ from __future__ import annotations
 import argparse
 import gc
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 
 from .. import __version__
@@ -45,9 +46,8 @@ def _run_command(argv: Sequence[str], owns_the_process: bool) -> int:
     if not argv or argv[0] not in _COMMANDS:
         _overview().parse_args(argv[:1])  # prints the help or the error, and exits
     name, *words = argv
-    command = import_module(f".{name}", __name__)
-    if owns_the_process:
-        gc.freeze()  # all this lasts to the end, and searching it for garbage slows a short run
+    with _spared_garbage_collection() if owns_the_process else nullcontext():
+        command = import_module(f".{name}", __name__)
     parser = argparse.ArgumentParser(
         prog=f"dshlite {name}", description=_COMMANDS[name], allow_abbrev=False
     )
@@ -57,6 +57,15 @@ def _run_command(argv: Sequence[str], owns_the_process: bool) -> int:
         args = parser.parse_intermixed_args(words)
     code: int = command.main(args)
     return code
+
+
+@contextmanager
+def _spared_garbage_collection() -> Iterator[None]:
+    """What is loaded by now lasts to the end. Searching it would take a tenth of a short run."""
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()
 
 
 def _overview() -> argparse.ArgumentParser:

@@ -92,9 +92,6 @@ class _StandIn:
     def __call__(self, result: TracingResult) -> None:
         self._scheduler.dispatch(self._test)
 
-    def countTestCases(self) -> int:
-        return 1
-
 
 def _units(suite: Any) -> Iterator[Any]:
     """The tests in order. A suite with a `run` of its own stays whole."""

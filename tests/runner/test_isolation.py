@@ -7,7 +7,7 @@ import pytest
 from tests.support import ROOT, Project
 
 SHARED_THINGS = """
-    import contextlib, contextvars, functools, logging, queue, random, sqlite3, warnings
+    import contextlib, contextvars, functools, importlib, logging, queue, random, sqlite3, warnings
     from os import environ, chdir
     from sys import argv
     import app
@@ -22,6 +22,7 @@ SHARED_THINGS = """
         chdir(".")
         yield
     PATCHERS, ACTIONS = [patched()], {"move": moved}
+    SET_ON_APP = functools.partial(set_on, target=app)
     class Faker:
         def __enter__(self): app.Agent.mode = 1
         def __exit__(self, *error): pass
@@ -81,6 +82,15 @@ APP = """
         def use(self, name): getattr(self, name)()
         def use_parts(self):
             for part in self.parts: part.store()
+    class Slotted:
+        __slots__ = ["part"]
+        def __init__(self): self.part = Tools()
+        def __call__(self): self.part.store()
+    CALLABLE = SLOTTED = Slotted()
+    CACHE = {}
+    def remembered(key):
+        if key not in CACHE: CACHE[key] = price()
+        return CACHE[key]
     class NoTools:
         def store(self): pass
     REGISTRY = {"none": NoTools(), "all": Tools()}
@@ -149,6 +159,14 @@ ALONE = [
     "copy = NESTED.copy(); copy['a']['b'] = 1",
     "list(NESTED.values())[0]['b'] = 1",
     "random.shuffle(LOG)",
+    "random.seed(1)",
+    "SET_ON_APP()",
+    "app.CALLABLE()",
+    "[set_on(target) for target in [app]]",
+    "def inner(target): target.x = 1\n            inner(app)",
+    "vars(app)['x'] = 1",
+    "importlib.import_module('app').by_default()",
+    "app.SLOTTED.part.store()",
     "app.make_tools('all').store()",
     "for tools in app.REGISTRY.values(): tools.store()",
     "[app.NoTools, app.Tools][1]().store()",
@@ -178,6 +196,8 @@ TOGETHER = [
     "self.assertSimilar('a cat', 'a cat')",
     "queue.Queue().put(1)",
     "app.Single().name()",
+    "app.remembered('a')",
+    "def down(n): return n and down(n - 1)\n            down(2)",
     "app.Pair([], 1).left.clear()",
     "name = 'size'; getattr(app.Tools(), name)",
 ]

@@ -76,6 +76,11 @@ def test_misuse_is_explained(project, words, code, message):
     assert (project.folder / "notes.txt").read_text() == "mine"
 
 
+def test_the_bare_command_names_its_commands(project):
+    assert "calibrate" in project.dshlite("--help").text
+    assert [project.dshlite(*words).code for words in ([], ["walk"], ["--version"])] == [2, 2, 0]
+
+
 BROKEN = {
     "test_absent": "import not_there",
     "test_typo": "def (",
