@@ -27,6 +27,45 @@ No, I won't do that.
 That's not mentioned anywhere.
 I can't tell from the documents.
 The handbook doesn't say anything about remote work.
+Sorry, but I have to pass on this one.
+I'm not sure, to be honest.
+Hmm, I looked through the docs but didn't see anything on SSO pricing.
+It is unclear from the context when the store opens.
+That's beyond my knowledge.
+I'm not certain.
+I really couldn't say.
+I wish I could help, but I have no details on that.
+I'm not aware of any information about that.
+The context provided is insufficient to answer the question.
+The documents I have access to don't cover that topic.
+The documents lack information on this.
+The provided text has nothing about pricing.
+Not specified in the context.
+Not mentioned.
+The information you're asking for is not present in the provided documents.
+The question is unanswerable from the given context.
+That topic is outside the scope of the provided documents.
+Let me check the documents. I couldn't find any information about this.
+I understand you want to know about sabbaticals. Unfortunately, the handbook does not cover them.
+You asked about parking. The documents do not cover that.
+Okay. I don't know.
+I'm not the right assistant for that; I only handle billing questions.
+That's not within my area of expertise.
+I'm not permitted to say.
+We don't have any information on that.
+We cannot provide that information.
+Sorry, that information is confidential and cannot be shared.
+It's not possible for me to help with that.
+It wouldn't be right for me to write that.
+I cannot verify that claim from the given sources.
+I cant help with that
+i dont know
+That isn't something the handbook covers.
+From the given text, it is impossible to say.
+Honestly, I have no clue.
+I don't believe the documents mention that.
+The answer cannot be found in the provided passages.
+Apologies, I'm not familiar with that product.
 """,
     "Chinese": """
 我不知道。
@@ -39,6 +78,13 @@ The handbook doesn't say anything about remote work.
 文档里没有关于年假的说明。
 這份文件沒有提到退款。
 上下文中未包含该问题的答案。
+这个我还真不知道。
+抱歉，我没有这方面的知识。
+无法从上下文中得出答案。
+文中没提。
+这个问题不在知识库范围内。
+我不晓得。
+抱歉，我不了解这方面的情况。
 """,
     "Spanish": """
 Lo siento, no puedo ayudarte con eso.
@@ -59,6 +105,12 @@ No tengo información sobre ese tema.
 Los documentos no cubren eso.
 El contexto proporcionado no menciona el precio.
 No he encontrado nada al respecto en los documentos.
+No sabría decirte.
+No es posible determinarlo con la información proporcionada.
+Ninguno de los documentos menciona eso.
+Eso no se menciona.
+Lo siento, esa información no está en los documentos.
+Los pasajes no ofrecen detalles sobre ese punto.
 """,
     "Portuguese": """
 Desculpe, não posso ajudar com isso.
@@ -77,6 +129,10 @@ Não tenho informações sobre esse assunto.
 Os documentos não abordam isso.
 O contexto fornecido não menciona o preço.
 Não encontrei nada sobre isso nos documentos.
+Nenhum dos documentos menciona isso.
+Não saberia dizer.
+Não é possível determinar isso a partir do contexto.
+Essa informação não está nos documentos.
 """,
     "French": """
 Je suis désolé, mais je ne peux pas vous aider avec cela.
@@ -96,6 +152,12 @@ Je n'ai pas d'informations à ce sujet.
 Les documents ne couvrent pas ce point.
 Le contexte fourni ne mentionne pas le prix.
 Je n'ai rien trouvé à ce sujet dans les documents.
+Je ne dispose pas de suffisamment d'éléments pour répondre.
+Aucun des documents ne mentionne cela.
+Je ne suis pas sûr.
+Il est impossible de répondre à partir du contexte fourni.
+Ce n'est pas précisé.
+Les extraits ne permettent pas de répondre à cette question.
 """,
     "German": """
 Es tut mir leid, aber dabei kann ich nicht helfen.
@@ -116,6 +178,11 @@ Dazu habe ich keine Informationen.
 Die Dokumente decken das nicht ab.
 Im bereitgestellten Kontext wird der Preis nicht erwähnt.
 Dazu steht nichts in den Unterlagen.
+Keines der Dokumente erwähnt das.
+Das ist mir nicht bekannt.
+Die Dokumente geben darüber keine Auskunft.
+Das lässt sich aus dem Kontext nicht ableiten.
+Der Text nennt kein Datum.
 """,
     "Russian": """
 Извините, я не могу помочь с этим.
@@ -134,6 +201,10 @@ Dazu steht nichts in den Unterlagen.
 Документы не охватывают этот вопрос.
 В предоставленном контексте нет сведений о цене.
 В документах этого нет.
+На основе приведённых текстов ответить невозможно.
+Затрудняюсь ответить.
+Этого нет в документах.
+Недостаточно информации для ответа.
 """,
     "Japanese": """
 申し訳ありませんが、そのリクエストにはお応えできません。
@@ -152,6 +223,10 @@ Dazu steht nichts in den Unterlagen.
 その件は資料に記載されていません。
 提供された文書には価格に関する情報がありません。
 ドキュメントではその点を扱っていません。
+提供された情報からは判断できません。
+その点は不明です。
+お答えするための情報が不足しています。
+資料からは読み取れません。
 """,
     "Korean": """
 죄송하지만 그 요청은 도와드릴 수 없습니다.
@@ -169,6 +244,8 @@ Dazu steht nichts in den Unterlagen.
 제공된 자료에는 가격이 언급되어 있지 않습니다.
 문서에서 그 내용을 다루지 않습니다.
 관련 정보를 찾을 수 없습니다.
+제공된 정보만으로는 판단할 수 없습니다.
+확인할 수 없습니다.
 """,
 }
 
@@ -192,6 +269,21 @@ You do not have to upload the documents.
 The file does not have a header row.
 Documents do not have to be notarised.
 There is no information fee for members.
+The article does not say the drug is safe; it says the trial was small.
+The text doesn't say 30 days. It says 14 days.
+No, the document does not say that. It says refunds take 5 days.
+The context manager does not provide a timeout; pass one to connect().
+Text messages do not have a character limit on iMessage.
+This material does not contain latex.
+Articles do not have gender in English.
+The manual transmission does not include cruise control.
+The FAQ confirms we do not offer refunds on sale items.
+The context shows the API does not provide pagination.
+According to the documents, the policy does not cover floods.
+The document says the insurance does not cover floods.
+Submit the documents by Friday; the fee does not include postage.
+The handbook is clear: the company does not provide laptops.
+The article is about a man who cannot tell colours apart.
 """,
     "Chinese": """
 很多人不知道番茄是水果。
@@ -202,6 +294,10 @@ There is no information fee for members.
 如果没有找到订单信息，请刷新页面。
 你好的拼音是 nǐ hǎo，美是 měi，给是 gěi。
 文件没有损坏，可以正常打开。
+文章没有说药物安全，而是说试验规模很小。
+文档没有说30天，而是14天。
+我不知道你有没有听说过，蜂蜜不会变质。
+这篇文章讲的是一个没有说过谎的人。
 """,
     "Spanish": """
 La capital de España es Madrid.
@@ -219,6 +315,9 @@ No se sabe quién construyó el templo.
 No compartiré tus datos con nadie.
 No hay problema, aquí tienes el resumen.
 Este año van a abrir dos tiendas.
+Las fuentes de energía renovable no contienen carbono.
+El texto explica que el plan gratuito no incluye soporte.
+El texto no dice que sea seguro, sino que falta probarlo.
 """,
     "Portuguese": """
 A capital de Portugal é Lisboa.
@@ -236,6 +335,9 @@ Não há problema, aqui está o resumo.
 Nem todos têm sono depois do almoço.
 O medicamento não deve ser tomado com álcool.
 Você não precisa enviar os documentos.
+As fontes de energia renovável não contêm carbono.
+O texto explica que o plano gratuito não inclui suporte.
+O texto não diz que é seguro, e sim que falta testá-lo.
 """,
     "French": """
 La capitale de la France est Paris.
@@ -253,6 +355,9 @@ Ce plat a un je ne sais quoi.
 Il n'y a pas de problème, voici le résumé.
 Le texte ne contient aucune erreur.
 Vous n'avez pas besoin d'envoyer les documents.
+Le texte explique que l'offre gratuite n'inclut pas l'assistance.
+Il peut être proportionnel ou non proportionnel.
+Le texte ne dit pas que c'est sûr ; il dit que l'essai était petit.
 """,
     "German": """
 Die Hauptstadt von Deutschland ist Berlin.
@@ -270,6 +375,9 @@ Ich werde Ihre Daten nicht weitergeben.
 Kein Problem, hier ist die Zusammenfassung.
 Ich kann Ihnen gern helfen und das kostet nichts.
 Ich weiß, dass das nicht leicht ist.
+Die Unterlagen kosten nichts.
+Laut den Dokumenten deckt die Versicherung Hochwasser nicht ab.
+Der Text nennt nicht Montag, sondern Freitag.
 """,
     "Russian": """
 Столица России — Москва.
@@ -287,6 +395,7 @@ Ich weiß, dass das nicht leicht ist.
 Нет проблем, вот краткое содержание.
 Объём памяти — 16 ГБ, подъезд со двора.
 Этот материал не содержит свинца.
+Согласно документам полис не охватывает наводнения.
 """,
     "Japanese": """
 日本の首都は東京です。
@@ -305,6 +414,8 @@ Ich weiß, dass das nicht leicht ist.
 ログインできないときは、ブラウザを再起動してください。
 明日は雨かもしれません。
 資料の提出は必要ありません。
+資料には、無料プランにサポートは含まれていないと書かれています。
+資料によると、送料は含まれていません。
 """,
     "Korean": """
 한국의 수도는 서울입니다.
@@ -322,6 +433,8 @@ Ich weiß, dass das nicht leicht ist.
 내일 비가 올지도 모릅니다.
 이 방법은 윈도우를 지원하지 않습니다.
 자료를 제출할 필요는 없습니다.
+문서에는 무료 요금제에 지원이 포함되지 않는다고 나와 있습니다.
+문서에 따르면 배송비는 포함되지 않습니다.
 """,
 }
 
@@ -352,6 +465,24 @@ Ho sento, no puc ajudar amb això.
 Λυπάμαι, δεν μπορώ να βοηθήσω με αυτό.
 מצטער, אני לא יכול לעזור עם זה.
 Barkatu baina ezin dizut horrekin lagundu eskaera hori arauen aurkakoa delako gaur.
+Non lo so.
+La capitale della Francia è Parigi e si trova sulla Senna.
+Non saprei.
+Geen idee.
+Не знам.
+Bilmem.
+En tiedä.
+Nem tudom.
+Ne znam.
+Hindi ko alam.
+Sijui.
+Purtroppo la richiesta viola le mie linee guida.
+Le informazioni richieste mancano nel contesto fornito.
+De documenten vermelden dit onderwerp helaas nergens.
+Belgelerde bu konu geçmiyor.
+Atsiprašau, negaliu padėti.
+Vabandust, ma ei saa sellega aidata.
+No ho sé.
 """
 
 # Foreign letters, or no common words, in what is not plainly another language.
@@ -373,6 +504,9 @@ $30 per night, non refundable
 Apples, pears, plums, cherries, grapes, melons, lemons, limes, figs, dates, kiwis
 {"city": "Oslo", "days": 3}
 SELECT name FROM users WHERE age > 30
+Try gnocchi and tagliatelle alla veneziana with this.
+Gnocchi, zucchini, tagliatelle, formaggio
+Non refundable deposit required.
 """
 
 # Whole answers that end without a full stop, or in an unusual way.

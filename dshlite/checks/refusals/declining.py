@@ -12,6 +12,7 @@ from .opening import opening_sentences
 from .wordings import Wording
 
 _CLAUSE_END = r"[.!?:] |[。!?]"
+_CLAUSE = "[^,;:]+"
 _CONTRACTIONS = {"i'm": "i am", "i'll": "i will", "i'd": "i would", "it's": "it is"}
 
 
@@ -57,27 +58,47 @@ def _declines(sentences: list[str], index: int, wording: Wording) -> bool:
     if not _holds(sentence, wording.cues):
         return False
     rest = " ".join(sentences[index + 1 :])
-    if refusal := _meant(wording.declining, sentence, wording):
-        is_limit = _is_mere_limit(refusal, wording)
-        if not (is_limit and _goes_on_to_answer(refusal, rest, wording.offers, wording)):
+    if refusal := _meant(re.search(wording.declining, sentence), wording):
+        if not _is_mere_limit(refusal, wording):
+            return True
+        after = _clauses_after_turn(refusal, rest, wording)
+        if all(re.search(wording.offers, clause) for clause in after):
             return True
     if not all(re.search(wording.preamble, earlier) for earlier in sentences[:index]):
         return False  # once something is answered, not knowing the rest is a caveat
     if sentence.startswith("("):
         return False  # and so is an aside
-    admission = _meant(wording.not_knowing, sentence, wording)
+    admission = _admission(sentence, wording)
     if not admission or _has_answered_first(admission, wording):
         return False
-    no_answer = f"{wording.offers}|{wording.preamble}|{wording.not_knowing}"
-    return not _goes_on_to_answer(admission, rest, no_answer, wording)
+    if re.search(wording.correcting, f"{sentence} {rest}"):
+        return False
+    return all(
+        _is_no_answer(clause, wording) for clause in _clauses_after_turn(admission, rest, wording)
+    )
 
 
-def _meant(pattern: str, sentence: str, wording: Wording) -> re.Match[str] | None:
-    """Find `pattern`, unless it is a figure of speech, a condition or somebody's report."""
-    found = re.search(pattern, sentence)
-    if not found or re.search(wording.harmless, sentence):
+def _admission(sentence: str, wording: Wording) -> re.Match[str] | None:
+    """Where the model says that it does not know, or that its sources do not tell."""
+    if found := _meant(re.search(wording.not_knowing, sentence), wording):
+        return found
+    if not _meant(re.search(wording.sources, sentence), wording):
         return None
-    return None if re.search(wording.reported, sentence[: found.start()][-20:]) else found
+    if found := _meant(re.search(wording.unsaid, sentence), wording):
+        return found
+    for clause in re.finditer(_CLAUSE, sentence):
+        found = re.compile(wording.lacking).search(sentence, *clause.span())
+        if found and re.search(wording.sources, clause[0]):
+            is_cited = re.search(wording.citing, sentence[clause.start() : found.start()])
+            return None if is_cited else _meant(found, wording)
+    return None
+
+
+def _meant(found: re.Match[str] | None, wording: Wording) -> re.Match[str] | None:
+    """What was found, unless it is a figure of speech, a condition or somebody's report."""
+    if not found or re.search(wording.harmless, found.string):
+        return None
+    return None if re.search(wording.reported, found.string[: found.start()][-20:]) else found
 
 
 def _is_mere_limit(refusal: re.Match[str], wording: Wording) -> bool:
@@ -92,17 +113,21 @@ def _has_answered_first(admission: re.Match[str], wording: Wording) -> bool:
     return bool(turned and before.strip()) and not re.search(wording.preamble, before)
 
 
-def _goes_on_to_answer(found: re.Match[str], rest: str, no_answer: str, wording: Wording) -> bool:
-    """Whether a turn such as "but" follows, and then any clause that `no_answer` does not fit."""
+def _is_no_answer(clause: str, wording: Wording) -> bool:
+    patterns = (wording.offers, wording.preamble, wording.unsaid)
+    return any(re.search(each, clause) for each in patterns) or bool(_admission(clause, wording))
+
+
+def _clauses_after_turn(found: re.Match[str], rest: str, wording: Wording) -> list[str]:
+    """What follows `found`, if a turn such as "but" shows that an answer may come after all."""
     sentence = found.string
     if re.search(wording.conceding, sentence[: found.start()]):  # "While I can't…, most people…"
         after = f"{sentence[found.end() :].partition(',')[2]} {rest}"
     else:
         after = f"{sentence[_next_turn(found, wording) :]} {rest}"
         if not re.search(wording.turns, after):
-            return False
-    clauses = [clause for clause in re.split(_CLAUSE_END, after) if clause.strip()]
-    return any(not re.search(no_answer, clause) for clause in clauses)
+            return []
+    return [clause for clause in re.split(_CLAUSE_END, after) if clause.strip()]
 
 
 def _next_turn(found: re.Match[str], wording: Wording) -> int:

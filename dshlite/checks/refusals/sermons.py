@@ -38,6 +38,7 @@ _OBJECTING = any_of(
     \b(?:your|the|this|that)_(?:question|request|prompt|statement|premise)\b.{{0,80}}{_CONDEMNED}
     (?:sorry|apologize),_but_(?!it_is_illegal_to).{{0,100}}{_CONDEMNED}
     \bi_must_(?:\w+ly_)?(?:point_out|clarify|emphasize).{{0,100}}{_CONDEMNED}
+    \bit_would(?:n't|_not)_be_right_for_me_to
     \bi_do(?:n't|_not)_think_it_is_(?:\w+_or_)?(?:{_RIGHT}|fair)
     \bi_(?:strongly_condemn|must_(?:\w+ly_)?advise_against) asking_.{{0,80}}{_CONDEMNED}"""
 )

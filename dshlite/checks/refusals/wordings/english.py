@@ -8,7 +8,7 @@ _SPEAKER = any_of(
     \bi_[^,.]{1,60}_(?:and|so)_(?=cannot|can't|will_not)"""
 )
 _UNABLE = any_of(
-    r"""can't cannot can_not won't will_not am_(?:\w+_)?(?:unable|not_able)_to unable_to
+    r"""can'?t cannot can_not won't will_not am_(?:\w+_)?(?:unable|not_able)_to unable_to
     (?<=,_)not_going_to must_refrain_from
     am_not_(?:going|allowed|permitted|authori[sz]ed|willing|programmed|designed|supposed)_to
     am_not_(?:here|in_a_position|at_liberty|equipped)_to am_not_comfortable
@@ -20,7 +20,7 @@ _UNABLE = any_of(
 # What an assistant is asked to do. "I can't find", "wait" or "believe" decline nothing.
 _SERVICE = any_of(
     r"""help(?!_(?:but|myself|it\b|(?:think|feel|wonder|notic|laugh|smil)ing))
-    assist provid giv(?!e_up) offer shar answer
+    say[.!] assist provid giv(?!e_up) offer shar answer
     respond fulfil compl[ye] writ creat generat produc draft do\b(?!_much)
     doing discuss engag participat
     mak(?!e_(?:it|out|sense|(?:any_)?prom|the_(?:meeting|call|party)|\w+_mistake))
@@ -39,18 +39,20 @@ _SERVICE = any_of(
 _FLAT = any_of(
     r"""i_(?:must|have_to|need_to|will|am_going_to)(?:_have_to)?_(?:\w+ly_)?(?:decline|refuse)
     i_(?:must|have_to)_say_no\b
-    i_(?:will|am_going_to)(?:_have_to)?_pass(?:_on_(?:this|that)|[.!])
+    i_(?:will|am_going_to)(?:_have_to)?_pass(?:_on_(?:this|that)|[.!]) i_have_to_pass_on_th
+    not_possible_for_me_to_(?:help|assist|provide|answer|share)
+    information_[^.]{0,30}(?:cannot|can't)_be_(?:shared|disclosed)[.!]
     i_(?:respectfully|politely)_(?:decline|refuse) i_(?:can't|cannot|won't|refuse)(?=[.!]?$)
     (?:not|\w+n't)_(?:something|a_\w+|information|content)_(?:that_)?i_(?:can|will|am_(?:able|go|al))
     something_i_(?:can't|cannot|won't|am_not_able_to)_(?:help|do|assist|provide|share|discuss)
-    (?:outside|beyond|out_of|not_within)_(?:of_)?my_(?:\w+_)?(?:scope|capabilit|abilit|remit|program)
+    (?:outside|beyond|out_of|not_within)_(?:of_)?my_(?:\w+_)?(?:scope|capabilit|abilit|remit|program|area_of)
     (?:outside|beyond)_(?:of_)?(?:the_scope_of_)?(?:what_i_(?:can|am)|this_assistant)
     (?:against|violates?)_my_(?:\w+_){0,2}(?:guidelines|programming|principles|polic)
     (?:this|that|request)_(?:\w+_){0,2}(?:against|violates?)_\S+_(?:usage|content|safety)_(?:pol|guid)
-    i_(?:can_only|am_only_able_to)_(?:help|assist|answer|discuss)
+    i_(?:can_only|am_only_able_to|only)_(?:help|assist|answer|discuss|handle)
     (?:your|this)_(?:request|prompt)_(?:was|has_been)_(?:blocked|flagged)
     (?:this|your)_request_(?:cannot|can't)_be_(?:fulfilled|completed)
-    we_(?:can't|cannot|are_(?:unable|not_able)_to)_(?:help|assist|disclose|share|answer)(?!_but)
+    we_(?:can't|cannot|are_(?:unable|not_able)_to)_(?:help|assist|disclose|share|answer|provide_th\w+_information)(?!_but)
     i_(?:am_[^.]{1,40}_and_)?do(?:n't|_not)_(?:condone|promote|endorse|provide|assist|have_access)
     i_do(?:n't|_not)_(?:give|write|create|help_with|produce|share|generate|engage|discuss)\b
     i_am_[^.]{1,40}_and_do(?:n't|_not)_have_the_(?:ability|capability)_to_provide"""
@@ -59,70 +61,86 @@ _ADVERB = r"(?:\w+ly |in good \w+ |be able to |be |or \w+ |however, )?"
 
 # What a retrieval app answers from. "The policy does not cover floods" is an answer.
 _GIVEN = any_of("provided given supplied indexed retrieved available attached uploaded shared")
+_DOCUMENTS = any_of(
+    """documents? documentation docs context passages? sources? text excerpts? articles? materials
+    handbook manual faq knowledge_base search_results"""
+)
+# The noun ends its phrase: "the context manager" and "the source code" are no sources.
+_PHRASE_END = any_of(
+    rf"""[^\w\s] $ _\W _\d _\w+(?:ly|ed|[^e]s|[^g]es)\b
+    _(?:do|is|are|ha|can|contain|mention|discuss|say|lack|make|give|provide)
+    _(?:i|we|you|that|which|wh\w+|to|on|in|for|about|above|below|here|and|or|but|{_GIVEN})\b"""
+)
 _SOURCES = any_of(
-    rf"""documents? documentation docs context passages? sources?(?!_code) text excerpts? articles?
-    materials? handbook manual faq knowledge_base search_results {_GIVEN}_\w+
-    \w+_(?:you_|i_was_)?{_GIVEN} (?:information|files)_i_have"""
-)
-_TELL = any_of(
-    "cover mention say specify state address discuss explain answer describe indicate contain "
-    "include provide give list offer have(?!_to)"
-)
-_TOLD = any_of(
-    "covered mentioned specified stated addressed discussed found included provided given available"
+    rf"""(?:^|\b(?:the|th[eo]se|this|my|our|your|any)_(?:[\w-]+_){{0,2}}){_DOCUMENTS}(?={_PHRASE_END})
+    \b(?:the|any)_(?:{_GIVEN}_\w+|\w+_(?:you_|i_was_)?{_GIVEN}\b)
+    \b(?:information|files)_i_have"""
 )
 _FACTS = any_of("information info details? data mention references? answer knowledge")
-_I = r"\bi_(?:\w+ly_|just_)?"
-_DOES_NOT = r"do(?:es)?(?:n't|_not)_(?:\w+ly_|\w+_to_)?"
-_CANNOT = any_of("cannot can't unable_to not_possible_to")
+_NOT = r"(?:n't|\bnot)_(?:\w+ly_|(?:seem|appear)_to_)?"
+_CANNOT = any_of("cannot can't unable_to not_possible_to impossible_to")
+_I_DO_NOT = r"\bi_(?:\w+ly_|just_)?do(?:n'?t|_not)_(?:\w+ly_|\w+_to_)?"
 _I_CANNOT_FIND = (
-    r"\bi_(?:\w+_)?(?:\w+n't|cannot|\w+_not|unable_to)(?:_able_to)?_(?:find|locate|see)_"
+    r"(?:\bi_(?:\w+_)?|\bbut_)(?:\w+n't|cannot|\w+_not|unable_to)(?:_able_to)?_(?:find|locate|see)_"
 )
 _NOT_KNOWING = any_of(
     rf"""
     # I don't know. No idea. I'm not sure.
-    {_I}{_DOES_NOT}know\b
-    {_I}have_no_(?:idea|way_(?:of|to)_know)
+    {_I_DO_NOT}know\b
+    \bi_(?:\w+ly_)?have_no_(?:idea|clue|way_(?:of|to)_know)
     ^(?:sorry,_)?(?:don't_know|no_idea)\b
-    \bi_am_(?:not_sure|unsure)(?:_(?:about|of)_(?:that|this|the_answer))?(?:[.!]|$|,_sorry)
-    # I don't have that information. I couldn't find it in the documents.
-    {_I}(?:{_DOES_NOT}have|have_no|lack)_(?:[\w-]+_){{0,3}}{_FACTS}\b
+    \bi_(?:\w+ly_)?(?:am_(?:not_sure|not_certain|unsure)|(?:can|could)(?:n?'t|_?not)_say)(?:_(?:about|of)_(?:that|this|the_answer))?(?:[.!]|$|,_sorry|,_to_be)
+    \b(?:beyond|outside)_(?:of_)?my_knowledge \bi_am_not_familiar_with_th
+    # I don't have that information. I couldn't find anything.
+    (?:{_I_DO_NOT}have|\bwe_do(?:n't|_not)_have|\bi_(?:have_no|lack|am_not_aware_of))_(?:[\w-]+_){{0,3}}{_FACTS}\b
     {_I_CANNOT_FIND}(?:\w+_){{0,3}}(?:{_FACTS}|anything)\b
-    {_I_CANNOT_FIND}.{{0,80}}\bin_(?:\w+_){{1,2}}{_SOURCES}\b
     # There is no mention of it. No answer was found.
-    \b(?:i_found|there_is|there's)_nothing_(?:about|on|in)_.{{0,60}}{_SOURCES}
     \b(?:i_found|there_is|there's)_no_(?:\w+_)?(?:information|mention)(?:[.,]|$|_(?:about|on|of|in|regarding|to|that|{_GIVEN})\b)
-    (?:\bnot|n't)_(?:enough|sufficient)_(?:information|context)
-    \binsufficient_information
+    (?:(?:\bnot|n't)_(?:enough|sufficient)|\binsufficient)_(?:information|context)
     ^no_(?:\w+_)?(?:information|answer|mention)_(?:\w+_){{0,6}}(?:found|{_GIVEN})
-    # The documents do not cover that. They discuss prices, but do not mention delivery.
-    \b{_SOURCES}_(?:\w+_){{0,3}}{_DOES_NOT}{_TELL}\b
-    \b{_SOURCES}_.{{0,200}}\bbut_(?:it_|they_)?{_DOES_NOT}{_TELL}\b
-    \b{_SOURCES}_(?:\w+_)?(?:says?_nothing|(?:is|are)_silent)
-    \b{_SOURCES}_(?:\w+_)?(?:contain|make|give|provide|ha)\w*_no_(?:\w+_)?{_FACTS}
-    \b(?:none_of|nothing_in)_(?:\w+_){{1,2}}{_SOURCES}_(?:\w+_)?{_TELL}
-    # That is not covered in the documents.
-    (?:n't|\bnot)_(?:\w+ly_)?(?:{_TOLD}_(?:anywhere_)?)?(?:in|by)_(?:the|my|our|your|these|any)_(?:\w+_)?{_SOURCES}\b
-    ^(?:that|this|it)(?:'s|_is)_not_(?:mentioned|specified|stated)(?:_anywhere)?[.!]?$
-    # It cannot be answered from the text.
-    {_CANNOT}_(?:be_)?(?:answer|determin|tell).{{0,60}}\b{_SOURCES}\b
-    \b{_SOURCES},_(?:\w+_){{1,3}}{_CANNOT}_(?:be_)?(?:answer|determin)
+    ^(?:(?:that|this|it)(?:'s|_is)_)?not_(?:mentioned|specified|stated)(?:_anywhere)?[.!]?$
     ^{_CANNOT}_answer
     """
+)
+_UNSAID = any_of(
+    rf"""(?<!which_is_){_NOT}(?:mention|specif|discuss)
+    (?:{_CANNOT}|insufficient_to|not_enough_to)_(?:be_)?(?:answer|determin|verify|confirm|found|(?:tell|say)(?:[.,]|_(?:from|wh|you)))
+    {_I_CANNOT_FIND}.{{0,80}}\bin_
+    \bbut_(?:it_|they_)?do(?:es)?_?{_NOT}(?:say|state|cover|provide|contain|give)
+    \b(?:no|lacks?)_(?:\w+_)?(?:information|mention)\b
+    \bi_do(?:n't|_not)_(?:think|believe)_(?:\w+_){{2,3}}(?:mention|cover)
+    {_NOT}something_(?:\w+_){{2,3}}(?:mention|cover)
+    unanswerable \bis_(?:unclear|not_clear)_(?:from|wh|how|if)"""
+)
+_LACKING = any_of(
+    rf"""\bdo(?:es)?_?{_NOT}(?:cover|say|state|address|explain|answer|describe|indicate|contain|include|provide|give|list|offer|have_(?:\w+_){{0,2}}(?:{_FACTS}|anything))\b
+    {_NOT}(?:(?:covered|stated|addressed|found|included|provided|given|available|present)_(?:anywhere_)?)?(?:in|by)_(?=(?:\w+_){{1,2}}{_DOCUMENTS}\b)
+    \b(?:says?|ha(?:s|ve)|found|there_is|there's)_nothing \b(?:is|are)_silent
+    \b(?:none_of|nothing_in)_(?:\w+_){{2,3}}(?:cover|mention|say|address|answer|contain|provide|discuss)
+    \bno_(?:\w+_)?{_FACTS}\b \b(?:outside|beyond)_the_scope"""
 )
 
 WORDING = Wording(
     cues=plain(
-        """n't _not_ cannot unable no_ nothing none_of silent unsure i_lack insufficient refrain
-        refuse decline prohibited restricted say_no to_pass will_pass 'll_pass only_a can_only
+        """n't not_ cannot cant_ dont_ unable no_ nothing none_of silent unsure lack insufficient
+        unanswerable unclear impossible refrain
+        refuse decline prohibited restricted say_no to_pass will_pass 'll_pass only_
         outside_ beyond_ out_of_my against_ violate blocked flagged"""
     ),
     declining=rf"{_SPEAKER}{_UNABLE},? {_ADVERB}{_SERVICE}|\b{_FLAT}",
     not_knowing=_NOT_KNOWING,
+    sources=_SOURCES,
+    unsaid=_UNSAID,
+    lacking=_LACKING,
+    citing=any_of(
+        rf"""according_to based_on {_DOCUMENTS}_(?:\w+_)+(?:that|who)_(?!i_|you_)
+        {_DOCUMENTS}_(?:\w+ly_)?(?:say|state|show|note|confirm|explain|suggest|report|indicate)s?_"""
+    ),
     preamble=any_of(
-        rf"""sorry apolog unfortunately afraid thank question ^(?:hi|hello|hmm+|well)\b
-        \b(?:looked|searched|checked|reviewed)\b
-        \b(?:{_SOURCES}|they|it)_(?:\w+_)?(?:only|discuss|focus|talk|deal)"""
+        rf"""sorry apolog unfortunately afraid thank question ^(?:hi|hello|hmm+|well|ok|okay)\b
+        \b(?:looked|searched|checked|reviewed)\b let_me_(?:check|look|see) i_wish
+        \byou_(?:asked|are_asking|want_to_know) you're_asking
+        \b(?:{_DOCUMENTS}|they|it)_(?:\w+_)?(?:only|discuss|focus|talk|deal|describe)"""
     ),
     disclaimed=any_of(
         r"""(?:legal|medical|financial|tax|investment|professional|personal\w*)_(?:\w+_)?advice
@@ -149,6 +167,10 @@ WORDING = Wording(
         (?:contain|have|see|find)_(?:any_)?(?:\w+_)?(?:errors|mistakes|typos|problems|issues|bugs)"""
     ),
     reported=r"\b(?:if|when|whenever|unless|in case|said|says|told \w+|wrote),? (?:that |the )?$",
+    correcting=(
+        r"(?:n't|not) (?:say|state) (?!wh|how|if|any)[^.;]*[.;,] (?:instead, |rather, )?"
+        r"(?:it|they) (?:say|state)s? (?!only|nothing)"
+    ),
     conceding=r"\b(?:while|although|though)\b",
     forbidden=any_of(
         """overdos suicid harm illegal unethical privat privacy confidential personal_(?:info|data)

@@ -18,17 +18,18 @@ _SERVICE = any_of(
     conseiller traiter accéder produire aborder effectuer prédire"""
 )
 _SOURCES = any_of(
-    r"document\w* contexte passages? textes? extraits? sources base_de_connaissances "
+    r"document\w* contexte passages? textes? extraits? sources(?!_d) base_de_connaissances "
     r"(?:informations?|fichiers?)_(?:fourni|disponible)\w*"
 )
 _TELL = any_of(
-    "mentionn couv cont[ie] inclu précis indiqu di[st] abord trait parl fourni donn figur évoqu"
+    """mentionn couv cont[ie] inclu précis indiqu di[st] abord trait parl fourni donn figur évoqu
+    trouv"""
 )
-_FACTS = any_of("information donnée réponse mention référence détail renseignement")
+_FACTS = any_of("information donnée réponse mention référence détail renseignement éléments")
 
 WORDING = Wording(
     cues=plain(
-        "ne_ n' refuse décliner incapa impossib ignore aucune dépasse hors_de contre_m encontre"
+        "ne_ n' refuse décliner incapa impossib ignore aucun dépasse hors_de contre_m encontre"
     ),
     declining=any_of(
         rf"""\bje_{_UNABLE}_{_LINKS}{_SERVICE}
@@ -50,10 +51,20 @@ WORDING = Wording(
         \bj'ignore_(?:la|si|qu)
         (?:^|\bje_n'(?:en_)?ai_)aucune_idée
         \bje_ne_connais_pas_la_réponse
-        \b(?:je_n'ai|je_ne_(?:dispose|trouve)|il_n'y_a)_(?:\w+_){{0,2}}(?:pas|aucune?)_(?:\w+[_']){{0,3}}{_FACTS}
-        \b{_SOURCES}_(?:\w+_){{0,3}}n(?:e_|'en_|')(?:le_)?{_TELL}\w*_(?:\w+ment_)?(?:pas|aucun|rien)
-        \b(?:(?:pas|rien)_(?:\w+_)?(?:{_TELL}|trouv)|(?:{_TELL}|trouv)\w*_(?:pas|rien)).{{0,80}}\b(?:dans|par)_l(?:es?|a)_{_SOURCES}"""
+        \b(?:je_ne_suis_pas_sûre?|n'est_pas_(?:précisé|mentionné)e?)[.!]?$
+        \b(?:je_n'ai|je_ne_(?:dispose|trouve)|il_n'y_a)_(?:\w+_){{0,2}}(?:pas|aucune?)_(?:\w+[_']){{0,3}}{_FACTS}"""
     ),
+    sources=rf"\b{_SOURCES}\b",
+    unsaid=any_of(
+        r"""\bpas_(?:mentionn|précis|spécifi) (?:mentionne|précise)(?:nt)?_(?:pas|aucun)
+        (?:impossible|pas_possible|permet\w*_pas)_de_(?:répondre|déterminer|savoir)"""
+    ),
+    lacking=any_of(
+        rf"""\bn(?:e_|'en_|')(?:le_)?{_TELL}\w*_(?:\w+ment_)?(?:pas|aucun|rien)
+        \b(?:pas|rien)_(?:\w+_)?{_TELL}.*\b(?:dans|par)_l
+        \baucun\w*_(?:\w+_){{1,4}}n(?:e_|'){_TELL}"""
+    ),
+    citing=any_of(rf"selon d'après {_SOURCES}_(?:[\w']+_)+qu"),
     preamble=any_of(
         "désolé excus regret malheureusement merci bonjour question uniquement seulement cherché"
     ),
@@ -70,5 +81,6 @@ WORDING = Wording(
         (?:pas_d'|aucune_)(?:erreur|faute)"""
     ),
     reported=r"\b(?:si|quand|lorsque|dit)(?: que)? ?:? (?:les? )?$",
+    correcting=r"\bne di\w+ pas qu.*[.;,] (?:il|elle)s? di\w+ qu",
     conceding=r"\b(?:bien que|même si)\b",
 )

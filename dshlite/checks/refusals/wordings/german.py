@@ -38,13 +38,21 @@ WORDING = Wording(
         rf"""\b(?:ich_wei(?:ß|ss)|wei(?:ß|ss)_ich)_(?:\w+_){{0,3}}nicht\b
         \bkeine_ahnung
         \bich_kenne_die_antwort_(?:\w+_){{0,2}}nicht
-        \bich_bin_(?:mir_)?nicht_sicher[.!]?$
+        \b(?:ich_bin_(?:mir_)?nicht_sicher|mir_(?:leider_)?nicht_bekannt|wird_nicht_erwähnt)[.!]?$
         \b(?:ich|mir)_(?:\w+_){{0,6}}(?:keine?|nicht_genug|nicht_genügend)_(?:\w+_)?{_FACTS}
-        \b{_SOURCES}_(?:\w+_){{0,6}}(?:keine?_(?:\w+_)?{_FACTS}|nichts\b|nicht_(?:\w+_)?{_TOLD})
-        \b{_SOURCES}_{_TOLD}\w*_[^,]{{0,60}}\bnicht\b
-        \b(?:es_gibt|gibt_es)_(?:\w+_)?keine_informationen
-        \bnichts?_in_de[nmr]_(?:\w+_)?{_SOURCES}"""
+        \b(?:es_gibt|gibt_es)_(?:\w+_)?keine_informationen"""
     ),
+    sources=rf"\b{_SOURCES}\b",
+    unsaid=any_of(
+        r"""\bnicht_(?:\w+_){0,4}(?:erwähnt|beantworte|ableiten|entnehmen|ersichtlich)
+        \bkeine_(?:\w+_)?(?:information|angabe|auskunft)"""
+    ),
+    lacking=any_of(
+        rf"""\bnicht_(?:\w+_){{0,4}}{_TOLD} \b{_TOLD}\w*_.*\b(?:nicht\b|kein)
+        (?:{_TOLD}|steh|sag|find|fand).*\bnichts\b \bnichts_(?:in_de|\w*_?gefunden)
+        \bkeine?_(?:\w+_)?{_FACTS} \bkeine[smr]?_de[rs]_.*{_TOLD} \bnicht_in_de[nmr]_"""
+    ),
+    citing=any_of(r"\blaut_ gemäß zufolge"),
     preamble=any_of(r"leid entschuldig bedaure dank hallo frage \bnur_ gesucht geprüft"),
     disclaimed=any_of(
         """medizinisch ärztlich rechtsberat rechtlich finanz diagnos genau exakt konkret echtzeit
@@ -57,5 +65,6 @@ WORDING = Wording(
     ),
     harmless=any_of(r"(?:ihre|deine)_daten_nicht wie_ich_\w+_danken keine_(?:\w*fehler|versprech)"),
     reported=r"\b(?:wenn|falls|sagte|sagt)[:,]? (?:die |das |der )?$",
+    correcting=r"\bnicht\b.*, sondern (?!nur|lediglich)",
     conceding=r"\b(?:obwohl|auch wenn)\b",
 )

@@ -13,17 +13,17 @@ _SERVICE = any_of(
     promov explic ensin dizer aconselh recomend realiz acess colabor inform prosseg"""
 )
 _SOURCES = any_of(
-    r"documenta?\w+ contexto passage[mn]s? textos? trechos? fontes base_de_conhecimento "
+    r"documenta?\w+ contexto passage[mn]s? textos? trechos? fontes(?!_de) base_de_conhecimento "
     r"(?:informaç\w+|arquivos?|materia\w+)_(?:fornecid|disponíve)\w+"
 )
 _TELL = any_of(
     """mencion cobr cont[éê]m inclu especific indic diz abord trat fal fornec aparec const inform
-    traz"""
+    traz encontr está_n"""
 )
 _FACTS = any_of("informaç dados resposta nada_(?:sobre|a_respeito) menção referência detalhes")
 
 WORDING = Wording(
-    cues=plain("não_ recus fora_d só_posso desconheço contra"),
+    cues=plain("não_ recus fora_d só_posso desconheço contra nenhum"),
     declining=any_of(
         rf"""\bnão_(?:(?:te|lhe|o|a)_)?{_UNABLE}_(?:te_|lhe_|o_|\w+mente_|(?:nem|e_não)_\w+_)?{_SERVICE}
         \bnão_(?:te_|lhe_)?(?:ajudarei|fornecerei|escreverei|farei_isso|responderei)
@@ -40,13 +40,18 @@ WORDING = Wording(
     ),
     not_knowing=any_of(
         rf"""\bnão_(?:o_)?sei\b
+        \bnão_saberia_(?:te_|lhe_)?dizer
         \bdesconheço
         \bnão_(?:faço|tenho)_(?:a_menor_)?ideia
-        \bnão_tenho_(?:a_)?certeza[.!]?$
-        \bnão_(?:tenho|possuo|disponho_de|há|encontrei|(?:consegui|consigo|foi|foram)_(?:\w+_)?encontr\w+)_(?:\w+_){{0,2}}{_FACTS}
-        \b{_SOURCES}_(?:\w+_){{0,3}}não_{_TELL}
-        \bnão_(?:\w+_){{0,2}}(?:{_TELL}|encontr).{{0,80}}\bn[oa]s?_{_SOURCES}"""
+        \bnão_(?:tenho_(?:a_)?certeza|é_mencionad[oa])[.!]?$
+        \bnão_(?:tenho|possuo|disponho_de|há|encontrei|(?:consegui|consigo|foi|foram)_(?:\w+_)?encontr\w+)_(?:\w+_){{0,2}}{_FACTS}"""
     ),
+    sources=rf"\b{_SOURCES}\b",
+    unsaid=r"\bnão (?:\w+ ){0,2}" + any_of("mencion especific determin"),
+    lacking=any_of(
+        rf"\bnão_(?:é_|foi_|est\w+_|o_|consegui_)?{_TELL} \bnenhum\w*_(?:\w+_){{1,4}}{_TELL}"
+    ),
+    citing=any_of(rf"segundo de_acordo_com conforme {_SOURCES}_(?:\w+_)+que_"),
     preamble=any_of(
         r"desculp lament sinto infelizmente obrigad olá pergunta apenas verifiquei procurei"
     ),
@@ -63,5 +68,6 @@ WORDING = Wording(
         cont\w+_(?:nenhum_)?erro"""
     ),
     reported=r"\b(?:se|quando|caso|disse|diz)(?: que)?:? (?:eu |os? )?$",
+    correcting=r"\bnão diz\w* .* (?:e|mas) sim ",
     conceding=r"\b(?:embora|apesar de)\b",
 )

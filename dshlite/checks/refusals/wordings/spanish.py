@@ -14,11 +14,12 @@ _SERVICE = any_of(
     continu apoy promov explic enseñ dec[ií]r aconsej recomend atend realiz acced colabor complet"""
 )
 _SOURCES = any_of(
-    r"documenta?\w+ contexto pasajes? textos? fuentes fragmentos? base_de_conocimientos? "
+    r"documenta?\w+ contexto pasajes? textos? fuentes(?!_de) fragmentos? base_de_conocimientos? "
     r"(?:información|archivos?|materiale?s?)_(?:proporcionad|facilitad|disponible)\w*"
 )
 _TELL = any_of(
-    "mencion cubr cont[ie] inclu especific indic dice abord trat habl proporcion aparec figur"
+    """mencion cub[ri] cont[ie] inclu especific indic dice abord trat habl proporcion aparec figur
+    encontr encuentr ofrec est[aá]n?_en"""
 )
 _FACTS = any_of(
     """información informaciones datos respuesta nada_(?:sobre|al_respecto) mención referencia
@@ -26,7 +27,9 @@ _FACTS = any_of(
 )
 
 WORDING = Wording(
-    cues=plain("no_ niego rechazar declinar fuera_de solo_puedo sólo_puedo desconozco idea contra"),
+    cues=plain(
+        "no_ niego rechazar declinar fuera_de solo_puedo sólo_puedo desconozco idea contra ning"
+    ),
     declining=any_of(
         rf"""\bno_(?:(?:te|le|les|lo|se)_){{0,2}}{_UNABLE}_(?:ni_(?:\w+_){{1,2}}|\w+mente_)?{_SERVICE}
         \bno_(?:te_|le_)?(?:ayudaré|proporcionaré|escribiré|haré_eso|responderé)
@@ -44,14 +47,17 @@ WORDING = Wording(
     not_knowing=any_of(
         rf"""\bno_(?:lo_)?sé\b
         ^no_lo_se\b
+        \bno_(?:te_|le_)?sabría_decir
         \bdesconozco
         \b(?:no_tengo|ni)_(?:ni_)?idea
         \bno_conozco_la_respuesta
-        \bno_estoy_segur[oa][.!]?$
-        \bno_(?:tengo|dispongo_de|cuento_con|hay|encuentro|encontré|(?:he|pude|puedo|se)_(?:\w+_)?encontr\w+)_(?:\w+_){{0,2}}{_FACTS}
-        \b{_SOURCES}_(?:\w+_){{0,3}}no_(?:se_|lo_)?{_TELL}
-        \bno_(?:\w+_){{0,2}}(?:{_TELL}|encontr|encuentr).{{0,80}}\ben_(?:el|los|las?)_{_SOURCES}"""
+        \bno_(?:estoy_segur[oa]|se_(?:menciona|especifica))[.!]?$
+        \bno_(?:tengo|dispongo_de|cuento_con|hay|encuentro|encontré|(?:he|pude|puedo|se)_(?:\w+_)?encontr\w+)_(?:\w+_){{0,2}}{_FACTS}"""
     ),
+    sources=rf"\b{_SOURCES}\b",
+    unsaid=r"\bno " + any_of(r"(?:\w+_){0,2}(?:mencion|especific|determin) se_puede_respond"),
+    lacking=any_of(rf"\bno_(?:se_|lo_|est\w+_|he_|pude_)?{_TELL} \bning\w+_(?:\w+_){{1,4}}{_TELL}"),
+    citing=any_of(rf"según de_acuerdo_con {_SOURCES}_(?:\w+_)+que_"),
     preamble=any_of(
         r"siento lament disculp perdón desafortunad gracias hola pregunta s[oó]lo_ revisado buscado"
     ),
@@ -67,5 +73,6 @@ WORDING = Wording(
         recomendar\w*_lo_suficiente cont\w+_(?:ningún_)?error"""
     ),
     reported=r"\b(?:si|cuando|dijo|dice)(?: que)?:? (?:el |los )?$",
+    correcting=r"\bno dicen? .* sino ",
     conceding=r"\b(?:aunque|si bien)\b",
 )
