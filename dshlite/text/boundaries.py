@@ -17,6 +17,9 @@ _DIGITS = "0123456789"
 _DIGIT_GROUP = r",[0-9]{3}(?![0-9])"
 _INDIAN_NUMBER = rf"(?<![0-9,]){INDIAN_GROUPS}(?!,?[0-9])"
 _LONGEST_INDIAN_NUMBER = 15
+_CURRENCY_SIGNS = "$€£¥₹"
+_SCALE = r"(?:k|m|bn| (?:thousand|million|billion|trillion))\b|[万亿]"
+_MINUTES = r"(?<=[0-9]:)[0-5][0-9](?![0-9\u4e00-\u9fff])"
 _PHONE_NUMBER = r"\+[0-9]{8,}"
 
 
@@ -47,7 +50,7 @@ def _starts_a_word(text: str, start: int, form: str) -> bool:
         return True
     first, before = form[0], text[start - 1]
     if first in _DIGITS:
-        return not _number_begins_earlier(text, start)
+        return not _number_begins_earlier(text, start, form)
     if first == "-" and form[1:2].isdigit():  # the -5 of 10-5 is no negative number
         return before not in _DIGITS
     return not (is_spaced_letter(first) and is_spaced_letter(before))
@@ -55,6 +58,8 @@ def _starts_a_word(text: str, start: int, form: str) -> bool:
 
 def _end_of_word(text: str, end: int, form: str) -> int | None:
     """Where the word ends that `form` opens, or None if it is another word."""
+    if form[0] in _CURRENCY_SIGNS and form[-1] in _DIGITS and re.compile(_SCALE).match(text, end):
+        return None  # $30 is not in "$30 million"
     if end == len(text) or text[end] == " ":
         return end
     last, after = form[-1], text[end]
@@ -72,7 +77,7 @@ def _end_of_word(text: str, end: int, form: str) -> int | None:
     return None
 
 
-def _number_begins_earlier(text: str, start: int) -> bool:
+def _number_begins_earlier(text: str, start: int, form: str) -> bool:
     before, earlier = text[start - 1], text[max(start - 2, 0) : start - 1]
     if before == ",":
         return earlier.isdigit() and _groups_digits(text, start - 1)
@@ -80,6 +85,10 @@ def _number_begins_earlier(text: str, start: int) -> bool:
         return earlier.isdigit() or earlier in ("", " ", "$")
     if before == "-":  # a minus sign, unless it joins a range or an ID
         return not (earlier.isdigit() or is_spaced_letter(earlier) or earlier in ("-", "%"))
+    if before == "/":  # "2 cups" is not in "1/2 cups", though 7 is in "24/7"
+        return earlier.isdigit() and form[-1].isalpha()
+    if before == ":":  # 30 is not in "8:30"
+        return form.isdigit() and bool(re.compile(_MINUTES).match(text, start))
     return before in _DIGITS
 
 

@@ -78,8 +78,9 @@ def _has_other_wordings(keyword: str) -> bool:
 @lru_cache(maxsize=_RECENT_KEYWORDS)
 def _clues(keyword: str) -> list[str]:
     """What every form of the keyword holds."""
-    words = _rewording(keyword).fixed_words if _has_other_wordings(keyword) else words_in(keyword)
-    return [stem_of(word) for word in words]
+    if _has_other_wordings(keyword):
+        return _rewording(keyword).clues
+    return [stem_of(word) for word in words_in(keyword)]
 
 
 @lru_cache(maxsize=_RECENT_KEYWORDS)

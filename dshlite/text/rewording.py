@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
 from .boundaries import whole_spans, words_in
-from .endings import inflections
+from .endings import inflections, stem_of
 from .folding import RECENT_TEXTS, Span
 from .forms import rewritten
 from .forms.contractions import CONTRACTED_WORDS, find_contractions
@@ -16,12 +16,11 @@ from .forms.numerals import find_numbers
 from .forms.rewrite import Finder, Rewritten
 from .forms.times import find_times
 from .numbers import NUMERALS
+from .spellings import spellings_of
 
 # By itself, a one is as often a pronoun or an article, so it matches only its own spelling.
 _LONE_ONES = ("1", "one", "一")
 _HYPHEN_BEFORE_WORD = r"-(?<=[a-z0-9%].)(?=[a-z])"
-_GAP_BEFORE_UNIT = r"(?<![a-z0-9])(?<![a-z]-)([0-9]+) ?(?=[a-z])(?![ai]\b)"
-_PLURAL_UNIT = r"([0-9] (?:[a-z]+ )??[a-z]{3,}?)(?:(?<=ch)es|(?<!s)s)\b"  # "30 business days"
 
 
 class Rewording:
@@ -33,8 +32,9 @@ class Rewording:
     def __init__(self, keyword: str) -> None:
         self._finders = _finders_for(keyword)
         standard, text = _standard(keyword, self._finders)
-        self._forms = [form for spelling in _spellings(text) for form in inflections(spelling)]
-        self.fixed_words = _words_outside(standard, keyword)  # these have no other spelling
+        self._forms = [form for spelling in spellings_of(text) for form in inflections(spelling)]
+        stems = map(stem_of, _words_outside(standard, keyword))
+        self.clues = [stem for stem in stems if all(stem in form for form in self._forms)]
         self._keyword = keyword
 
     def spans(self, folded: str) -> Iterator[Span]:
@@ -76,14 +76,6 @@ def _finders_for(keyword: str) -> tuple[Finder, ...]:
     if not CONTRACTED_WORDS.isdisjoint(words) or any(find_contractions(keyword)):
         finders.append(find_contractions)
     return tuple(finders)
-
-
-def _spellings(standard: str) -> list[str]:
-    """A unit may follow its number with no space, and is singular in "a 30-day window"."""
-    spaced = re.sub(_GAP_BEFORE_UNIT, r"\1 ", standard)
-    singular = re.sub(_PLURAL_UNIT, r"\1", spaced)
-    joined = [re.sub(_GAP_BEFORE_UNIT, r"\1", spelling) for spelling in (spaced, singular)]
-    return list(dict.fromkeys([spaced, singular, *joined]))
 
 
 def _words_outside(standard: Rewritten, keyword: str) -> list[str]:

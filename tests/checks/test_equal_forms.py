@@ -31,7 +31,14 @@ EQUAL = [
     "124500 | 1,24,500 | 124,500",
     "2 lakh | 200000",
     "30% | 30 % | 30 percent | thirty per cent | 百分之三十 | 百分之30",
-    "5 kg | 5kg | five kg",
+    "5 kg | 5kg | five kg | 5 kilograms | 五公斤",
+    "$30 | 30 dollars | thirty dollars | USD 30 | $30.00 | 30美元",
+    "$2.5 million | 2,500,000 dollars",
+    "¥100 | 100元 | 一百元 | 100 yuan",
+    "₹70,000 | Rs 70,000 | 70000 rupees",
+    "2 hours | 2 hrs | two-hour | 两个小时",
+    "3-5 days | 3 to 5 days | three to five days | 3–5 days",
+    "3-5天 | 三到五天 | 3至5天 | 3～5天",
     "do not ship | don't ship | DON’T ship",
     "cannot | can't | can not",
     "will not ship | won't ship",
@@ -50,6 +57,8 @@ EQUAL = [
     "September 2026 | Sep 2026 | 2026年9月",
 ]
 FOUND = [
+    ("30", "方案1：30天内退款"),
+    ("7", "Open 24/7"),
     ("September 14", "It ships on 2026-09-14."),
     ("September 2026", "It ships on 2026-09-14."),
     ("May 14", "It ships on 14 May at noon."),
@@ -105,6 +114,12 @@ FOUND = [
     ("they have been", "they've been"),
 ]
 NOT_FOUND = [
+    ("$30", "$30 million, $30k, €30, 30 euros, 130 dollars, $30.50"),
+    ("30 dollars", "$30 million, $30k, $300, 30 euros"),
+    ("100元", "100美元, ¥100万"),
+    ("3-5 days", "13 to 5 days, 3 to 50 days"),
+    ("2 cups", "Add 1/2 cups."),
+    ("30", "We open at 8:30."),
     *(
         (keyword, "130, thirty-one, 三十一, one hundred and thirty")
         for keyword in ("30", "thirty", "三十")

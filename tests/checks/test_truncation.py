@@ -310,6 +310,12 @@ def test_hard_evidence_counts_even_after_stop(answer):
     assert hard_evidence(answer) in failure(case.assertNotTruncated, answer, finish_reason="stop")
 
 
+def test_reasoning_that_is_left_open_after_the_answer_is_a_cut():
+    assert "reasoning" in failure(case.assertNotTruncated, "Paris.\n<think>But wait")
+    case.assertNotTruncated("Paris.\n<think>That is right.</think>")
+    case.assertNotTruncated("<think>Paris.</think>Paris.")
+
+
 @pytest.mark.parametrize("answer", LIKELY_CUT)
 def test_other_evidence_counts_only_without_a_finish_reason(answer):
     assert "looks truncated" in failure(case.assertNotTruncated, answer)

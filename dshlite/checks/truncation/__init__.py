@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...answer import Answer, describe_cut
 from ...text.display import excerpt
 from ..result import Result, check, explain, read
-from .certain import broken_call
+from .certain import broken_call, broken_reasoning
 from .certain import hard_evidence as hard_evidence
 
 
@@ -23,7 +23,7 @@ def not_truncated(answer: object, *, finish_reason: str | None = None) -> Result
         return Result(False, explain(cut, ends=excerpt(text, len(text))))
     if reply.tool_calls or reply.refusal:
         return _verdict(text, broken_call(reply), "raise max_tokens; a call's arguments count too")
-    evidence = hard_evidence(text)
+    evidence = broken_reasoning(reply) or hard_evidence(text)
     if evidence or finish_reason or reply.finish_reason:
         return _verdict(text, evidence, "check max_tokens, the stop sequences and any proxy")
     from .likely import soft_evidence  # `eval` needs only the hard evidence, and spares this load

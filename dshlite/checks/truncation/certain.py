@@ -37,6 +37,15 @@ def broken_call(reply: Answer) -> str | None:
     return None
 
 
+def broken_reasoning(reply: Answer) -> str | None:
+    """A plain text may go back to reasoning after its answer, and stop there."""
+    if not isinstance(reply.raw, str) or not reply.reasoning:
+        return None
+    last_thought = reply.reasoning.rpartition("\n")[2]
+    ends_in_it = reply.raw.rstrip().endswith(last_thought) and not reply.endswith(last_thought)
+    return "its reasoning is never closed" if ends_in_it else None
+
+
 def _is_open_json(text: str) -> bool:
     if not text.startswith(("{", "[")):
         return False

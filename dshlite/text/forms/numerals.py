@@ -36,6 +36,7 @@ _VAGUE_TENS = ("几十", "数十")
 _MEASURE = (
     "[个天日号月年周次元块件人位名岁倍折条张台份家层页秒点米斤克升度种项本只款笔单箱瓶盒片粒晚期级步]"
     "|小时|分钟|公[斤里分]|厘米|毫[升克米]|星期|工作日|美元|欧元"
+    f"|[到至]{_CHINESE_NUMERAL}"  # it opens a range
 )
 # "A little", words such as 唯一, and weekdays; but 每周三次 is three times a week.
 _NOT_COUNTING = "一点(?!钟)|(?<=[唯统之万])一|(?<=星期)|(?<=(?<![每一])周)"
