@@ -127,8 +127,12 @@ class ModelCalls:
 
 def _refuse_contradictions(args: Namespace) -> None:
     records = args.record or (setting("DSH_RECORD") and not args.offline)
-    for_recording = {"--missing-only": args.missing_only, "--prune": args.prune}
-    for option, is_given in {**for_recording, "--ignore": args.ignore}.items():
+    for_recording = {
+        "--missing-only": args.missing_only,
+        "--prune": args.prune,
+        "--ignore": args.ignore,
+    }
+    for option, is_given in for_recording.items():
         if is_given and not records:
             raise ConfigError(f"{option} applies while recording; give --record DIR too")
     governs_calls = {

@@ -15,7 +15,7 @@ Vector = list[float]
 
 def texts_in(request: Json) -> list[Any]:
     """What a request asks to embed. Each is a string, or a list of token numbers."""
-    given: Any = request.get("input")
+    given: Any = request.get("input", request.get("prompt"))  # Ollama's older name
     is_several = isinstance(given, list) and not any(isinstance(item, int) for item in given[:1])
     return list(given) if is_several else [given]
 

@@ -146,7 +146,10 @@ def _read_step(message: object) -> Answer:
             "join the text, or pass json.dumps(value, ensure_ascii=False) for parsed data"
         )
     answer = as_answer(message)
-    if answer.finish_reason == ENDED_EARLY and answer is not message:
+    is_unfinished = answer.finish_reason == ENDED_EARLY and answer is not message
+    # Before version 1, LangChain does not mark the last chunk.
+    is_unmarked = get(message, "type") == "AIMessageChunk" and not has(message, "chunk_position")
+    if is_unfinished or (is_unmarked and not answer.finish_reason):
         raise TypeError("the answer is a list of a stream's chunks; join the chunks first")
     return answer
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ..answer import ENDED_EARLY, Answer, ToolCall, is_known_cut
 from . import blocks
+from .embeddings import texts_in
 from .faults import FAULT_REASONS, native_reason
 from .openai_stream import assemble as assemble
 from .shapes import Json, Turn, build_answer, get, has, listed, one_of, read_arguments
@@ -30,9 +31,8 @@ def _read_choice(choice: object, response: object) -> Answer:
     message = get(choice, "message") or {"content": get(choice, "text")}
     reason = get(choice, "finish_reason")
     native = str(native_reason(choice))
-    if reason in ("stop", "tool_calls") and (
-        is_known_cut(native) or native.lower() in FAULT_REASONS
-    ):
+    has_failed_upstream = is_known_cut(native) or native.lower() in FAULT_REASONS
+    if has_failed_upstream and reason in ("stop", "tool_calls"):
         reason = native
     # Compatible services may leave the reason out. But `parsed` shows that the SDK's stream helper
     # built this message, and that helper says nothing when a stream just stops.
@@ -67,10 +67,8 @@ def calls_of(message: object) -> list[ToolCall]:
 
 
 def turns(request: Json) -> list[Turn]:
-    if "messages" not in request:  # embeddings, or a legacy completion
-        texts = request.get("input") or request.get("prompt") or []
-        is_several = isinstance(texts, list) and not any(isinstance(text, int) for text in texts)
-        return [Turn("user", blocks.as_text(text)) for text in (texts if is_several else [texts])]
+    if "messages" not in request:  # it asks for embeddings
+        return [Turn("user", blocks.as_text(text)) for text in texts_in(request)]
     return [turn_of(message) for message in listed(request, "messages")]
 
 

@@ -40,7 +40,7 @@ class _String(NamedTuple):
 
 def rewrite(reply: Reply, change: Callable[[str], str]) -> Reply:
     """A copy of a body, or of a stream's list of events, with `change` applied to each text."""
-    copy = [_copied(reply)]
+    copy = [copied(reply)]
     streamed: dict[tuple[object, ...], list[_String]] = {}
     is_stream = isinstance(reply, list)
     for string in _strings_of_stream(copy[0]) if is_stream else _strings(copy, ()):
@@ -91,7 +91,8 @@ def _strings(value: Any, place: tuple[object, ...]) -> Iterator[_String]:
             yield from _strings(value[key], inner_place)
 
 
-def _copied(value: Any) -> Any:
+def copied(value: Any) -> Any:
+    """`deepcopy` for JSON data, at a fraction of its cost."""
     if isinstance(value, dict):
-        return {name: _copied(item) for name, item in value.items()}
-    return [_copied(item) for item in value] if isinstance(value, list) else value
+        return {name: copied(item) for name, item in value.items()}
+    return [copied(item) for item in value] if isinstance(value, list) else value

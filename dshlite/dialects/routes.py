@@ -7,8 +7,6 @@ from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from .shapes import get
-
 CHAT = "chat"
 EMBEDDINGS = "embeddings"
 UNRECORDABLE = "unrecordable"  # a model call whose reply dshlite cannot read
@@ -84,12 +82,9 @@ def recognise(path: str, body: object) -> Route | None:
     for endpoint, model_in_path in _endpoints_at(path):
         if isinstance(body, dict):
             if all(body.keys() & set(field.split("|")) for field in endpoint.needs):
-                model = get(body, "model") if endpoint.dialect == "openai" else None
-                model = model or model_in_path or get(body, "model")
+                model = _model_of(endpoint.dialect, model_in_path, body)
                 streams = endpoint.kind == CHAT and _streams(endpoint.dialect, path, body)
-                return Route(
-                    endpoint.dialect, endpoint.kind, str(model) if model else None, streams
-                )
+                return Route(endpoint.dialect, endpoint.kind, model, streams)
         elif not endpoint.needs or path.endswith(_OPENAI_PATHS):
             return Route(endpoint.dialect, UNRECORDABLE, model_in_path, False)
     return None
@@ -107,6 +102,13 @@ def _endpoints_at(path: str) -> list[tuple[_Endpoint, str | None]]:
         if found := re.search(f"{endpoint.ending}$", path):
             fitting.append((endpoint, found.groupdict().get("model")))
     return fitting
+
+
+def _model_of(dialect: str, in_path: str | None, body: dict[str, object]) -> str | None:
+    """Azure's path names a deployment, so there the body has the better name."""
+    in_body = body.get("model")
+    model = (in_body or in_path) if dialect == "openai" else (in_path or in_body)
+    return str(model) if model else None
 
 
 def _streams(dialect: str, path: str, body: dict[str, object]) -> bool:

@@ -40,7 +40,7 @@ class AppExchange:
 
     def __init__(self, request: Request, url: str, is_for_fake_model: bool) -> None:
         self._exchange = Exchange(request)
-        self._exchange.goes_to(shown_url(url))
+        self._exchange.url = shown_url(url)
         self._exchange.facts["captured"] = True
         self._exchange.is_traced = self._exchange.session.traces_apps
         if self._exchange.is_traced:
@@ -102,7 +102,7 @@ class AppExchange:
         self._has_ended = True
         seconds = round(time.monotonic() - self._sent, 4)
         attempt = {"status": status, "error": error and str(error), "seconds": seconds}
-        self._exchange.facts["attempts"] = [attempt]
+        self._exchange.attempts.append(attempt)
 
 
 @lru_cache(maxsize=64)

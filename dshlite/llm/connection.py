@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from ..dialects.shapes import Json
 from ..errors import ConfigError
 from ..recordings.calls import EMBEDDINGS, Model, Request
-from .http import endpoint
-from .http.endpoint import Endpoint, Options
+from .http.endpoint import CHAT_PATH, EMBEDDINGS_PATH, Endpoint, Options
 from .settings import setting
 
 __tracebackhide__ = True
@@ -45,7 +44,7 @@ class Connection:
         return Model(otherwise, is_default=True, must_match=False)
 
     def locate(self, request: Request) -> Endpoint:
-        route = endpoint.EMBEDDINGS if request.kind == EMBEDDINGS else endpoint.CHAT
+        route = EMBEDDINGS_PATH if request.kind == EMBEDDINGS else CHAT_PATH
         if route not in self._endpoints:
             self._endpoints[route] = Endpoint(self._options_for(route), route)
         found = self._endpoints[route]
@@ -55,7 +54,7 @@ class Connection:
 
     def _options_for(self, route: str) -> Options:
         """The chat service's credentials do not go to another one that serves embeddings."""
-        if route == endpoint.CHAT or self.is_for_embeddings or self.options.base_url:
+        if route == CHAT_PATH or self.is_for_embeddings or self.options.base_url:
             return self.options
         is_apart = setting("DSH_EMBED_BASE_URL") not in (None, setting("DSH_BASE_URL"))
         return self.options._replace(api_key=None, headers={}) if is_apart else self.options

@@ -8,7 +8,7 @@ from typing import Any, Optional, Union
 from ..answer import Answer
 from ..dialects.openai import calls_of
 from ..dialects.shapes import Json
-from .messages import Images, Prompt, assistant_message, build_messages, text
+from .messages import Images, Prompt, as_string, assistant_message, build_messages
 
 __unittest = True
 __tracebackhide__ = True
@@ -55,6 +55,6 @@ class Conversation:
                 f"a dict by id or name; it called {called}"
             )
         return [
-            {"role": "tool", "tool_call_id": call.id, "content": text(result)}
+            {"role": "tool", "tool_call_id": call.id, "content": as_string(result)}
             for call, result in zip(calls, results)
         ]

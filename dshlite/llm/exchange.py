@@ -49,7 +49,9 @@ class Exchange:
         self.number = next(_numbers)  # the order in which calls began
         self.reply = Reply(None)
         self.answer = Answer()
-        self.facts: Json = {"url": None, "attempts": []}  # for the call's record in the trace
+        self.url: str | None = None  # as the trace may show it
+        self.attempts: list[Json] = []
+        self.facts: Json = {}  # further fields for the call's record in the trace
         self.session = session.current()
         self.session.has_seen_a_call = True
         self.is_traced = True
@@ -77,10 +79,6 @@ class Exchange:
         self._take(played.reply, 0.0, None)
         self._publish()
         return True
-
-    def goes_to(self, shown_url: str) -> None:
-        path = re.sub(r"^\w+://[^/]*", "", shown_url).partition("?")[0]
-        self.facts.update(url=shown_url, path=path)
 
     def require_budget(self) -> None:
         try:
@@ -156,8 +154,9 @@ class Exchange:
         request, first_token = self.request, self.answer.time_to_first_token
         has_answer = self.reply.body is not None and request.kind != EMBEDDINGS
         response, events = masked(self.reply) if has_answer else self.reply
-        if_any = {
+        optional_fields = {
             "fixture": self._owner.fixture,
+            "path": self.url and re.sub(r"^\w+://[^/]*", "", self.url).partition("?")[0],
             "default_model": request.model.is_default,
             "streams": request.streams,
             "stream": events and streams.packed(events),
@@ -169,15 +168,15 @@ class Exchange:
             kind=request.kind,
             dialect=request.dialect,
             model=request.model.name,
-            url=if_any.pop("url"),
+            url=self.url,
             request=without_files(request.body),
             response=response,
             answer=redact(str(self.answer), KEY_MARK) if has_answer else None,
             latency=round(time.monotonic() - self._started, 4),
             usage=usage_of(response),
-            attempts=if_any.pop("attempts"),
+            attempts=self.attempts,
             error=error,
-            **{name: value for name, value in if_any.items() if value},
+            **{name: value for name, value in optional_fields.items() if value},
         )
 
 

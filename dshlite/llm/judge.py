@@ -15,7 +15,7 @@ from ..redaction import KEY_MARK, redact
 from ..text.display import excerpt
 from .client import Client
 from .http.faults import quote
-from .messages import build_messages, text
+from .messages import as_string, build_messages
 from .verdict import Verdict, read_verdict
 
 __unittest = True
@@ -114,7 +114,7 @@ def ask_judge(
 def _as_shown(answer: str) -> str:
     if not isinstance(answer, Answer):
         return answer
-    calls = [f"[calls {call.name} with {text(call.arguments)}]" for call in answer.tool_calls]
+    calls = [f"[calls {call.name} with {as_string(call.arguments)}]" for call in answer.tool_calls]
     return "\n".join(filter(None, [answer or answer.refusal, *calls]))
 
 

@@ -65,10 +65,12 @@ def assistant_message(answer: Answer, place: int) -> Json:
 
 
 def wire_tool_call(id: str | None, name: str, arguments: Any) -> Json:
-    return {"id": id, "type": "function", "function": {"name": name, "arguments": text(arguments)}}
+    function = {"name": name, "arguments": as_string(arguments)}
+    return {"id": id, "type": "function", "function": function}
 
 
-def text(value: Any) -> str:
+def as_string(value: Any) -> str:
+    """Arguments and results travel as strings, so other data becomes its JSON."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

@@ -22,11 +22,12 @@ if TYPE_CHECKING:  # it loads requests
 class Received(NamedTuple):
     reply: Reply
     as_sent: HttpReply
-    first_token_at: float | None  # by `time.monotonic`; streams only
+    latency: float
+    time_to_first_token: float | None  # streams only
 
 
-def receive(response: Response, request: Request, key_note: str) -> Received:
-    """Raises `Fault` if the reply holds no answer."""
+def receive(response: Response, request: Request, key_note: str, began: float) -> Received:
+    """`began` is the attempt's `time.monotonic`. Raises `Fault` if the reply holds no answer."""
     pieces: list[bytes] = []
 
     def kept_pieces() -> Iterator[bytes]:
@@ -53,7 +54,8 @@ def receive(response: Response, request: Request, key_note: str) -> Received:
         if fault.status:  # or else the reply was not read to its end
             fault.reply = as_sent()
         raise
-    return Received(reply, as_sent(), first_token_at)
+    time_to_first_token = first_token_at and first_token_at - began
+    return Received(reply, as_sent(), time.monotonic() - began, time_to_first_token)
 
 
 def _read_stream(pieces: Iterator[bytes]) -> tuple[Reply, float | None]:

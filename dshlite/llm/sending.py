@@ -48,10 +48,9 @@ def send(
     try:
         if exchange.play():
             return Sent(exchange.answer, exchange.reply, None)
-        received, began, ended = _post(exchange, locate(request), payload, timeout)
+        received = _post(exchange, locate(request), payload, timeout)
         reply = received.reply if is_for_an_app else Reply(received.reply.body)
-        first_token = received.first_token_at and received.first_token_at - began
-        exchange.succeed(reply, ended - began, first_token)
+        exchange.succeed(reply, received.latency, received.time_to_first_token)
     except Exception as error:
         if is_for_an_app:
             _end_with_what_the_app_gets(exchange, error)
@@ -64,25 +63,24 @@ def send(
 
 def _post(
     exchange: Exchange, endpoint: Endpoint, payload: bytes, timeout: float | None
-) -> tuple[Received, float, float]:
-    """The reply, and when the attempt that got it began and ended."""
-    exchange.goes_to(endpoint.shown)
+) -> Received:
+    exchange.url = endpoint.shown
     exchange.require_budget()
     try:
         from .http import transport
     except ModuleNotFoundError as error:  # a copied folder brings no dependencies
         raise ConfigError(f"model calls need {error.name}; run `pip install requests`") from None
-    pools, attempts = transport.manager_for(endpoint), exchange.facts["attempts"]
+    pools, attempts = transport.manager_for(endpoint), exchange.attempts
 
-    def attempt() -> tuple[Received, float, float]:
+    def attempt() -> Received:
         if not attempts:  # the budget may have gone while this call queued
             exchange.require_budget()
         began = time.monotonic()
         posting = transport.post(pools, endpoint, payload, timeout or endpoint.timeout)
         with own.counted(), posting as response:
-            received = receive(response, exchange.request, endpoint.key_note)
+            received = receive(response, exchange.request, endpoint.key_note, began)
         exchange.spend(received.reply)  # before the next call in the queue gets its turn
-        return received, began, time.monotonic()
+        return received
 
     route, threads = (pools, exchange.request.model.name), exchange.session.threads
     return service_for(endpoint).run(attempt, endpoint, route=route, threads=threads, log=attempts)

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 from ..text.folding import fold
-from .messages import text
+from .messages import as_string
 
 _VERDICTS = {
     **dict.fromkeys(("pass", "passed", "yes", "true", "通过"), True),
@@ -90,10 +90,11 @@ def _json_objects(reply: str) -> Iterator[tuple[list[tuple[str, Any]], str]]:
 
 
 def _claims_in_json(fields: list[tuple[str, Any]], source: str, beside: str) -> Iterator[_Claim]:
-    reason = next((text(value) for name, value in fields if fold(name) == "reason"), "") or source
+    reasons = (as_string(value) for name, value in fields if fold(name) == "reason")
+    reason = next(reasons, "") or source
     for name, value in fields:
         if fold(name) in _LABELS:
-            yield _Claim(_VERDICTS.get(_plain(text(value))), reason, source, beside)
+            yield _Claim(_VERDICTS.get(_plain(as_string(value))), reason, source, beside)
 
 
 def _claims_in_prose(prose: str, reason: str) -> Iterator[_Claim]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from ..dialects.pieces import rewrite
+from ..dialects.pieces import copied
 from ..errors import ConfigError
 from .calls import Owner, Reply, Request, joined, split
 from .files import read_folder
@@ -63,7 +63,7 @@ def played(request: Request, found: list[tuple[Wanted, Match]]) -> Played:
     if matches:  # an app may ask to embed no text at all
         request = request.with_model(matches[0].recording.request.model.name)
     body, events = joined(request, [match.reply for match in matches])
-    own_copy = Reply(rewrite(body, str), events)  # a test may change its answer's `raw`
+    own_copy = Reply(copied(body), events)  # a test may change its answer's `raw`
     rules = united(*(match.recording.ignore for match in matches))
     now = [time for wanted, _ in found for time in wanted.now] if NOW in rules else []
     return Played(request, own_copy, any(match.is_loose for match in matches), rules, now)

@@ -6,6 +6,7 @@ Each app asks the service at SERVICE_URL with the keys of the environment, and r
 import asyncio
 import inspect
 import os
+import sys
 import unittest
 
 import agents
@@ -188,6 +189,8 @@ async def app_openai_agents(prompt):
 APPS = {
     name.removeprefix("app_"): app for name, app in globals().items() if name.startswith("app_")
 }
+if sys.version_info < (3, 10):  # its last release there fails with openai
+    del APPS["openai_agents"]
 LOOP = asyncio.new_event_loop()  # litellm and LangChain keep their clients from call to call
 default_exporter().endpoint = os.environ["TRACES_URL"]
 

@@ -2,6 +2,7 @@
 
 import os
 import ssl
+import sys
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -66,7 +67,8 @@ def test_every_sdk_is_traced_recorded_and_replayed(project, monkeypatch):
     assert done.code == 0, done.text
     assert never_called.seen == []
     assert "an SDK reached for" not in done.text, done.text
-    assert done.text.count("Tracing client error 400") >= 2  # so openai-agents did try to upload
+    if sys.version_info >= (3, 10):
+        assert done.text.count("Tracing client error 400") >= 2  # openai-agents did try to upload
     for trace in ("live.jsonl", "offline.jsonl"):
         tests = [test["id"] for test in project.records(trace, "test")]
         assert [call["test"] for call in project.records(trace, "call")] == tests

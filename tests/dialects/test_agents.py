@@ -1,6 +1,7 @@
 """An agent's run as the answer: a list of replies or messages, or a framework's result."""
 
 import asyncio
+import sys
 from dataclasses import dataclass
 
 import pytest
@@ -110,6 +111,7 @@ def test_pydantic_ai_s_output_tool_is_the_answer_and_no_call(name):
     assert case.assertFormat(result, "json") == {"status": "ok"}
 
 
+@pytest.mark.skipif(sys.version_info < (3, 10), reason="its last release there fails with openai")
 def test_openai_agents():
     agents, types = importorskip("agents"), importorskip("openai.types.responses")
     call = types.ResponseFunctionToolCall(
@@ -167,6 +169,12 @@ def test_langgraph():
     case.assertEnum(sum(streamed[1:], streamed[0]), ["It shipped."])
     with pytest.raises(TypeError, match="join"):
         case.assertNoneOf(streamed, ["It"])
+
+
+def test_the_chunks_of_an_older_langchain_are_no_run():
+    chunks = [{"type": "AIMessageChunk", "content": text} for text in ("secret", " end")]
+    with pytest.raises(TypeError, match="join"):
+        case.assertNoneOf(chunks, ["secret"])
 
 
 def test_the_manual_shows_a_real_failure():

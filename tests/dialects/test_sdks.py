@@ -132,6 +132,7 @@ def test_langchain(service):
     service.streams("openai")
     first, *rest = model.stream("Where?")
     case.assertToolCalls(sum(rest, first), [("find", CALL)])
+    importorskip("langchain_core", "1.0", reason="earlier versions do not show where a stream ends")
     assert_cut(rest[0])
     service.streams("openai", 3)
     first, *rest = model.stream("Where?")

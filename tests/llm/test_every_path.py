@@ -145,3 +145,12 @@ def test_a_key_that_a_stream_splits_is_stored_nowhere(app, end, tmp_path):
     stored = write_trace(tmp_path / "trace", records).read_text()
     stored += json.dumps(files(tmp_path / "folder"))
     assert '"call"' in stored and not any(half in stored for half in halves)
+
+
+def test_in_an_outage_an_app_never_gets_the_start_of_another_calls_answer():
+    replies = [ok(f"Answer {number}", "abort") for number in range(9)]
+    with Wire(*replies) as wire, wire.client(max_retries=0).gateway() as url:
+        seen = [post(url) for _ in replies]
+    assert len(wire.requests) < len(replies)
+    answers = [reply.text for reply in seen if reply.ok]
+    assert len(answers) == len(set(answers)) and seen[-1].status_code == 502

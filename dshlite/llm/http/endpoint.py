@@ -25,7 +25,7 @@ from ..settings import ca_bundle, number, setting
 __tracebackhide__ = True  # pytest would print these functions' arguments, keys among them
 
 File = Union[str, os.PathLike[str]]
-CHAT, EMBEDDINGS = "/chat/completions", "/embeddings"
+CHAT_PATH, EMBEDDINGS_PATH = "/chat/completions", "/embeddings"
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
 
 
@@ -56,12 +56,12 @@ class Endpoint:
     def __init__(self, options: Options, route: str) -> None:
         keep_own_keys_secret()
         parts = _split(*_base_url(options, route))
-        base = parts.path.rstrip("/").removesuffix(CHAT).removesuffix(EMBEDDINGS)
+        base = parts.path.rstrip("/").removesuffix(CHAT_PATH).removesuffix(EMBEDDINGS_PATH)
         self.shown = keep_url_secrets(parts._replace(path=base + route, fragment="").geturl())
         host = parts.netloc.rpartition("@")[2]
         self.url = SplitResult(parts.scheme, host, base + route, parts.query, "").geturl()
         self.is_own = parts.hostname == "127.0.0.1" and base.startswith(OWN_SERVER)
-        self.variables = "DSH_" if route == CHAT else "DSH_EMBED_"
+        self.variables = "DSH_" if route == CHAT_PATH else "DSH_EMBED_"
 
         key, self.key_note = _key(options, route, parts)
         self.headers = _headers(key, parts, options.headers)
@@ -100,7 +100,7 @@ def _trusted_authorities(verify: bool | File | None) -> bool | str:
 def _base_url(options: Options, route: str) -> tuple[str, str]:
     if options.base_url is not None:
         return options.base_url.strip(), "base_url"
-    variables = ["DSH_BASE_URL"] if route == CHAT else ["DSH_EMBED_BASE_URL", "DSH_BASE_URL"]
+    variables = ["DSH_BASE_URL"] if route == CHAT_PATH else ["DSH_EMBED_BASE_URL", "DSH_BASE_URL"]
     for variable in variables:
         if url := setting(variable):
             return url, variable
@@ -131,7 +131,7 @@ def _key(options: Options, route: str, target: SplitResult) -> tuple[str, str]:
     if options.api_key is not None:
         key = options.api_key.strip()
         return key, "check the api_key argument" if key else "no key was sent; pass api_key="
-    prefixes = ["DSH_"] if route == CHAT else ["DSH_EMBED_", "DSH_"]
+    prefixes = ["DSH_"] if route == CHAT_PATH else ["DSH_EMBED_", "DSH_"]
     note = f"no key was sent; set {prefixes[0]}API_KEY or pass api_key="
     for prefix in prefixes:
         key, home = setting(f"{prefix}API_KEY") or "", setting(f"{prefix}BASE_URL")
@@ -143,7 +143,7 @@ def _key(options: Options, route: str, target: SplitResult) -> tuple[str, str]:
             belongs_here = options.base_url is not None or prefix == prefixes[0]
         if belongs_here:
             return key, f"check {prefix}API_KEY"
-        remedy = "pass api_key=" if route == CHAT else "set DSH_EMBED_API_KEY or pass api_key="
+        remedy = "pass api_key=" if route == CHAT_PATH else "set DSH_EMBED_API_KEY or pass api_key="
         note = (
             f"{prefix}API_KEY was held back, as it goes only to the host of {prefix}BASE_URL; "
             f"{remedy} for this one"

@@ -69,7 +69,7 @@ class Outage:
         """A call that began at `started` has no attempt left. Its last one took `seconds`."""
         with self._lock:
             if fault.lasting:
-                self._suspected = self._suspected or (fault, copy.copy(error))
+                self._suspected = self._suspected or (fault, _for_other_calls(error))
                 if error.attempts > 1 and not fault.status:  # its own retries have confirmed it
                     self._start_rest(fault, seconds, now)
             elif fault.retry and not self.may_be_rate_limit(fault, now):
@@ -78,7 +78,7 @@ class Outage:
                     self._failures += min(error.attempts, _FAILURES_TO_SUSPECT // 2)
                     self._counted_until = now
                 if self._failures >= _FAILURES_TO_SUSPECT:
-                    self._suspected = self._suspected or (fault, copy.copy(error))
+                    self._suspected = self._suspected or (fault, _for_other_calls(error))
 
     def _start_rest(self, fault: Fault, seconds: float, now: float) -> None:
         if fault.lasting and fault.status:
@@ -98,6 +98,14 @@ class Outage:
         """Every call gets the same message, so that a report gives it once."""
         assert self._suspected
         return copy.copy(self._suspected[1])  # a raised error holds its own test's traceback
+
+
+def _for_other_calls(error: ModelError) -> ModelError:
+    """Under HTTP 200, the reply may hold the start of an answer, which is this call's alone."""
+    shared = copy.copy(error)
+    if getattr(error.reply, "status", None) == 200:
+        shared.reply = None
+    return shared
 
 
 def _is_alike(fault: Fault, earlier: Fault) -> bool:

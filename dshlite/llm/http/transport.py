@@ -23,6 +23,7 @@ from typing import Any, NamedTuple
 import requests
 import urllib3
 from urllib3 import exceptions
+from urllib3.connection import CertificateError  # type: ignore[attr-defined]
 
 from ...errors import ConfigError
 from ...redaction import holds_secret, keep_url_secrets, redact
@@ -199,10 +200,11 @@ def _network_fault(error: Exception, endpoint: Endpoint, timeout: float) -> Faul
     cause = error.args[-1] if error.args and isinstance(error.args[-1], Exception) else error
     # An object's address in the text would keep the report from grouping equal errors.
     detail = re.sub(r"<[^<>]* at 0x\w+>[:,]? ?", "", str(cause)) or type(cause).__name__
-    if isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError):
+    # urllib3 1.26 checks the host's name itself, and has its own error for that.
+    is_untrusted = isinstance(cause, (ssl.SSLCertVerificationError, CertificateError))
+    if is_untrusted or (isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError)):
         fix = "for a private CA set DSH_CA_BUNDLE or verify=; for a client certificate, cert="
-        retry = not isinstance(cause, ssl.SSLCertVerificationError)
-        return Fault(f"TLS failed: {detail}", fix, retry=retry, lasting=True)
+        return Fault(f"TLS failed: {detail}", fix, retry=not is_untrusted, lasting=True)
     if isinstance(error, exceptions.ProxyError):
         fix = "check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
         return Fault(f"the proxy failed: {detail}", fix, lasting=True)

@@ -20,7 +20,7 @@ from ...text.display import excerpt
 from ...trace import scope
 from ..bodies import HttpReply, encode_reply, error_reply
 from ..client import Client
-from ..messages import text, wire_tool_call
+from ..messages import as_string, wire_tool_call
 from .loopback import Loopback
 
 _DIMENSIONS = 256
@@ -151,7 +151,7 @@ class FakeModel:
 
     def _embeddings(self, request: Json) -> HttpReply:
         texts = texts_in(request)
-        vectors = [list(self._embed(text(each))) for each in texts]
+        vectors = [list(self._embed(as_string(each))) for each in texts]
         # Plain numbers, which base64 would round. Every SDK reads both.
         body = embeddings_body(vectors, {"model": request.get("model")})
         return HttpReply(200, {}, json.dumps({**body, "usage": _usage(texts, None)}).encode())

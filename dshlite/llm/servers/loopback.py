@@ -11,13 +11,13 @@ from http.server import BaseHTTPRequestHandler
 from typing import Any
 
 from ...dialects.shapes import Json
-from ...recordings import calls
+from ...recordings.calls import CHAT, EMBEDDINGS
 from ...redaction import OWN_SERVER
 from .. import own
 from ..bodies import HttpReply, error_reply, parse_body
-from ..http.endpoint import CHAT, EMBEDDINGS
+from ..http.endpoint import CHAT_PATH, EMBEDDINGS_PATH
 
-_KINDS = {CHAT: calls.CHAT, EMBEDDINGS: calls.EMBEDDINGS}
+_KINDS = {CHAT_PATH: CHAT, EMBEDDINGS_PATH: EMBEDDINGS}
 _LARGEST_REQUEST = 128 * 2**20
 _MOST_THREADS_AWAITED = 10
 
@@ -104,7 +104,7 @@ class _Handler(BaseHTTPRequestHandler):
         kind = next((kind for route, kind in _KINDS.items() if path.endswith(route)), None)
         if not kind or not path.startswith(self.server.base + "/") or self.server.closed.is_set():
             return error_reply(
-                404, f"only POST {CHAT} and {EMBEDDINGS} are served, under the given URL"
+                404, f"only POST {' and '.join(_KINDS)} are served, under the given URL"
             )
         _, request = parse_body(data)
         if not isinstance(request, dict):
