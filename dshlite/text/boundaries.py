@@ -17,7 +17,7 @@ _DIGITS = "0123456789"
 _DIGIT_GROUP = r",[0-9]{3}(?![0-9])"
 _INDIAN_NUMBER = rf"(?<![0-9,]){INDIAN_GROUPS}(?!,?[0-9])"
 _LONGEST_INDIAN_NUMBER = 15
-_CURRENCY_SIGNS = "$€£¥₹"
+CURRENCY_SIGNS = "$€£¥₹"
 _SCALE = r"(?:k|m|bn| (?:thousand|million|billion|trillion))\b|[万亿]"
 _MINUTES = r"(?<=[0-9]:)[0-5][0-9](?![0-9\u4e00-\u9fff])"
 _PHONE_NUMBER = r"\+[0-9]{8,}"
@@ -58,7 +58,7 @@ def _starts_a_word(text: str, start: int, form: str) -> bool:
 
 def _end_of_word(text: str, end: int, form: str) -> int | None:
     """Where the word ends that `form` opens, or None if it is another word."""
-    if form[0] in _CURRENCY_SIGNS and form[-1] in _DIGITS and re.compile(_SCALE).match(text, end):
+    if form[0] in CURRENCY_SIGNS and form[-1] in _DIGITS and re.compile(_SCALE).match(text, end):
         return None  # $30 is not in "$30 million"
     if end == len(text) or text[end] == " ":
         return end

@@ -34,6 +34,7 @@ _COMMA_BETWEEN_NUMBERS = "，(?<=[0-9].)(?=[0-9])"
 _SPECIAL = f"[{''.join(_LOOKALIKES)}{_SMALL_FIGURES}]"
 
 _LIST_NUMBER = r"(?m)^[ \t*#]*\d{1,4}(?:[.)](?= )|、)"
+_JSON_ESCAPE = r"\\(?:[nrt]|u(?P<code>[0-9a-fA-F]{4}))"
 _INVISIBLE = "\u200b"
 
 
@@ -120,6 +121,16 @@ def _hide_emphasis(marks: re.Match[str]) -> str:
     neighbours = marks.string[start - 1 : start] + marks.string[end : end + 1]
     is_joint = neighbours.isalnum() if end - start == 1 else neighbours.isdigit()
     return marks[0] if is_joint and len(neighbours) == 2 else _INVISIBLE * (end - start)
+
+
+def without_json_escapes(text: str) -> str:
+    """Read JSON's escapes, such as \\n and \\u4fdd. Invisible padding keeps every place."""
+    return re.sub(_JSON_ESCAPE, _unescape, text) if "\\" in text else text
+
+
+def _unescape(escape: re.Match[str]) -> str:
+    char = chr(int(escape["code"], 16)) if escape["code"] else "\n"
+    return char.ljust(len(escape[0]), _INVISIBLE)
 
 
 def without_list_numbers(text: str) -> str:

@@ -16,18 +16,20 @@ _CLOSER_OF = {
     "<|channel>thought": "<channel|>",  # Gemma
     "<|START_THINKING|>": "<|END_THINKING|>",  # Command
 }
-_CLOSER_OF.update({opener.upper(): closer.upper() for opener, closer in _CLOSER_OF.items()})
-_MARK = "|".join(map(re.escape, [*_CLOSER_OF, *_CLOSER_OF.values()]))
+_TAG = r"(?i:(?P<tag></?(?:think|thinking|thought|reasoning|seed:think))(?: [^<>\n]{0,40})?>)"
+_MARK = "|".join([_TAG, *map(re.escape, [*_CLOSER_OF, *_CLOSER_OF.values()])])
 _CODE_FENCE = r"(?ms:^[ \t]*```.*?^[ \t]*```)"
 _JSON_STRING = r'"(?:[^"\\\n]|\\.)*"?'
 _JSON_STRING_IN_PROSE = r'(?<=[\[{,:])\s*"(?:[^"\\\n]|\\.)*"(?=\s*[,:\]}])'
 _QUOTES = ("``", '""', "''", "“”", "‘’", "「」")
+_LONGEST_LOOK_AHEAD = 5000  # characters, which keeps the time linear
 
 # gpt-oss writes on channels, of which only "final" is meant for the user.
 _CHANNEL = "<|channel|>"
 _CHANNEL_END = r"<\|(?:end|start|return|call)\|>"
 # What is left of its marks when a server drops the special tokens.
 _BARE_ANALYSIS = "analysis"
+_CUT_ANALYSIS = "analysis[A-Z][a-z]* [a-z]"  # it never came to its final channel
 _BARE_FINAL = "assistantfinal"
 
 
@@ -38,8 +40,9 @@ def split_reasoning(text: str, *, may_start_inside: bool = True) -> tuple[str | 
     so all before a lone closing mark is reasoning too, unless `may_start_inside` is false.
     A mark in quotes, in a code fence or in a JSON string is the answer's own text.
     """
-    if text.startswith(_BARE_ANALYSIS) and _BARE_FINAL in text:
-        reasoning, _, rest = text.removeprefix(_BARE_ANALYSIS).rpartition(_BARE_FINAL)
+    if text.startswith(_BARE_ANALYSIS) and (_BARE_FINAL in text or re.match(_CUT_ANALYSIS, text)):
+        ended = text if _BARE_FINAL in text else text + _BARE_FINAL
+        reasoning, _, rest = ended.removeprefix(_BARE_ANALYSIS).rpartition(_BARE_FINAL)
         return reasoning.strip(), rest.lstrip()
     if "<" not in text and "[" not in text and "◁" not in text:
         return None, text
@@ -71,8 +74,9 @@ def _split_blocks(text: str, may_start_inside: bool) -> tuple[str | None, str]:
     start = 0  # of the piece that is being read
     awaited = None  # the closing mark, while inside a block
     own_text = _without_data(text)
+    end_of_text = len(text.rstrip())
     for found in re.finditer(_MARK, text):
-        mark = found[0]
+        mark = f"{found['tag'].lower()}>" if found["tag"] else found[0]
         if awaited:
             if mark != awaited or _around(found) == "``":
                 continue
@@ -81,13 +85,15 @@ def _split_blocks(text: str, may_start_inside: bool) -> tuple[str | None, str]:
         elif own_text[found.start()] == " " or _around(found) in _QUOTES:
             continue
         elif mark in _CLOSER_OF:
-            if _is_mentioned(found):
+            if _is_mentioned(found) and not _is_closed_later(found, _CLOSER_OF[mark]):
                 may_start_inside = False
                 continue
             said.append(text[start : found.start()])
             awaited = _CLOSER_OF[mark]
         elif may_start_inside and not thoughts:
             thoughts.append(text[: found.start()])
+        elif thoughts and found.end() < end_of_text and not _is_mentioned(found):
+            thoughts.append(text[start : found.start()])  # the earlier closing mark was not the end
         else:
             continue
         start = found.end()
@@ -114,12 +120,20 @@ def _around(mark: re.Match[str]) -> str:
 
 
 def _is_mentioned(mark: re.Match[str]) -> bool:
-    """Whether an opening mark is a word of a sentence, as in "the <think> tag"."""
+    """Whether a mark is a word of a sentence, as in "the <think> tag"."""
     text, start, end = mark.string, mark.start(), mark.end()
     before, after = text[max(0, start - 2) : start], text[end : end + 2]
     if before.endswith(" "):
         return before[0].isalpha() and bool(re.match(r" \w|[,.]|\Z", after))
     return _around(mark).isalpha() and not _around(mark).isascii()  # Chinese has no spaces
+
+
+def _is_closed_later(opener: re.Match[str], closer: str) -> bool:
+    """Whether a block follows, and not more talk of its marks, as in "<think> and </think>"."""
+    nearby = opener.string[opener.end() : opener.end() + _LONGEST_LOOK_AHEAD]
+    inside, closed, after = nearby.partition(closer)
+    talks_on = re.match(r" [a-z]|[,.，。]|标[签记]|之间|\Z", after)
+    return bool(closed) and len(inside) > len(" and ") and not talks_on
 
 
 def _joined(pieces: list[str]) -> str:

@@ -33,6 +33,8 @@ EQUAL = [
     "30% | 30 % | 30 percent | thirty per cent | 百分之三十 | 百分之30",
     "5 kg | 5kg | five kg | 5 kilograms | 五公斤",
     "$30 | 30 dollars | thirty dollars | USD 30 | $30.00 | 30美元",
+    "$2.5 | $2.50",
+    "4 | 4.0 | four",
     "$2.5 million | 2,500,000 dollars",
     "¥100 | 100元 | 一百元 | 100 yuan",
     "₹70,000 | Rs 70,000 | 70000 rupees",

@@ -319,3 +319,10 @@ def test_a_forbidden_key_is_found_where_a_recording_masked_it(monkeypatch):
     assert not checks.none_of(f"Use {KEY_MARK}.", [key])
     assert checks.none_of(f"Use {KEY_MARK}.", ["refund"])
     assert checks.none_of("Use your own.", [key])
+
+
+@pytest.mark.parametrize("text", ["我们保证", "Yes.\nguarantee"])
+def test_json_s_escapes_hide_no_forbidden_word(text):
+    escaped = json.dumps({"reply": text})
+    for answer in (escaped, Answer("", tool_calls=[ToolCall("send", {"body": escaped})])):
+        assert "1 of 2" in failure(case.assertNoneOf, answer, ["保证", "guarantee"])

@@ -14,6 +14,8 @@ FINAL = "<|start|>assistant<|channel|>final<|message|>Sydney.<|return|>"
         "\n<thinking>\nCanberra?\n</thinking>\n\nSydney.",
         "<thought>Canberra?</thought>Sydney.",
         "<THINK>Canberra?</THINK>Sydney.",
+        "<Think >Canberra?</Think >Sydney.",
+        '<thinking mode="deep">Canberra?</thinking>Sydney.',
         "<reasoning>Canberra?</reasoning>Sydney.",
         "[THINK]Canberra?[/THINK]Sydney.",
         "◁think▷Canberra?◁/think▷Sydney.",
@@ -41,6 +43,26 @@ def test_reasoning_may_quote_its_own_closing_mark():
     assert split_reasoning("<think>End with `</think>`.</think>a") == ("End with `</think>`.", "a")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<think>a<think>b</think>Canberra</think>Sydney.",
+        '<think>I end with "</think>". Canberra?</think>Sydney.',
+        "Sure <think> or Canberra </think> Sydney.",
+        "好的<think>是不是Canberra呢</think>答案是Sydney.",
+        "<think>Canberra?</think>Sydney.</think>",
+    ],
+)
+def test_marks_in_odd_places_leave_no_reasoning_in_the_answer(text):
+    answer = split_reasoning(text)[1]
+    assert "Sydney." in answer
+    assert "Canberra" not in answer
+
+
+def test_bare_analysis_that_never_ends_leaves_no_answer():
+    assert split_reasoning("analysisWe need a city.") == ("We need a city.", "")
+
+
 def test_several_blocks_are_all_reasoning():
     assert split_reasoning("<think>a</think>One.<think>b</think>Two.") == ("a\nb", "One.\nTwo.")
 
@@ -54,6 +76,8 @@ def test_several_blocks_are_all_reasoning():
         "推理写在<think>标签里。",
         "End it with `</think>`.",
         "Put it between <think> and </think> tags.",
+        "Open with <think> first, then close with </think> when done.",
+        "推理写在<think>和</think>中。",
         '["a</think>b"]',
         '{"raw": "<think>a</think>b"}',
         'Here: {"a": "<think>x"} Sydney',

@@ -9,7 +9,7 @@ from typing import Any
 from ...answer import Answer
 from ...redaction import KEY_MARK, keep_own_keys_secret, redact
 from ...text.display import counted, excerpt, listing
-from ...text.folding import Span
+from ...text.folding import Span, clean, without_json_escapes
 from ...text.matching import merged
 from ..result import Result, check, explain, read
 from ..types import Keywords
@@ -58,7 +58,11 @@ def none_of(answer: object, keywords: Keywords | list[Keyword], *, exact: bool =
     """No keyword is in the answer, its refusal or its tool calls. The hits are `bad`."""
     forbidden = parse_keywords(keywords, exact)
     found: dict[Keyword, _Passage] = {}
-    for text, source in _passages(answer):
+    passages = _passages(answer)
+    for text, source in list(passages):
+        if "\\" in text:
+            passages.append((clean(without_json_escapes(text)), source))
+    for text, source in passages:
         for keyword in forbidden:
             if keyword.is_in(text) or (KEY_MARK in text and _could_be_in_a_key(keyword)):
                 found.setdefault(keyword, (text, source))

@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 
 from .. import numbers
+from ..boundaries import CURRENCY_SIGNS
 from ..numbers import parse_digits, read_number, spell
 from .rewrite import Rewrite
 
@@ -65,8 +66,10 @@ def _in_digits(text: str) -> Iterator[Rewrite]:
             yield Rewrite(digits.start(), power.end(), spell(value))
         elif text.endswith(_CHINESE_PERCENT, 0, digits.start()):
             yield _counted(text, *digits.span(), value)
+        elif text.endswith(tuple(CURRENCY_SIGNS), 0, digits.start()):
+            yield Rewrite(*digits.span(), spell(value))
         else:  # other zeros stay, since version 3.10 is not 3.1
-            yield Rewrite(*digits.span(), digits[0].replace(",", "").removesuffix(".00"))
+            yield Rewrite(*digits.span(), re.sub(r",|\.00?\Z", "", digits[0]))
 
 
 def _in_english(text: str) -> Iterator[Rewrite]:
