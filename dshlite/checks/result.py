@@ -64,11 +64,11 @@ def read(answer: object, *, whole: bool = False, blocked_ok: bool = False) -> st
     string, where the app's user would see it. `blocked_ok` lets through an answer that the
     provider's filter stopped.
     """
-    text = read_unchecked(answer)
-    if not isinstance(text, Answer):
-        if is_blank(text):
-            _refuse_blank(text)
-        return text
+    if type(answer) is str and split_reasoning(answer)[0] is None:
+        if is_blank(answer):
+            _refuse_blank(answer)
+        return answer
+    text = cast(Answer, read_unchecked(answer))  # more than the text is known
     if text.cut:
         from ..dialects.faults import raise_service_fault
 
@@ -76,7 +76,7 @@ def read(answer: object, *, whole: bool = False, blocked_ok: bool = False) -> st
     if blocked_ok and text.is_blocked:
         return text
     if text.cut and not text.allow_truncated:
-        _refuse(text.cut, ends=excerpt(text, len(text)))
+        _refuse(text.cut, ends=text and excerpt(text, len(text)))
     if text.is_blank:
         _refuse_blank(text)
     if whole and isinstance(text.raw, str):

@@ -133,13 +133,18 @@ class Job:
         if self._progress:
             self._progress.clear()
 
-    def replay_command(self, test_id: str, *words: str) -> str:
+    def rerun_command(self, *words: str) -> str:
         """`words` say what to load and how to score it, and are the same for every test."""
-        from .replaying import command_for_replays, with_replay_of
+        from .replaying import command_for_replays
 
         if not self._rerun:
             self._rerun = command_for_replays(self.command, words, self.args, self._named_trace)
-        return with_replay_of(test_id, self._rerun)
+        return self._rerun
+
+    def replay_command(self, test_id: str, *words: str) -> str:
+        from ..runner.commands import with_replay_of
+
+        return with_replay_of(test_id, self.rerun_command(*words))
 
     def nothing_selected(self, message: str) -> int:
         if self._replay and self._replay.why_unrecorded:

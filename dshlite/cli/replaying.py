@@ -29,10 +29,6 @@ def command_for_replays(
     return command_line(*dshlite(), command, *words, *flags)
 
 
-def with_replay_of(test_id: str, command: str) -> str:
-    return f"{command} {command_line(*option('--replay', test_id))}"
-
-
 class Replay:
     """One test's new run, and its earlier one if a trace has that."""
 

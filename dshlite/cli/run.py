@@ -72,7 +72,10 @@ def _run(suite: unittest.TestSuite, plan: Plan, sources: Sources, job: Job) -> b
     """Return whether the run reached its end."""
     args = job.args
     name = " ".join(sources["tests"]) or sources["start"] or os.path.basename(os.getcwd())
-    trace = job.begin(name, suite.countTestCases(), sources=sources)
+    facts: dict[str, Any] = {"sources": sources}
+    if args.html or args.trace:  # a page offers it for passing tests; a plain run saves the time
+        facts["rerun"] = job.rerun_command(*_as_arguments(sources))
+    trace = job.begin(name, suite.countTestCases(), **facts)
 
     def replay_command(test_id: str, test: object) -> str:
         return job.replay_command(test_id, *_as_arguments(sources))

@@ -30,6 +30,10 @@ def option(name: str, value: str) -> list[str]:
     return [f"{name}={value}"] if value.startswith("-") else [name, value]
 
 
+def with_replay_of(test_id: str, command: str) -> str:
+    return f"{command} {command_line(*option('--replay', test_id))}"
+
+
 def portable_path(path: str) -> str:
     """A path inside the current folder as a relative one, which holds in any copy of it."""
     inside = os.path.join(os.getcwd(), "")

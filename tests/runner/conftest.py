@@ -2,8 +2,7 @@ import sys
 
 import pytest
 
-from tests.casefiles.support import QuickProject
-from tests.support import Project
+from tests.support import Project, QuickProject
 
 # These leave an audit hook or a thread behind, or end the process.
 _NEED_A_PROCESS = {"-j", "--test-timeout"}

@@ -126,9 +126,8 @@ class Calls:
 def _may_be_a_singleton(kind: type) -> bool:
     """Whether the user's own code chooses the object that calling the class gives."""
     makers = (shared(kind).attribute("__new__"), shared(type(kind)).attribute("__call__"))
-    files = (
-        maker.value.__code__.co_filename for maker in makers if is_a(maker.value, FunctionType)
-    )
+    functions = (maker.value for maker in makers if is_a(maker.value, FunctionType))
+    files = (function.__code__.co_filename for function in functions)
     return any(not is_library(file) and file != _GENERATED for file in files)
 
 

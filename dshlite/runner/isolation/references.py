@@ -87,12 +87,10 @@ class Ref:
 
     def matters(self) -> bool:
         """Whether it may lead to something that other tests see, or to more of the user's code."""
-        can_change = self.shared and type(self.value) not in _CONSTANTS
-        return (
-            can_change
-            or self.kind is not None
-            or any(item.shared or item.kind for item in self.items)
-        )
+        return any(ref.is_shared_state() or ref.kind for ref in (self, *self.items))
+
+    def is_shared_state(self) -> bool:
+        return self.shared and type(self.value) not in _CONSTANTS
 
     def with_contents(self) -> list[Ref]:
         """This, and if it is a container that exists already, its first objects."""
@@ -200,12 +198,14 @@ def imported(name: str) -> Ref:
 
 
 def most_telling(refs: Sequence[Ref]) -> Ref:
-    """Of the things that an expression could be, the one most likely to affect another test."""
+    """Of the things that an expression could be, the one most likely to affect another test.
+
+    It keeps the rest in `others`, if they have code of their own.
+    """
 
     def rank(ref: Ref) -> tuple[bool, ...]:
-        is_shared_and_can_change = ref.shared and type(ref.value) not in _CONSTANTS
         has_methods_to_follow = ref.kind is not None
-        return is_shared_and_can_change, ref.holds_shared(), has_methods_to_follow
+        return ref.is_shared_state(), ref.holds_shared(), has_methods_to_follow
 
     best = max(refs, key=rank)
     possible = (each for ref in refs for each in (ref, *ref.others) if _has_code_to_follow(each))
