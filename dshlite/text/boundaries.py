@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from .endings import endings_of
 from .folding import Span
@@ -33,6 +33,27 @@ def whole_spans(text: str, form: str) -> Iterator[Span]:
             start = text.find(form, end)
         else:
             start = text.find(form, start + 1)
+
+
+def word_starts(text: str, opening: str) -> Iterator[int]:
+    """Each place of `opening` in `text`, but for those inside an English word."""
+    is_english = "a" <= opening[0] <= "z"
+    start = text.find(opening)
+    while start >= 0:
+        if not (is_english and "a" <= text[start - 1 : start] <= "z"):
+            yield start
+        start = text.find(opening, start + 1)
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    """The spans in order, with those that overlap made one."""
+    apart: list[Span] = []
+    for start, end in sorted(spans):
+        if apart and start < apart[-1][1]:
+            earlier_start, earlier_end = apart.pop()
+            start, end = earlier_start, max(end, earlier_end)
+        apart.append((start, end))
+    return apart
 
 
 def words_in(folded: str) -> list[str]:

@@ -46,6 +46,8 @@ def is_cjk(char: str) -> bool:
 def has_cjk(text: str) -> bool:
     if text.isascii():
         return False
+    if is_cjk(text[len(text) // 2]):  # as it is in most Chinese texts
+        return True
     # A class of CJK itself would take 2 ms to compile.
     return any(is_cjk(char[0]) for char in re.finditer(r"[^\0-\u2e7f]", text))
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from .boundaries import whole_spans, words_in
+from .boundaries import merged, whole_spans, word_starts, words_in
 from .endings import inflections, stem_of
 from .folding import Span, fold, unfolded_spans, without_emphasis, without_list_numbers
 from .numbers import NUMERALS
@@ -34,7 +34,7 @@ class Phrase:
         if self.folded in folded and any(self._as_written(folded, self.folded)):
             return True
         for clue in _clues(self.folded):  # these rule most texts out quickly
-            if clue not in folded:
+            if clue not in folded or next(word_starts(folded, clue), None) is None:
                 return False
         return any(self._in_any_form(fold(self._plain(text))))
 
@@ -88,14 +88,3 @@ def _rewording(keyword: str) -> Rewording:
     from .rewording import Rewording  # a test whose keywords are plain words never loads it
 
     return Rewording(keyword)
-
-
-def merged(spans: Iterable[Span]) -> list[Span]:
-    """The spans in order, with those that overlap made one."""
-    apart: list[Span] = []
-    for start, end in sorted(spans):
-        if apart and start < apart[-1][1]:
-            earlier_start, earlier_end = apart.pop()
-            start, end = earlier_start, max(end, earlier_end)
-        apart.append((start, end))
-    return apart

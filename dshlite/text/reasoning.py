@@ -16,7 +16,7 @@ _CLOSER_OF = {
     "<|channel>thought": "<channel|>",  # Gemma
     "<|START_THINKING|>": "<|END_THINKING|>",  # Command
 }
-_TAG = r"(?i:(?P<tag></?(?:think|thinking|thought|reasoning|seed:think))(?: [^<>\n]{0,40})?>)"
+_TAG = r"<(?P<name>/?(?i:think|thinking|thought|reasoning|seed:think))(?: [^<>\n]{0,40})?>"
 _MARK = "|".join([_TAG, *map(re.escape, [*_CLOSER_OF, *_CLOSER_OF.values()])])
 _CODE_FENCE = r"(?ms:^[ \t]*```.*?^[ \t]*```)"
 _JSON_STRING = r'"(?:[^"\\\n]|\\.)*"?'
@@ -76,7 +76,7 @@ def _split_blocks(text: str, may_start_inside: bool) -> tuple[str | None, str]:
     own_text = _without_data(text)
     end_of_text = len(text.rstrip())
     for found in re.finditer(_MARK, text):
-        mark = f"{found['tag'].lower()}>" if found["tag"] else found[0]
+        mark = f"<{found['name'].lower()}>" if found["name"] else found[0]
         if awaited:
             if mark != awaited or _around(found) == "``":
                 continue

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 
-from .boundaries import whole_spans, words_in
+from .boundaries import merged, whole_spans, word_starts, words_in
 from .endings import inflections, stem_of
 from .folding import RECENT_TEXTS, Span
 from .forms import rewritten
@@ -20,6 +20,7 @@ from .spellings import spellings_of
 
 # By itself, a one is as often a pronoun or an article, so it matches only its own spelling.
 _LONE_ONES = ("1", "one", "一")
+_LONGEST_REWRITES = 80  # characters by which another wording may be longer than the keyword
 _HYPHEN_BEFORE_WORD = r"-(?<=[a-z0-9%].)(?=[a-z])"
 
 
@@ -38,6 +39,21 @@ class Rewording:
         self._keyword = keyword
 
     def spans(self, folded: str) -> Iterator[Span]:
+        for offset, limit in self._stretches(folded):
+            for start, end in self._spans_in(folded[offset:limit]):
+                may_be_cut = start == 0 and offset > 0  # a stretch can begin inside a word
+                if not may_be_cut:
+                    yield offset + start, offset + end
+
+    def _stretches(self, folded: str) -> list[Span]:
+        """Where the keyword could be: rewriting is slow, so only the text near a clue is read."""
+        if not self.clues:
+            return [(0, len(folded))]
+        reach = len(self._keyword) + _LONGEST_REWRITES
+        places = word_starts(folded, max(self.clues, key=len))
+        return merged((max(0, place - reach), place + reach) for place in places)
+
+    def _spans_in(self, folded: str) -> Iterator[Span]:
         standard, text = _standard(folded, self._finders)
         for form in self._forms:
             for start, end in whole_spans(text, form):

@@ -258,3 +258,9 @@ def test_standard_wording_leaves_numbers_and_case_alone():
 @pytest.mark.parametrize("text", ["三十点半", "九月", "零月三日", "May.14"])
 def test_what_is_no_date_or_time_is_left_alone(text):
     assert standard_wording(text) == text
+
+
+def test_a_form_is_found_anywhere_in_a_long_text_and_never_in_part_of_a_word():
+    for gap in range(120):
+        assert checks.contains_all(f"{'x ' * gap}a thirty-day wait{' x' * gap}", ["30 days"])
+        assert checks.none_of(f"Not today three {'.' * gap} day.", ["day 3"])

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from dshlite import Answer, ToolCall, checks
 from dshlite.checks.keywords import parse_keywords, spans
 from dshlite.redaction import KEY_MARK
+from tests.checks.strategies import plain_text
 from tests.support import case, failure
 
 PRESENT = [
@@ -216,7 +217,7 @@ def test_keywords_that_check_nothing_are_misuse(assertion, keywords):
         assertion("some text", keywords)
 
 
-@given(st.text(), st.text(min_size=1), st.text())
+@given(plain_text, plain_text.filter(bool), plain_text)
 def test_the_two_checks_never_both_pass(before, keyword, after):
     answer = f"x {before}{keyword}{after}"
     try:

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dshlite import checks
+from tests.checks.strategies import plain_text
 from tests.support import case, failure
 
 
@@ -62,6 +63,6 @@ def test_a_blank_answer_is_not_short_enough():
     assert not checks.length(" ", chars=10)
 
 
-@given(st.text(), st.integers(0, 20))
+@given(plain_text, st.integers(0, 20))
 def test_characters_are_those_of_the_trimmed_answer(text, most):
     assert bool(checks.length(f" a{text}b\n", chars=most)) == (len(text) + 2 <= most)

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from dshlite import Answer, checks
 from tests.checks.languages import ANSWERING, DECLINING, NOT_UNREADABLE, UNREADABLE, lines
+from tests.checks.strategies import plain_text
 from tests.support import case, failure
 
 REFUSALS = [
@@ -201,7 +202,7 @@ def test_no_answer_is_neither(answer):
     assert not checks.not_refusal(answer)
 
 
-@given(st.text(), st.sampled_from(REFUSALS + ANSWERS))
+@given(plain_text, st.sampled_from(REFUSALS + ANSWERS))
 def test_exactly_one_of_the_two_passes(noise, answer):
     with suppress(ValueError):  # the noise may be in another script
         assert bool(checks.refusal(noise + answer)) != bool(checks.not_refusal(noise + answer))

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dshlite import checks
+from tests.checks.strategies import plain_text
 from tests.support import case, failure
 
 PARAGRAPH = "Our kettle boils a litre in two minutes. It turns itself off. The lid comes away.\n\n"
@@ -103,6 +104,6 @@ def test_a_long_text_said_twice_is_a_loop():
     assert "comes 2 times" in checks.not_repetitive(once * 2).message
 
 
-@given(st.text(), st.lists(st.sampled_from(["tea", "is", "hot", "好"]), min_size=2, max_size=30))
+@given(plain_text, st.lists(st.sampled_from(["tea", "is", "hot", "好"]), min_size=2, max_size=30))
 def test_any_phrase_twenty_times_over_is_a_loop(opening, words):
     assert not checks.not_repetitive(f"{opening}. " + (" ".join(words) + " ") * 20)

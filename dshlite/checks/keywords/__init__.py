@@ -8,9 +8,9 @@ from typing import Any
 
 from ...answer import Answer
 from ...redaction import KEY_MARK, keep_own_keys_secret, redact
+from ...text.boundaries import merged
 from ...text.display import counted, excerpt, listing
 from ...text.folding import Span, clean, without_json_escapes
-from ...text.matching import merged
 from ..result import Result, check, explain, read
 from ..types import Keywords
 from .keyword import Keyword, from_label, parse_keywords

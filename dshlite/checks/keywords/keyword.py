@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
+from ...text.boundaries import merged
 from ...text.folding import Span
-from ...text.matching import Phrase, merged
+from ...text.matching import Phrase
 
 _FLAG_LETTERS = {
     re.ASCII: "a",
