@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from functools import cache, lru_cache
-from os.path import commonprefix
 
 from ...text import tables
 from ...text.folding import clean, simplified
@@ -23,6 +22,7 @@ from .comparison import claims
 _SHORTEST_ANSWER = 150  # characters
 _MOST_WORDS = 40
 _CLAUSE_END = r"[,.;!?。](?![0-9a-z])"
+_IRREGULAR = frozenset(tables.IRREGULAR.values())
 _DIGITS = "0123456789"
 _USUAL_COUNTS = 0.1, 10_000  # nobody gives 30 days in seconds
 
@@ -117,5 +117,8 @@ def _opening(term: str) -> str:
 
 def _clue(entry: str) -> str:
     """What every form of a listed word or phrase holds."""
-    word = max(entry.casefold().split("_"), key=len)
-    return commonprefix([word, stem(word)]).rstrip("y") or word
+    words = entry.casefold().split("_")
+    regular = [word for word in words if word not in _IRREGULAR]  # "sell out" may be "sold out"
+    word = max(regular or words, key=len)
+    opening = _opening(stem(word))
+    return opening if word.startswith(opening) else word
