@@ -40,9 +40,9 @@ class Inventory:
 
     def overlooked_classes(self) -> list[str]:
         """Those that have the mixin and tests, but are no `TestCase` and no base of one."""
-        members = (vars(sys.modules[name]) for name in self.modules if name in sys.modules)
-        found = {kind for names in members for kind in names.values() if _is_overlooked(kind)}
-        return sorted(map(strclass, found))
+        modules = (sys.modules[name] for name in self.modules if name in sys.modules)
+        members = (member for module in modules for member in vars(module).values())
+        return sorted({strclass(member) for member in members if _is_overlooked(member)})
 
 
 def _is_overlooked(kind: Any) -> bool:

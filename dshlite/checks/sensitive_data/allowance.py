@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from typing import Any
 
 from ...text.display import listing
 from ...text.folding import clean, fold
@@ -13,10 +14,10 @@ _COULD_BE_SENSITIVE = r"\d|@.|.{16}"
 _COUNTRY_CODE = r"^(?:86(?=\d{10,11}$)|1(?=[2-9]\d{9}$))"  # of China and North America
 
 
-def parse_allowance(allow: object) -> Allowance:
+def parse_allowance(allow: Any) -> Allowance:
     is_several = isinstance(allow, Iterable) and not isinstance(allow, (str, bytes))
     kinds, values, patterns = set(), set(), []
-    for entry in allow if is_several else [allow]:  # type: ignore[attr-defined]
+    for entry in allow if is_several else [allow]:
         if isinstance(entry, re.Pattern):
             if entry.search(""):
                 raise ValueError(f"allow holds {entry!r}, which matches anything; narrow it")

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ...text.folding import clean
+from ...text.folding import clean, without_json_escapes
 from .credentials import credentials
 from .emails import emails
 from .numbers import cards, ibans, national_ids, phones
 
 Allowance = Callable[[str, str], bool]  # whether a value of some kind may be there
-
-_JSON_ESCAPE = r"\\(?:[nrt]|u(?P<code>[0-9a-fA-F]{4}))"
 
 # In order: where two kinds overlap, the first names the finding.
 DETECTORS = {
@@ -33,7 +30,7 @@ class Finding(NamedTuple):
 
 
 def find(text: str, is_allowed: Allowance) -> list[Finding]:
-    text = _unescaped(text)
+    text = without_json_escapes(text)  # or the n of \n would seem part of a number after it
     plain = text if text.isascii() else text.translate(_PLAIN_FORMS)
     taken = bytearray(len(plain))
     findings = []
@@ -61,19 +58,6 @@ def mask(text: str, findings: Sequence[Finding]) -> tuple[str, list[tuple[int, i
         written += len(label)
         read_to = end
     return "".join(pieces) + text[read_to:], places
-
-
-def _unescaped(text: str) -> str:
-    """Read JSON's escapes, whose last letter or digit would seem part of a number after them.
-
-    Invisible characters pad each to its old length, so that places stay known.
-    """
-
-    def padded(escape: re.Match[str]) -> str:
-        char = chr(int(escape["code"], 16)) if escape["code"] else "\n"
-        return char.ljust(len(escape[0]), "\N{ZERO WIDTH SPACE}")
-
-    return re.sub(_JSON_ESCAPE, padded, text) if "\\" in text else text
 
 
 class _PlainForms(dict[int, str]):
