@@ -12,6 +12,7 @@ from .lookalikes import doubt_about, known_elsewhere_as, misspelt_check
 from .tables import Table
 
 _LONGEST_HEADER = 40
+_UNNAMED = r"column \d+|Unnamed: \d+"  # as we and pandas call a column without a header
 _TOTALS = frozenset({"Total", "TOTAL", "total", "Sum", "合计", "总计"})
 
 
@@ -113,10 +114,11 @@ class CaseFile:
 
 def _may_continue_keywords(header: str, headers: tuple[str, ...]) -> bool:
     """As when a header was merged over several columns, with one keyword in each."""
-    position = headers.index(header)
-    if not position or not re.fullmatch(r"column \d+|Unnamed: \d+", header):
+    if not re.fullmatch(_UNNAMED, header):
         return False
-    return field_of(headers[position - 1]) in ("expected_keywords", "forbidden_keywords")
+    on_its_left = headers[: headers.index(header)]
+    named = [name for name in on_its_left if not re.fullmatch(_UNNAMED, name)]
+    return bool(named) and field_of(named[-1]) in ("expected_keywords", "forbidden_keywords")
 
 
 def _names_a_field(header: str) -> bool:

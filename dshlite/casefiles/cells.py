@@ -15,6 +15,7 @@ _YES = ("true", "yes", "y", "1", "是", "对", "真", "✓", "✔", "√")
 _NO = ("false", "no", "n", "0", "否", "假")
 _CHINESE_FORMATS = {"列表": "list", "段落": "paragraph", "表格": "table", "代码": "code"}
 _WHOLE_NUMBER = r"[1-9]\d{0,8}(?:[, ']\d{3}){0,2}(?:\.00?)?|[1-9](?:\.\d+)?e\+?0?\d"
+_LIST_OF_WORDS = r"^[\w ]+(?:(?:[,;，；、/]| or )[\w ]+)+$(?<!\d)|\w \| \w"
 
 
 def text(cell: Any) -> str:
@@ -120,6 +121,17 @@ def patterns(cell: Any) -> str | list[str]:
         _refuse_slips(given)
     for pattern in as_list(given):
         _check_pattern(pattern)
+    return given
+
+
+def forbidden_patterns(cell: Any) -> str | list[str]:
+    """A list typed as in a column of keywords would be one pattern, which no answer matches."""
+    given = patterns(cell)
+    if isinstance(given, str) and re.search(_LIST_OF_WORDS, given):
+        raise ValueError(
+            f"{given!r:.60} could be one pattern or several; part them with | and no spaces, "
+            'or write it as ["..."] if it is one'
+        )
     return given
 
 

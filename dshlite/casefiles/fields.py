@@ -33,7 +33,7 @@ FIELDS = {
     "sources": Field(cells.items, "引用来源"),
     "no_sensitive_data": Field(cells.flag, "无敏感信息"),
     "pattern": Field(cells.patterns, "正则 正则表达式 期望正则 匹配模式"),
-    "forbidden_pattern": Field(cells.patterns, "禁止正则 禁止模式"),
+    "forbidden_pattern": Field(cells.forbidden_patterns, "禁止正则 禁止模式"),
     "rubric": Field(cells.criteria, "评分标准 评判标准 评分细则"),
     "grounded": Field(cells.flag, "有依据 须有依据 基于资料"),
     "tool_calls": Field(conversations.tool_calls, "工具调用 期望工具调用"),
@@ -46,7 +46,7 @@ FIELD_BY_NAME = {
 }
 # Names from other tools that can only mean one check. `eval` reads such a column as that field.
 _BORROWED_NAMES = {
-    "pattern": "regex regexp expected_regex expected_pattern",
+    "pattern": "regex regexp regular_expression expected_regex expected_pattern",
     "forbidden_pattern": "forbidden_regex",
     "rubric": "criteria criterion grading_criteria",
     "reference": "expected_output expected_answer reference_answer ground_truth 标准答案 期望答案",

@@ -41,6 +41,7 @@ _DEMANDS = "|".join(
         r"\b(expect|exp\b|assert|must|should|shall|require[sd]|desired|accept|allow|whitelist)",
         r"\b(no |not |don ?t|cannot|never|avoid|disallow|exclu|unwanted|unexpected)",
         r"期望|期待|预期|必[须含答需中]|应[当该答含包]|需要?提[及到]|禁|不[能得应可许要]|避免|红线",
+        r"\b(wanted|truth|true\b|gold|ideal|(?<!is )correct)|(?<!是否)正确",
         # How it is compared, or a bound.
         r"\b(i?contain|includ|mention|match|equal|exact|(start|end)s? ?with|similar|is json)",
         r"\b(max|min\b|minim|at (least|most)|threshold|limit|constraint)",
@@ -56,9 +57,8 @@ _DEMANDS = "|".join(
 _LIKELY_DEMANDS = "|".join(
     (
         # The right answer, or parts of it.
-        r"\b(truth|true\b|gold|ideal|correct|key ?(point|fact|phrase)|answer key)",
-        r"\b(answers?|words|phrases|terms)$",
-        r"答案|标答|正确|标注|[要得分]点|采分|((?<!提示)词|回答)$",
+        r"\b(key ?(point|fact|phrase)|answer key)|\b(answers?|words|phrases|terms)$",
+        r"答案|标答|标注|[要得分]点|采分|((?<!提示)词|回答)$",
         # How it is judged.
         r"\b(check|verif|valid|require|rule|guideline|standard|metric|grad(er|ing)|judg|eval)",
         r"\b(scorer|scoring|reference|gt\b|target|solution|facts?\b|cit(e|ation))",
@@ -70,7 +70,7 @@ _LIKELY_DEMANDS = "|".join(
 _BOOKKEEPING = "|".join(
     (
         r"\b(by|on|at|id|url|link|date|time|owner|status|version|audience|user|from|until|set|name)$",
-        r"\b(checked|verified|validated|evaluated|evaluator)$|^(is|has) (correct|answer)$",
+        r"\b(checked|verified|validated|evaluated|evaluator)$|^has answer$",
         r"(人|人员|者|日期|时间|编号|链接|状态|版本|集|来源|出处|程度|场景|维度|答案类型)$",
     )
 )

@@ -9,7 +9,7 @@ from ..evals.baseline import drift, read_baseline
 from ..evals.compare import compare
 from ..evals.compare_text import describe
 from ..evals.verdicts import DEFAULT_TOLERANCE
-from ..report import comparison_page
+from ..report.page import render_comparison
 from ..report.summary import Report
 from ..report.terminal import show
 from .codes import FAILED, PASSED
@@ -43,5 +43,5 @@ def main(args: Namespace) -> int:
     comparison = compare(old, new, args.tolerance, args.tag)
     show(sys.stdout, describe(comparison, all_cases=args.verbose))
     if page:
-        save(page, comparison_page.render(comparison))
+        save(page, render_comparison(comparison))
     return PASSED if comparison.outcome == "no worse" else FAILED

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from functools import partial
 
@@ -67,7 +70,8 @@ def main(args: Namespace) -> int:
     if not args.cases:
         raise ConfigError("name a case file, as in `dshlite eval cases.csv`")
     file = CaseFile(args.cases, args.encoding or "utf-8", args.sheet)
-    cases = CaseStore(read_cases(file, has_target=bool(args.target)))
+    with _collecting_seldom():
+        cases = CaseStore(read_cases(file, has_target=bool(args.target)))
     if args.prune:
         job.loaded = [case.id for case in cases]
     identity = identity_of(args.cases, file.table.sheet)
@@ -79,6 +83,18 @@ def main(args: Namespace) -> int:
         cases = _of_shard(cases, args.shard)
         _run(job, file, identity, cases, gates)
     return job.finish()
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Cases and results last to the end, so searching them for garbage is time lost."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.set_threshold(*usual)
 
 
 def _gates(args: Namespace, file: CaseFile, cases: CaseStore) -> Gates:
@@ -119,7 +135,8 @@ def _run(job: Job, file: CaseFile, identity: str, cases: CaseStore, gates: Gates
     )
     runs_only_words = args.scorer in (None, *WORD_SCORERS) and not (judged or args.checks)
     if ask is stored_answer and runs_only_words:
-        evaluation.run_plainly(cases.drain(), trace)
+        with _collecting_seldom():
+            evaluation.run_plainly(cases.drain(), trace)
         return
     from ..evals.pooled import PooledRun
 

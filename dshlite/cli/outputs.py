@@ -9,7 +9,6 @@ from argparse import Namespace
 from collections.abc import Iterable
 from contextlib import suppress
 from importlib import import_module
-from typing import NamedTuple
 
 from ..errors import ConfigError
 from ..report.console import print_report
@@ -18,22 +17,17 @@ from ..report.summary import Report
 from ..report.terminal import show
 from .codes import FAILED, MISUSE, NOTHING_SELECTED, PASSED
 
-
-class _Kind(NamedTuple):
-    name: str
-    opening: bytes  # a pattern for how such a file begins
-
-
+# What each kind of file is called, and a pattern for how it begins.
 _KINDS = {
-    "json": _Kind("a JSON report", rb'\{\s*"report_name"'),
-    "junit": _Kind("a JUnit report", rb"(<\?xml[^>]*>\s*)?<testsuite"),
-    "html": _Kind("a report page", rb"(?s)<!doctype html>.*<title>dshlite report<"),
-    "comparison": _Kind("a comparison page", rb"(?s)<!doctype html>.*<title>dshlite comparison<"),
-    "baseline": _Kind("a baseline", rb'\{\s*"type"\s*:\s*"baseline"'),
+    "json": ("a JSON report", rb'\{\s*"report_name"'),
+    "junit": ("a JUnit report", rb"(<\?xml[^>]*>\s*)?<testsuite"),
+    "html": ("a report page", rb"(?s)<!doctype html>.*<title>dshlite report<"),
+    "comparison": ("a comparison page", rb"(?s)<!doctype html>.*<title>dshlite comparison<"),
+    "baseline": ("a baseline", rb'\{\s*"type"\s*:\s*"baseline"'),
 }
 _OPENING_SIZE = 1000
 _WRITE_SIZE = 2**18
-_RENDERERS = {"json": "json_report", "junit": "junit", "html": "html_report"}  # loaded if asked for
+_RENDERERS = {"json": "json_report", "junit": "junit", "html": "page"}  # loaded if asked for
 
 
 class Outputs:
@@ -96,12 +90,13 @@ def claim(option: str, path: str, kind: str, taken: Iterable[str | None]) -> str
     absolute = output_path(option, path, taken)
     if not os.path.isfile(path):
         return absolute
+    name, beginning = _KINDS[kind]
     try:
         with open(path, "rb") as file:
             opening = file.read(_OPENING_SIZE).removeprefix(b"\xef\xbb\xbf").lstrip()
-        if opening and not re.match(_KINDS[kind].opening, opening):
+        if opening and not re.match(beginning, opening):
             raise ConfigError(
-                f"{option} would overwrite {path}, which is not {_KINDS[kind].name}; "
+                f"{option} would overwrite {path}, which is not {name}; "
                 "name another file, or delete that one"
             )
         if opening and kind != "baseline":

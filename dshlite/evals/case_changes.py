@@ -69,6 +69,6 @@ def _standing(samples: Samples | None) -> str:
         verdict = f"{samples.times_passed} of {len(samples.passes)} passed"
     else:
         verdict = samples.latest.outcome
-    if not samples.scores or samples.latest.shown_score is None:
+    if not samples.scores:
         return verdict
     return f"{verdict} (score {mean(samples.scores):.4g})"

@@ -32,13 +32,11 @@ class Samples:
             return
         self.passes += [100] * detail.passes + [0] * (detail.runs - detail.passes)
         evidence = detail.evidence()
-        if evidence.scores:  # it was repeated
-            self.scores += evidence.scores
+        if detail.shown_score is not None:
+            self.scores += evidence.scores or [detail.shown_score]  # a repeated case has several
+        if evidence.lengths:
             self.lengths += evidence.lengths
-            return
-        if detail.score is not None:
-            self.scores.append(detail.score)
-        if evidence.answer is not None:
+        elif evidence.answer is not None:
             self.lengths.append(len(evidence.answer))
 
 

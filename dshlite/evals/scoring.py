@@ -9,7 +9,7 @@ from ..checks.truncation import hard_evidence
 from ..trace.scope import Record
 from .case import Case
 from .gates import Gates, Reply, demands
-from .scorecard import Scorecard
+from .scorecard import Scorecard, facts_without_answer
 
 
 class Attempt(NamedTuple):
@@ -27,6 +27,8 @@ def score_reply(case: Case, reply: Reply, gates: Gates, pass_score: float | None
     except AssertionError as fault:
         message = "the answer is blank" if reply.answer == "" else str(fault)
         return unusable(case, reply, gates, message)
+    except TypeError as error:  # it is no kind of answer, and our own frames would not help
+        return Attempt("error", facts_without_answer(case), (error.with_traceback(None),))
     card = Scorecard(reply)
     errors = []
     for field, value in demands(case):

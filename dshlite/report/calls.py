@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from ..answer import Answer, ToolCall, tokens_in
-from ..dialects import wire
 from ..trace.records import CallRecord, Json
 
 
@@ -73,13 +72,15 @@ def transcript(messages: Sequence[Message]) -> str:
 
 
 def read_call(record: CallRecord) -> Call:
+    from ..dialects.wire import answer_of  # a run of stored answers need not load the dialects
+
     dialect = record.get("dialect") or "openai"  # the only one in a version 1 trace
     request, response = record.get("request") or {}, record.get("response")
     kind = record.get("kind", "chat")
     reply = reasoning = None
     if response and kind != "embeddings":
         try:
-            answer = wire.answer_of(dialect, response)
+            answer = answer_of(dialect, response)
         except (TypeError, ValueError):  # no answer in this dialect, so show what did come
             answer = Answer(json.dumps(response, ensure_ascii=False))
         text = str(answer) or answer.refusal or ""
@@ -102,9 +103,11 @@ def read_call(record: CallRecord) -> Call:
 
 
 def read_messages(dialect: str, request: Json) -> list[Message]:
+    from ..dialects.wire import turns_of
+
     return [
         Message(turn.role, turn.text, _written(turn.tool_calls), turn.tool)
-        for turn in wire.turns_of(dialect, request)
+        for turn in turns_of(dialect, request)
     ]
 
 

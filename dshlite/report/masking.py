@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar, cast
 
 from ..trace.records import Fingerprint
@@ -32,14 +32,43 @@ class _Hit(NamedTuple):
     kind: str
 
 
-class Masker:
-    def __init__(self, found: Iterable[Fingerprint]) -> None:
+class _Index:
+    """Finds values by their fingerprints, in the essence of a text."""
+
+    def __init__(self, values: Iterable[Fingerprint]) -> None:
         # The kind of each value, by its start, its length and its checksum.
         self._kinds: dict[str, dict[int, dict[int, str]]] = {}
-        for value in found:
+        for value in values:
             by_length = self._kinds.setdefault(value["start"], {})
             by_length.setdefault(value["length"], {})[value["checksum"]] = value["kind"]
         self._start_sizes = set(map(len, self._kinds))
+
+    def find(self, plain: str, offset: int = 0) -> Iterator[_Hit]:
+        for start in self._starts_to_try(plain):
+            at = plain.find(start)
+            while at >= 0:
+                for length, kinds in self._kinds[start].items():
+                    if at + length > len(plain):
+                        continue
+                    if kind := kinds.get(checksum(plain[at : at + length])):
+                        yield _Hit(offset + at, offset + at + length, kind)
+                at = plain.find(start, at + 1)
+
+    def _starts_to_try(self, plain: str) -> Iterable[str]:
+        """With many values, it is quicker to look the text up than to search it for each."""
+        if len(self._kinds) <= _FEW_STARTS:
+            return self._kinds
+        present = {plain[at : at + size] for size in self._start_sizes for at in range(len(plain))}
+        return present & self._kinds.keys()
+
+
+class Masker:
+    def __init__(self, found: Collection[Fingerprint]) -> None:
+        # An address begins like any word, so it is looked for only around an @.
+        addresses = [value for value in found if value.get("has_at")]
+        self._addresses = _Index(addresses)
+        self._longest_address = max((value["length"] for value in addresses), default=0)
+        self._others = _Index(value for value in found if not value.get("has_at"))
 
     def finds_any(self, text: str) -> bool:
         return any(self._whole_values(essence(text)))
@@ -75,21 +104,12 @@ class Masker:
         return "".join(parts) + text[done:]
 
     def _whole_values(self, plain: str) -> Iterator[_Hit]:
-        for start in self._starts_to_try(plain):
-            at = plain.find(start)
-            while at >= 0:
-                for length, kinds in self._kinds[start].items():
-                    kind = kinds.get(checksum(plain[at : at + length]))
-                    if kind and at + length <= len(plain):
-                        yield _Hit(at, at + length, kind)
-                at = plain.find(start, at + 1)
-
-    def _starts_to_try(self, plain: str) -> Iterable[str]:
-        """With many values, it is quicker to look the text up than to search it for each."""
-        if len(self._kinds) <= _FEW_STARTS:
-            return self._kinds
-        present = {plain[at : at + size] for size in self._start_sizes for at in range(len(plain))}
-        return self._kinds.keys() & present
+        yield from self._others.find(plain)
+        for sign in re.finditer("@", plain):
+            start = max(sign.end() - self._longest_address, 0)
+            yield from self._addresses.find(
+                plain[start : sign.end() + self._longest_address], start
+            )
 
 
 def without(values: Mapping[str, str], data: _Data) -> _Data:

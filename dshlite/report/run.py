@@ -49,7 +49,7 @@ class Run:
         self._fixtures: dict[str, Events] = {}  # one that fails has a record, as a test does
         self._fixture_calls: dict[tuple[str, str | None], list[bytes]] = {}  # by owner and answer
         self._sources: dict[str, str] = {}
-        self._had_more = False  # after its last test, by the word of a runner that plans none
+        self._had_more = header.get("more", False)  # tests, says a runner that plans none
         self._over_budget: dict[str, None] = {}
 
     def add(self, fields: Json, line: bytes | None = None) -> None:

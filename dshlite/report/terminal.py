@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TextIO
 from unicodedata import category, east_asian_width
 
 from ..redaction import redact
 from ..text.display import visible
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-    from typing import TextIO
 
 SPACING = "\n\t\u3000\xa0\u200d"  # and the joiner inside emoji
 

@@ -47,13 +47,6 @@ def view_of(detail: Detail) -> Json:
     )
 
 
-def baseline_flags(drift: Json | None) -> dict[str, str]:
-    """What to say on the row of each case that the baseline has a remark on."""
-    if drift is None:
-        return {}
-    return {**dict.fromkeys(drift["new"], "new"), **drift["flagged"]}
-
-
 def filled(**fields: object) -> Json:
     return {name: value for name, value in fields.items() if value or value == 0}
 

@@ -38,7 +38,7 @@ class Entry(scope.Scope):
 
     def start(self) -> None:
         """Record the calling thread's calls and checks here, until it calls `stop`."""
-        self._trace.start()  # before the test can patch `open` or `os.path`
+        self._trace.start(more=True)  # before the test can patch `open` or `os.path`
         self.began, self.has_started = perf_counter(), True
         scope.begin(self)
         self._leave = scope.enter(self)

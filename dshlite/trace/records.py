@@ -26,9 +26,11 @@ class RunRecord(TypedDict, total=False):
     settings: dict[str, str]
     fingerprint: str
     planned: int
+    more: bool  # a test had begun, under a runner that plans none
     threads: Optional[int]
     shard: Optional[list[int]]
     replay: Optional[str]
+    rerun: str  # the command that runs one of its cases again, but for `--replay ID`
     sources: Json
     cases: str  # the case file, as it was typed
     case_file: str  # the same, normalised, with "#SHEET" for a workbook
@@ -76,6 +78,7 @@ class Fingerprint(TypedDict):
     start: str
     length: int
     checksum: int
+    has_at: bool  # whether it holds an @
 
 
 class Check(TypedDict, total=False):

@@ -33,7 +33,7 @@ class _PlainForms(dict[int, Optional[str]]):
 
 PLAIN_FORMS = _PlainForms()
 _ASCII_FILLING = bytes(code for code in range(128) if PLAIN_FORMS[code] is None)
-_NEITHER_ASCII_NOR_CHINESE = re.compile("[\x80-\u4dff\ua000-\U0010ffff]+")
+_NEITHER_ASCII_NOR_CHINESE = re.compile("[\x80-\u4dff\ua000-\U0010ffff]")
 
 
 def essence(text: str) -> str:
@@ -44,7 +44,7 @@ def essence(text: str) -> str:
     text = data.translate(None, _ASCII_FILLING).lower().decode()
     if text.isascii():
         return text
-    return _NEITHER_ASCII_NOR_CHINESE.sub(lambda run: run[0].translate(PLAIN_FORMS), text)
+    return _NEITHER_ASCII_NOR_CHINESE.sub(lambda char: PLAIN_FORMS[ord(char[0])] or "", text)
 
 
 def checksum(value: str) -> int:
@@ -61,6 +61,7 @@ def fingerprints(values: Mapping[str, str]) -> list[Fingerprint]:
             "start": value[: min(_LONGEST_START, len(value) // 2)],
             "length": len(value),
             "checksum": checksum(value),
+            "has_at": "@" in value,
         }
         for value, kind in kinds.items()
         if len(value) >= _SHORTEST_VALUE

@@ -50,9 +50,11 @@ class Trace:
         self._lines: list[bytes] = []
         self._closed = False
 
-    def start(self) -> None:
-        """Write the run's own record. The first `write` does so too."""
+    def start(self, **facts: object) -> None:
+        """Write the run's own record, unless it is written. The first `write` does so too."""
         with self._lock:
+            if self._unwritten_header:
+                self._unwritten_header.update(facts)
             self._start()
 
     def write(self, record: Record) -> None:

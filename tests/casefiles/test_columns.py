@@ -14,6 +14,7 @@ LOOKALIKES = """
     answer_relevancy retrieved_contexts response target ideal label
     golden_answer Expected-Result expectedIntent expected_url must_not_exceed not_equals mustMention
     starts_with min_length max_words expected is_json acceptance_criteria key_points no_pii
+    correct_date gold_id wanted 正确日期
     validator check_type format_type grading_prompt checklist chat_history rubic forbiden_pattern
     right_answer answers stop_words dont_say pass_if output_schema tools 标答 屏蔽词 通过条件
     预期结果 期望输出 正确答案 答案 评分规则 验收标准 检查点 校验规则 断言 得分点 答案要点
@@ -70,6 +71,11 @@ def test_a_column_that_asks_nothing_is_kept(project):
     assert run_with(project, "expected_output", None).code == 0
 
 
+def test_keywords_that_run_on_into_columns_without_a_name_are_refused(project):
+    with pytest.raises(ConfigError, match="more of the keywords on its left"):
+        load(project, "a.csv", "answer,forbidden_keywords,,\na,promise,,guarantee\n")
+
+
 def test_a_test_of_your_own_may_use_any_column(project):
     (row,) = load(project, "a.csv", "\ufeffprompt,expected,regex\r\n你好,问候,(\r\n")
     assert (row.prompt, row.expected, row.regex) == ("你好", "问候", "(")
@@ -95,6 +101,8 @@ TURNS = [{"role": "user", "content": "Hi\nOrder: 7"}, {"role": "assistant", "con
         ("pattern", "[1]", "[1]"),
         ("pattern", r"^\d*$", r"^\d*$"),
         ("禁止正则", '["a|b", "c"]', ["a|b", "c"]),
+        ("禁止正则", '["Sorry, but"]', ["Sorry, but"]),
+        ("禁止正则", "24/7", "24/7"),
         ("评分标准", "Polite, and brief", "Polite, and brief"),
         ("tool_calls", "find, refund", ["find", "refund"]),
         ("tool_calls", [], []),
@@ -126,6 +134,9 @@ def test_a_cell_is_read(project, field, cell, value):
         ("forbidden_pattern", "guarantee\npromise", "JSON array"),
         ("forbidden_pattern", r'["\d+", "a"]', "JSON array"),
         ("forbidden_pattern", "保证｜承诺", "the ordinary |"),
+        ("forbidden_pattern", "guarantee, promise", "one pattern or several"),
+        ("forbidden_pattern", "guarantee | promise", "one pattern or several"),
+        ("forbidden_pattern", "保证、承诺", "one pattern or several"),
         ("rubric", "N/A", "empty the cell"),
         ("tool_calls", "none", "write []"),
         ("tool_calls", "find(id=7)", "no tool call"),

@@ -137,3 +137,13 @@ def test_an_interval_holds_the_change_and_only_what_is_possible(pairs):
 def test_it_tells_a_fall_from_a_rerun(scenario):
     assert outcomes(SCENARIOS[scenario], 200, 0.7, trials=30)["no worse"] == 0
     assert outcomes(SCENARIOS[scenario], 200, 0.9, trials=150)["no worse"] >= 0.9
+
+
+def test_a_failed_case_has_no_score_of_100_here_either(project):
+    for name, most in (("old.jsonl", 100), ("new.jsonl", 1)):
+        gated = {"answer": "tea", "expected_keywords": "tea", "max_chars": most}
+        half = {"answer": "tea", "expected_keywords": "tea, milk"}
+        run = project.reported("eval", project.cases(gated, half), "--trace", name)
+    lines = project.dshlite("compare", "old.jsonl", "new.jsonl").text.splitlines()
+    (scores,) = [line.split() for line in lines if line.startswith("Score")]
+    assert float(scores[2]) == run.report["avg_score"] == 50

@@ -65,6 +65,7 @@ def test_a_find_is_masked_in_other_cases_and_in_the_run_that_is_compared(quick):
         ("+1 415 555 0134", "phone", "call 415.555.0134 now", "call [phone] now"),
         ("lee.wong@corp.org", "email", '"…to lee.wong@c…" and "…ng@corp.org"', '"…to [email]…" and "…[email]"'),
         ("lee.wong@corp.org", "email", "'lee.wo[40 chars]rp.org'", "'[email][40 chars][email]'"),
+        ("lee [at] corp [dot] org", "email", "to Lee (at) corp (dot) org", "to [email]"),
         ("BEGIN KEY\nabcdef\nEND", "credential", repr("BEGIN KEY\nabcdef\nEND"), "'[credential]'"),
         ("Ann", "name", "Ann cannot plan\\nANN", "[name] cannot plan\\n[name]"),
     ],

@@ -35,6 +35,14 @@ def test_two_suites_with_the_same_ids_keep_their_own_results(project, quick):
     assert "FAILED a/test_it.py: test_it.T.test" in quick.dshlite("report", "t.jsonl").text
 
 
+def test_a_run_that_was_killed_in_its_first_test_fails_the_trace(project, quick):
+    for name, body in (("test_a", "pass"), ("test_b", "os._exit(0)")):
+        project.suite(f"class T(Case):\n def test(self): {body}", f"{name}.py")
+        project.python("-m", "unittest", name, DSH_TRACE="t.jsonl")
+    done = quick.dshlite("report", "t.jsonl")
+    assert (done.code, "stopped early" in done.text) == (1, True)
+
+
 def under(*tests):
     return {"sources": {"tests": list(tests)}}
 
