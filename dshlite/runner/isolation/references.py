@@ -74,8 +74,12 @@ class Ref:
         return most_telling([self.unseen_part("[]"), *contents])
 
     def add_item(self, item: Ref) -> None:
-        """Put something into the test's own container."""
-        if item.matters():
+        """Put something into the test's own container, once, however many tests do the same."""
+
+        def keys(ref: Ref) -> list[Hashable]:
+            return [ref.shared, ref.key, *(inner.key for inner in ref.items)]
+
+        if item.matters() and keys(item) not in map(keys, self.items):
             self.items.append(item)
 
     def set_attribute(self, name: str, value: Ref) -> None:
