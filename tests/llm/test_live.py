@@ -5,8 +5,10 @@ import sys
 
 import pytest
 
-from dshlite import Client, Embeddings, TruncatedError
+from dshlite import Client, Embeddings, TruncatedError, capture
+from dshlite.llm.session import session
 from tests.conftest import LIVE_SETTINGS
+from tests.llm.wire import traced
 from tests.support import ROOT, read_jsonl
 
 pytestmark = pytest.mark.skipif(not LIVE_SETTINGS.get("DSH_BASE_URL"), reason="needs DSH_BASE_URL")
@@ -85,3 +87,27 @@ def test_the_trace_holds_it_all_and_replays_without_settings(tmp_path, monkeypat
     for name in LIVE_SETTINGS:
         monkeypatch.delenv(name)
     assert run("offline.jsonl", "--offline", "live.jsonl") == (tests, calls)
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_an_apps_own_sdk_is_captured_recorded_and_replayed(stream, tmp_path):
+    sdk = pytest.importorskip("openai").OpenAI(
+        base_url=LIVE_SETTINGS["DSH_BASE_URL"], api_key=LIVE_SETTINGS.get("DSH_API_KEY", "none")
+    )
+
+    def app():
+        messages = [{"role": "user", "content": QUESTION}]
+        reply = sdk.chat.completions.create(
+            model=LIVE_SETTINGS["DSH_MODEL"], messages=messages, temperature=0, stream=stream
+        )
+        if not stream:
+            return reply.choices[0].message.content
+        return "".join(chunk.choices[0].delta.content or "" for chunk in reply if chunk.choices)
+
+    texts = []
+    for mode in ("record", "offline"):
+        with session(**{mode: tmp_path}), traced() as records, capture() as calls:
+            texts.append(app())
+        assert "Paris" in calls[0] and not calls[0].cut
+        assert records[-1].get("recorded", False) == (mode == "offline")
+    assert texts[0] == texts[1]
