@@ -39,3 +39,11 @@ class TruncatedError(DshliteError, AssertionError):
     def __init__(self, message: str, answer: Answer | None = None) -> None:
         super().__init__(message)
         self.answer = answer
+
+
+class BlockedPromptError(TruncatedError, ModelError):
+    """A content filter declined the prompt with HTTP 400, which is an error and a reply at once."""
+
+    def __init__(self, message: str, answer: Answer | None = None, code: object = None) -> None:
+        super().__init__(message, answer)
+        self.status, self.code, self.attempts = 400, code, 1

@@ -11,8 +11,9 @@ from typing import Any, Optional, Union
 
 from ..answer import Answer
 from ..checks.result import explain
+from ..dialects.faults import error_in, is_blocked_prompt
 from ..dialects.shapes import Json
-from ..errors import TruncatedError
+from ..errors import BlockedPromptError, TruncatedError
 from ..recordings.calls import CHAT, JUDGE
 from ..redaction import keep_url_secrets, redact
 from ..text.display import excerpt
@@ -20,6 +21,7 @@ from .arguments import check_names, check_types
 from .connection import Connection
 from .conversation import Conversation
 from .http.endpoint import File, Options
+from .http.faults import quote
 from .messages import Images, Prompt, build_messages
 from .sending import send
 from .settings import number
@@ -160,6 +162,9 @@ class Client:
 
 
 def _require_whole(answer: Answer) -> None:
+    if answer.cut and (error := error_in(answer.raw)) and is_blocked_prompt(answer.raw):
+        problem = explain(answer.cut, reason=quote(error.message))
+        raise BlockedPromptError(problem, answer, error.code)
     if answer.cut:
         shown = redact(str(answer))
         problem = explain(answer.cut, ends=excerpt(shown, len(shown)))

@@ -154,3 +154,9 @@ def test_in_an_outage_an_app_never_gets_the_start_of_another_calls_answer():
     assert len(wire.requests) < len(replies)
     answers = [reply.text for reply in seen if reply.ok]
     assert len(answers) == len(set(answers)) and seen[-1].status_code == 502
+
+
+def test_a_blocked_prompt_is_still_the_services_error():
+    with Wire(BLOCKED) as wire, pytest.raises(ModelError, match="Blocked by policy") as caught:
+        wire.client().complete("hi")
+    assert (caught.value.status, caught.value.code) == (400, "content_filter")
