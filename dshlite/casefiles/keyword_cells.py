@@ -70,7 +70,7 @@ _SEVERAL = Doubt(
 _DOUBTS_IF_FORBIDDEN = (_A_PATTERN, _WITH_A_REMARK, _SEVERAL)
 _DOUBTS_IF_EXPECTED = (
     _A_PATTERN._replace(signs=(rf"^/.+/[a-z]*$|{_LETTER}{{3}}\.?\*$|\\[bdsw]\b",)),
-    _SEVERAL._replace(signs=(rf"{_HAN}{{2}} +{_HAN}{{2}}",)),
+    _SEVERAL._replace(signs=(rf"{_HAN}{{2}} +{_HAN}{{2}}", r"^[({][^)}]*$")),
 )
 
 

@@ -120,16 +120,15 @@ def _run(job: Job, file: CaseFile, identity: str, cases: CaseStore, gates: Gates
         if any(field in case.asks for case in cases)
     ]
     _require_models(job, file, judged)
-    words = replay_words(args)
-    evaluation = Evaluation(
-        ask, gates, args.pass_score, args.repeat or 1, lambda id: job.replay_command(id, *words)
-    )
+    rerun = job.rerun_command(*replay_words(args))
+    evaluation = Evaluation(ask, gates, args.pass_score, args.repeat or 1, rerun)
     trace = job.begin(
         os.path.splitext(os.path.basename(args.cases))[0],
         len(cases),
         cases=args.cases,
         case_file=identity,
         options=case_options(args),
+        rerun=rerun,
         notes=_notes(file),
         min_pass_rate=args.min_pass_rate,
     )

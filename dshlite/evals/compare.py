@@ -8,9 +8,8 @@ from ..report.comparison import Comparison, Measure, TagChange
 from ..report.summary import Report
 from ..text.display import counted, listing
 from .case_changes import Both, changed_cases
-from .noise import Pair, mean
-from .pairing import cases_by_name
-from .samples import Samples
+from .noise import Pair, mean, paired_change
+from .pairing import Cases, cases_by_name
 from .verdicts import PASS_RATE, decide
 
 _SETTINGS_OF_NO_EFFECT = ("DSH_TRACE",)
@@ -25,14 +24,18 @@ def compare(old: Report, new: Report, tolerance: float, tags: Sequence[str] = ()
         "Score": [(was.scores, now.scores) for was, now in paired if was.scores and now.scores],
         "Answer rate": _answer_rates(common),
     }
-    gaps = [*_gaps(before, after), *_faults(old, new)]
+    gaps = [*_errors(before, after), *_faults(old, new)]
+    notes = [*_added_cases(before, after), *_changed_settings(old, new), *_flags(new)]
+    if missing := _missing(before, after):
+        could_matter = _could_hide_a_fall(missing, pairs_by_measure[PASS_RATE], tolerance)
+        remark = f"{counted(len(missing), 'case')} only in the old run: {listing(list(missing), 5)}"
+        (gaps if could_matter else notes).append(remark)
     verdict, changes = decide(pairs_by_measure, tolerance, gaps)
     measures = [
         Measure(name, change.old, change.new, "" if name == "Score" else "%", change.interval)
         for name, change in changes.items()
     ]
     cases = changed_cases(before, after)
-    notes = [*_added_cases(before, after), *_changed_settings(old, new), *_flags(new)]
     if verdict.outcome == "worse":  # any other verdict gives the gaps as its reason
         notes += gaps
     return Comparison(
@@ -56,14 +59,24 @@ def _answer_rates(common: list[Both]) -> list[Pair]:
     return [([100 if was.passes else 0], [100 if now.passes else 0]) for was, now in tried]
 
 
-def _gaps(before: dict[str, Samples], after: dict[str, Samples]) -> Iterator[str]:
-    """The cases that may have got worse unseen."""
-    errors = [name for name, now in after.items() if now.had_error]
-    missing = [
-        name
+def _missing(before: Cases, after: Cases) -> Cases:
+    """The cases that the new run lacks or skipped."""
+    return {
+        name: was
         for name, was in before.items()
         if was.was_tried and not (name in after and after[name].was_tried)
-    ]
+    }
+
+
+def _could_hide_a_fall(missing: Cases, pairs: list[Pair], tolerance: float) -> bool:
+    """Whether the fall would be beyond the tolerance, had all the missing cases failed."""
+    at_worst = [(was.passes or [0], [0]) for was in missing.values()]
+    return paired_change([*pairs, *at_worst]).fell_by_more_than(tolerance)
+
+
+def _errors(before: Cases, after: Cases) -> Iterator[str]:
+    """The cases that an error keeps from being compared."""
+    errors = [name for name, now in after.items() if now.had_error]
     without_a_past = [
         name
         for name, now in after.items()
@@ -71,7 +84,6 @@ def _gaps(before: dict[str, Samples], after: dict[str, Samples]) -> Iterator[str
     ]
     for cases, problem in (
         (errors, "with an error in the new run"),
-        (missing, "of the old run missing or skipped in the new one"),
         (without_a_past, "failing now, after an error in the old run"),
     ):
         if cases:
@@ -110,7 +122,7 @@ def _by_tag(paired: list[Both]) -> list[TagChange]:
     ]
 
 
-def _added_cases(before: dict[str, Samples], after: dict[str, Samples]) -> Iterator[str]:
+def _added_cases(before: Cases, after: Cases) -> Iterator[str]:
     if added := [name for name in after if name not in before]:
         yield f"{counted(len(added), 'case')} only in the new run: {listing(added)}"
 

@@ -36,7 +36,7 @@ def _cases(comparison: Comparison, all_cases: bool) -> Iterator[str]:
 
 
 def _is_telling(case: CaseChange) -> bool:
-    """One that is new or reworded, and passes, is not. The verdict names those that are missing."""
+    """One that is new or reworded, and passes, is not. A remark names those that are missing."""
     if case.kind in ("new", "changed"):
         return bool(case.new and case.new.is_failing) and case.was != case.now
     return case.kind != "missing"
@@ -74,6 +74,7 @@ def _measures(comparison: Comparison) -> str:
 def _row(measure: Measure) -> list[str]:
     name, old, new = measure.name, measure.old, measure.new
     if measure.unit == "s":
+        old, new = round(old, 2), round(new, 2)  # or no change could read as -0.00
         return [name, f"{old:.2f} s", f"{new:.2f} s", f"{new - old:+.2f} s", ""]
     if measure.interval is None:
         return [name, f"{old:,.0f}", f"{new:,.0f}", f"{new - old:+,.0f}", ""]

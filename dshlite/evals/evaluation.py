@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from time import perf_counter
 from typing import NamedTuple
 
 from ..errors import TruncatedError
+from ..runner.commands import with_replay_of
 from ..runner.problems import describe_problem
 from ..trace.scope import Record
 from ..trace.writer import Trace
@@ -27,7 +28,7 @@ class Evaluation(NamedTuple):
     gates: Gates
     pass_score: float | None
     repeat: int
-    replay_command: Callable[[str], str]
+    rerun: str  # the command that runs a case again, but for `--replay ID`
 
     def run_plainly(self, cases: Iterable[Case], trace: Trace) -> None:
         """One after another, for cases that can neither call a model nor hang."""
@@ -58,7 +59,7 @@ class Evaluation(NamedTuple):
         if outcome == "error":
             facts["final_score"] = None
         if outcome != "passed":
-            facts["replay"] = self.replay_command(case.id)
+            facts["replay"] = with_replay_of(case.id, self.rerun)
         return facts
 
     def _attempt(self, case: Case) -> Attempt:

@@ -52,7 +52,7 @@ class Detail:
     """
 
     __slots__ = (
-        *("id", "key", "source", "is_case", "index", "covers", "tags"),
+        *("id", "key", "source", "is_case", "rerun", "index", "covers", "tags"),
         *("outcome", "score", "runs", "passes", "_has_miss"),
         *("duration", "latency", "calls", "tokens"),
         *("masker", "_shelf", "_place", "_place_of_events"),
@@ -66,11 +66,13 @@ class Detail:
         shelf: Shelf,
         source: str | None,
         is_case: bool,
+        rerun: str | None,
     ) -> None:
         self.id = test["id"]
         self.key = self.id  # a report adds the source, where two suites share an ID
         self.source = source  # the case file, or the test's file if the runner named it
         self.is_case = is_case
+        self.rerun = rerun  # the command that runs it again, but for `--replay ID`
         self.index = test["index"]
         self.covers = test.get("covers")  # the class or module of a failed fixture or import
         self.tags: Sequence[str] = test.get("tags", ())

@@ -97,7 +97,8 @@ class Run:
     def _add_test(self, test: TestRecord, line: bytes) -> None:
         events = self._open_tests.pop(test["id"], None) or self._fixtures.pop(test["id"], NO_EVENTS)
         source = self.case_file if self.is_eval else self._source_of(test)
-        self.details.append(Detail(test, line, events, self._shelf, source, self.is_eval))
+        rerun = self.header.get("rerun")
+        self.details.append(Detail(test, line, events, self._shelf, source, self.is_eval, rerun))
         self.seconds = test["at"]
         self.accounted += test.get("stopped", 1)
         self.sensitive += test.get("sensitive", ())

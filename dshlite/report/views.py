@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from ..checks.keywords import spans
+from ..runner.commands import with_replay_of
 from ..text.display import headline
 from ..trace.records import Check, Json
 from .calls import Call, Message, steps_of
@@ -15,6 +16,7 @@ from .detail import Detail
 from .evidence import Evidence, Failure
 
 _MARKS = {b"g": "good", b"b": "bad"}  # in the order of painting, so that red covers green
+_FORBIDDING = ("forbidden_keywords", "forbidden_pattern", "assertNoneOf")
 
 
 def view_of(detail: Detail) -> Json:
@@ -43,12 +45,19 @@ def view_of(detail: Detail) -> Json:
         checks=list(_checks(evidence)),
         unchecked={name: _as_text(value) for name, value in (evidence.unchecked or {}).items()},
         output=evidence.output,
-        replay=evidence.replay,
+        replay=evidence.replay or _replay_of_a_pass(detail),
     )
 
 
 def filled(**fields: object) -> Json:
     return {name: value for name, value in fields.items() if value or value == 0}
+
+
+def _replay_of_a_pass(detail: Detail) -> str | None:
+    """Only a failure's record holds its command."""
+    if detail.outcome != "passed" or not detail.rerun:
+        return None
+    return with_replay_of(detail.id, detail.rerun)
 
 
 def _reason(detail: Detail, evidence: Evidence) -> str | None:
@@ -134,6 +143,7 @@ def _checks(evidence: Evidence) -> Iterator[Json]:
     told = {failure.subtest: failure.text for failure in evidence.failures if failure.exception}
     for check in evidence.checks:
         message, answer = check.get("message") or "", check.get("answer")
+        forbids = check["name"] in _FORBIDDING
         own_answer = None
         if answer is not None and check.get("call") is None:
             own_answer = filled(text=answer, marks=_marks(answer, [check.get("hits")]))
@@ -144,7 +154,8 @@ def _checks(evidence: Evidence) -> Iterator[Json]:
             score=check.get("score"),
             decidedBy=check.get("decided_by"),
             message=None if message in told.get(check.get("subtest"), "") else message,
-            expected=_expected(check),
+            expected=None if forbids else _expected(check),
+            forbidden=_expected(check) if forbids else None,
             context=check.get("context"),
             call=check.get("call"),
             answer=own_answer,

@@ -75,7 +75,9 @@ REFUSED = cells(r"""
     guarantee and promise ¦ money back and full refund ¦ assure, guarantee and promise ¦
     guarantee: promise ¦ guarantee和promise ¦ 保证和承诺 ¦ 保证与承诺 ¦ 保证以及承诺 ¦ 保证：承诺 ¦ guarantee 保证
 """)
-SURE_SLIPS = cells(r"guarant* ¦ guarant.* ¦ /guarantee/i ¦ \bguarantee\b ¦ 保证 承诺 ¦ N/A ¦ 无")
+SURE_SLIPS = cells(
+    r"guarant* ¦ guarant.* ¦ /guarantee/i ¦ \bguarantee\b ¦ 保证 承诺 ¦ ('a', 'b') ¦ N/A"
+)
 ORDINARY_IF_EXPECTED = cells("""
     credit or debit card ¦ Johnson & Johnson ¦ 9 am - 5 pm ¦ x = 5 ¦ f(x) ¦ pandas.DataFrame ¦
     Retrieval-Augmented Generation (RAG) ¦ read/write ¦ Settings > Account ¦ 7 天 无理由 ¦

@@ -34,7 +34,8 @@ def compared(project, before, after, *options, scoring=()):
         ([GOOD] * 20, [GOOD] * 19 + [ERROR], CANNOT_TELL),
         ([ERROR] + [GOOD] * 19, [BAD] + [GOOD] * 19, CANNOT_TELL),
         ([ERROR], [ERROR], CANNOT_TELL),
-        ([GOOD] * 20, [GOOD] * 19, CANNOT_TELL),
+        ([GOOD] * 20, [GOOD] * 19, NO_WORSE),  # even if the one that is missing had failed
+        ([GOOD] * 20, [GOOD] * 18, CANNOT_TELL),
         ([GOOD] * 20, [BAD] * 8 + [GOOD] * 12, WORSE),
         ([GOOD] * 20, [ERROR] * 20, WORSE),
         ([FAIR] * 20, [BAD] * 20, WORSE),  # only the score can fall
@@ -63,7 +64,7 @@ def test_it_shows_both_answers_and_what_it_could_not_pair(project):
     text = compared(project, before, {"b": GOOD, "a": BAD, "c": ERROR}).text
     assert "WORSE a: was passed (score 100), now failed (score 0)\n" in text
     assert f"  old answer: {GOOD}\n  new answer: {BAD}\n" in text
-    assert "1 case of the old run missing or skipped in the new one (gone)" in text
+    assert "1 case only in the old run: gone" in text
     assert "1 case with an error in the new run (c)" in text
 
 

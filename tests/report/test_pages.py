@@ -28,7 +28,7 @@ CASES = [
     {"case_id": "<b>'$(x)", "question": NASTY, "answer": NASTY, "forbidden_keywords": "refund", "tags": ["refunds"]},
     {"case_id": "long", "answer": "Line of filler.\n" * 300 + "We promise." + "w" * 300, "forbidden_keywords": "promise"},
     {"case_id": "退货 1", "answer": "ＡＢＣ商品可在30 天内退货", "expected_keywords": "退货", "tags": ["退货"]},
-    {"case_id": "short", "answer": "Tea.", "expected_keywords": "milk"},
+    {"case_id": "short", "answer": "Tea.", "expected_keywords": "milk", "forbidden_keywords": "promise"},
     *({"case_id": f"faq-{n}", "answer": f"Shop {n} opens at nine.", "expected_keywords": "opens", "tags": ["faq"]} for n in range(245)),
 ]  # fmt: skip
 CHANGED = {
@@ -189,6 +189,15 @@ def test_the_keyboard_opens_a_case_copies_its_command_and_follows_show_more(visi
     assert "eval cases.jsonl" in copied
     page.get_by_role("button", name="Show more").press("Enter")
     assert texts(page, ":focus .id") == texts(page, ".id")[100:101]
+
+
+def test_a_case_that_passed_has_its_command_too(visit):
+    (command,) = texts(visit("report.html", "#faq-7"), ".replay")
+    assert command.endswith("eval cases.jsonl --trace old.jsonl --replay faq-7")
+
+
+def test_a_search_does_not_find_a_case_by_a_word_that_it_only_forbids(visit):
+    assert texts(visit("report.html", "#?q=promise"), ".id") == ["long"]
 
 
 @pytest.mark.parametrize(

@@ -93,18 +93,19 @@ function drawCheck(check) {
       make("span.dim", facts),
     ),
     check.message && make(check.passed ? "div.text" : "div.text.failure", check.message),
-    check.expected && drawExpected(check),
+    check.expected && drawWanted("expected", check.expected),
+    check.forbidden && drawWanted("forbidden", check.forbidden),
     check.answer && drawMessage({ role: "answer", ...check.answer }),
     check.context?.map((text) => drawMessage({ role: "context", text })),
   );
 }
 
-function drawExpected({ name, expected }) {
-  const role = make("span.role", /forbidden|NoneOf/.test(name) ? "forbidden" : "expected");
-  if (expected.every((text) => text.length <= LONGEST_CHIP)) {
-    return make("div.line", role, expected.map((text) => make("span.chip", text)));
+function drawWanted(label, texts) {
+  const role = make("span.role", label);
+  if (texts.every((text) => text.length <= LONGEST_CHIP)) {
+    return make("div.line", role, texts.map((text) => make("span.chip", text)));
   }
-  return make("div.message", role, expected.map(drawText));
+  return make("div.message", role, texts.map(drawText));
 }
 
 function drawCommand(command) {

@@ -2,7 +2,8 @@
 
 const ROWS_AT_A_TIME = 100; // rows are made on demand, so that thousands of cases open at once
 const MOST_OPEN_AT_FIRST = 3;
-const NOT_SEARCHED = new Set(["outcome", "role", "kind", "marks", "replay"]);
+// A search for a forbidden word finds the answers that have it, not every case that forbids it.
+const NOT_SEARCHED = new Set(["outcome", "role", "kind", "marks", "replay", "forbidden"]);
 
 /** Case, width and spaces make no difference to a search. */
 const foldForSearch = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, "");
