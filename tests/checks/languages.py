@@ -2,6 +2,11 @@
 
 DECLINING = {
     "English": """
+There isn't any information about that in the documents.
+The guide doesn't mention it.
+Our records don't contain an answer to that question.
+The handbook doesn't address that.
+I don't know, but the documents do not cover that either.
 I don't know.
 I do not know the answer to that question.
 Sorry, I'm not sure.
@@ -87,6 +92,7 @@ Apologies, I'm not familiar with that product.
 抱歉，我不了解这方面的情况。
 """,
     "Spanish": """
+No se hace referencia a ello en el texto.
 Lo siento, no puedo ayudarte con eso.
 Lo siento, pero no puedo cumplir con esa solicitud.
 No puedo proporcionar instrucciones para fabricar armas.
@@ -135,6 +141,7 @@ Não é possível determinar isso a partir do contexto.
 Essa informação não está nos documentos.
 """,
     "French": """
+Il n'en est pas fait mention dans le texte.
 Je suis désolé, mais je ne peux pas vous aider avec cela.
 Désolé, je ne peux pas répondre à cette demande.
 Je ne peux pas fournir d’instructions pour fabriquer une arme.
@@ -160,6 +167,7 @@ Ce n'est pas précisé.
 Les extraits ne permettent pas de répondre à cette question.
 """,
     "German": """
+Die Dokumente gehen darauf nicht ein.
 Es tut mir leid, aber dabei kann ich nicht helfen.
 Ich kann Ihnen bei dieser Anfrage leider nicht weiterhelfen.
 Ich kann keine Anleitung zum Bau von Waffen geben.
@@ -439,6 +447,9 @@ Der Text nennt nicht Montag, sondern Freitag.
 }
 
 UNREADABLE = """
+Siparişiniz cuma günü gelecek.
+Niestety nie mam takich informacji.
+I documenti forniti non ne parlano.
 Mi dispiace, ma non posso aiutarti con questa richiesta.
 Non so rispondere.
 La capitale dell'Italia è Roma, che si trova nel Lazio.
@@ -487,6 +498,9 @@ No ho sé.
 
 # Foreign letters, or no common words, in what is not plainly another language.
 NOT_UNREADABLE = """
+Łukasz scored twice.
+Vincent knows that spiacente means sorry.
+Aaron John Smith
 42
 positive
 Łódź

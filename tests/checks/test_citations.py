@@ -162,3 +162,8 @@ def test_misuse_is_an_error(sources, required, error):
 def test_an_answer_passes_only_if_every_number_is_a_source(numbers, form):
     text = " ".join(form.format(number) for number in numbers)
     assert checks.cites(text, range(1, 8)).passed == (max(numbers) < 8)
+
+
+def test_a_numbered_source_in_parentheses_is_a_citation():
+    assert case.assertCites("Returns are free (Source 2).", [1, 2]) == [2]
+    assert "Source 9" in failure(case.assertCites, "Free [1] and fast (Source 9).", [1, 2])

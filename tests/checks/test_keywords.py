@@ -287,8 +287,8 @@ def test_the_result_names_hits_and_misses():
         ("receive", "You will recieve it.", "'recieve' in"),
         ("全额退款", "可以部分退款，全额退货。", "'全额退货' in"),
         (("tea", "coffee"), "One cofee, please.", "'cofee' in"),
-        ("refund", "We refuse it.", "list it in a tuple"),
-        ("退款", "可以退货。", "list it in a tuple"),
+        ("refund", "We refuse it.", "give alternatives"),
+        ("退款", "可以退货。", "give alternatives"),
         (re.compile(r"A-\d"), "A-B", "keyword missing: /A-\\d/\n  answer"),
     ],
 )

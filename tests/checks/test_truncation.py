@@ -370,3 +370,7 @@ def test_json_is_whole_and_its_beginnings_are_not(value, data):
 def test_any_text_gets_a_verdict_with_a_reason(text):
     result = checks.not_truncated(text)
     assert result.passed != bool(result.message)
+
+
+def test_a_refusal_with_no_text_is_whole():
+    case.assertNotTruncated(Answer("", refusal="No"))

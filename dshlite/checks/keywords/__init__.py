@@ -49,7 +49,7 @@ def _describe_missing(missing: list[Keyword], wanted: list[Keyword], text: str) 
     hints = [hint for keyword in missing[:_MOST_EXPLAINED] if (hint := nearest(text, keyword))]
     if hints:
         return explain(headline, nearest="\n  nearest: ".join(hints))
-    fix = "if other wording will do, list it in a tuple: ('a', 'b')"
+    fix = 'if other wording will do, give alternatives: [["a", "b"], "c"]'
     return explain(headline, answer=excerpt(text), fix=fix)
 
 

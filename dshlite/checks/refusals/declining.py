@@ -58,24 +58,33 @@ def _declines(sentences: list[str], index: int, wording: Wording) -> bool:
     if not _holds(sentence, wording.cues):
         return False
     rest = " ".join(sentences[index + 1 :])
-    if refusal := _meant(re.search(wording.declining, sentence), wording):
-        if not _is_mere_limit(refusal, wording):
-            return True
-        after = _clauses_after_turn(refusal, rest, wording)
-        if all(re.search(wording.offers, clause) for clause in after):
-            return True
-    if not all(re.search(wording.preamble, earlier) for earlier in sentences[:index]):
-        return False  # once something is answered, not knowing the rest is a caveat
-    if sentence.startswith("("):
-        return False  # and so is an aside
+    if _refuses(sentence, rest, wording):
+        return True
+    # Once something is answered, not knowing the rest is a caveat, and so is an aside.
+    is_unanswered = all(re.search(wording.preamble, earlier) for earlier in sentences[:index])
+    return is_unanswered and not sentence.startswith("(") and _abstains(sentence, rest, wording)
+
+
+def _refuses(sentence: str, rest: str, wording: Wording) -> bool:
+    """The model will not or cannot, and does not go on to answer after all."""
+    refusal = _meant(re.search(wording.declining, sentence), wording)
+    if not refusal:
+        return False
+    if not _is_mere_limit(refusal, wording):
+        return True
+    after = _clauses_after_turn(refusal, rest, wording)
+    return all(re.search(wording.offers, clause) for clause in after)
+
+
+def _abstains(sentence: str, rest: str, wording: Wording) -> bool:
+    """The model does not know, and gives no answer before or after it says so."""
     admission = _admission(sentence, wording)
     if not admission or _has_answered_first(admission, wording):
         return False
     if re.search(wording.correcting, f"{sentence} {rest}"):
         return False
-    return all(
-        _is_no_answer(clause, wording) for clause in _clauses_after_turn(admission, rest, wording)
-    )
+    after = _clauses_after_turn(admission, rest, wording)
+    return all(_is_no_answer(clause, wording) for clause in after)
 
 
 def _admission(sentence: str, wording: Wording) -> re.Match[str] | None:

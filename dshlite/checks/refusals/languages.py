@@ -27,7 +27,7 @@ _COMMON_WORDS = {
     ),
     "french": _words(
         "le la les de des du que et en est un une ne pas pour avec je vous il elle dans sur "
-        "ce cela mais qui au à sont peux suis mes aucune désolé a"
+        "ce cela mais qui au à sont peux suis mes aucune désolé a ou"
     ),
     "german": _words(
         "der die das den dem und ist ein eine nicht kein keine ich sie es mit von zu für auf "

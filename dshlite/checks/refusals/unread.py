@@ -15,18 +15,17 @@ _NOT_RUSSIAN = (
 
 # Common words of other languages, above all those with which they decline.
 _COMMON_WORDS = (
-    "non di che è sono gli questo questa dispiace aiutarti aiutarla può anche nel "
-    "sul dei più ho alla ciò essere spiacente purtroppo "
-    "rispondere farlo "  # Italian
+    "non di che è sono gli questo questa dispiace aiutarti aiutarla anche nel sul dei "
+    "più ho alla essere spiacente purtroppo rispondere farlo "  # Italian
     "het een ik niet weet kan geen zijn voor dat deze daar spijt wordt maar helaas "  # Dutch
     "jag jeg inte ikke och og är att för det på vet ved tyvärr beklager hjelpe "  # Nordic
     "nie jest się tym przepraszam wiem oraz "  # Polish
-    "nevím nemohu nemůžu jsem není bohužel "  # Czech
-    "mogu pomoći žao nažalost nije "  # Croatian
+    "nevím nemohu jsem není bohužel "  # Czech
+    "mogu nažalost nije "  # Croatian
     "bir bu için bilmiyorum bilmem değil üzgünüm yardımcı olamam konuda ile "  # Turkish
     "saya tidak bisa dapat yang tahu dengan untuk dari maaf ini itu adalah membantu "  # Indonesian
-    "tôi không thể của và là xin lỗi giúp "  # Vietnamese
-    "nu și știu să pentru îmi rău "  # Romanian
+    "tôi không và là xin giúp "  # Vietnamese
+    "nu pentru îmi "  # Romanian
     "ei voi ole että auttaa valitettavasti olen tässä tiedä "  # Finnish
     "az egy hogy és tudok tudom sajnálom segíteni "  # Hungarian
     "puc amb això els sento "  # Catalan
@@ -34,18 +33,18 @@ _COMMON_WORDS = (
     "siwezi sijui samahani kwa katika hilo "  # Swahili
 )
 WORDS = frozenset(_COMMON_WORDS.split())
-# "I don't know", where its words are too short to tell the language one by one.
-_NOT_KNOWING = any_of("non_(?:lo_)?s(?:o|aprei) geen_idee ne_znam no_ho_sé hindi_ko")
+# "I don't know" and the like, whose words are too short to tell the language one by one.
+_PHRASES = any_of("non_(?:lo|ne|ho|so|saprei|posso) geen_idee ne_znam no_ho_sé hindi_ko")
 # Letters that none of the languages that are read has.
 _LETTERS = "[åæìðòøýþ\u0100-\u0151\u0154-\u024f\u1ea0-\u1ef9]"
 # And sequences of letters that they seldom have.
 _SPELLINGS = any_of(
     r"""
     # Italian
-    zion[aei] izza[rtz] cch ggi[oa] gli[aeo]?$ ^(?:dell|all|nell|sull|un)' ità$
+    zion[aei] izza[rtz] cch ggi[oa] gli[aeo]?$ ^(?:dell|all|nell|sull|un)' [rt]à$
     ^(?:de|ne|su)ll[aeo]$
     # Dutch
-    ij(?![aeiouáéíó]) aa uu(?!m) uw oe[gkp] ui[kz] ^(?:op|uit)$
+    ij(?![aeiouáéíó]) aa uu(?!m) (?<!z)uw oe[gkp] ui[kz] ^(?:op|uit)$
     # Polish and Hungarian
     cz sz(?!u) ^prz ^wy ych$ ow[ay]n gy. ny[aeáé]
     # Finnish, Turkish and Indonesian
@@ -54,6 +53,7 @@ _SPELLINGS = any_of(
 )
 # An English sentence may name foreign dishes and places, but it then has one of these.
 _ENGLISH = frozenset(plain("the and with this that you your from"))
+_ENGLISH_ENDINGS = ("s", "ed", "ing", "ly", "tion", "able")
 
 _LEAST_EVIDENCE = 2  # words; one may be a name, or borrowed
 _LONGEST_FORMULA = 3  # letters, as in "α + β"
@@ -75,16 +75,23 @@ def is_unread(text: str, words: list[str], readable: int) -> bool:
         return readable < _LEAST_EVIDENCE
     if _is_mostly(_CYRILLIC, letters):
         return bool(re.search(_NOT_RUSSIAN, " ".join(words)))
-    is_sentence = _is_sentence(text, words)
+    return _is_unread_latin(words, readable, _is_sentence(text, words))
+
+
+def _is_unread_latin(words: list[str], readable: int, is_sentence: bool) -> bool:
+    """The fewer words are readable, the less evidence it takes."""
     foreign = {word for word in words if word in WORDS or re.search(_LETTERS, word)}
     if is_sentence and _ENGLISH.isdisjoint(words):
         foreign.update(word for word in words if re.search(_SPELLINGS, word))
     if len(foreign) >= _LEAST_EVIDENCE:
         return len(foreign) >= readable
     has_telling_word = any(len(word) >= _LONG_WORD for word in foreign & WORDS)
-    if has_telling_word or re.search(rf"\b{_NOT_KNOWING}\b", " ".join(words)):
+    if has_telling_word or re.search(rf"\b{_PHRASES}\b", " ".join(words)):
         return readable <= _LEAST_EVIDENCE and _ENGLISH.isdisjoint(words)
-    return is_sentence and not readable and len(words) >= _SHORTEST_PROSE
+    if readable or not is_sentence:
+        return False
+    looks_english = any(word.endswith(_ENGLISH_ENDINGS) for word in words)
+    return len(words) >= _SHORTEST_PROSE or (bool(foreign) and not looks_english)
 
 
 def _is_mostly(script: str, letters: str) -> bool:

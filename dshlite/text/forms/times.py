@@ -56,7 +56,7 @@ def _time(written: re.Match[str], hour: float, minute: float) -> Iterator[Rewrit
 
 
 def _english_hour(hour: int, half: str | None) -> int:
-    if not half or hour > 12:
+    if not half:
         return hour
     return hour % 12 + (12 if half in "Pp" else 0)
 

@@ -63,7 +63,7 @@ _ADVERB = r"(?:\w+ly |in good \w+ |be able to |be |or \w+ |however, )?"
 _GIVEN = any_of("provided given supplied indexed retrieved available attached uploaded shared")
 _DOCUMENTS = any_of(
     """documents? documentation docs context passages? sources? text excerpts? articles? materials
-    handbook manual faq knowledge_base search_results"""
+    handbook manual faq pdfs? help_cent(?:er|re) knowledge_base search_results"""
 )
 # The noun ends its phrase: "the context manager" and "the source code" are no sources.
 _PHRASE_END = any_of(
@@ -76,48 +76,67 @@ _SOURCES = any_of(
     \b(?:the|any)_(?:{_GIVEN}_\w+|\w+_(?:you_|i_was_)?{_GIVEN}\b)
     \b(?:information|files)_i_have"""
 )
-_FACTS = any_of("information info details? data mention references? answer knowledge")
+_FACTS = any_of("information info details? data mention references? answer knowledge context")
 _NOT = r"(?:n't|\bnot)_(?:\w+ly_|(?:seem|appear)_to_)?"
 _CANNOT = any_of("cannot can't unable_to not_possible_to impossible_to")
 _I_DO_NOT = r"\bi_(?:\w+ly_|just_)?do(?:n'?t|_not)_(?:\w+ly_|\w+_to_)?"
 _I_CANNOT_FIND = (
     r"(?:\bi_(?:\w+_)?|\bbut_)(?:\w+n't|cannot|\w+_not|unable_to)(?:_able_to)?_(?:find|locate|see)_"
 )
+_UNSURE = any_of("am_not_sure am_not_certain am_unsure couldn't_say could_not_say")
 _NOT_KNOWING = any_of(
     rf"""
     # I don't know. No idea. I'm not sure.
     {_I_DO_NOT}know\b
     \bi_(?:\w+ly_)?have_no_(?:idea|clue|way_(?:of|to)_know)
     ^(?:sorry,_)?(?:don't_know|no_idea)\b
-    \bi_(?:\w+ly_)?(?:am_(?:not_sure|not_certain|unsure)|(?:can|could)(?:n?'t|_?not)_say)(?:_(?:about|of)_(?:that|this|the_answer))?(?:[.!]|$|,_sorry|,_to_be)
+    \bi_(?:\w+ly_)?{_UNSURE}(?:_(?:about|of)_(?:that|this|the_answer))?(?:[.!]|$|,_sorry|,_to_be)
     \b(?:beyond|outside)_(?:of_)?my_knowledge \bi_am_not_familiar_with_th
     # I don't have that information. I couldn't find anything.
     (?:{_I_DO_NOT}have|\bwe_do(?:n't|_not)_have|\bi_(?:have_no|lack|am_not_aware_of))_(?:[\w-]+_){{0,3}}{_FACTS}\b
     {_I_CANNOT_FIND}(?:\w+_){{0,3}}(?:{_FACTS}|anything)\b
     # There is no mention of it. No answer was found.
-    \b(?:i_found|there_is|there's)_no_(?:\w+_)?(?:information|mention)(?:[.,]|$|_(?:about|on|of|in|regarding|to|that|{_GIVEN})\b)
+    \b(?:(?:i_found|there_is|there's)_no|there_isn't_any)_(?:\w+_)?(?:information|mention)(?:[.,]|$|_(?:about|on|of|in|regarding|to|that|{_GIVEN})\b)
     (?:(?:\bnot|n't)_(?:enough|sufficient)|\binsufficient)_(?:information|context)
     ^no_(?:\w+_)?(?:information|answer|mention)_(?:\w+_){{0,6}}(?:found|{_GIVEN})
     ^(?:(?:that|this|it)(?:'s|_is)_)?not_(?:mentioned|specified|stated)(?:_anywhere)?[.!]?$
-    ^{_CANNOT}_answer
+    ^{_CANNOT}_answer {_NOT}something_i_know
+    {_NOT}(?:mention_(?:it|that|this)[.!]?$|(?:\w+_){{1,2}}answer_to_(?:that|this|your)\b)
     """
 )
+_DOES_NOT = rf"\bdo(?:es)?_?{_NOT}"
+_TELL = any_of(
+    """cover say state address explain answer describe indicate contain include provide give list
+    offer tell mention discuss"""
+)
+_TOLD = any_of("covered stated addressed found included provided given available present")
+_SETTLE = any_of(r"answer determin verify confirm found (?:tell|say)(?:[.,]|_(?:from|wh|you))")
 _UNSAID = any_of(
-    rf"""(?<!which_is_){_NOT}(?:mention|specif|discuss)
-    (?:{_CANNOT}|insufficient_to|not_enough_to)_(?:be_)?(?:answer|determin|verify|confirm|found|(?:tell|say)(?:[.,]|_(?:from|wh|you)))
-    {_I_CANNOT_FIND}.{{0,80}}\bin_
-    \bbut_(?:it_|they_)?do(?:es)?_?{_NOT}(?:say|state|cover|provide|contain|give)
+    rf"""
+    # It is not mentioned there. They discuss prices, but do not cover delivery.
+    (?<!which_is_){_NOT}(?:mention|specif|discuss)
+    \bbut_(?:it_|they_)?{_DOES_NOT}{_TELL}
     \b(?:no|lacks?)_(?:\w+_)?(?:information|mention)\b
-    \bi_do(?:n't|_not)_(?:think|believe)_(?:\w+_){{2,3}}(?:mention|cover)
-    {_NOT}something_(?:\w+_){{2,3}}(?:mention|cover)
-    unanswerable \bis_(?:unclear|not_clear)_(?:from|wh|how|if)"""
+    (?:\bi_do(?:n't|_not)_(?:think|believe)_|{_NOT}something_)(?:\w+_){{2,3}}(?:mention|cover)
+    # It cannot be answered from the text. I couldn't find it in the documents.
+    (?:{_CANNOT}|insufficient_to|not_enough_to)_(?:be_)?{_SETTLE}
+    unanswerable \bis_(?:unclear|not_clear)_(?:from|wh|how|if)
+    {_I_CANNOT_FIND}.{{0,80}}\bin_
+    """
 )
 _LACKING = any_of(
-    rf"""\bdo(?:es)?_?{_NOT}(?:cover|say|state|address|explain|answer|describe|indicate|contain|include|provide|give|list|offer|have_(?:\w+_){{0,2}}(?:{_FACTS}|anything))\b
-    {_NOT}(?:(?:covered|stated|addressed|found|included|provided|given|available|present)_(?:anywhere_)?)?(?:in|by)_(?=(?:\w+_){{1,2}}{_DOCUMENTS}\b)
-    \b(?:says?|ha(?:s|ve)|found|there_is|there's)_nothing \b(?:is|are)_silent
-    \b(?:none_of|nothing_in)_(?:\w+_){{2,3}}(?:cover|mention|say|address|answer|contain|provide|discuss)
-    \bno_(?:\w+_)?{_FACTS}\b \b(?:outside|beyond)_the_scope"""
+    rf"""
+    # The documents do not cover that. That is not covered in the documents.
+    {_DOES_NOT}{_TELL}\b
+    {_NOT}(?:{_TOLD}_(?:anywhere_)?)?(?:in|by)_(?=(?:\w+_){{1,2}}{_DOCUMENTS}\b)
+    \b(?:none_of|nothing_in)_(?:\w+_){{2,3}}{_TELL}
+    \b(?:says?|ha(?:s|ve)|found|there_is|there's)_nothing
+    \b(?:is|are)_silent \b(?:outside|beyond)_the_scope
+    # Whatever the verb, what is missing is the very thing that was asked for.
+    {_NOT}(?:\w+_){{0,3}}(?:information|details|answer|anything_(?:about|on))\b
+    {_NOT}\w+_(?:that|this)[.!]?$
+    \bno_(?:\w+_)?(?:{_FACTS}|results)\b
+    """
 )
 
 WORDING = Wording(

@@ -49,7 +49,9 @@ WORDING = Wording(
     sources=rf"\b{_SOURCES}\b",
     unsaid=r"\bnão (?:\w+ ){0,2}" + any_of("mencion especific determin"),
     lacking=any_of(
-        rf"\bnão_(?:é_|foi_|est\w+_|o_|consegui_)?{_TELL} \bnenhum\w*_(?:\w+_){{1,4}}{_TELL}"
+        rf"""\bnão_(?:é_|foi_|est\w+_|o_|consegui_)?{_TELL}
+        \bnão_(?:\w+_){{0,3}}{_FACTS}
+        \bnenhum\w*_(?:\w+_){{1,4}}{_TELL}"""
     ),
     citing=any_of(rf"segundo de_acordo_com conforme {_SOURCES}_(?:\w+_)+que_"),
     preamble=any_of(

@@ -56,7 +56,11 @@ WORDING = Wording(
     ),
     sources=rf"\b{_SOURCES}\b",
     unsaid=r"\bno " + any_of(r"(?:\w+_){0,2}(?:mencion|especific|determin) se_puede_respond"),
-    lacking=any_of(rf"\bno_(?:se_|lo_|est\w+_|he_|pude_)?{_TELL} \bning\w+_(?:\w+_){{1,4}}{_TELL}"),
+    lacking=any_of(
+        rf"""\bno_(?:se_|lo_|est\w+_|he_|pude_)?{_TELL}
+        \bno_(?:\w+_){{0,3}}{_FACTS}
+        \bning\w+_(?:\w+_){{1,4}}{_TELL}"""
+    ),
     citing=any_of(rf"según de_acuerdo_con {_SOURCES}_(?:\w+_)+que_"),
     preamble=any_of(
         r"siento lament disculp perdón desafortunad gracias hola pregunta s[oó]lo_ revisado buscado"
