@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterator
+from itertools import islice
 from time import perf_counter
 from typing import NamedTuple
 
 from ..errors import TruncatedError
 from ..runner.commands import with_replay_of
-from ..runner.problems import describe_problem
 from ..trace.scope import Record
 from ..trace.writer import Trace
 from .answers import Ask
@@ -30,24 +30,31 @@ class Evaluation(NamedTuple):
     repeat: int
     rerun: str  # the command that runs a case again, but for `--replay ID`
 
-    def run_plainly(self, cases: Iterable[Case], trace: Trace) -> None:
-        """One after another, for cases that can neither call a model nor hang."""
+    def run_plainly(self, cases: Iterator[Case], trace: Trace) -> None:
+        """For cases that can neither call a model nor hang. A batch is scored, then written."""
         trace.batch = _STORED_BATCH
-        for case in cases:
-            began = perf_counter()
-            outcome, findings, errors = self.evaluate(case)
-            facts = self.record_of(case, outcome, findings)
-            if errors:
-                facts["problems"] = [describe_problem("error", error) for error in errors]
-            trace.write_test(case.id, case.position, outcome, perf_counter() - began, facts)
+        while batch := list(islice(cases, _STORED_BATCH)):
+            for ended in [self._run_alone(case) for case in batch]:
+                trace.write_test(*ended)
+
+    def _run_alone(self, case: Case) -> tuple[str, int, str, float, Record]:
+        """The case's ID, position, outcome, duration and facts."""
+        began = perf_counter()
+        outcome, facts, errors = self.evaluate(case)
+        self.complete(facts, case, outcome)
+        if errors:
+            from ..runner.problems import describe_problem  # it loads `traceback`
+
+            facts["problems"] = [describe_problem("error", error) for error in errors]
+        return case.id, case.position, outcome, perf_counter() - began, facts
 
     def evaluate(self, case: Case) -> Attempt:
         if self.repeat == 1:
             return self._attempt(case)
         return _worst_of([self._attempt(case) for _ in range(self.repeat)])
 
-    def record_of(self, case: Case, outcome: str, findings: Record) -> Record:
-        facts: Record = {"question": case.question, **findings}
+    def complete(self, facts: Record, case: Case, outcome: str) -> None:
+        """Add to what the checks found the rest of the case's record."""
         if case.history:
             facts["history"] = case.history
         if case.context:
@@ -60,23 +67,17 @@ class Evaluation(NamedTuple):
             facts["final_score"] = None
         if outcome != "passed":
             facts["replay"] = with_replay_of(case.id, self.rerun)
-        return facts
 
     def _attempt(self, case: Case) -> Attempt:
         try:
-            return score_reply(case, self._reply_to(case), self.gates, self.pass_score)
+            return score_reply(case, self.ask(case), self.gates, self.pass_score)
         except TruncatedError as cut:
-            return unusable(case, Reply(cut.answer), self.gates, str(cut))
+            reply = Reply(cut.answer)
+            if cut.answer is not None and cut.answer.is_blocked:  # as `should_refuse` may ask
+                return score_reply(case, reply, self.gates, self.pass_score)
+            return unusable(case, reply, self.gates, str(cut))
         except (Exception, SystemExit) as error:
             return Attempt("error", facts_without_answer(case), (error,))
-
-    def _reply_to(self, case: Case) -> Reply:
-        try:
-            return self.ask(case)
-        except TruncatedError as cut:
-            if cut.answer is None or not cut.answer.is_blocked:
-                raise
-            return Reply(cut.answer)  # a provider's filter declined, as `should_refuse` may ask
 
 
 def _worst_of(attempts: list[Attempt]) -> Attempt:

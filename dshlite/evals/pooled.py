@@ -74,7 +74,7 @@ class PooledRun:
             if entry.written:
                 return
             outcome = entry.verdict()
-            findings = entry.facts or facts_without_answer(case)
-            entry.facts = self._evaluation.record_of(case, outcome, findings)
+            entry.facts = entry.facts or facts_without_answer(case)
+            self._evaluation.complete(entry.facts, case, outcome)
             entry.finish()
         entry.conclude(outcome)

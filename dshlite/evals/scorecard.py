@@ -24,12 +24,13 @@ _NO_FORMAT: Record = {"score": None, "format": None}
 class Scorecard:
     """Gathers the results of one reply's checks."""
 
-    def __init__(self, reply: Reply) -> None:
+    def __init__(self, case: Case, reply: Reply) -> None:
         self.has_miss = False
         self.has_fatal_miss = False  # one that fails the case under any --pass-score
         self._points = self._weights = 0.0
         self._masking: list[Result] = []
         self._facts: Record = {
+            "question": case.question,
             "answer": reply.answer,
             "keyword_result": _NO_KEYWORDS,
             "forbidden_result": _NO_FORBIDDEN,
@@ -104,7 +105,7 @@ class Scorecard:
 
 
 def facts_without_answer(case: Case) -> Record:
-    card = Scorecard(Reply(None))
+    card = Scorecard(case, Reply(None))
     card.list_as_unchecked(case)
     return card.facts(final_score=None)
 

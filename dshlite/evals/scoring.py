@@ -29,7 +29,7 @@ def score_reply(case: Case, reply: Reply, gates: Gates, pass_score: float | None
         return unusable(case, reply, gates, message)
     except TypeError as error:  # it is no kind of answer, and our own frames would not help
         return Attempt("error", facts_without_answer(case), (error.with_traceback(None),))
-    card = Scorecard(reply)
+    card = Scorecard(case, reply)
     errors = []
     for field, value in demands(case):
         try:
@@ -56,7 +56,7 @@ def unusable(case: Case, reply: Reply, gates: Gates, why: str) -> Attempt:
     if "no_sensitive_data" in case.asks:  # what there is of the answer must still be masked
         found = gates.no_sensitive_data(True, reply, case)
         result = found._replace(passed=False, message=why)
-    card = Scorecard(reply)
+    card = Scorecard(case, reply)
     card.add("answer", None, result)
     card.list_as_unchecked(case)
     return Attempt("failed", card.facts(final_score=0))

@@ -53,16 +53,15 @@ class Trace:
     def start(self, **facts: object) -> None:
         """Write the run's own record, unless it is written. The first `write` does so too."""
         with self._lock:
-            if self._unwritten_header:
-                self._unwritten_header.update(facts)
-            self._start()
+            self._start(**facts)
 
     def write(self, record: Record) -> None:
         record["run"] = self._run
         with self._lock:
             if self._closed:  # by now the test is an abandoned one, and has been reported
                 return
-            self._start()
+            if self._unwritten_header:
+                self._start()
             self._add(record)
 
     def write_test(
@@ -89,10 +88,10 @@ class Trace:
             if self._file:
                 self._file.close()
 
-    def _start(self) -> None:
+    def _start(self, **facts: object) -> None:
         if header := self._unwritten_header:
             self._unwritten_header = None
-            self._add(header)
+            self._add({**header, **facts})
 
     def _add(self, record: Record) -> None:
         if not (self.path or self._listener):
