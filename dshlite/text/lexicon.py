@@ -99,7 +99,8 @@ def _terms(head: str, key: str, weight: float) -> dict[str, float]:
 
 
 def _rarity(word: str) -> float:
-    return _EVERYDAY_WEIGHT if word in tables.EVERYDAY_WORDS else FULL_WEIGHT
+    is_everyday = word in tables.EVERYDAY_WORDS or word.endswith("ly")  # as most adverbs are
+    return _EVERYDAY_WEIGHT if is_everyday else FULL_WEIGHT
 
 
 def _read_prefix(word: Word) -> None:

@@ -6,6 +6,7 @@ from .tables import CLAUSE_OPENERS, FUNCTION_WORDS, IRREGULAR, KNOWN, NEGATIONS
 from .wordlists.english import IRREGULAR_PLURALS
 
 _INFLECTIONS = ("s", "ed", "ing")
+_NO_PLURAL = ("ss", "us", "is")
 _UNINFLECTED = FUNCTION_WORDS | NEGATIONS | CLAUSE_OPENERS  # "mass" is no plural of "mas"
 # Each ending, and what it may have taken the place of.
 _ENDINGS = (
@@ -54,7 +55,7 @@ def ending_of(text: str) -> str:
     word = text.casefold().partition(" ")[0]
     if word in IRREGULAR_PLURALS:
         return "s"
-    if word.endswith(_INFLECTIONS):
+    if word.endswith(_INFLECTIONS) and not word.endswith(_NO_PLURAL):
         return next(filter(word.endswith, _INFLECTIONS))
     return "ed" if word in IRREGULAR else ""
 
@@ -63,9 +64,9 @@ def stem(word: str) -> str:
     """Cut the endings off, so that "returns", "returned" and "returning" are one word."""
     if len(word) < 4 or not word.isascii():
         return word
-    if word.endswith(("ies", "ied")):
+    if word.endswith(("ies", "ied", "ier", "ily")):
         word = word[:-3] + "y"
-    elif word.endswith("s") and not word.endswith(("ss", "us", "is")):
+    elif word.endswith("s") and not word.endswith(_NO_PLURAL):
         word = word[:-1]
     word = _without(word, ("ing", "ed"), shortest=3)
     word = _without(word, _SUFFIXES, shortest=4)

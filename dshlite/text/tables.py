@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from .word import Choice, Unit
-from .wordlists import WORD_LISTS, units
+from .wordlists import WORD_LISTS, small_words, units
 from .wordlists.chinese import TITLES
 
 
@@ -99,6 +99,11 @@ _ENTRIES = _words(words.set_phrases for words in WORD_LISTS).union(
     SIDES,
     UNITS,
     TITLES,
+    small_words.LIMITS,
+    small_words.BOUNDS,
+    small_words.LOOSE_BOUNDS,
+    small_words.ABSOLUTES,
+    small_words.BOUNDLESS,
 )
 PHRASES = _phrases(_ENTRIES)
 FOLLOWERS = _followers(PHRASES)

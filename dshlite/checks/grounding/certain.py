@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 from ...text.fences import fenced_blocks
 from ...text.sentences import split_sentences
@@ -20,7 +21,8 @@ def certain_grounding(answer_text: str, passages: Sequence[str]) -> Result | Non
     forms = {statement.form for statement in stated.values()}
     new = {sentence: claim for sentence, claim in claimed.items() if claim.form not in forms}
     if claimed and not new and not fenced_blocks(answer_text):
-        return Result(True, value=1.0, score=1.0)
+        is_ambiguous = _has_rivals(claimed.values(), stated.values())
+        return None if is_ambiguous else Result(True, value=1.0, score=1.0)
     by_frame = {statement.frame: original for original, statement in stated.items()}
     for sentence, claim in new.items():
         original = by_frame.get(claim.frame)
@@ -29,3 +31,9 @@ def certain_grounding(answer_text: str, passages: Sequence[str]) -> Result | Non
             contradiction = Contradiction(conflict, original, stated[original].words)
             return Result(False, contradiction.describe(sentence, claim.words), 0.0, 0.0)
     return None
+
+
+def _has_rivals(claimed: Iterable[Statement], stated: Iterable[Statement]) -> bool:
+    """A context with "It costs $5" and "It costs $9" says each of something else."""
+    frames = Counter(frame for frame, _ in {(one.frame, one.form) for one in stated})
+    return any(frames[claim.frame] > 1 for claim in claimed)

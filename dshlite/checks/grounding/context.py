@@ -32,6 +32,12 @@ class Context:
             for passage in passages
             for sentence in split_sentences(passage)
         }
+        self.keys = {text: {word.key for word in words} for text, words in self.sentences.items()}
+        self.by_measure: dict[str, list[tuple[str, int]]] = {}  # the sentence and index of each
+        for sentence, words in self.sentences.items():
+            for index, word in enumerate(words):
+                if word.measure:
+                    self.by_measure.setdefault(word.measure, []).append((sentence, index))
         words = [word for passage in passages for word in read_words(passage)]
         self.terms = vocabulary(words)
         self.chinese_pairs = chinese_pairs(words)

@@ -12,6 +12,7 @@ from ...text.phrases import joined
 from ...text.tables import CONJUNCTIONS
 from ...text.word import FULL_WEIGHT, ID, LINK, NUMBER, Word
 from ...text.wordlists.chinese import SURNAMES
+from ...text.wordlists.small_words import BOUNDLESS
 from ...text.words import read_words
 from ..result import explain
 from .claims import Claim, without_references
@@ -59,6 +60,8 @@ def _is_fact(word: Word) -> bool:
         has_digits = any(map(str.isdecimal, word.text))
         is_measured = word.unit is not None and word.value > 1
         return has_digits or is_measured or word.value > _LARGEST_CASUAL_NUMBER
+    if word.base in BOUNDLESS:
+        return True
     is_date = any(choice.kind in ("weekday", "month") for choice, _ in word.sides)
     return word.kind in (ID, LINK) or (is_date and not word.text.islower() and word.text != "May")
 

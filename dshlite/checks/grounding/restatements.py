@@ -9,14 +9,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...text.tables import FRAMING_WORDS
+from ...text.tables import CONJUNCTIONS, FRAMING_WORDS
 from ...text.word import END, FUNCTION_WEIGHT, NUMBER, Choice, Word
+from ...text.wordlists.small_words import ABSOLUTES, BOUNDS, LIMITS
 from ...text.words import clauses, length_in_words
 from ..result import explain
 from ..similarity.comparison import Conflict
 from ..similarity.conflicts import find_conflict
 from ..similarity.conflicts.alignment import find_gaps
 from ..similarity.conflicts.negations import target
+from ..similarity.conflicts.small_words import other_small_word
 from ..similarity.conflicts.substitutes import other_word
 from ..similarity.messages import describe_conflict
 from .context import Context
@@ -26,6 +28,8 @@ _SAME_SENTENCE = 0.6  # and of its sentence's, or the two may be about different
 _FEWEST_SHARED = 2
 _BEFORE_A_NEGATION = 3  # words that must be the same, for it to deny the same thing
 _CONDITIONS = ("if", "unless", "如果", "只要", "除非")
+_RESTRICTIONS = LIMITS.union(BOUNDS, _CONDITIONS)
+_SMALL_WORDS = ABSOLUTES.union(_CONDITIONS, CONJUNCTIONS)
 # These keep the time linear.
 _MOST_CANDIDATES = 12  # clauses kept for each word
 _RAREST_WORDS = 3  # of a clause, by which its candidates are found
@@ -80,8 +84,11 @@ class Restatements:
             if not originals:
                 continue
             original = originals[0]
-            conflict = _conflict(clause, originals)
-            conflict = conflict or self._substitute(words, original.sentence_words)
+            conflict = (
+                _conflict(clause, originals)
+                or self._substitute(words, original.sentence_words)
+                or _other_condition(words, original.sentence_words)
+            )
             if conflict:
                 return Contradiction(conflict, original.sentence, original.sentence_words)
         return None
@@ -155,6 +162,26 @@ def _conflict(clause: _Clause, originals: list[_Clause]) -> Conflict | None:
         ours=None if ours is None else clause.start + ours,
         theirs=None if theirs is None else original.start + theirs,
     )
+
+
+def _other_condition(words: list[Word], original: list[Word]) -> Conflict | None:
+    """A copy but for "or" in place of "and", or "all orders" in place of "orders over $50"."""
+    if max(len(words), len(original)) > _LONGEST_CLAUSE:
+        return None
+    if not _topic([word for word in words if word.base not in _SMALL_WORDS]) <= _topic(original):
+        return None
+    conflict = other_small_word(words, original)
+    if conflict and conflict.kind in ("conjunction", "condition"):
+        return conflict
+    absolute, limit = _first(words, ABSOLUTES), _first(original, _RESTRICTIONS)
+    is_widened = _first(original, ABSOLUTES) is None and _first(words, _RESTRICTIONS) is None
+    if absolute is None or limit is None or not is_widened:
+        return None
+    return Conflict("limit", absolute, limit)
+
+
+def _first(words: list[Word], bases: frozenset[str]) -> int | None:
+    return next((i for i, word in enumerate(words) if word.base in bases), None)
 
 
 def _restates(clause: _Clause, original: _Clause) -> bool:

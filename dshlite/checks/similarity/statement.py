@@ -12,8 +12,14 @@ from .comparison import Conflict
 from .conflicts.figures import figure_difference, is_other_half_of_day
 from .conflicts.negations import find_negations
 
-# The signs that the word reader passes over, less Markdown's asterisks and the hyphens of words.
-_SYMBOL = r"""[^\w\s.,;:!?'"()。、$€£¥₹%*-]|(?<!\w)-|-(?!\w)|(?<=[\d )])\*(?=[\d (])"""
+# What the word reader passes over, and may matter.
+_SYMBOLS = (
+    r"""[^\w\s.,;:!?'"()。、$€¥₹%*-]""",  # £ too, since "5 pounds" may be a weight
+    r"(?<!\w)-[A-Za-z]?|-(?!\w)",  # a dash, or the option -R; but not the hyphen of a word
+    r"(?<=[\d )])\*(?=[\d (])",  # a product, but not Markdown's asterisks
+    r"(?<=[a-z])[_.](?=[a-z])",  # user_id, config.json
+    r"(?<![A-Za-z])(?:m[A-Z]|[KMG]b)\b",  # mW is not MW, and Mb is not MB
+)
 _FINAL_STOPS = ("", ".", "。", "!", "\n")
 _FIGURE = "#"
 
@@ -23,7 +29,7 @@ class Statement:
 
     def __init__(self, text: str) -> None:
         self.words = read_words(text)
-        self._symbols = tuple(re.findall(_SYMBOL, standard_text(text)))
+        self._symbols = tuple(re.findall("|".join(_SYMBOLS), standard_text(text)))
         self._said = [index for index in range(len(self.words)) if not self._is_article(index)]
         while self._said and self.words[self._said[-1]].text in _FINAL_STOPS:
             self._said.pop()
@@ -68,7 +74,7 @@ class Statement:
         if ours == theirs or rounded_numbers(self.words) or rounded_numbers(other.words):
             return None
         for i, j in changed:
-            if _surely_differ(self.words[i], other.words[j]):
+            if _surely_differ(self.words[i], other.words[j]) and not self._is_marker(i):
                 return Conflict(figure_difference(self.words[i], other.words[j]), i, j)
         return None
 
@@ -79,7 +85,15 @@ class Statement:
             return False
         after = self.words[index + 1]
         is_label = not after.weight or (word.text == "A" and before.weight > 0)
-        return not (is_label or after.text == "few")
+        return not (is_label or after.text in ("few", "little"))
+
+    def _is_marker(self, index: int) -> bool:
+        """Whether a figure may only number a list item or a citation."""
+        opens_an_item = (
+            index == 0 and self.words[1].text in (".", ")", "、") and len(self._said) > 1
+        )
+        is_bare = self.words[index].kind == NUMBER and not self.words[index].unit
+        return is_bare and (opens_an_item or "[" in self._symbols or "【" in self._symbols)
 
     def _asks(self) -> bool:
         return any(word.text == "?" for word in self.words)

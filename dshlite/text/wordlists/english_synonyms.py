@@ -18,7 +18,7 @@ WORDS = WordList(
         big: large huge enormous giant gigantic massive immense; small: little tiny miniature
         fast: quick quickly rapid rapidly swift swiftly speedy
         happy: glad pleased joyful joyous delighted cheerful; sad: miserable sorrowful
-        angry: furious mad irate; afraid: scared frightened fearful; beautiful: gorgeous lovely
+        angry: furious irate; afraid: scared frightened fearful; beautiful: gorgeous lovely
         tired: exhausted weary; ill: sick unwell; smart: clever intelligent; rich: wealthy
         difficult: tough; cheap: inexpensive; expensive: costly pricey; dirty: filthy
         strange: weird; whole: entire; sufficient: enough; delicious: tasty; available: in_stock
@@ -31,7 +31,7 @@ WORDS = WordList(
         car: automobile; bike: bicycle; child: kid; father: dad daddy; mother: mom mum mommy
         baby: infant; doctor: physician; lawyer: attorney; movie: film; sofa: couch; taxi: cab
         plane: airplane aeroplane aircraft; television: tv; store: shop; trash: garbage rubbish
-        app: application; information: info; website: web_site; medicine: medication
+        information: info; website: web_site; medicine: medication
         somebody: someone; everybody: everyone; anybody: anyone; grey: gray
         advertisement: ad advert; fridge: refrigerator
 
@@ -72,7 +72,7 @@ WORDS = WordList(
         good: great excellent nice fine wonderful fantastic; bad: terrible awful horrible
         beautiful: pretty attractive; easy: simple straightforward; difficult: hard
         old: elderly aged; faulty: defective broken; main: primary; safe: secure; soon: shortly
-        near: beside next_to; late: delay overdue
+        near: beside next_to; late: delay overdue; angry: mad
 
         far: far_from far_away far_away_from distant; outside: outdoors outdoor
         inside: indoors indoor; careful: cautious; carefully: cautiously; quiet: silent
@@ -90,7 +90,7 @@ WORDS = WordList(
         employee: staff worker; courier: carrier; coupon: voucher; warranty: guarantee
         home: house; road: street; photo: image; man: guy gentleman; woman: lady
         person: somebody someone; trip: journey; sea: ocean; forest: woods; stone: rock; link: url
-        website: site; UK: britain
+        app: application; website: site; UK: britain
 
         unfortunately: sadly regrettably; sorry: apologize apologise apology
         also: not_only not_just; whether: or_not no_matter

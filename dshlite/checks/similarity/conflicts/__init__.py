@@ -1,7 +1,7 @@
 """See that two texts with much the same words disagree, which no overlap of words can show.
 
 Each rule looks for one thing put in place of another. What only one text mentions is no conflict,
-unless it is a negation.
+unless it is a negation or a limit.
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ from .moods import other_mood
 from .names import other_name
 from .order import exchanged_facts, exchanged_roles
 from .sides import other_side
+from .small_words import other_small_word, unshared_limit
 
 RELATED = 0.45  # texts that score less have too little in common to be said to conflict
 _CEILING = DEFAULT_SIMILARITY - 0.01
@@ -47,7 +48,12 @@ def compare_whole(score: float, found: list[Word], wanted: list[Word]) -> Compar
         return Comparison(0.0, found, wanted)
     if score <= RELATED:
         return Comparison(score, found, wanted)
-    conflict = find_conflict(found, wanted) or exchanged_roles(found, wanted)
+    conflict = (
+        find_conflict(found, wanted)
+        or exchanged_roles(found, wanted)
+        or other_small_word(found, wanted)
+        or unshared_limit(found, wanted)
+    )
     return Comparison(capped(score) if conflict else score, found, wanted, conflict)
 
 

@@ -9,6 +9,7 @@ from ....text.wordlists.moods import CLASHES, MOODS, NEGATED
 from ..comparison import Conflict
 
 _MOOD_OF = {word: mood for mood, words in MOODS.items() for word in words.split()}
+_TENSES = {"ed": "past", "s": "present"}
 _SUBJECTS = ("i", "we", "you", "he", "she", "it", "they")
 
 
@@ -54,7 +55,7 @@ def _mood(words: list[Word], index: int, verb: int) -> str | None:
     word, before, after = words[index], words[index - 1], words[index + 1]
     if index == verb:
         has_subject = before.base in _SUBJECTS or before.weight >= FULL_WEIGHT
-        return "past" if word.ending == "ed" and has_subject else None
+        return _TENSES.get(word.ending) if has_subject else None
     mood = _MOOD_OF.get(word.text.lower()) or _MOOD_OF.get(word.base)
     if not mood:
         return None
