@@ -22,7 +22,7 @@ from .names import abbreviates
 # The lengths, in words, up to which a substitute counts:
 _SHORT = 10  # even if the texts differ in one more place
 _SENTENCE = 21  # if it is the only difference
-_LONG_SENTENCE = 36  # if it also follows an article
+_LONG_SENTENCE = 36  # if it also follows an article or closes a clause
 # In any longer text, only a noun that closes its clause counts.
 
 _MOST_DIFFERENCES = 2
@@ -60,7 +60,7 @@ def _candidates(found: list[Word], wanted: list[Word]) -> Iterator[tuple[Gap, Ga
         elif length <= _SHORT:
             counts = True
         elif differences == 1 and length <= _LONG_SENTENCE and _is_one_sentence(found):
-            counts = found[our.start - 1].base in ARTICLES
+            counts = found[our.start - 1].base in ARTICLES or not found[our.end].weight
         else:
             counts = _is_final_noun(found, our) and _is_final_noun(wanted, their)
         if counts:
