@@ -17,13 +17,14 @@ CACHED_WORDS = 2**15
 ROOT_LETTERS = 5  # kindred words share so many
 
 _EVERYDAY_WEIGHT = 0.5
-_COMMON_WEIGHT = 0.25
+COMMON_WEIGHT = 0.25
 _NEGATION_WEIGHT = 0.5
 _WEIGHTS = {
-    **dict.fromkeys(tables.COMMON_WORDS, _COMMON_WEIGHT),
+    **dict.fromkeys(tables.COMMON_WORDS, COMMON_WEIGHT),
     **dict.fromkeys(tables.FUNCTION_WORDS, FUNCTION_WEIGHT),
     "not": _NEGATION_WEIGHT,
 }
+_EVERYDAY_WORDS = tables.EVERYDAY_WORDS | tables.LINKING_WORDS | tables.FRAMING_WORDS
 _FOREIGN_FUNCTION_WORDS = tables.FUNCTION_WORDS - word_set(english.WORDS.function_words)
 _NO_FOLLOWERS: frozenset[str] = frozenset()
 _SYNONYM_HEADS = frozenset(tables.SYNONYMS.values())
@@ -99,7 +100,7 @@ def _terms(head: str, key: str, weight: float) -> dict[str, float]:
 
 
 def _rarity(word: str) -> float:
-    is_everyday = word in tables.EVERYDAY_WORDS or word.endswith("ly")  # as most adverbs are
+    is_everyday = word in _EVERYDAY_WORDS or word.endswith("ly")  # as most adverbs are
     return _EVERYDAY_WEIGHT if is_everyday else FULL_WEIGHT
 
 

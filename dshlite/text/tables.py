@@ -66,7 +66,6 @@ def _followers(phrases: Iterable[tuple[str, ...]]) -> dict[str, frozenset[str]]:
 FUNCTION_WORDS = _words(words.function_words for words in WORD_LISTS)
 COMMON_WORDS = _words(words.common_words for words in WORD_LISTS)
 EVERYDAY_WORDS = _words(words.everyday_words for words in WORD_LISTS)
-VAGUE_WORDS = _words(words.vague_words for words in WORD_LISTS)
 NEGATIONS = _words(words.negations for words in WORD_LISTS)
 CLAUSE_OPENERS = _words(words.clause_openers for words in WORD_LISTS)
 CONJUNCTIONS = _words(words.conjunctions for words in WORD_LISTS)
@@ -86,7 +85,6 @@ _ENTRIES = _words(words.set_phrases for words in WORD_LISTS).union(
     FUNCTION_WORDS,
     COMMON_WORDS,
     EVERYDAY_WORDS,
-    VAGUE_WORDS,
     NEGATIONS,
     CLAUSE_OPENERS,
     CONJUNCTIONS,

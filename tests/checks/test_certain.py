@@ -20,6 +20,9 @@ It takes {two weeks|14 days} to reach the {3rd|third} floor.
 """)
 CONTRADICTING = read_pairs("""
 It ships in {3|five} days.
+It is {3|4}.
+{3|4} lamps left.
+It costs {$3|$4} [1].
 It is on the {first|fifth} floor.
 Order {A-1042|A-1024} has shipped.
 Your order has {|not }shipped.
@@ -72,6 +75,14 @@ It is {available|not unavailable}.
 The light is {red|green}.
 The {customer|shopper} is here.
 {!!!|...}
+It is {a little|little} help.
+Run rm {-r|-R} now.
+It sends 5 {MB|Mb} at once.
+It costs {£5|5 lb}.
+Set {user_id|user id} first.
+Your {application|app} was rejected.
+{1|2}. Restart the router.
+Restart the router [{1|2}].
 """)
 
 
@@ -122,3 +133,8 @@ def test_every_sentence_must_be_in_the_context():
         "context: '$5', answer: '$6'"
         in certain_grounding("It floats. It costs $6.", context).message
     )
+
+
+def test_a_sentence_that_the_context_has_with_two_figures_is_left_to_the_judge():
+    context = ["Basic is small. It costs $5. Pro is big. It costs $9."]
+    assert certain_grounding("Pro is big. It costs $5.", context) is None

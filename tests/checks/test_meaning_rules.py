@@ -50,6 +50,16 @@ We stock {big red|red big} lamps.
 The dough is spread by Ann. || Ann spreads the dough.
 Spain bans few books. || Few books are banned in Spain.
 Ann is paying Bob. || Ann pays Bob.
+Your refund {is|was} approved.
+The tests {pass|passed}.
+It {only |}takes 5 minutes.
+{Only members|Members only} can book.
+You have {at most 30 days|30 days maximum} to pay.
+It is all {over|} town.
+{I|We} will call.
+{We will refund|You will get a refund}.
+门口有一{只|}猫。
+抱起这{只|}猫。
 """)
 
 CONFLICTS = read_pairs("""
@@ -86,12 +96,28 @@ It is in {C++|C#}.
 Write to {ann@shop.de|bob@shop.de} today.
 Book {1|2} adults, then {2|1} children, then 5 pets, then 6 bags.
 The {new|old} price is $5.
+You {should|may} restart the router.
+Your order {ships|shipped} today.
+Your order {is going to ship|has shipped}.
+The store {is|was} open.
+Bring your passport {and|or} your visa.
+Returns are free {if|unless} the item is damaged.
+{All|Most} orders ship free.
+{I|You} will call the courier.
+The price rose {by|to} 5%.
+{Only members|Members} can book the room.
+The refund was {partially |}approved.
+It takes {at least |}3 days.
+请携带护照{和|或}身份证。
+{只有会员才|会员}可以预订。
+{至少|}需要3天。
 """)
 
 # The rule on single words leaves these alone.
 REWORDED = read_pairs("""
 The courier will {leave the heavy parcel|drop your wooden garden furniture crate} at the main entrance of the northern warehouse building.
-The courier {puts|deposits} the parcel in the parcel locker.
+The courier {gets|fetches} the parcel to the parcel locker.
+Take one tablet twice {a day|daily}.
 The courier {gently|} leaves the parcel at the {|locked} gate.
 The {tall|} courier leaves the {|heavy} parcel.
 Every evening, before the shop closes, a clerk from the dispatch team checks the {label|sticker} twice. Then the last courier leaves with all of it.
@@ -112,6 +138,7 @@ Clean the {bathroom|living room} before the guests arrive at the hotel.
 Leave the {car|carton} beside the main gate.
 Pack the red shirt and the {red|warm} jacket.
 The two hotel rooms have the {same|opposite} view.
+Every evening, before the shop closes and the last courier leaves, a clerk from the dispatch team checks each {label|seal}, and locks the door.
 Bring a {dog|stuffed animal} to the summer garden party.
 """)
 
@@ -126,6 +153,14 @@ Blue lamps ship from the depot in a day, in two parcels. || Blue lamps ship from
 The laptop has a factory warranty of 2 years. || The laptop has a 2-year warranty.
 Warranty claims for the laptop go to the shop. || The laptop has a 2-year warranty. Claims go to the shop.
 The soldiers of the royal guard march past the palace gate. || The soldiers of the royal guard go past the palace gate.
+Basic costs $5. || Pro costs $9. Basic is cheaper, and is $5.
+Express costs $9 and post costs $5. || Post costs $5. Express costs $9.
+All orders over $50 ship free. || Orders over $50 ship free.
+All laptops have a warranty. || Laptops have a 2-year warranty.
+All members ship orders free. || All members ship orders over $50 free.
+Ann and Bob: pay by card or cash. || We take card and cash as pay. Ann and Bob do.
+We ship our lamps. || We ship your lamps.
+It takes 3 steps:1) open it;2) close it. || It takes 3 steps: open it, and close it.
 The cable is 14 long. || The cable is 14 cm long.
 The lamp is red, and Anna likes it. || The lamp is red, and anna likes it.
 """)
@@ -140,6 +175,13 @@ The gate is unlocked at night. || The gate is locked at night.
 Not all lamps ship abroad. || All lamps ship abroad.
 所有笔记本电脑都提供终身保修服务。 || 所有笔记本电脑都有两年保修服务。
 The blue lamp from the Berlin depot, with its shade, bulb and cable, ships Friday. || The blue lamp from the Berlin depot ships with its shade, bulb and cable.
+Refunds take 30 days. || Returns take 30 days. Refunds are sent within 7 days.
+Express shipping is $5. || Standard shipping costs $5. Express shipping costs $9.
+All orders ship free. || Orders over $50 ship free.
+所有订单都免运费。 || 订单满99元免运费。
+You need a receipt or the box. || You need a receipt and the box.
+The warranty on laptops is unlimited. || Laptops have a 2-year warranty.
+The blue laptop has an extended warranty. || The blue laptop has a 2-year warranty.
 Lamps ship monthly or weekly. || Lamps ship.
 Lamps ship. Contact customer support. Thanks. || Lamps ship.
 Lamps ship. Thanks, but contact customer support again. Write to the support team. || Lamps ship.

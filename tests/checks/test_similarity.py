@@ -113,6 +113,12 @@ def test_an_everyday_word_counts_less_than_a_rare_one():
     assert bag_of_words("red group", "blue group") < bag_of_words("red tulip", "blue tulip")
 
 
+def test_texts_that_both_deny_are_closer_than_texts_that_both_affirm():
+    one, other = "It is {}sold in shops abroad.", "It is {}sold."
+    denying = bag_of_words(one.format("not "), other.format("not "))
+    assert denying > bag_of_words(one.format(""), other.format("")) + 0.1
+
+
 def test_a_bag_does_not_see_repetition():
     assert bag_of_words("refund refund refund refund", "refund") == 1
 

@@ -19,6 +19,7 @@ _REFERENCES = (
     r"(?:(?:,? and |, ?| & |-)\d\d?\b){0,9}",  # passages 1 and 2
     r"(?:资料|文档|段落|来源|步骤) ?\d\d?|第 ?\d\d? ?[段步]",
     r"^[\W_]{0,6}\d\d?[.)、](?!\d)",  # a list item's number
+    r"(?<=[:;]) ?\d\)",  # also in a list on one line
     r"\b(?:in|within) \d{2,3} words\b",
     r'\bquestion:? "[^"]{1,200}"',
     # Nor does what the sources are said to leave out.

@@ -18,6 +18,7 @@ _SHORT_ANSWER = 10  # words
 _ENOUGH_FOR_A_GRANT = 2  # supported words
 _LONG_SENTENCE = 5  # words; a shorter one may well bring together what the context has far apart
 _LOOSE = 0.5  # the credit for a word that the context has, but apparently about something else
+_PART = 0.25  # and for a Chinese character that it has only as part of another word
 _LINKING = 0.1  # of a word, is what the lack of a linking word costs
 
 
@@ -58,8 +59,11 @@ def least_support(text: str, claims: list[Claim], context: Context) -> Support:
 
 def _support(claim: Claim, context: Context) -> Support:
     words = [word for word in claim.words if needs_support(word)]
-    loose = _out_of_company(words, context) | _parts_of_other_words(claim.words, context)
-    credits = {word: context.credit(word) * (_LOOSE if word in loose else 1) for word in words}
+    doubts = {
+        **dict.fromkeys(_out_of_company(words, context), _LOOSE),
+        **dict.fromkeys(_parts_of_other_words(claim.words, context), _PART),
+    }
+    credits = {word: context.credit(word) * doubts.get(word, 1) for word in words}
     held = lacking = 0.0
     for word, credit in credits.items():
         size = length_in_words([word])

@@ -11,7 +11,7 @@ from functools import cache, lru_cache
 
 from ...text import tables
 from ...text.folding import clean, simplified
-from ...text.lexicon import CACHED_WORDS, ROOT_LETTERS, head_of
+from ...text.lexicon import CACHED_WORDS, COMMON_WEIGHT, ROOT_LETTERS, head_of
 from ...text.numbers import NUMERALS, read_number
 from ...text.scale import rounded_numbers
 from ...text.stems import stem
@@ -24,7 +24,7 @@ _MOST_WORDS = 40
 _CLAUSE_END = r"[,.;!?。](?![0-9a-z])"
 _IRREGULAR = frozenset(tables.IRREGULAR.values())
 _DIGITS = "0123456789"
-_USUAL_COUNTS = 0.1, 10_000  # nobody gives 30 days in seconds
+_LEAST_COUNT, _MOST_COUNT = 0.1, 10_000  # nobody gives 30 days in seconds
 
 
 def relevant_clauses(answer: str, expected: str) -> str:
@@ -63,8 +63,8 @@ def _clues_to(word: Word) -> set[str]:
     if word.is_figure:
         return set(word.terms)
     clues = {_clue(word.base)}
-    telling_terms = [term for term, weight in word.terms.items() if weight > 0.25 and term != "not"]
-    for opening in map(_opening, telling_terms):
+    telling_terms = {term for term, weight in word.terms.items() if weight > COMMON_WEIGHT}
+    for opening in map(_opening, telling_terms - {"not"}):
         clues |= {opening, *_listed_spellings().get(opening, ())}
     if any(choice.kind == "month" for choice, _ in word.sides):  # 2026-09-14, 九月
         clues |= {*_DIGITS, "月"}
@@ -79,7 +79,7 @@ def _clues_to_number(number: Word) -> set[str]:
     for spelling, unit in tables.UNITS.items():
         if number.unit and unit.measure == number.measure:
             count = round(number.value * number.unit.size / unit.size, 9)
-            if _USUAL_COUNTS[0] <= abs(count) < _USUAL_COUNTS[1] and count == round(count, 3):
+            if _LEAST_COUNT <= abs(count) < _MOST_COUNT and count == round(count, 3):
                 counts.append(count)
             if count == 1:  # "a week"
                 clues.add(_clue(spelling))

@@ -76,9 +76,9 @@ def name_words(runs: Iterable[Iterable[Word]]) -> str:
 
 
 def _fix_for_conflict(conflict: Conflict, found: list[Word], wanted: list[Word]) -> str:
-    """Only another word or another order may be harmless."""
-    if conflict.kind == "order":
-        return f"if the order makes no difference, list both texts; or {ASK_A_JUDGE}"
+    """Most conflicts are plain faults, but these may be harmless."""
+    if conflict.kind in ("order", "conjunction", "limit"):
+        return f"if the {conflict.kind} makes no difference, list both texts; or {ASK_A_JUDGE}"
     if conflict.kind in ("word", "name"):
         ours, theirs = _texts(conflict, found, wanted)
         return f"if they mean the same, pass same=[{(theirs, ours)}]; or {ASK_A_JUDGE}"

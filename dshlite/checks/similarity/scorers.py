@@ -19,6 +19,7 @@ from .terms import chinese_pairs, held, shared_terms, strays
 # A word put for another may be an unlisted synonym, so it costs a text only its pass.
 _CLOSE = 0.7
 _TRIGRAM_WEIGHT = 0.2
+_SHARED_NEGATION_WEIGHT = 2.0  # to deny a thing is much of what a text says about it
 
 
 def bag_of_words(answer: str, expected: str) -> float:
@@ -39,7 +40,10 @@ def coverage(answer: str, expected: str) -> float:
 
 def compare_bags(answer: str, expected: str) -> Comparison:
     found, wanted = compared_words(answer, expected)
-    cosine = _cosine(_bag(found), _bag(wanted))
+    ours, theirs = _bag(found), _bag(wanted)
+    if "not" in ours and "not" in theirs:
+        ours["not"] = theirs["not"] = _SHARED_NEGATION_WEIGHT
+    cosine = _cosine(ours, theirs)
     comparison = compare_whole(cosine, found, wanted)
     if comparison.conflict or cosine <= RELATED:
         return comparison

@@ -24,7 +24,6 @@ WORDS = WordList(
         ask show good big small long high old young first last next part place point case group
         number kind lot bit world state country problem question answer start seem mean often
     """,
-    vague_words="object area place group piece part kind type put move more few several",
     negations="""
         not no never none neither nor without nothing nobody nowhere non no_longer no_one hardly
     """,

@@ -18,7 +18,6 @@ class WordList(NamedTuple):
     function_words: str = ""  # they carry grammar, not subject matter
     common_words: str = ""  # they say something, but turn up in texts on any subject
     everyday_words: str = ""  # full words, but texts that share them have little in common
-    vague_words: str = ""  # full words, but they may stand for almost any other
 
     # How they hold a sentence together.
     negations: str = ""

@@ -6,7 +6,6 @@ from collections import Counter
 from itertools import groupby
 from typing import NamedTuple
 
-from ....text.tables import VAGUE_WORDS
 from ....text.word import END, FULL_WEIGHT, FUNCTION_WEIGHT, Word
 
 
@@ -21,12 +20,8 @@ class Gap(NamedTuple):
 
     @property
     def particulars(self) -> list[Word]:
-        """A light or vague word may stand for many: "get" for "collect"."""
-        return [
-            word
-            for word in self.words
-            if (word.weight >= FULL_WEIGHT or word.sides) and word.base not in VAGUE_WORDS
-        ]
+        """A light word may stand for many: "get" for "collect"."""
+        return [word for word in self.words if word.weight >= FULL_WEIGHT or word.sides]
 
 
 class Run(NamedTuple):
