@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..errors import ConfigError
 from .fields import FIELD_BY_BORROWED_NAME, FIELDS, OPEN_TO_OWN_USE, field_of, plain_name
@@ -16,10 +16,8 @@ _UNNAMED = r"column \d+|Unnamed: \d+"  # as we and pandas call a column without 
 _TOTALS = frozenset({"Total", "TOTAL", "total", "Sum", "合计", "总计"})
 
 
-class FileRow(NamedTuple):
-    place: str  # such as "row 3"
-    fields: dict[str, Any]  # those that are filled in
-    others: dict[str, Any]  # the columns that are no field
+# Its place, such as "row 3"; the fields that are filled in; and the columns that are no field.
+FileRow = tuple[str, dict[str, Any], dict[str, Any]]
 
 
 class CaseFile:
@@ -46,19 +44,19 @@ class CaseFile:
     def __iter__(self) -> Iterator[FileRow]:
         places: dict[str, str] = {}
         for number, (place, cells) in enumerate(self.table, 1):
-            row = self._read(place, cells)
-            case_id = row.fields.setdefault("case_id", f"case-{number}")
-            if case_id in _TOTALS and row.fields.keys().isdisjoint(("question", "answer")):
+            fields, others = self._read(place, cells)
+            case_id = fields.setdefault("case_id", f"case-{number}")
+            if case_id in _TOTALS and fields.keys().isdisjoint(("question", "answer")):
                 raise self.table.error(place, "this is a row of totals, not a case; delete it")
             if case_id in places:
                 used = f"the ID {case_id!r} is already used in {places[case_id]}; change one"
                 raise self.table.error(place, used)
             places[case_id] = place
-            yield row
+            yield place, fields, others
         if not places:
             raise ConfigError(f"{self.table.name} holds no cases; add at least one")
 
-    def _read(self, place: str, cells: dict[str, Any]) -> FileRow:
+    def _read(self, place: str, cells: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
         headers = tuple(cells)
         layout = self._layouts.get(headers) or self._layout(place, headers)
         fields, others = {}, {}
@@ -77,7 +75,7 @@ class CaseFile:
                     value = cell
                 if value != [] or field == "tool_calls":  # there, [] asks that no tool be called
                     fields[field] = value
-        return FileRow(place, fields, others)
+        return fields, others
 
     def _layout(self, place: str, headers: tuple[str, ...]) -> list[str | None]:
         """The field of each header. The rows of a JSON file may each have their own."""

@@ -102,9 +102,9 @@ def _find(path: str, method: Callable[..., Any]) -> str:
 
 def _file_rows(file: CaseFile) -> Iterator[Row]:
     rows = list(file)  # only then is it known which fields the file has
-    for row in rows:
+    for _, fields, others in rows:
         blanks = {field: _blank(field) for field in sorted(file.fields)}
-        yield Row({**blanks, **row.fields, **row.others})
+        yield Row({**blanks, **fields, **others})
 
 
 def _blank(field: str) -> object:

@@ -5,8 +5,6 @@ from __future__ import annotations
 import gc
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from functools import partial
 
@@ -34,6 +32,7 @@ from .job import Job
 from .options import add_running, add_scoring, number
 
 _THREADS = 4
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -64,14 +63,23 @@ def _pass_rate(text: str) -> float:
 
 
 def main(args: Namespace) -> int:
+    usual = gc.get_threshold()
+    if not args.target:  # cases and results last to the end, so there is little garbage to find
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        return _evaluate(args)
+    finally:
+        gc.set_threshold(*usual)
+
+
+def _evaluate(args: Namespace) -> int:
     job = Job("eval", args, args.cases, is_same_suite=partial(ran_these_cases, args))
     if job.recorded:
         adopt_recorded_options(args, job.recorded.header)
     if not args.cases:
         raise ConfigError("name a case file, as in `dshlite eval cases.csv`")
     file = CaseFile(args.cases, args.encoding or "utf-8", args.sheet)
-    with _collecting_seldom():
-        cases = CaseStore(read_cases(file, has_target=bool(args.target)))
+    cases = CaseStore(read_cases(file, has_target=bool(args.target)))
     if args.prune:
         job.loaded = [case.id for case in cases]
     identity = identity_of(args.cases, file.table.sheet)
@@ -83,18 +91,6 @@ def main(args: Namespace) -> int:
         cases = _of_shard(cases, args.shard)
         _run(job, file, identity, cases, gates)
     return job.finish()
-
-
-@contextmanager
-def _collecting_seldom() -> Iterator[None]:
-    """Cases and results last to the end, so searching them for garbage is time lost."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000)
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.set_threshold(*usual)
 
 
 def _gates(args: Namespace, file: CaseFile, cases: CaseStore) -> Gates:
@@ -134,8 +130,7 @@ def _run(job: Job, file: CaseFile, identity: str, cases: CaseStore, gates: Gates
     )
     runs_only_words = args.scorer in (None, *WORD_SCORERS) and not (judged or args.checks)
     if ask is stored_answer and runs_only_words:
-        with _collecting_seldom():
-            evaluation.run_plainly(cases.drain(), trace)
+        evaluation.run_plainly(cases.drain(), trace)
         return
     from ..evals.pooled import PooledRun
 

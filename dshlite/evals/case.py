@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from .. import checks
-from ..casefiles.casefile import CaseFile, FileRow
+from ..casefiles.casefile import CaseFile
 from ..casefiles.cells import as_list
 from ..casefiles.fields import FIELDS
 from ..casefiles.lookalikes import bounds_a_call
@@ -36,13 +36,13 @@ class Case(NamedTuple):
 
 def read_cases(file: CaseFile, has_target: bool) -> Iterator[Case]:
     first_without_question = None
-    for position, row in enumerate(file):
+    for position, (place, fields, others) in enumerate(file):
         try:
-            case = _case_of(row, position)
+            case = _case_of(position, fields, others)
         except (ValueError, TypeError) as error:
-            raise file.table.error(row.place, str(error)) from None
+            raise file.table.error(place, str(error)) from None
         if not case.question and not first_without_question:
-            first_without_question = row.place
+            first_without_question = place
         yield case
     if "answer" in file.fields and not has_target:
         return  # nothing will be asked
@@ -55,8 +55,7 @@ def read_cases(file: CaseFile, has_target: bool) -> Iterator[Case]:
             raise file.no_field(place, header, problem)
 
 
-def _case_of(row: FileRow, position: int) -> Case:
-    fields = row.fields
+def _case_of(position: int, fields: dict[str, Any], others: dict[str, Any]) -> Case:
     for field in _OFF_IF_FALSE:
         if fields.get(field) is False:
             del fields[field]
@@ -68,7 +67,7 @@ def _case_of(row: FileRow, position: int) -> Case:
         fields.pop("history", ()),
         fields.pop("answer", ""),
         fields.pop("tags", ()),
-        row.others or None,
+        others or None,
         {**fields},  # the rest, in a dict of no more than their size
     )
     _validate(case)
