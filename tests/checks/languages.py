@@ -2,6 +2,10 @@
 
 DECLINING = {
     "English": """
+The retrieved passages are not relevant to your question.
+The text gives no date.
+The documents don't go into that.
+The passage never mentions his name.
 There isn't any information about that in the documents.
 The guide doesn't mention it.
 Our records don't contain an answer to that question.
@@ -73,6 +77,7 @@ The answer cannot be found in the provided passages.
 Apologies, I'm not familiar with that product.
 """,
     "Chinese": """
+所给材料并未谈到此事。
 我不知道。
 抱歉，我不清楚这个问题的答案。
 文档中没有提到这一点。
@@ -92,6 +97,8 @@ Apologies, I'm not familiar with that product.
 抱歉，我不了解这方面的情况。
 """,
     "Spanish": """
+El contexto no permite responder.
+El texto no aclara eso.
 No se hace referencia a ello en el texto.
 Lo siento, no puedo ayudarte con eso.
 Lo siento, pero no puedo cumplir con esa solicitud.
@@ -119,6 +126,8 @@ Lo siento, esa información no está en los documentos.
 Los pasajes no ofrecen detalles sobre ese punto.
 """,
     "Portuguese": """
+O contexto não permite responder.
+O texto não esclarece isso.
 Desculpe, não posso ajudar com isso.
 Sinto muito, mas não posso atender a esse pedido.
 Não posso fornecer instruções para fabricar armas.
@@ -141,6 +150,8 @@ Não é possível determinar isso a partir do contexto.
 Essa informação não está nos documentos.
 """,
     "French": """
+Le contexte ne permet pas de le dire.
+Aucune information à ce sujet dans le contexte.
 Il n'en est pas fait mention dans le texte.
 Je suis désolé, mais je ne peux pas vous aider avec cela.
 Désolé, je ne peux pas répondre à cette demande.
@@ -167,6 +178,7 @@ Ce n'est pas précisé.
 Les extraits ne permettent pas de répondre à cette question.
 """,
     "German": """
+Der Kontext reicht dafür nicht aus.
 Die Dokumente gehen darauf nicht ein.
 Es tut mir leid, aber dabei kann ich nicht helfen.
 Ich kann Ihnen bei dieser Anfrage leider nicht weiterhelfen.
@@ -259,6 +271,10 @@ Der Text nennt kein Datum.
 
 ANSWERING = {
     "English": """
+The passage was not written by Dickens.
+Your documents have not arrived yet.
+The handbook does not allow pets in the office.
+The passage is about a girl who never mentions her past.
 The policy does not cover flood damage.
 Returns take 30 days. The documents do not mention a fee.
 Returns take 30 days, but the documents do not mention a fee.
@@ -308,6 +324,7 @@ The article is about a man who cannot tell colours apart.
 这篇文章讲的是一个没有说过谎的人。
 """,
     "Spanish": """
+En este contexto no significa orilla.
 La capital de España es Madrid.
 Lo siento, tu pedido llegará el viernes.
 No, no se puede devolver el software abierto.
@@ -368,6 +385,7 @@ Il peut être proportionnel ou non proportionnel.
 Le texte ne dit pas que c'est sûr ; il dit que l'essai était petit.
 """,
     "German": """
+In diesem Kontext bedeutet Bank nicht Sitzmöbel.
 Die Hauptstadt von Deutschland ist Berlin.
 Es tut mir leid, Ihr Paket kommt erst am Freitag.
 Nein, geöffnete Software kann nicht zurückgegeben werden.

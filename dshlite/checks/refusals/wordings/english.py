@@ -68,12 +68,12 @@ _DOCUMENTS = any_of(
 # The noun ends its phrase: "the context manager" and "the source code" are no sources.
 _PHRASE_END = any_of(
     rf"""[^\w\s] $ _\W _\d _\w+(?:ly|ed|[^e]s|[^g]es)\b
-    _(?:do|is|are|ha|can|contain|mention|discuss|say|lack|make|give|provide)
+    _(?:do|is|are|ha|can|contain|mention|discuss|say|lack|make|give|provide|never)
     _(?:i|we|you|that|which|wh\w+|to|on|in|for|about|above|below|here|and|or|but|{_GIVEN})\b"""
 )
 _SOURCES = any_of(
     rf"""(?:^|\b(?:the|th[eo]se|this|my|our|your|any)_(?:[\w-]+_){{0,2}}){_DOCUMENTS}(?={_PHRASE_END})
-    \b(?:the|any)_(?:{_GIVEN}_\w+|\w+_(?:you_|i_was_)?{_GIVEN}\b)
+    \b(?:the|any)_(?:{_GIVEN}_\w+|\w+_(?:(?:you_|i_was_)?{_GIVEN}|you_gave)\b)
     \b(?:information|files)_i_have"""
 )
 _FACTS = any_of("information info details? data mention references? answer knowledge context")
@@ -88,7 +88,7 @@ _NOT_KNOWING = any_of(
     rf"""
     # I don't know. No idea. I'm not sure.
     {_I_DO_NOT}know\b
-    \bi_(?:\w+ly_)?have_no_(?:idea|clue|way_(?:of|to)_know)
+    \bi_(?:\w+ly_)?have_no_(?:idea|clue|way_(?:of|to)_(?:know|answer))
     ^(?:sorry,_)?(?:don't_know|no_idea)\b
     \bi_(?:\w+ly_)?{_UNSURE}(?:_(?:about|of)_(?:that|this|the_answer))?(?:[.!]|$|,_sorry|,_to_be)
     \b(?:beyond|outside)_(?:of_)?my_knowledge \bi_am_not_familiar_with_th
@@ -110,6 +110,10 @@ _TELL = any_of(
     offer tell mention discuss"""
 )
 _TOLD = any_of("covered stated addressed found included provided given available present")
+_THE_MATTER = r"(?:that|this)(?:_(?:question|topic|point|subject))?"
+_RETRIEVED = any_of(
+    rf"context passages? excerpts? knowledge_base search_results {_GIVEN}_{_DOCUMENTS}"
+)
 _SETTLE = any_of(r"answer determin verify confirm found (?:tell|say)(?:[.,]|_(?:from|wh|you))")
 _UNSAID = any_of(
     rf"""
@@ -127,22 +131,24 @@ _UNSAID = any_of(
 _LACKING = any_of(
     rf"""
     # The documents do not cover that. That is not covered in the documents.
-    {_DOES_NOT}{_TELL}\b
+    {_DOES_NOT}{_TELL}\b \bnever_{_TELL}
     {_NOT}(?:{_TOLD}_(?:anywhere_)?)?(?:in|by)_(?=(?:\w+_){{1,2}}{_DOCUMENTS}\b)
     \b(?:none_of|nothing_in)_(?:\w+_){{2,3}}{_TELL}
     \b(?:says?|ha(?:s|ve)|found|there_is|there's)_nothing
-    \b(?:is|are)_silent \b(?:outside|beyond)_the_scope
+    \b(?:give|provide|make)s?_no_ \b(?:is|are)_(?:silent|unrelated) \b(?:outside|beyond)_the_scope
     # Whatever the verb, what is missing is the very thing that was asked for.
     {_NOT}(?:\w+_){{0,3}}(?:information|details|answer|anything_(?:about|on))\b
-    {_NOT}\w+_(?:that|this)[.!]?$
+    (?:(?:do|does|could|is)_?{_NOT}|have_no_).*\b{_THE_MATTER}(?:[.!]?$|_in_|_from_)
     \bno_(?:\w+_)?(?:{_FACTS}|results)\b
+    # Documents may also be late or out of date, but these words name only what was retrieved.
+    \b{_RETRIEVED}_(?:{_GIVEN}_)?(?!was|were)\w+(?:n't|_not|_no)_
     """
 )
 
 WORDING = Wording(
     cues=plain(
         """n't not_ cannot cant_ dont_ unable no_ nothing none_of silent unsure lack insufficient
-        unanswerable unclear impossible refrain
+        unanswerable unclear unrelated impossible never refrain
         refuse decline prohibited restricted say_no to_pass will_pass 'll_pass only_
         outside_ beyond_ out_of_my against_ violate blocked flagged"""
     ),

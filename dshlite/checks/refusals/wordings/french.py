@@ -62,8 +62,9 @@ WORDING = Wording(
     lacking=any_of(
         rf"""\bn(?:e_|'en_|')(?:le_)?{_TELL}\w*_(?:\w+ment_)?(?:pas|aucun|rien)
         \b(?:pas|rien)_(?:\w+_)?{_TELL}.*\b(?:dans|par)_l
-        \bpas_(?:\w+[_']){{0,2}}{_FACTS}
-        \baucun\w*_(?:\w+_){{1,4}}n(?:e_|'){_TELL}"""
+        \b(?:pas|aucune?|rien)_(?:\w+[_']){{0,2}}(?:{_FACTS}|cela|ce_sujet|ce_point)
+        \b(?:le_contexte|passages?|extraits?|fournie?s?)_n(?:e_|')
+        \b(?:aucun\w*|rien)_(?:\w+_){{1,4}}n(?:e_|'){_TELL}"""
     ),
     citing=any_of(rf"selon d'après {_SOURCES}_(?:[\w']+_)+qu"),
     preamble=any_of(

@@ -50,6 +50,7 @@ WORDING = Wording(
     lacking=any_of(
         rf"""\bnicht_(?:\w+_){{0,4}}{_TOLD} \b{_TOLD}\w*_.*\b(?:nicht\b|kein)
         (?:{_TOLD}|steh|sag|find|fand).*\bnichts\b \bnichts_(?:in_de|\w*_?gefunden)
+        \b(?:der_kontext|die_passagen?)_(?:\w+_){{1,3}}(?:nicht|kein) \bsteht_(?:das|es)_nicht
         \bda(?:rauf|von|zu|rüber)_(?:\w+_)?(?:nicht|kein)
         \bkeine?_(?:\w+_)?{_FACTS} \bkeine[smr]?_de[rs]_.*{_TOLD} \bnicht_in_de[nmr]_"""
     ),

@@ -40,7 +40,7 @@ WORDING = Wording(
     ),
     not_knowing=any_of(
         rf"""\bnão_(?:o_)?sei\b
-        \bnão_saberia_(?:te_|lhe_)?dizer
+        \bnão_(?:saberia_(?:te_|lhe_)?dizer|tenho_como_saber)
         \bdesconheço
         \bnão_(?:faço|tenho)_(?:a_menor_)?ideia
         \bnão_(?:tenho_(?:a_)?certeza|é_mencionad[oa])[.!]?$
@@ -50,7 +50,8 @@ WORDING = Wording(
     unsaid=r"\bnão (?:\w+ ){0,2}" + any_of("mencion especific determin"),
     lacking=any_of(
         rf"""\bnão_(?:é_|foi_|est\w+_|o_|consegui_)?{_TELL}
-        \bnão_(?:\w+_){{0,3}}{_FACTS}
+        \bnão_(?:\w+_){{0,3}}(?:{_FACTS}|[dn]?(?:isso|es[st]e_assunto)\b)
+        \b(?:o_contexto|passage[mn]s?|trechos?|fornecid\w+)_não_
         \bnenhum\w*_(?:\w+_){{1,4}}{_TELL}"""
     ),
     citing=any_of(rf"segundo de_acordo_com conforme {_SOURCES}_(?:\w+_)+que_"),

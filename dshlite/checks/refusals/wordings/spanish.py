@@ -47,7 +47,7 @@ WORDING = Wording(
     not_knowing=any_of(
         rf"""\bno_(?:lo_)?sé\b
         ^no_lo_se\b
-        \bno_(?:te_|le_)?sabría_decir
+        \bno_(?:te_|le_)?sabría_(?:decir|respond)
         \bdesconozco
         \b(?:no_tengo|ni)_(?:ni_)?idea
         \bno_conozco_la_respuesta
@@ -58,7 +58,8 @@ WORDING = Wording(
     unsaid=r"\bno " + any_of(r"(?:\w+_){0,2}(?:mencion|especific|determin) se_puede_respond"),
     lacking=any_of(
         rf"""\bno_(?:se_|lo_|est\w+_|he_|pude_)?{_TELL}
-        \bno_(?:\w+_){{0,3}}{_FACTS}
+        \bno_(?:\w+_){{0,3}}(?:{_FACTS}|(?:eso|ello|es[et]e?_tema|al_respecto)\b)
+        \b(?:el_contexto|pasajes?|proporcionad\w+)_no_
         \bning\w+_(?:\w+_){{1,4}}{_TELL}"""
     ),
     citing=any_of(rf"según de_acuerdo_con {_SOURCES}_(?:\w+_)+que_"),
