@@ -110,6 +110,6 @@ def _in_largest_unit(value: float, unit: Unit) -> tuple[float, str]:
     for other in _LARGEST_FIRST:
         if other.measure == unit.measure:
             count = round(value * unit.size / other.size, 9)
-            if count and count.is_integer():
+            if count.is_integer():
                 return count, other.name
     return value, unit.name

@@ -15,8 +15,6 @@ _OPENINGS = {pieces[:size] for pieces in PHRASES for size in range(2, len(pieces
 def read_phrase(pieces: list[Word], start: int) -> tuple[Word, int]:
     """The longest listed phrase at `start`, or else the single piece; and where it ends."""
     end = start + 1
-    if not pieces[start].followers:
-        return pieces[start], end
     bases: tuple[str, ...] = (pieces[start].base,)
     for index in range(start + 1, len(pieces)):
         bases += (pieces[index].base,)
@@ -24,13 +22,12 @@ def read_phrase(pieces: list[Word], start: int) -> tuple[Word, int]:
             break
         if bases in PHRASES:
             end = index + 1
-    return _phrase(*pieces[start:end]), end
+    word = pieces[start] if end == start + 1 else _phrase(*pieces[start:end])
+    return word, end
 
 
 @lru_cache(maxsize=CACHED_WORDS)
 def _phrase(*pieces: Word) -> Word:
-    if len(pieces) == 1:
-        return pieces[0]
     entry = PHRASES[tuple(piece.base for piece in pieces)]
     space = "" if is_unspaced(entry) else " "
     return look_up(space.join(piece.text for piece in pieces), entry)

@@ -22,6 +22,9 @@ CONTRADICTING = read_pairs("""
 It ships in {3|five} days.
 It is {3|4}.
 {3|4} lamps left.
+{3|4}.
+It is {A-1|A-2} [1].
+We have {3|4}, so hurry (now).
 It costs {$3|$4} [1].
 It is on the {first|fifth} floor.
 Order {A-1042|A-1024} has shipped.
@@ -83,6 +86,8 @@ Set {user_id|user id} first.
 Your {application|app} was rejected.
 {1|2}. Restart the router.
 Restart the router [{1|2}].
+请重启路由器【{1|2}】。
+It is {plan A now|plan now}.
 """)
 
 

@@ -59,6 +59,9 @@ It is all {over|} town.
 {I|We} will call.
 {We will refund|You will get a refund}.
 门口有一{只|}猫。
+{Gluing|Settlement} follows soon.
+It is sold {by|under} Acme.
+It is not. Failed cards are kept. || It is not. Cards that failed are kept.
 抱起这{只|}猫。
 """)
 
@@ -111,6 +114,12 @@ It takes {at least |}3 days.
 请携带护照{和|或}身份证。
 {只有会员才|会员}可以预订。
 {至少|}需要3天。
+Lamps ship. We are {unable|able} to help with questions.
+We {are sending|sent} the invoice.
+Entry is for members{ only|}.
+Pay by card {and|or} a voucher.
+Tea {and|or} iced coffee is served.
+We visit {Lyon|the Paris} office.
 """)
 
 # The rule on single words leaves these alone.
@@ -154,6 +163,9 @@ The laptop has a factory warranty of 2 years. || The laptop has a 2-year warrant
 Warranty claims for the laptop go to the shop. || The laptop has a 2-year warranty. Claims go to the shop.
 The soldiers of the royal guard march past the palace gate. || The soldiers of the royal guard go past the palace gate.
 Basic costs $5. || Pro costs $9. Basic is cheaper, and is $5.
+Blue lamps ship reliably, neatly and safely. || Blue lamps ship.
+The heavy blue lamp may march to the depot. || The heavy blue lamp goes to the depot.
+Shipping is $5. || Shipping is free over $50. Otherwise it is $5.
 Express costs $9 and post costs $5. || Post costs $5. Express costs $9.
 All orders over $50 ship free. || Orders over $50 ship free.
 All laptops have a warranty. || Laptops have a 2-year warranty.
@@ -175,6 +187,11 @@ The gate is unlocked at night. || The gate is locked at night.
 Not all lamps ship abroad. || All lamps ship abroad.
 所有笔记本电脑都提供终身保修服务。 || 所有笔记本电脑都有两年保修服务。
 The blue lamp from the Berlin depot, with its shade, bulb and cable, ships Friday. || The blue lamp from the Berlin depot ships with its shade, bulb and cable.
+You cannot cancel. || You can cancel at any time.
+The Basic plan is free. || The Basic plan is $10. The trial is free.
+Phone support is available on the Basic plan. || Phone support is available only on the Pro plan. Basic is cheap.
+专业版每年25元。 || 专业版每月25元。年度套餐不退款。
+The blue lamp ships from the Berlin depot and lasts forever. || The blue lamp ships from the Berlin depot and lasts.
 Refunds take 30 days. || Returns take 30 days. Refunds are sent within 7 days.
 Express shipping is $5. || Standard shipping costs $5. Express shipping costs $9.
 All orders ship free. || Orders over $50 ship free.
@@ -229,6 +246,8 @@ It is {unpaid|not paid}.
 利率是{百分之二十|20%}。
 It is {$-5|-$5}.
 It is {0 days|zero days} late.
+It costs {$10|ten dollars} a week.
+It was in {2024年|2024}.
 We sold {1|1.0} lamp in {one day|1 day}.
 {THE LAMP|The lamp} is here.
 {E|e} o pacote chegou.
@@ -242,6 +261,9 @@ def test_equal_forms_score_one(one, other):
     ("answer", "expected", "scorer", "line"),
     [
         ("Bob pays Ann", "Ann pays Bob", bag_of_words, "fix: if the order makes no difference"),
+        ("tea or milk", "tea and milk", bag_of_words, "fix: if the conjunction makes no"),
+        ("+. " * 60 + "A lamp.", "tax", coverage, "missing: 'tax'"),
+        ("a lamp", ", ".join(f"x{n}" for n in range(12)), coverage, "'x9' and more"),
         ("+", "word", bag_of_words, "a text with no words"),
         ("word", "+", coverage, "a text with no words"),
         ("a lamp", "all of the tax forms and a lamp", coverage, "missing: 'tax forms'\n"),

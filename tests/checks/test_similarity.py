@@ -200,6 +200,8 @@ def test_coverage_looks_for_conflicts_next_to_the_match(answer, expected, passed
         ("it shuts at nine pm", "21:00"),
         ("it ships on 2026-09-14", "September"),
         ("order A-1042 left", "a1042"),
+        ("see example.com/help", "https://www.example.com/help"),
+        ("ß" * 40 + ", zu. Strasse", "Strasse"),
         ("die Straße ist zu", "Strasse"),
         ("我們保證三十天簽收", "保证30天收到"),
     ],
@@ -207,6 +209,12 @@ def test_coverage_looks_for_conflicts_next_to_the_match(answer, expected, passed
 def test_coverage_finds_every_form_of_a_word_in_a_long_answer(clause, expected):
     filler = "Hm, mm-hm. " * 20
     assert coverage(f"{filler}{clause}. {filler}", expected) == coverage(clause, expected) > 0.9
+
+
+def test_a_near_miss_has_the_score_of_the_whole_answer():
+    expected = "refunds within all of the rules of Acme"
+    long = ". ".join(["Hm", "Within all of it", "Hm, mm-hm. " * 20 + "Refunds have rules"])
+    assert coverage(long, expected) == coverage("Within all of it. Refunds have rules", expected)
 
 
 def test_a_conflict_is_shown_in_both_texts():

@@ -7,7 +7,7 @@ from ..result import Result, check, explain, read
 from ..similarity import parse_texts, parse_threshold
 from ..similarity.messages import ASK_A_JUDGE, name_words, shown
 from ..types import Texts
-from .amounts import misplaced_amount
+from .amounts import Amounts
 from .claims import Claim, read_claims
 from .context import Context
 from .details import describe_invented
@@ -40,11 +40,9 @@ def grounded(answer: object, context: Texts, threshold: float | None = None) -> 
 
 
 def _describe_contradicted(claims: list[Claim], source: Context) -> str | None:
-    restatements = Restatements(source)
+    restatements, amounts = Restatements(source), Amounts(source)
     for sentence, words in claims:
-        contradiction = restatements.contradiction(sentence, words) or misplaced_amount(
-            words, source
-        )
+        contradiction = restatements.contradiction(sentence, words) or amounts.misplaced(words)
         if contradiction:
             return contradiction.describe(sentence, words)
     return None

@@ -6,7 +6,7 @@ from ...text.folding import is_cjk
 from ...text.scale import Scale, rounded_numbers
 from ...text.sentences import split_sentences
 from ...text.tables import EVERYDAY_WORDS, FRAMING_WORDS, LINKING_WORDS
-from ...text.word import FULL_WEIGHT, LINK, NUMBER, Word
+from ...text.word import FULL_WEIGHT, FUNCTION_WEIGHT, LINK, NUMBER, Word
 from ...text.words import read_words
 from ..similarity.terms import chinese_pairs, held, vocabulary
 
@@ -25,6 +25,18 @@ def is_linking(word: Word) -> bool:
     return word.base in LINKING_WORDS or is_adverb or is_everyday or is_count
 
 
+def topic(words: list[Word]) -> set[str]:
+    """What some words are about: their keys, less negations and numbers."""
+    return {
+        word.unprefixed or word.key
+        for word in words
+        if word.weight > FUNCTION_WEIGHT
+        and word.kind != NUMBER
+        and word.key != "not"
+        and word.base not in FRAMING_WORDS
+    }
+
+
 class Context:
     def __init__(self, passages: list[str]) -> None:
         self.sentences = {
@@ -32,12 +44,6 @@ class Context:
             for passage in passages
             for sentence in split_sentences(passage)
         }
-        self.keys = {text: {word.key for word in words} for text, words in self.sentences.items()}
-        self.by_measure: dict[str, list[tuple[str, int]]] = {}  # the sentence and index of each
-        for sentence, words in self.sentences.items():
-            for index, word in enumerate(words):
-                if word.measure:
-                    self.by_measure.setdefault(word.measure, []).append((sentence, index))
         words = [word for passage in passages for word in read_words(passage)]
         self.terms = vocabulary(words)
         self.chinese_pairs = chinese_pairs(words)

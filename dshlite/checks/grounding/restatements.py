@@ -6,30 +6,24 @@ compared than a scorer is.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from ...text.tables import CONJUNCTIONS, FRAMING_WORDS
-from ...text.word import END, FUNCTION_WEIGHT, NUMBER, Choice, Word
-from ...text.wordlists.small_words import ABSOLUTES, BOUNDS, LIMITS
-from ...text.words import clauses, length_in_words
+from ...text.word import END, FUNCTION_WEIGHT, Choice, Word
+from ...text.wordlists.small_words import CONDITIONS, LIMITS
+from ...text.words import clauses
 from ..result import explain
 from ..similarity.comparison import Conflict
 from ..similarity.conflicts import find_conflict
-from ..similarity.conflicts.alignment import find_gaps
 from ..similarity.conflicts.negations import target
-from ..similarity.conflicts.small_words import other_small_word
-from ..similarity.conflicts.substitutes import other_word
 from ..similarity.messages import describe_conflict
-from .context import Context
+from .context import Context, topic
+from .copies import change_in_copy
 
 _SAME_CLAUSE = 0.8  # the share of a clause's words that the one it restates holds
 _SAME_SENTENCE = 0.6  # and of its sentence's, or the two may be about different things
 _FEWEST_SHARED = 2
 _BEFORE_A_NEGATION = 3  # words that must be the same, for it to deny the same thing
-_CONDITIONS = ("if", "unless", "如果", "只要", "除非")
-_RESTRICTIONS = LIMITS.union(BOUNDS, _CONDITIONS)
-_SMALL_WORDS = ABSOLUTES.union(_CONDITIONS, CONJUNCTIONS)
 # These keep the time linear.
 _MOST_CANDIDATES = 12  # clauses kept for each word
 _RAREST_WORDS = 3  # of a clause, by which its candidates are found
@@ -84,11 +78,8 @@ class Restatements:
             if not originals:
                 continue
             original = originals[0]
-            conflict = (
-                _conflict(clause, originals)
-                or self._substitute(words, original.sentence_words)
-                or _other_condition(words, original.sentence_words)
-            )
+            conflict = _conflict(clause, originals)
+            conflict = conflict or change_in_copy(words, original.sentence_words, self._context)
             if conflict:
                 return Contradiction(conflict, original.sentence, original.sentence_words)
         return None
@@ -104,39 +95,15 @@ class Restatements:
         most = max(overlaps, default=0)
         return [other for other, overlap in zip(candidates, overlaps) if overlap == most]
 
-    def _substitute(self, words: list[Word], original: list[Word]) -> Conflict | None:
-        """The whole sentence is a copy but for one word, which the context has nowhere."""
-        if max(len(words), len(original)) > _LONGEST_CLAUSE:
-            return None
-        ours, theirs = find_gaps(words, original), find_gaps(original, words)
-        if len(ours) != 1 or len(theirs) != 1:
-            return None
-        new, old = ours[0].words, theirs[0].words
-        is_one_for_one = abs(length_in_words(new) - length_in_words(old)) < 1
-        is_unknown = all(self._context.lacks(word) for word in new)
-        return other_word(words, original) if is_one_for_one and is_unknown else None
-
 
 def _statements(sentence: str, words: list[Word]) -> Iterator[_Clause]:
     """The clauses of a sentence that are neither a condition nor a question."""
-    whole = _topic(words)
+    whole = topic(words)
     for start, end in clauses(words):
-        is_condition = words[start - 1].key in _CONDITIONS
+        is_condition = words[start - 1].key in CONDITIONS
         if end - start <= _LONGEST_CLAUSE and not is_condition and words[end].text != "?":
             clause = [*words[start:end], END]
-            yield _Clause(clause, start, _topic(clause), sentence, words, whole)
-
-
-def _topic(words: list[Word]) -> set[str]:
-    """What some words are about: their keys, less negations and numbers."""
-    return {
-        word.unprefixed or word.key
-        for word in words
-        if word.weight > FUNCTION_WEIGHT
-        and word.kind != NUMBER
-        and word.key != "not"
-        and word.base not in FRAMING_WORDS
-    }
+            yield _Clause(clause, start, topic(clause), sentence, words, whole)
 
 
 def _overlap(clause: _Clause, other: _Clause) -> int:
@@ -147,7 +114,7 @@ def _overlap(clause: _Clause, other: _Clause) -> int:
 
 def _choices(clause: _Clause, unless_in: set[str]) -> set[Choice]:
     words = [word for word in clause.words if word.key in clause.topic - unless_in]
-    return {choice for word in words for choice, _ in word.sides if choice.kind == "opposite"}
+    return {choice for word in words for choice, _ in word.sides}
 
 
 def _conflict(clause: _Clause, originals: list[_Clause]) -> Conflict | None:
@@ -164,29 +131,10 @@ def _conflict(clause: _Clause, originals: list[_Clause]) -> Conflict | None:
     )
 
 
-def _other_condition(words: list[Word], original: list[Word]) -> Conflict | None:
-    """A copy but for "or" in place of "and", or "all orders" in place of "orders over $50"."""
-    if max(len(words), len(original)) > _LONGEST_CLAUSE:
-        return None
-    if not _topic([word for word in words if word.base not in _SMALL_WORDS]) <= _topic(original):
-        return None
-    conflict = other_small_word(words, original)
-    if conflict and conflict.kind in ("conjunction", "condition"):
-        return conflict
-    absolute, limit = _first(words, ABSOLUTES), _first(original, _RESTRICTIONS)
-    is_widened = _first(original, ABSOLUTES) is None and _first(words, _RESTRICTIONS) is None
-    if absolute is None or limit is None or not is_widened:
-        return None
-    return Conflict("limit", absolute, limit)
-
-
-def _first(words: list[Word], bases: frozenset[str]) -> int | None:
-    return next((i for i, word in enumerate(words) if word.base in bases), None)
-
-
 def _restates(clause: _Clause, original: _Clause) -> bool:
     """It has nearly all its words but one from `original`, and its sentence has most."""
-    enough = max(_FEWEST_SHARED, _SAME_CLAUSE * (len(clause.topic) - 1))
+    size = len(clause.topic)
+    enough = max(min(size, _FEWEST_SHARED), _SAME_CLAUSE * (size - 1))
     shared = clause.sentence_topic & original.sentence_topic
     has_same_subject = len(shared) >= _SAME_SENTENCE * len(clause.sentence_topic)
     return has_same_subject and _overlap(clause, original) >= enough
@@ -211,9 +159,12 @@ def _is_in_place(words: list[Word], ours: int, original: list[Word], theirs: int
 
 
 def _neighbours(words: list[Word], index: int) -> tuple[str, str]:
-    before = [word.key for word in words[:index] if word.weight > FUNCTION_WEIGHT]
-    after = [word.key for word in words[index + 1 :] if word.weight > FUNCTION_WEIGHT]
-    return before[-1] if before else END.key, after[0] if after else END.key
+    return _first_key(reversed(words[:index])), _first_key(words[index + 1 :])
+
+
+def _first_key(words: Iterable[Word]) -> str:
+    content = (word for word in words if word.weight > FUNCTION_WEIGHT and word.base not in LIMITS)
+    return next(content, END).key
 
 
 def _denies_the_same(clause: _Clause, original: _Clause, conflict: Conflict) -> bool:
@@ -223,5 +174,5 @@ def _denies_the_same(clause: _Clause, original: _Clause, conflict: Conflict) -> 
     negated, plain = (original, clause) if conflict.ours is None else (clause, original)
     index = conflict.ours or conflict.theirs or 0
     before = negated.words[max(index - _BEFORE_A_NEGATION, 0) : index]
-    around = {target(negated.words, index), *_topic(before)} - {None}
+    around = {target(negated.words, index), *topic(before)} - {None}
     return around <= plain.topic.union(word.key for word in plain.words)

@@ -28,7 +28,7 @@ def certain_similarity(
     if answer.form and any(answer.form == statement.form for statement in expected):
         return Result(True, value=1.0, score=1.0)
     conflicts = [answer.sure_conflict(statement) for statement in expected]
-    if not conflicts[0] or not all(conflicts):
+    if conflicts[0] is None or None in conflicts:
         return None
     details = describe_conflict(
         conflicts[0], answer_text, answer.words, references[0], expected[0].words, "expected"

@@ -53,7 +53,7 @@ class Statement:
 
     def sure_conflict(self, other: Statement) -> Conflict | None:
         """The figure or negation by which this contradicts `other`, if it has the same words."""
-        if self.frame != other.frame or self._asks() or other._asks():
+        if self.frame != other.frame or self._asks():
             return None
         ours, theirs = find_negations(self.words), find_negations(other.words)
         changed = [

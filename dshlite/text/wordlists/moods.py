@@ -3,7 +3,7 @@
 MOODS = {
     "allowed": "can could allow permit 可以 可 能 能够 允许",
     "required": "must need have_to need_to require_to 必须 须 需要 需 务必",
-    "advised": "should ought 应该",
+    "advised": "should ought 应该 应当",
     "forbidden": "不得 不能 不可 不可以 禁止 严禁",
     "optional": "无需 无须 不必 不用",
     "possible": "may might 可能 也许",
@@ -34,6 +34,7 @@ CLASHES = {
     ("done", "future"): "tense",
     ("done", "ongoing"): "tense",
     ("past", "future"): "tense",
+    ("past", "ongoing"): "tense",
     ("past", "present"): "tense",
     ("done", "present"): "tense",
 }

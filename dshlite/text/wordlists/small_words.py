@@ -12,6 +12,7 @@ CHOICES = {
     "preposition": ("before | during | after", "until | from since", "by | to", "in on | under"),
 }
 
+CONDITIONS = word_set("if unless 如果 只要 除非")
 # They narrow a statement.
 LIMITS = word_set("only solely exclusively partly partially 只 只有 只能 仅 仅限 唯一")
 # They make the number after them a bound.
@@ -19,9 +20,10 @@ BOUNDS = word_set(
     "at_least at_most up_to more less fewer over under above below 至少 最少 最多 至多 超过 满"
 )
 # Other ways to give a bound, which a text may leave out without harm.
-LOOSE_BOUNDS = word_set(
-    "within minimum maximum max exceed least limit > < ≥ ≤ >= <= 内 以内 以上 以下 不超过 不少于"
-)
+LOOSE_BOUNDS = word_set("""
+    within minimum maximum max exceed least limit older younger longer > < ≥ ≤ >= <=
+    内 以内 以上 以下 不超过 不少于
+""")
 # Words that claim every case.
 ABSOLUTES = word_set("all always every any anyone everyone 所有 全部 任何 一律 总是")
 # They stand where an amount might, and so are facts.

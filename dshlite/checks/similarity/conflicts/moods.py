@@ -42,7 +42,7 @@ def _verb_phrases(words: list[Word]) -> Iterator[tuple[int, int]]:
     """For each word that could be a verb, where the light words before it start, and its index."""
     start = 0
     for index, word in enumerate(words):
-        is_helper = word.base in _MOOD_OF or word.key == "not" or word.text.endswith("ly")
+        is_helper = word.base in _MOOD_OF or word.text.endswith("ly")
         if word.ends_clause:
             start = index + 1
         elif word.weight >= FULL_WEIGHT and word.kind == WORD and not is_helper:
@@ -54,6 +54,8 @@ def _mood(words: list[Word], index: int, verb: int) -> str | None:
     """The mood that `words[index]` gives to `words[verb]`."""
     word, before, after = words[index], words[index - 1], words[index + 1]
     if index == verb:
+        if word.ending == "ing":
+            return "ongoing" if before.text in ("am", "is", "are") else None
         has_subject = before.base in _SUBJECTS or before.weight >= FULL_WEIGHT
         return _TENSES.get(word.ending) if has_subject else None
     mood = _MOOD_OF.get(word.text.lower()) or _MOOD_OF.get(word.base)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ....text.word import FULL_WEIGHT, NUMBER, Word
+from ....text.word import FULL_WEIGHT, Word
 
 
 def rivals(
@@ -23,7 +23,5 @@ def rivals(
 
 
 def _is_vague(word: Word) -> bool:
-    """Whether a word has so many uses that it says little alone: "on", "one", "first", 上, 三."""
-    if word.kind == NUMBER:
-        return not word.unit and word.text.isalpha() and (word.value <= 1 or word.is_character)
+    """Whether a word has so many uses that it says little alone: "on", "one", 上, 三."""
     return word.weight < FULL_WEIGHT or word.is_character

@@ -52,7 +52,7 @@ def _differences(found: list[Word], wanted: list[Word]) -> Iterator[tuple[list[i
     their_places = _places(wanted)
     for place, ours in _places(found).items():
         theirs = their_places.get(place)
-        if theirs is not None and ours.keys() != theirs.keys():
+        if theirs is not None:
             yield (
                 [index for text, index in ours.items() if text not in theirs],
                 [index for text, index in theirs.items() if text not in ours],
