@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring, iterparse
 from zipfile import ZipFile
@@ -22,11 +21,14 @@ class Merge(NamedTuple):
 
 def merges_and_uncomputed(archive: ZipFile, title: str) -> tuple[list[Merge], list[str]]:
     """The sheet's merged ranges, and the cells, such as "B2", whose formula has no value."""
-    book = archive.read("xl/workbook.xml")
-    is_from_a_script = bool(re.search(rb'fullCalcOnLoad="(1|true)"', book))
+    book_part = _linked_part(archive, "", "Type", "officeDocument")
+    book = fromstring(archive.read(book_part))
+    sheet = next(it for it in book.iterfind("{*}sheets/{*}sheet") if it.get("name") == title)
+    link = next(value for name, value in sheet.items() if name.endswith("}id"))
+    is_from_a_script = book.find("{*}calcPr[@fullCalcOnLoad='1']") is not None
     merges, uncomputed = [], []
-    with archive.open(_part_of(title, fromstring(book), archive)) as sheet:
-        for _, element in iterparse(sheet):
+    with archive.open(_linked_part(archive, book_part, "Id", link)) as xml:
+        for _, element in iterparse(xml):
             if element.tag.endswith("}mergeCell"):
                 merges.append(Merge(*range_boundaries(element.attrib["ref"])))
             elif element.tag.endswith("}row"):
@@ -36,13 +38,12 @@ def merges_and_uncomputed(archive: ZipFile, title: str) -> tuple[list[Merge], li
     return merges, uncomputed
 
 
-def _part_of(title: str, book: Element, archive: ZipFile) -> str:
-    """The name of the sheet's own file inside the workbook."""
-    sheet = next(it for it in book.iterfind("{*}sheets/{*}sheet") if it.get("name") == title)
-    link = next(value for name, value in sheet.items() if name.endswith("}id"))
-    links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = next(it.attrib["Target"] for it in links if it.get("Id") == link)
-    return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
+def _linked_part(archive: ZipFile, part: str, attribute: str, value: str) -> str:
+    """A workbook is a zip of parts, each of which has a list of its links to others."""
+    folder, name = posixpath.split(part)
+    links = fromstring(archive.read(posixpath.join(folder, "_rels", f"{name}.rels")))
+    link = next(it for it in links if it.attrib[attribute].rpartition("/")[2] == value)
+    return posixpath.normpath(posixpath.join("/", folder, link.attrib["Target"])).lstrip("/")
 
 
 def _lacks_value(formula_cell: Element, is_from_a_script: bool) -> bool:
