@@ -24,9 +24,9 @@ _LOOKALIKES = {
     **dict.fromkeys("‐‑‒–−", "-"),
     **dict.fromkeys("™℠", " "),  # NFKC would glue "TM" to the name before it
     **dict.fromkeys(FILLERS, ""),
-    # NFKC does the same, but is several times faster on a text that it need not change.
-    **dict(zip("，：；！？（）…", [*",:;!?()", "..."])),
 }
+# NFKC does the same, but is several times faster on a text that it need not change.
+_CHINESE_MARKS = tuple(zip("，：；！？（）…", [*",:;!?()", "..."]))
 # NFKC would turn 10² into 102, ①2 into 12, and the two numbers of 1，200 into one.
 _SMALL_FIGURES = "²³¹⁰⁴-⁹¼-¾①-⑳"
 _BETWEEN_FIGURES = f"(?<=[0-9])(?=[{_SMALL_FIGURES}])|(?<=[①-⑳])(?=[0-9])"
@@ -59,19 +59,21 @@ def clean(text: str) -> str:
 
 @lru_cache(maxsize=RECENT_TEXTS)
 def _clean_unicode(text: str) -> str:
-    special = set(re.findall(_SPECIAL, text))
     text = text.replace(_INVISIBLE, "")  # by far the most common of its kind
     if not text.replace("\n", "").isprintable():
         for char in set(text):
             if category(char) == "Cf":
                 text = text.replace(char, "")
-    if "，" in special:
+    if "，" in text:
         text = re.sub(_COMMA_BETWEEN_NUMBERS, ", ", text)
-    has_small_figures = not special.issubset(_LOOKALIKES)
-    if has_small_figures:
-        text = re.sub(_BETWEEN_FIGURES, " ", text)
-    for char in special.intersection(_LOOKALIKES):
-        text = text.replace(char, _LOOKALIKES[char])
+    for mark, plain in _CHINESE_MARKS:
+        text = text.replace(mark, plain)
+    if special := set(re.findall(_SPECIAL, text)):
+        has_small_figures = not special.issubset(_LOOKALIKES)
+        if has_small_figures:
+            text = re.sub(_BETWEEN_FIGURES, " ", text)
+        for char in special.intersection(_LOOKALIKES):
+            text = text.replace(char, _LOOKALIKES[char])
     return normalize("NFKC", text)
 
 

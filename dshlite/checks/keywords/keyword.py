@@ -132,4 +132,4 @@ def _parse_other(given: Any, exact: bool) -> Keyword:
     return given if type(given) is Keyword else Keyword(given, exact)
 
 
-_parse_string = lru_cache(maxsize=4096)(Keyword)  # the cases of a file share many keywords
+_parse_string = lru_cache(maxsize=256)(Keyword)  # the cases of a file share many keywords
