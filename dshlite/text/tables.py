@@ -49,10 +49,11 @@ def is_unspaced(entry: str) -> bool:
     return entry >= "\u2e80"
 
 
-def _phrases(entries: Iterable[str]) -> dict[tuple[str, ...], str]:
+def _phrases(entries: frozenset[str]) -> dict[tuple[str, ...], str]:
     """The entries that take several pieces of a text, under those pieces."""
-    split = {tuple(entry if is_unspaced(entry) else entry.split("_")): entry for entry in entries}
-    return {pieces: entry for pieces, entry in split.items() if len(pieces) > 1}
+    spaced = {tuple(entry.split("_")): entry for entry in entries if "_" in entry}
+    unspaced = filter(is_unspaced, entries)
+    return spaced | {tuple(entry): entry for entry in unspaced if len(entry) > 1}
 
 
 def _followers(phrases: Iterable[tuple[str, ...]]) -> dict[str, frozenset[str]]:

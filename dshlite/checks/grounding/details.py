@@ -16,7 +16,7 @@ from ...text.wordlists.small_words import BOUNDLESS
 from ...text.words import read_words
 from ..result import explain
 from .claims import Claim, without_references
-from .context import Context, needs_support
+from .context import Context
 
 _QUOTATION = re.compile(r'(?<![0-9A-Za-z])"([^"\s][^"\n]{0,999})"')  # not the inches of 27"
 _MOST_ITEMS = 20  # "Here are 5 tips:"
@@ -85,7 +85,7 @@ def _invented_names(words: list[Word], context: Context) -> list[Word]:
         is_label = any(later.text == ":" for later in words[index : index + _LONGEST_LABEL + 1])
         is_sure = word.base in SURNAMES if len(word.text) == 1 else words[index - 1].weight > 0
         is_known = any(map(context.has_word, parts))
-        if is_sure and needs_support(word) and not (is_known or is_label):
+        if is_sure and not (is_known or is_label):
             invented.append(word)
     return invented
 

@@ -122,7 +122,7 @@ def _conflict(clause: _Clause, originals: list[_Clause]) -> Conflict | None:
     original = originals[0]
     conflicts = [_conflict_in_place(clause, other) for other in originals]
     # If one of them agrees, the context says this too, whatever it says elsewhere.
-    if not conflicts[0] or not all(conflicts) or not _restates(clause, original):
+    if conflicts[0] is None or None in conflicts or not _restates(clause, original):
         return None
     _, ours, theirs, _ = conflicts[0]
     return conflicts[0]._replace(

@@ -25,7 +25,7 @@ class Comparison(NamedTuple):
     found: list[Word]  # the words of the answer
     wanted: list[Word]  # and of the expected text
     conflict: Conflict | None = None
-    shared_terms: set[str] | None = None  # if the scorer worked them out
+    terms: set[str] | None = None  # the vocabulary of `found`, if the scorer worked it out
 
 
 def compared_words(answer: str, expected: str) -> tuple[list[Word], list[Word]]:

@@ -15,7 +15,7 @@ from ..types import Scorer
 from .arguments import ROUNDING
 from .comparison import Comparison, Conflict
 from .scorers import bag_of_words, coverage
-from .terms import held, shared_terms
+from .terms import held, vocabulary
 
 Details = dict[str, str]
 
@@ -95,7 +95,7 @@ def _texts(conflict: Conflict, found: list[Word], wanted: list[Word]) -> tuple[s
 
 def _missing(comparison: Comparison) -> Iterator[Iterable[Word]]:
     """The runs of expected words that the answer lacks."""
-    terms = comparison.shared_terms or shared_terms(comparison.found, comparison.wanted)
+    terms = comparison.terms or vocabulary(comparison.found)
 
     def is_missing(word: Word) -> bool:
         return word.weight >= FULL_WEIGHT and held(word, terms) < 0.5

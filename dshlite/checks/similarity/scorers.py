@@ -14,7 +14,7 @@ from .comparison import Comparison, claims, compared_words, with_exact_figures
 from .conflicts import RELATED, capped, compare_whole
 from .conflicts.substitutes import other_word
 from .nearby import find_nearby_conflict
-from .terms import chinese_pairs, held, shared_terms, strays
+from .terms import chinese_pairs, held, strays, vocabulary
 
 # A word put for another may be an unlisted synonym, so it costs a text only its pass.
 _CLOSE = 0.7
@@ -64,7 +64,7 @@ def compare_coverage(answer: str, expected: str) -> Comparison:
 def _cover(found: list[Word], wanted: list[Word]) -> Comparison:
     found, wanted = with_exact_figures(found, wanted)
     wanted = _without_middle_names(wanted, found)
-    terms = shared_terms(found, wanted)
+    terms = vocabulary(found)
     share = _share_covered(found, wanted, terms)
     conflict = find_nearby_conflict(found, wanted) if share > RELATED else None
     return Comparison(capped(share) if conflict else share, found, wanted, conflict, terms)
@@ -95,7 +95,7 @@ def _cosine(ours: dict[str, float], theirs: dict[str, float]) -> float:
 
 def _without_middle_names(wanted: list[Word], found: list[Word]) -> list[Word]:
     """An answer with "Wilhelm Röntgen" holds "Wilhelm Conrad Röntgen"."""
-    names = {index for index, word in enumerate(wanted) if word.stem and word.text.istitle()}
+    names = {index for index, word in enumerate(wanted) if word.text.istitle() and word.stem}
     middles = [index for index in names if index - 1 in names and index + 1 in names]
     if not middles:
         return wanted

@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from operator import attrgetter
+from collections.abc import Iterable
 
 from ...text.pieces import CHINESE_RUN
 from ...text.word import FUNCTION_WEIGHT, Word
@@ -15,19 +13,9 @@ _KINDRED = 0.7  # the credit for a word of which the other text has only the roo
 
 def vocabulary(words: Iterable[Word]) -> set[str]:
     """The keys, roots and terms of `words`."""
-    return set(_entries(words))
-
-
-def shared_terms(found: list[Word], wanted: list[Word]) -> set[str]:
-    """The vocabulary of `wanted` that `found` has too."""
-    return vocabulary(wanted).intersection(_entries(found))
-
-
-def _entries(words: Iterable[Word]) -> Iterator[str]:
     distinct = set(words)
-    keys = map(attrgetter("key"), distinct)
-    roots = map(attrgetter("root"), distinct)
-    return chain(keys, roots, *map(attrgetter("terms"), distinct))
+    terms = {word.key for word in distinct}
+    return terms.union([word.root for word in distinct], *[word.terms for word in distinct])
 
 
 def held(word: Word, terms: set[str]) -> float:
@@ -43,10 +31,8 @@ def held(word: Word, terms: set[str]) -> float:
 def chinese_pairs(words: list[Word]) -> set[tuple[str, str]]:
     """The Chinese characters that stand side by side, function words aside."""
     text = "".join([word.key for word in words if word.weight != FUNCTION_WEIGHT])
-    pairs: set[tuple[str, str]] = set()
-    for run in [] if text.isascii() else re.findall(CHINESE_RUN, text):
-        pairs.update(zip(run, run[1:]))
-    return pairs
+    runs = [] if text.isascii() else re.findall(CHINESE_RUN, text)
+    return {pair for run in runs for pair in zip(run, run[1:])}
 
 
 def strays(pairs: set[tuple[str, str]], shared: set[tuple[str, str]]) -> set[str]:
