@@ -171,6 +171,7 @@ def test_texts_without_words_never_match(scorer, pair):
         ("No pets here. No pets there.", "No pets here. No pets there.", True),
         ("Couriers deliver from Monday to Friday, and on Sunday.", "deliver on Sunday", True),
         ("Your parcel has left the depot by van.", "parcel A-17 left the depot by van", False),
+        ("**No**. " + "Hm, mm-hm. " * 20 + "It is for Paris.", "Yes, Paris", False),
         ("No, although we looked, the ticket is for Paris.", "Yes, Paris", False),
         ("Lyon is a large and busy city that is not the capital.", "Lyon", True),
         ("The blue jacket is sold out.", "blue jacket available", False),

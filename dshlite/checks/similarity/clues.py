@@ -17,18 +17,20 @@ from ...text.scale import rounded_numbers
 from ...text.stems import stem
 from ...text.word import FULL_WEIGHT, NUMBER, Word
 from .comparison import claims
+from .conflicts.sides import NO, YES
 
 # With a shorter answer or a longer expected text, nearly every clause would be read anyway.
 _SHORTEST_ANSWER = 150  # characters
 _MOST_WORDS = 40
-_CLAUSE_END = r"[,.;!?。](?![0-9a-z])"
+_CLAUSE_END = r"[,.:;!?。、](?![0-9a-z])"
 _IRREGULAR = frozenset(tables.IRREGULAR.values())
+_MARKUP = "#>*_\"' "
 _DIGITS = "0123456789"
 _LEAST_COUNT, _MOST_COUNT = 0.1, 10_000  # nobody gives 30 days in seconds
 
 
 def relevant_clauses(answer: str, expected: str) -> str:
-    """The clauses with a clue to a full word of `expected`, after the first, which may be a no."""
+    """The clauses with a clue to a full word of `expected`, and an opening yes or no."""
     clues = _clues(expected) if len(answer) >= _SHORTEST_ANSWER else None
     if not clues:
         return answer
@@ -36,7 +38,9 @@ def relevant_clauses(answer: str, expected: str) -> str:
     lines = re.sub(_CLAUSE_END, "\n", text.casefold()) + "\n"  # a clause on each
     if len(lines) != len(text) + 1:  # a letter such as ß has moved the rest
         return answer
-    ends = {0: lines.index("\n") + 1}  # of each clause to keep, by its start
+    ends: dict[int, int] = {}  # of each clause to keep, by its start
+    if lines.lstrip(_MARKUP).startswith(YES + NO):
+        ends[0] = lines.index("\n") + 1
     for clue in filter(lines.__contains__, clues):
         place = lines.find(clue)
         while place >= 0:

@@ -9,7 +9,7 @@ from math import floor
 from ...text.display import excerpt
 from ...text.phrases import joined
 from ...text.word import FULL_WEIGHT, Word
-from ...text.words import has_words, locate, read_words
+from ...text.words import has_words, locate
 from ..result import DEFAULT_SIMILARITY
 from ..types import Scorer
 from .arguments import ROUNDING
@@ -39,8 +39,7 @@ def describe_failure(comparison: Comparison, scorer: Scorer, text: str, expected
     details = {"expected": excerpt(expected), "answer": excerpt(text)}
     if not found:  # a user's own scorer
         return details
-    # Of a long answer, `found` may be only a part.
-    if not has_words(wanted) or not (has_words(found) or has_words(read_words(text))):
+    if not has_words(wanted) or not any(map(str.isalnum, text)):
         return {**details, "fix": "a text with no words scores 0; use assertEqual for symbols"}
     if scorer is not bag_of_words and scorer is not coverage:
         return details
