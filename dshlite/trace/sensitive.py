@@ -33,6 +33,7 @@ class _PlainForms(dict[int, Optional[str]]):
 
 PLAIN_FORMS = _PlainForms()
 _ASCII_FILLING = bytes(code for code in range(128) if PLAIN_FORMS[code] is None)
+_CHINESE_MARKS = "，。、：…"  # the most common, which are quicker to take out first
 _NEITHER_ASCII_NOR_CHINESE = re.compile("[\x80-\u4dff\ua000-\U0010ffff]")
 
 
@@ -44,6 +45,8 @@ def essence(text: str) -> str:
     text = data.translate(None, _ASCII_FILLING).lower().decode()
     if text.isascii():
         return text
+    for mark in _CHINESE_MARKS:
+        text = text.replace(mark, "")
     return _NEITHER_ASCII_NOR_CHINESE.sub(lambda char: PLAIN_FORMS[ord(char[0])] or "", text)
 
 

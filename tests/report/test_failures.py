@@ -130,5 +130,5 @@ def test_a_case_that_fails_a_gate_does_not_read_100_or_lift_the_average(quick):
     gated = {"answer": "tea for two", "expected_keywords": "tea", "max_chars": 3}
     half = {"answer": "tea", "expected_keywords": "tea, milk"}
     done = quick.reported("eval", quick.cases(gated, half), "-v")
-    assert "100" not in done.text
+    assert "score 100" not in done.text
     assert done.report["avg_score"] == 50

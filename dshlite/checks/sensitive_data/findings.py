@@ -31,6 +31,8 @@ class Finding(NamedTuple):
 
 def find(text: str, is_allowed: Allowance) -> list[Finding]:
     text = without_json_escapes(text)  # or the n of \n would seem part of a number after it
+    if not (text.isascii() or _shows_anything(clean(text))):
+        return []
     plain = text if text.isascii() else text.translate(_PLAIN_FORMS)
     taken = bytearray(len(plain))
     findings = []
@@ -44,6 +46,11 @@ def find(text: str, is_allowed: Allowance) -> list[Finding]:
     if findings and len(plain) < len(text):
         findings = _in_the_original(text, findings)
     return sorted(findings)
+
+
+def _shows_anything(cleaned: str) -> bool:
+    """Most answers hold nothing, and the cleaned text that other checks share shows that sooner."""
+    return any(any(detector(cleaned)) for detector in DETECTORS.values())
 
 
 def mask(text: str, findings: Sequence[Finding]) -> tuple[str, list[tuple[int, int]]]:

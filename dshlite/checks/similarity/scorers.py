@@ -14,7 +14,7 @@ from .comparison import Comparison, claims, compared_words, with_exact_figures
 from .conflicts import RELATED, capped, compare_whole
 from .conflicts.substitutes import other_word
 from .nearby import find_nearby_conflict
-from .terms import chinese_pairs, held, strays, vocabulary
+from .terms import chinese_pairs, held, pairs_among, strays, vocabulary
 
 # A word put for another may be an unlisted synonym, so it costs a text only its pass.
 _CLOSE = 0.7
@@ -95,7 +95,7 @@ def _cosine(ours: dict[str, float], theirs: dict[str, float]) -> float:
 
 def _without_middle_names(wanted: list[Word], found: list[Word]) -> list[Word]:
     """An answer with "Wilhelm Röntgen" holds "Wilhelm Conrad Röntgen"."""
-    names = {index for index, word in enumerate(wanted) if word.text.istitle() and word.stem}
+    names = {index for index, word in enumerate(wanted) if word.stem and word.text.istitle()}
     middles = [index for index in names if index - 1 in names and index + 1 in names]
     if not middles:
         return wanted
@@ -109,7 +109,7 @@ def _share_covered(found: list[Word], wanted: list[Word], terms: set[str]) -> fl
     """The share of `wanted`, by weight, that is among `terms`. A missing figure weighs most."""
     # A Chinese character counts half where the answer has it only in other company.
     pairs = chinese_pairs(wanted)
-    loose = terms & strays(pairs, pairs & chinese_pairs(found)) if pairs else set()
+    loose = terms & strays(pairs, pairs_among(pairs, found)) if pairs else set()
     sure_terms = terms - loose
     have = lack = 0.0
     for word in {word.key: word for word in wanted if word.weight}.values():

@@ -30,9 +30,19 @@ def held(word: Word, terms: set[str]) -> float:
 
 def chinese_pairs(words: list[Word]) -> set[tuple[str, str]]:
     """The Chinese characters that stand side by side, function words aside."""
-    text = "".join([word.key for word in words if word.weight != FUNCTION_WEIGHT])
+    text = _keys_in_a_row(words)
     runs = [] if text.isascii() else re.findall(CHINESE_RUN, text)
     return {pair for run in runs for pair in zip(run, run[1:])}
+
+
+def pairs_among(pairs: set[tuple[str, str]], words: list[Word]) -> set[tuple[str, str]]:
+    """Those of `pairs` that `words` have too."""
+    text = _keys_in_a_row(words)
+    return pairs.intersection(zip(text, text[1:]))
+
+
+def _keys_in_a_row(words: list[Word]) -> str:
+    return "".join([word.key for word in words if word.weight != FUNCTION_WEIGHT])
 
 
 def strays(pairs: set[tuple[str, str]], shared: set[tuple[str, str]]) -> set[str]:
