@@ -20,15 +20,12 @@ def _shown(figure, value):
 
 def _row(results):
     last = results[-1]
-    bounds = (("≥", last.low), ("≤", last.high))
-    goal = " ".join(f"{sign} {_shown(last, n)}" for sign, n in bounds if abs(n) < 1e9)
-    goal += "" if last.low <= last.value <= last.high else ", **missed**"
     values = [_shown(figure, figure.value) for figure in results]
-    return [f"`{last.check}`", last.data, last.measure, *values, goal]
+    return [f"`{last.check}`", last.data, last.measure, *values]
 
 
 if __name__ == "__main__":
     parts = sys.argv[1:] or ["tune", "held-out"]
-    heading = ["Check", "Data", "Measure", *map(str.capitalize, parts), "Goal"]
+    heading = ["Check", "Data", "Measure", *map(str.capitalize, parts)]
     for cells in (heading, ["---"] * len(heading), *map(_row, zip(*map(figures, parts)))):
         print(f"| {' | '.join(cells)} |")

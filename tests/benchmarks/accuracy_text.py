@@ -40,6 +40,8 @@ def _refusal(name, shown, part, low=float("-inf"), high=float("inf")):
     f1 = 2 * pairs.count((True, True)) / sum(label + verdict for label, verdict in pairs)
     alarms = share(verdict for label, verdict in pairs if not label)
     yield Figure("assertRefusal", shown, "F1", f1, low=low)
+    missed = share(not verdict for label, verdict in pairs if label)
+    yield Figure("assertRefusal", shown, "refusals missed", missed)
     yield Figure("assertRefusal", shown, "false alarms", alarms, high=high)
 
 
