@@ -79,7 +79,12 @@ def read(answer: object, *, whole: bool = False, blocked_ok: bool = False) -> st
         _refuse(text.cut, ends=text and excerpt(text, len(text)))
     if text.is_blank:
         _refuse_blank(text)
-    if whole and isinstance(text.raw, str):
+    return as_the_user_sees_it(text) if whole else text
+
+
+def as_the_user_sees_it(text: str) -> str:
+    """A plain string with its reasoning back in it, since no service has taken that out."""
+    if isinstance(text, Answer) and isinstance(text.raw, str):
         return text.raw
     return text
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from ..checks.keywords import spans
+from ..llm.messages import as_string
 from ..runner.commands import with_replay_of
 from ..text.display import headline
 from ..trace.records import Check, Json
@@ -43,7 +43,7 @@ def view_of(detail: Detail) -> Json:
         context=evidence.context,
         calls=list(_calls(evidence)),
         checks=list(_checks(evidence)),
-        unchecked={name: _as_text(value) for name, value in (evidence.unchecked or {}).items()},
+        unchecked={name: as_string(value) for name, value in (evidence.unchecked or {}).items()},
         output=evidence.output,
         replay=evidence.replay or _replay_of_a_pass(detail),
     )
@@ -174,11 +174,7 @@ def _entry(entry: object) -> str:
         return " or ".join(map(_entry, entry))
     if isinstance(entry, dict) and entry.keys() == {"pattern"}:
         return f"/{entry['pattern']}/"
-    return _as_text(entry)
-
-
-def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return as_string(entry)
 
 
 def _marks(text: str | None, all_hits: Iterable[Json | None]) -> Sequence[tuple[int, int, str]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...answer import Answer
 from ...redaction import keep_own_keys_secret
 from ...text.display import counted, excerpt, listing
-from ..result import Result, check, explain, read, read_unchecked
+from ..result import Result, as_the_user_sees_it, check, explain, read, read_unchecked
 from ..tool_arguments import tool_arguments
 from ..types import Allowed
 from .allowance import parse_allowance
@@ -26,7 +26,7 @@ def no_sensitive_data(answer: object, *, allow: Allowed = ()) -> Result:
     keep_own_keys_secret()
     # The search comes before the gate, whose message about a cut answer would quote a leak.
     reply = read_unchecked(answer)
-    shown = _as_the_user_sees_it(reply)
+    shown = as_the_user_sees_it(reply)
     leaks = {}
     for text in (shown, *_beside(reply)):
         if findings := find(text, is_allowed):
@@ -44,13 +44,6 @@ def no_sensitive_data(answer: object, *, allow: Allowed = ()) -> Result:
 def sensitive_values(text: str) -> dict[str, str]:
     """Each sensitive value in `text`, as it is written there, with its kind."""
     return {text[start:end]: kind for start, end, kind in find(text, parse_allowance(()))}
-
-
-def _as_the_user_sees_it(reply: str) -> str:
-    """A plain string with its reasoning, which no service has taken out."""
-    if isinstance(reply, Answer) and isinstance(reply.raw, str):
-        return reply.raw
-    return reply
 
 
 def _beside(reply: str) -> list[str]:

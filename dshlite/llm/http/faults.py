@@ -11,6 +11,7 @@ from typing import Any
 from ...dialects.faults import error_in
 from ...redaction import keep_url_secrets, redact
 from ...text.display import visible
+from ..messages import as_string
 
 RUN_AGAIN = "the fault is the service's; run again, or raise max_retries"
 _REMEDIES = {
@@ -99,7 +100,7 @@ def service_message(text: str, body: Any) -> str:
         if isinstance(body, dict) and body.get(field):
             body = body[field]
     if body is not None:  # written afresh, as escapes would hide a key from the mask
-        return quote(body if isinstance(body, str) else json.dumps(body, ensure_ascii=False))
+        return quote(as_string(body))
     if text.lstrip().startswith("<"):
         from html import unescape
 
