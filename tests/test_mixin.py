@@ -200,3 +200,8 @@ def test_a_checks_record_holds_what_was_asked_for():
         ("red", ["red"], None),
         ("It is red.", None, ["It is red."]),
     ]
+
+
+def test_a_scorer_may_give_any_low_score():
+    message = failure(case.assertSimilar, "tea", "coffee", scorer=lambda answer, expected: -3.0)
+    assert "below the threshold" in message

@@ -27,7 +27,10 @@ def run_check(function: Callable[..., Any], answer: object, /, **arguments: Any)
     if not callable(function) or isinstance(function, type):
         raise TypeError(f"the check is {function!r}; give a function that takes the answer")
     if _is_built_in(function):  # it passes the answer through `read` in its own way
-        return _as_result(function(answer, **arguments), function, "")
+        outcome = function(answer, **arguments)
+        if not isinstance(outcome, Result):  # such as a scorer, which is no check
+            raise _no_verdict(outcome, name_of(function))
+        return outcome
     text = read(answer)
     try:
         outcome = function(text, **arguments)
