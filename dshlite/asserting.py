@@ -37,13 +37,15 @@ def settle(
         if isinstance(value, Iterator):  # both the check and the record read it
             asked[key] = list(value)
             arguments[key] = iter(asked[key])
+    running = scope.current()
+    if running:
+        running.raise_if_unanswered()
     answer = _with_what_capture_knows(answer)
     result = run_check(check, answer, **arguments)
     if not result.passed:
         keep_environment_keys_secret()  # the message quotes the answer, which may echo one
     if result.masked is not None:
         result = _with_leaks_masked(result, answer)
-    running = scope.current()
     if running:
         subtest = getattr(test, "_subtest", None)
         running.record(

@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from bisect import bisect_left, insort
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 MASK = "[redacted]"
@@ -23,7 +24,8 @@ _PLACEHOLDERS = (
 )
 _SHORTEST_TOKEN = 20  # a shorter secret may be words, whose halves are ordinary text
 # How an excerpt, pytest and unittest mark the end and the start of a text that they have cut.
-_CUT_MARKS = (("…", "…"), ("...", "..."), ("[", "chars]"))
+_MARKS_AFTER_A_CUT = ("…", "...", "[")
+_MARKS_BEFORE_A_CUT = ("…", "...", "chars]")
 
 _OWN_KEY_VARIABLES = ("DSH_API_KEY", "DSH_EMBED_API_KEY")
 _KEY_VARIABLE_ENDINGS = ("_API_KEY", "_AUTH_TOKEN", "_SECRET_ACCESS_KEY", "_SESSION_TOKEN")
@@ -46,22 +48,86 @@ _PUBLIC_NAMES = ("accept", "agent", "content-type", "referer", "title", "version
 _SHORTEST_PRIVATE = 12
 OWN_SERVER = "/dshlite-"  # starts the path of a FakeModel's or a gateway's URL
 
-# Only ever added to: a key stays secret after the client that held it is gone.
-_secrets: set[str] = set()
+# What makes a presigned URL work, after its `?` or `&` as text, HTML or JSON writes that.
+_URL_SIGNATURE = (
+    r"(?i)((?:[?&]|&amp;|\\u0026)(?:[\w-]{0,20}(?:signature|(security-token))|sig)=)"
+    r"[\w%+/=~-]{7,}"
+)
+_MOST_SEARCHED_SINGLY = 64  # past that, it is quicker to look up each piece of the text
+
+
+class _Secrets:
+    """A set of secrets whose size does not slow a search, as an app may send a new one each time.
+
+    It is only ever added to: a key stays secret after the client that held it is gone.
+    """
+
+    def __init__(self) -> None:
+        self.all: set[str] = set()
+        self.longest = 0
+        self.sizes: dict[str, set[int]] = {}  # of the secrets that have these first characters
+        self._in_order: list[str] = []
+
+    def add(self, secret: str) -> None:
+        self.all.add(secret)
+        self.longest = max(self.longest, len(secret))
+        self.sizes.setdefault(secret[:_SHORTEST_SECRET], set()).add(len(secret))
+        insort(self._in_order, secret)
+
+    def whole_in(self, text: str) -> Iterator[tuple[int, int]]:
+        for start in self._starts_in(text):
+            for size in tuple(self.sizes[text[start : start + _SHORTEST_SECRET]]):
+                if start + size <= len(text) and text[start : start + size] in self.all:
+                    yield start, start + size
+
+    def cut_in(self, text: str, marks: Iterable[str]) -> Iterator[tuple[int, int]]:
+        """The span of each first part of a long secret that one of `marks` follows."""
+        for start in self._starts_in(text):
+            for mark in marks:
+                end = text.find(mark, start + _SHORTEST_SECRET, start + self.longest + len(mark))
+                if end >= 0 and len(self.completed(text[start:end])) >= _SHORTEST_TOKEN:
+                    yield start, end
+
+    def completed(self, piece: str) -> str:
+        """A longer secret that starts with `piece`, or else the empty string."""
+        place = bisect_left(self._in_order, piece + "\0")
+        following = "".join(self._in_order[place : place + 1])
+        return following if following.startswith(piece) else ""
+
+    def _starts_in(self, text: str) -> Iterator[int]:
+        for beginning in _found_in(text, self.sizes):
+            start = text.find(beginning)
+            while start >= 0:
+                yield start
+                start = text.find(beginning, start + 1)
+
+
+_secrets = _Secrets()
+_reversed_secrets = _Secrets()  # in which a secret's end is found as its start is
 _secret_ends: set[str] = set()  # the first and last characters of each, which survive a cut
+
+
+def _found_in(text: str, ends: Collection[str]) -> list[str]:
+    if len(ends) <= _MOST_SEARCHED_SINGLY:
+        return [end for end in tuple(ends) if end in text]
+    pieces = (text[start : start + _SHORTEST_SECRET] for start in range(len(text)))
+    return list({piece for piece in pieces if piece in ends})
 
 
 def keep_secret(secret: str) -> None:
     """Mask `secret` from now on, also in the escaped forms that URLs and JSON give it."""
     secret = secret.strip()
-    if len(secret) < _SHORTEST_SECRET or secret in _secrets or secret in _PLACEHOLDERS:
+    is_a_placeholder = len(secret) < _SHORTEST_SECRET or secret in _PLACEHOLDERS or MASK in secret
+    if is_a_placeholder or secret in _secrets.all:
         return
     from urllib.parse import quote
 
     escaped = repr(secret)[1:-1]
     in_url = quote(secret, safe="", errors="replace")
-    for form in (in_url, escaped, escaped.replace('"', '\\"'), secret.replace("/", "\\/"), secret):
-        _secret_ends.update(_ends_of(form))
+    forms = (in_url, escaped, escaped.replace('"', '\\"'), secret.replace("/", "\\/"), secret)
+    for form in dict.fromkeys(forms):
+        _secret_ends.update((form[:_SHORTEST_SECRET], form[-_SHORTEST_SECRET:]))
+        _reversed_secrets.add(form[::-1])
         _secrets.add(form)
 
 
@@ -108,12 +174,12 @@ def _secrets_in_field(name: str, value: str) -> list[str]:
         return re.findall(r"Credential=(\w+)", value)
     if name.lower() == "cookie":  # most cookies hold preferences, which are ordinary words
         crumbs = [crumb.partition("=")[2] for crumb in value.split(";")]
-        return [value, *(crumb for crumb in crumbs if _looks_like_a_key(crumb))]
+        return [value, *(crumb for crumb in crumbs if looks_like_a_key(crumb))]
     without_scheme = value.rpartition(" ")[2]
     return [without_scheme if len(without_scheme) >= _SHORTEST_SECRET else value]
 
 
-def _looks_like_a_key(text: str) -> bool:
+def looks_like_a_key(text: str) -> bool:
     return bool(re.match(_ISSUED_KEY, text) or re.search(_RANDOM_TOKEN, text, re.ASCII))
 
 
@@ -135,12 +201,12 @@ def keep_url_secrets(url: str) -> str:
     if not scheme and not login and _is_no_host(host):
         host = masked(host)
     for index, segment in enumerate(segments):
-        if _looks_like_a_key(segment) and not f"/{segment}".startswith(OWN_SERVER):
+        if looks_like_a_key(segment) and not f"/{segment}".startswith(OWN_SERVER):
             segments[index] = masked(segment)
     fields = []
     for field in query.split("&"):
         name, equals, value = field.partition("=") if "=" in field else ("", "", field)
-        if is_credential(name, value) or _looks_like_a_key(value):
+        if is_credential(name, value) or looks_like_a_key(value):
             value = masked(value)
         elif may_be_private(name, value):
             value = MASK
@@ -151,45 +217,41 @@ def keep_url_secrets(url: str) -> str:
 
 def _is_no_host(text: str) -> bool:
     """Whether what stands for a URL is rather a key that was pasted into the wrong setting."""
-    if _looks_like_a_key(text):
+    if looks_like_a_key(text):
         return True
     is_address = "." in text or ":" in text or text == "localhost"
     return not is_address and len(text) >= _SHORTEST_SECRET
 
 
 def holds_secret(text: str) -> bool:
-    """Whether `text` may hold a key, whole or cut."""
-    return any(map(text.__contains__, tuple(_secret_ends)))
+    """Whether `text` may hold a key, whole or cut, or a URL's signature."""
+    return bool(_found_in(text, _secret_ends)) or is_signed_url(text)
+
+
+def is_signed_url(text: str) -> bool:
+    """Whether `text` is, or holds, a URL with a signature that is not masked yet."""
+    return "=" in text and "?" in text and re.search(_URL_SIGNATURE, text) is not None
 
 
 def unfinished_secret(text: str) -> int:
     """How many of the last characters of `text` may be the start of a key."""
-    longest = 0
-    for secret in tuple(_secrets):
-        start = text.find(secret[0], max(0, len(text) - len(secret) + 1))
-        while start >= 0 and not secret.startswith(text[start:]):
-            start = text.find(secret[0], start + 1)
-        if start >= 0:
-            longest = max(longest, len(text) - start)
-    return longest
+    sizes = range(min(len(text), _secrets.longest), 0, -1)
+    return next((size for size in sizes if _secrets.completed(text[-size:])), 0)
 
 
 def find_secrets(text: str) -> Iterator[tuple[int, int]]:
     """The span of each whole key in `text`, and of each mark that a stored reply has for one."""
-    for secret in (KEY_MARK, *(_longest_first() if holds_secret(text) else ())):
-        start = text.find(secret)
-        while start >= 0:
-            yield start, start + len(secret)
-            start = text.find(secret, start + len(secret))
+    start = text.find(KEY_MARK)
+    while start >= 0:
+        yield start, start + len(KEY_MARK)
+        start = text.find(KEY_MARK, start + 1)
+    yield from _secrets.whole_in(text)
 
 
 def redact(value: Any, mask: str = MASK) -> Any:
     """Return a string, or a copy of JSON-like data, with `mask` in place of every known key."""
     if isinstance(value, str):
-        if holds_secret(value):
-            for secret in _longest_first():
-                value = _without(secret, value, mask)
-        return value
+        return _without_secrets(value, mask) if holds_secret(value) else value
     if isinstance(value, dict):
         return {redact(name, mask): redact(item, mask) for name, item in value.items()}
     if isinstance(value, (list, tuple)):
@@ -197,19 +259,22 @@ def redact(value: Any, mask: str = MASK) -> Any:
     return value
 
 
-def _longest_first() -> list[str]:
-    return sorted(_secrets, key=len, reverse=True)
-
-
-def _ends_of(secret: str) -> tuple[str, str]:
-    return secret[:_SHORTEST_SECRET], secret[-_SHORTEST_SECRET:]
-
-
-def _without(secret: str, text: str, mask: str) -> str:
-    text = text.replace(secret, mask)
-    if len(secret) >= _SHORTEST_TOKEN and any(end in text for end in _ends_of(secret)):
-        for size in reversed(range(_SHORTEST_SECRET, len(secret))):
-            for after, before in _CUT_MARKS:
-                text = text.replace(secret[:size] + after, MASK + after)
-                text = text.replace(before + secret[-size:], before + MASK)
+def _without_secrets(text: str, mask: str) -> str:
+    text = _replaced(text, _secrets.whole_in(text), mask)
+    text = _replaced(text, _secrets.cut_in(text, _MARKS_AFTER_A_CUT), MASK)
+    backwards, marks = text[::-1], [mark[::-1] for mark in _MARKS_BEFORE_A_CUT]
+    text = _replaced(backwards, _reversed_secrets.cut_in(backwards, marks), MASK[::-1])[::-1]
+    if is_signed_url(text):
+        # A leak check fails on a session's token, but not on a link that is merely signed.
+        text = re.sub(_URL_SIGNATURE, lambda found: found[1] + (mask if found[2] else MASK), text)
     return text
+
+
+def _replaced(text: str, spans: Iterable[tuple[int, int]], mask: str) -> str:
+    """Spans that overlap get one mask."""
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            parts += [text[done:start], mask]
+        done = max(done, end)
+    return "".join([*parts, text[done:]])

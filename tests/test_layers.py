@@ -27,6 +27,7 @@ PARTS = [
     "evals",
     "cli",
     "__main__",
+    "pytest_plugin",
 ]
 
 

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import sys
 from bisect import bisect
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from threading import Lock
+from threading import Lock, get_ident
+from types import CodeType
 
 from ..answer import Answer
+from ..dialects.routes import CHAT
+from ..dialects.shapes import get
 from ..errors import ConfigError
 from ..llm.exchange import Exchange
 from ..trace import following
@@ -17,17 +21,27 @@ from .hooks import capturing
 __tracebackhide__ = True
 
 
-def capture(*, allow_truncated: bool = False) -> AbstractContextManager[list[Answer]]:
+def capture(
+    *, allow_truncated: bool = False, allow_errors: bool = False
+) -> AbstractContextManager[list[Answer]]:
     """Collect an `Answer` for each model call that the block causes, in the order they began.
 
     Embeddings and the judge's calls are left out. For the rest of the test, an assertion on the
     text of a reply that the service cut fails as truncated, unless `allow_truncated` is true.
+    A call that fails makes the test an error, whatever the app says, unless `allow_errors` is true.
     """
-    return collecting(allow_truncated=allow_truncated, needs_every_call=True)
+    opener = sys._getframe(1).f_code
+    return collecting(allow_truncated, allow_errors, needs_every_call=True, opener=opener)
 
 
 @contextmanager
-def collecting(*, allow_truncated: bool = False, needs_every_call: bool) -> Iterator[list[Answer]]:
+def collecting(
+    allow_truncated: bool = False,
+    allow_errors: bool = False,
+    *,
+    needs_every_call: bool,
+    opener: CodeType | None = None,
+) -> Iterator[list[Answer]]:
     """`capture`, for a caller that can do without the calls that no block can be sure of."""
     calls: list[Answer] = []
     numbers: list[int] = []
@@ -39,24 +53,37 @@ def collecting(*, allow_truncated: bool = False, needs_every_call: bool) -> Iter
             reply.allow_truncated = reply.allow_truncated or allow_truncated
             cut_replies.remember(reply)
         with lock:
-            place = bisect(numbers, exchange.number)
-            numbers.insert(place, exchange.number)
-            calls.insert(place, answer)
+            if exchange.request.kind == CHAT:
+                place = bisect(numbers, exchange.number)
+                numbers.insert(place, exchange.number)
+                calls.insert(place, answer)
+            else:
+                _finish_background_call(calls, answer)
 
-    with capturing(), following.scopes_following_threads(), following.observing(collect) as block:
+    block = following.Block(collect, allow_errors)
+    block.hidden.own_code, block.hidden.thread = [opener], get_ident()
+    with capturing(), following.scopes_following_threads(), following.observing(block):
         try:
             yield calls
         finally:
             tap.finish_those_begun_in(block)
-    if block.errors:
-        raise block.errors[0]
+    for error in block.hidden.standing():
+        raise error
     if block.unplaced and needs_every_call:
         raise ConfigError(
-            "cannot tell whose model call this was: it came from a thread that no test or "
-            "capture() block started, such as a server's, while several were running\n"
+            "cannot tell whose model call this was: it came from a thread or task that no test "
+            "or capture() block started, such as a server's, while several were running\n"
             "  fix: let them run one at a time, with @dshlite.serial or -j 1"
         )
     for exchange in block.unplaced:
         for reply in (*exchange.answer.choices, exchange.answer):
             if reply.cut:
                 cut_replies.remember(reply)
+
+
+def _finish_background_call(calls: list[Answer], polled: Answer) -> None:
+    """A call with `background=True` gets only a stub, and its answer comes with a later poll."""
+    for place, stub in enumerate(calls):
+        if get(stub.raw, "id") == get(polled.raw, "id"):
+            polled.request = stub.request
+            calls[place] = polled

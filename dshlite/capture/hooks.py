@@ -12,13 +12,15 @@ from ..llm import session
 from ..trace.patches import Patches
 from .importing import ImportWatcher
 
-# Each HTTP library, and the module of `transports` that hooks it.
+# Each library, and the module of `transports` that hooks it.
 _TRANSPORTS = {
     "httpcore": "httpcore",
     "httpcore2": "httpcore",
     "urllib3": "urllib3",
     "aiohttp": "aiohttp",
     "urllib.request": "urllib",
+    "http.client": "http_client",
+    "socket": "socket",
 }
 _patches = Patches()
 _lock = RLock()

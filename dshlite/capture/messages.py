@@ -5,42 +5,43 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from ..dialects.routes import is_model_path
 from ..llm.bodies import HttpReply
 from .compression import decompressed
 
 
 class Request(NamedTuple):
     method: str
-    url: str
+    url: str  # of its target, also if it goes through a proxy
     headers: list[tuple[str, str]]
-    body: bytes  # always whole if it `may_be_a_call`; otherwise only if it was at hand
-
-    @property
-    def host(self) -> str:
-        return urlsplit(self.url).netloc.rpartition("@")[2]
+    body: bytes | None = None  # None if it is a stream that has not been read
+    is_for_unix_socket: bool = False
 
     @property
     def path(self) -> str:
         return urlsplit(self.url).path
 
+    def header(self, name: str) -> str:
+        return ",".join(value for field, value in self.headers if field.lower() == name)
+
     def holds(self, text: str) -> bool:
         fields = [self.url, *(value for _, value in self.headers)]
-        return any(text in field for field in fields) or text.encode() in self.body
+        return any(text in field for field in fields) or text.encode() in (self.body or b"")
 
-    def parsed_body(self) -> Any:
-        encodings = [value for name, value in self.headers if name.lower() == "content-encoding"]
-        try:
-            return json.loads(decompressed(self.body, ",".join(encodings)))
-        except Exception:  # no JSON, too deep, or wrongly compressed
-            return None
+    def plain_body(self) -> bytes:
+        with suppress(Exception):  # wrongly compressed
+            return decompressed(self.body or b"", self.header("content-encoding"))
+        return self.body or b""
 
 
-def may_be_a_call(method: str, url: str) -> bool:
-    return method.upper() == "POST" and is_model_path(urlsplit(url).path)
+def parsed(body: bytes) -> Any:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError):
+        return None
 
 
 def joined_url(scheme: str, host: str, port: int | None, target: str) -> str:
@@ -59,6 +60,11 @@ def as_text(headers: Iterable[tuple[Any, Any]]) -> list[tuple[str, str]]:
         return value.decode("latin-1") if isinstance(value, bytes) else str(value)
 
     return [(text(name), text(value)) for name, value in headers]
+
+
+def headers_of(reply: HttpReply) -> list[tuple[str, str]]:
+    others = [field for field in reply.headers.items() if field[0].lower() != "content-type"]
+    return [("Content-Type", reply.content_type), *others]
 
 
 def pieces_of(reply: HttpReply) -> list[bytes]:

@@ -25,8 +25,7 @@ class Tap:
 
     def __init__(self, exchange: AppExchange) -> None:
         self._exchange = exchange
-        self._scope = scope.current()
-        self._blocks = following.open_blocks()
+        self._scope, self._blocks = exchange.context
         self._pieces: list[bytes] = []
         self.unframe: Callable[[bytes], bytes] = bytes  # for pieces that are not the bare body
 
@@ -44,6 +43,7 @@ class Tap:
     ) -> None:
         """The reply's head has come. `is_decoded` says that the library decompresses the body."""
         self._status = status
+        self._exchange.head(status)
         self._headers = {name.lower(): value for name, value in headers}
         self._encoding = "" if is_decoded else self._headers.get("content-encoding", "")
         _unfinished[self] = True

@@ -36,6 +36,7 @@ _BUILT_IN_DATES = {
     **dict.fromkeys((34, 55), "上午/下午h时mm分"),
     **dict.fromkeys((35, 56), "上午/下午h时mm分ss秒"),
 }
+_SYSTEM_DATES = ("[$-f800]", "[$-x-sysdate]")  # these follow the reader's locale too
 
 Grid = dict[int, list[str]]  # the rows that hold something, by their number
 
@@ -73,6 +74,11 @@ def _opened(path: str) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
                 raise ConfigError(f"{path} unpacks to over 1 GB; split it into several files")
             warnings.simplefilter("ignore")  # about styles and drop-down lists, which go unread
             with closing(load_workbook(path, read_only=True, data_only=True)) as book:
+                if not book.worksheets:  # openpyxl finds none in a Strict Open XML file
+                    raise ConfigError(
+                        f"{path} has no sheet that can be read; save it as an ordinary Excel "
+                        "Workbook (.xlsx), and not as Strict Open XML"
+                    )
                 yield archive, {sheet.title: sheet for sheet in book.worksheets}
     except ConfigError:
         raise
@@ -133,14 +139,17 @@ def _shown(cell: Any) -> str:
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     date_code = _BUILT_IN_DATES.get(cell.style_array.numFmtId)
+    code = cell.number_format or "General"
+    if code.lower().startswith(_SYSTEM_DATES):
+        date_code = "yyyy-mm-dd"
     try:
         if not isinstance(value, (int, float)):
-            return show_moment(value, date_code or cell.number_format)
+            return show_moment(value, date_code or code)
         if date_code:
             return show_moment(from_excel(value, cell.parent.parent.epoch), date_code)
-        return show_number(value, cell.number_format)
+        return show_number(value, code)
     except (ValueError, ArithmeticError):
-        problem = f"has the number format {cell.number_format!r}, which cannot be followed"
+        problem = f"has the number format {code!r}, which cannot be followed"
         return _unreadable(cell, f"{problem}; format the cell as text and retype it")
 
 

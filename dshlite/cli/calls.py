@@ -7,17 +7,26 @@ from argparse import ArgumentParser, Namespace
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple
 
 from ..capture.hooks import capturing
 from ..errors import ConfigError
 from ..llm.session import Session, session
 from ..llm.settings import setting
-from ..switches import SECOND_OPINION
+from ..switches import SECOND_OPINION, has_flags, option
 from ..text.display import counted
 from ..trace.scope import Record
 from .options import number
 
 Remark = Callable[[str, str], None]  # takes a note's level and its text
+
+
+class Finished(NamedTuple):
+    """What a run that reached its end knows of its tests, for --prune."""
+
+    passed: Collection[str]
+    loaded: Collection[str]  # every test's ID, selected or not
+    modules: Collection[str]  # those that were searched whole
 
 
 def add_call_options(parser: ArgumentParser) -> None:
@@ -36,7 +45,10 @@ def add_call_options(parser: ArgumentParser) -> None:
         default=[],
         help="with --record: what may differ when a prompt is played; may be repeated",
     )
-    add("--offline", metavar="DIR_OR_TRACE", help="use stored replies, and no network")
+    add("--offline", metavar="DIR_OR_TRACE", help="use stored replies, and send no data")
+    hosts: dict[str, Any] = {"metavar": "HOST[:PORT]", "action": "append", "default": []}
+    add("--record-host", help="with --record: store every request to it, such as a tool's", **hosts)
+    add("--allow-host", help="never record, play or refuse a request to it", **hosts)
     budget = number(int, 0, 10**12, "a whole number")
     add("--token-budget", metavar="N", type=budget, help="start no call once N tokens are spent")
     add_switch("--second-opinion", "let a judge settle what words cannot")
@@ -48,6 +60,7 @@ def replay_flags(args: Namespace) -> list[tuple[str, str | None]]:
     flags: list[tuple[str, str | None]] = []
     if args.offline:
         flags.append(("--offline", args.offline))
+    flags += [("--allow-host", host) for host in args.allow_host]
     if args.second_opinion:
         flags.append(("--second-opinion", None))
     if args.no_capture:
@@ -66,6 +79,8 @@ def model_calls(
         offline=args.offline,
         missing_only=args.missing_only,
         ignore=args.ignore,
+        allow_hosts=args.allow_host,
+        record_hosts=args.record_host,
         case_file=case_file,
         traces_apps=not args.no_capture,
         threads=threads,
@@ -82,68 +97,68 @@ def model_calls(
 
 class ModelCalls:
     def __init__(self, run: Session, prunes: bool) -> None:
-        self._session = run
+        self.session = run
         self._prunes = prunes
 
-    def finish(
-        self,
-        record: Remark,
-        *,
-        passed: Collection[str],
-        loaded: Collection[str],
-        modules: Collection[str],
-        complete: bool,
-    ) -> None:
-        """Prune, and add the last notes. `loaded` has every test's ID, selected or not."""
-        run = self._session
+    def save(self, record: Remark, pruning: Finished | None) -> list[str]:
+        """Write the recordings, and prune them unless the run was cut short.
+
+        Returns the file of each recording that was deleted, or that --prune would delete.
+        """
         try:
-            run.save_recordings()
-            if complete and (note := self._tidy(passed, loaded, modules)):
-                record("note", note)
+            self.session.save_recordings()
+            writer = self.session.recordings().writer
+            if writer is None or pruning is None:
+                return []
+            if not self._prunes:
+                return [str(recording.file) for recording in writer.unused()]
+            from ..recordings.pruning import Pruning
+
+            is_finished_with = Pruning(*pruning, self.session.case_file).is_finished_with
+            return [str(recording.file) for recording in writer.prune(is_finished_with)]
         except ConfigError as error:
             record("fault", str(error))
-        if complete and (warning := run.warning_if_idle()):
+            return []
+
+    def sum_up(self, record: Remark, unused: list[str]) -> None:
+        """Add the last notes of a run that reached its end. `unused` is what `save` gave."""
+        prune, recordings = option("prune"), counted(len(unused), "unused recording")
+        if self._prunes and unused:
+            by_file = sorted(Counter(unused).items())
+            listed = ", ".join(f"{count} from {file}" for file, count in by_file)
+            record("note", f"{prune} deleted {recordings}: {listed}")
+        elif self._prunes:
+            record("note", f"{prune} found no unused recording")
+        elif unused and has_flags():
+            record("note", f"{prune} would delete {recordings}")
+        if warning := self.session.warning_if_idle():
             record("warning", warning)
-
-    def _tidy(
-        self, passed: Collection[str], loaded: Collection[str], modules: Collection[str]
-    ) -> str | None:
-        """Delete the unused recordings, or else point them out."""
-        writer = self._session.recordings().writer
-        if writer is None:
-            return None
-        if not self._prunes:
-            unused = writer.count_unused()
-            return f"--prune would delete {counted(unused, 'unused recording')}" if unused else None
-        from ..recordings.pruning import Pruning
-
-        pruning = Pruning(passed, loaded, modules, self._session.case_file)
-        by_file = Counter(str(each.file) for each in writer.prune(pruning.is_finished_with))
-        if not by_file:
-            return "--prune found no unused recording"
-        listed = ", ".join(f"{count} from {file}" for file, count in sorted(by_file.items()))
-        return f"--prune deleted {counted(sum(by_file.values()), 'unused recording')}: {listed}"
 
 
 def _refuse_contradictions(args: Namespace) -> None:
     records = args.record or (setting("DSH_RECORD") and not args.offline)
+    is_offline = args.offline or setting("DSH_OFFLINE")
     for_recording = {
-        "--missing-only": args.missing_only,
-        "--prune": args.prune,
-        "--ignore": args.ignore,
+        "missing-only": args.missing_only,
+        "prune": args.prune,
+        "ignore": args.ignore,
+        "record-host": args.record_host and not is_offline,
     }
-    for option, is_given in for_recording.items():
+    for name, is_given in for_recording.items():
         if is_given and not records:
-            raise ConfigError(f"{option} applies while recording; give --record DIR too")
+            raise ConfigError(
+                f"{option(name)} applies while recording; give {option('record', 'DIR')} too"
+            )
     governs_calls = {
-        "--record": records,
-        "--offline": args.offline or setting("DSH_OFFLINE"),
-        "--token-budget": args.token_budget is not None,
+        "record": records,
+        "offline": is_offline,
+        "token-budget": args.token_budget is not None,
     }
-    for option, is_given in governs_calls.items():
+    for name, is_given in governs_calls.items():
         if is_given and args.no_capture:
             raise ConfigError(
-                f"with --no-capture, the app's own calls would escape {option}; drop one of them"
+                f"with {option('no-capture')}, the app's own calls would escape {option(name)}; "
+                "drop one of them"
             )
 
 

@@ -6,7 +6,7 @@ import os
 from _thread import allocate_lock
 from argparse import Namespace
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -21,10 +21,10 @@ from ..runner.header import run_header
 from ..trace import scope
 from ..trace.scope import Record
 from ..trace.store import new_trace_path, stored_traces
-from ..trace.writer import Trace, holds_other_data
-from .calls import ModelCalls, model_calls
+from ..trace.writer import Trace
+from .calls import Finished, ModelCalls, model_calls
 from .codes import INTERRUPTED, NOTHING_SELECTED, TERMINATED
-from .outputs import Outputs, output_path
+from .outputs import Outputs, check_trace_path
 from .stopping import Termination, exit_now
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ class Job:
         self._named_trace: str | None = args.trace or setting("DSH_TRACE")
         self.outputs = Outputs(args, [source, self._named_trace, args.offline])
         if self._named_trace:
-            _check_trace_path(self._named_trace, source)
+            check_trace_path(self._named_trace, source)
         self._replay: Replay | None = None
         if args.replay:
             from .replaying import Replay
@@ -182,13 +182,10 @@ class Job:
         if self._exit:
             write_errors(trace, "the run was ended from inside", [self._exit])
         if self._calls:
-            self._calls.finish(
-                self.note,
-                passed=self._passed,
-                loaded=self.loaded,
-                modules=self.loaded_modules,
-                complete=is_complete,
-            )
+            finished = Finished(self._passed, self.loaded, self.loaded_modules)
+            unused = self._calls.save(self.note, finished if is_complete else None)
+            if is_complete:
+                self._calls.sum_up(self.note, unused)
         trace.close()
 
     def _publish(self, trace: Trace, is_complete: bool) -> int:
@@ -221,10 +218,3 @@ class Job:
             self._progress.count(record)
         if self.args.prune and record["outcome"] == "passed":
             self._passed.append(record["id"])
-
-
-def _check_trace_path(path: str, source: str | None) -> None:
-    output_path("--trace", path, [source])
-    with suppress(OSError):  # the writer reports that, and the run goes on
-        if holds_other_data(path):
-            raise ConfigError(f"{path} is not a trace; name a new file")

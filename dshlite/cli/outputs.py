@@ -15,6 +15,8 @@ from ..report.console import print_report
 from ..report.progress import detail_line
 from ..report.summary import Report
 from ..report.terminal import show
+from ..switches import option as spelled
+from ..trace.writer import holds_other_data
 from .codes import FAILED, MISUSE, NOTHING_SELECTED, PASSED
 
 # What each kind of file is called, and a pattern for how it begins.
@@ -45,11 +47,7 @@ class Outputs:
 
     def publish(self, report: Report, list_tests: bool = True) -> int:
         """Write every report, and return the exit code."""
-        if self._baseline is not None:
-            from ..evals.baseline import drift
-
-            report.drift = drift(self._baseline, report.details)
-        unwritten = self._write_files(report)
+        unwritten = self.write_files(report)
         if list_tests and self._verbosity > 1:
             show(self.stdout, "\n".join(map(detail_line, report.details)))
         print_report(report, self.stdout, self._verbosity)
@@ -61,7 +59,12 @@ class Outputs:
             return FAILED
         return MISUSE if unwritten else PASSED
 
-    def _write_files(self, report: Report) -> list[ConfigError]:
+    def write_files(self, report: Report) -> list[ConfigError]:
+        """Return the error of each report that could not be written."""
+        if self._baseline is not None:
+            from ..evals.baseline import drift
+
+            report.drift = drift(self._baseline, report.details)
         errors = []
         for kind, path in self._files.items():
             renderer = import_module(f"..report.{_RENDERERS[kind]}", __package__)
@@ -80,6 +83,13 @@ def output_path(option: str, path: str, taken: Iterable[str | None]) -> str:
     if os.path.realpath(path) in [os.path.realpath(other) for other in taken if other]:
         raise ConfigError(f"{option} would overwrite {path}, which this command uses; name another")
     return os.path.abspath(path)
+
+
+def check_trace_path(path: str, source: str | None) -> None:
+    output_path(spelled("trace"), path, [source])
+    with suppress(OSError):  # the writer reports that, and the run goes on
+        if holds_other_data(path):
+            raise ConfigError(f"{path} is not a trace; name a new file")
 
 
 def claim(option: str, path: str, kind: str, taken: Iterable[str | None]) -> str:
@@ -125,7 +135,7 @@ def _claim_reports(args: Namespace, inputs: list[str | None]) -> dict[str, str]:
     for kind in _RENDERERS:
         if path := getattr(args, kind):
             try:
-                files[kind] = claim(f"--{kind}", path, kind, [*inputs, *files.values()])
+                files[kind] = claim(spelled(kind), path, kind, [*inputs, *files.values()])
             except ConfigError as error:
                 errors.append(error)
     if errors:

@@ -48,16 +48,16 @@ def main(args: Namespace) -> int:
     ran_to_its_end = False
     with job.running(args.jobs), _output_routing(args):
         suite, inventory = load_tests(sources, args.keywords)
-        if overlooked := inventory.overlooked_classes():
-            why = "only pytest runs a class that does not inherit unittest.TestCase"
-            job.note("warning", f"{why}, so these did not run: {listing(overlooked)}")
+        overlooked = inventory.overlooked(suite)
+        if overlooked:
+            job.note("fault", _about_overlooked(overlooked))
         plan = Plan.of(each_test(suite))
         if args.prune:
             job.loaded = {*plan.places, *inventory.test_ids()}
             job.loaded_modules = inventory.modules
         found = suite.countTestCases()
         _keep_selected(suite, job)
-        if not suite.countTestCases():
+        if not (suite.countTestCases() or overlooked):
             return job.nothing_selected(_why_none(args, found))
         if args.shard:  # last, since a shard may rightly be empty
             from ..runner.selection import keep_shard
@@ -145,6 +145,17 @@ def _keep_selected(suite: unittest.TestSuite, job: Job) -> None:
         selection.keep_last_failed(suite, job.earlier_traces)
     if args.replay:
         selection.keep_replayed(suite, args.replay)
+
+
+def _about_overlooked(names_by_file: dict[str, list[str]]) -> str:
+    from ..runner.commands import command_line, portable_path, python
+
+    names = listing([name for names in names_by_file.values() for name in names])
+    command = command_line(python(), "-m", "pytest", *map(portable_path, names_by_file))
+    return (
+        f"only pytest runs a test function, or a class that is no unittest.TestCase, so these did "
+        f"not run: {names}; use `{command}`, or set `__test__ = False` on one that is no test"
+    )
 
 
 def _why_none(args: Namespace, found: int) -> str:

@@ -40,7 +40,8 @@ def embeddings_body(vectors: Sequence[Vector], request: Json) -> Json:
         for index, v in enumerate(vectors)
     ]
     usage = {"prompt_tokens": 0, "total_tokens": 0}
-    return {"object": "list", "model": request.get("model"), "data": rows, "usage": usage}
+    head = {"id": "embeddings", "object": "list"}  # Mistral's SDK needs an ID
+    return {**head, "model": request.get("model"), "data": rows, "usage": usage}
 
 
 def _vector(embedding: Any) -> Vector:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import struct
+from base64 import b64decode, b64encode
 from binascii import crc32
 from collections.abc import Iterable, Iterator
 
@@ -33,6 +34,18 @@ def read_frames(pieces: Iterable[bytes]) -> Iterator[Event]:
             headers = _read_headers(content[:headers_size])
             name = headers.get(":event-type") or headers.get(":exception-type") or "error"
             yield {name: json.loads(content[headers_size:] or json.dumps(headers))}
+
+
+def unwrapped(frame: Event) -> Event:
+    """InvokeModel wraps each event of the model's own dialect in a `chunk`."""
+    ((name, payload),) = frame.items()
+    if name == "chunk":
+        return json.loads(b64decode(payload["bytes"]))
+    return {"error": {"code": name, "message": payload.get("message")}}
+
+
+def wrapped(event: Event) -> Event:
+    return {"chunk": {"bytes": b64encode(json.dumps(event).encode()).decode()}}
 
 
 def _read_headers(data: bytes) -> dict[str, str]:

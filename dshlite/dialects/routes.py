@@ -9,7 +9,8 @@ from urllib.parse import unquote
 
 CHAT = "chat"
 EMBEDDINGS = "embeddings"
-UNRECORDABLE = "unrecordable"  # a model call whose reply dshlite cannot read
+OTHER = "other"  # a model call that no dialect reads, such as a rerank
+RAW = "raw"  # the dialect of those
 
 
 class Route(NamedTuple):
@@ -17,6 +18,7 @@ class Route(NamedTuple):
     kind: str
     model: str | None
     streams: bool
+    on_bedrock: bool = False  # another dialect, whose stream comes in Bedrock's frames
 
 
 class _Endpoint(NamedTuple):
@@ -30,16 +32,19 @@ class _Endpoint(NamedTuple):
 
 _AZURE = "/deployments/(?P<model>[^/]+)"
 _GEMINI = "/(?:models|tunedModels|endpoints)/(?P<model>[^/:]+):"
-_GOOGLE = "/(?:v1beta|publishers/[^/]+)/models/(?P<model>[^/:]+):"
 _BEDROCK = "/model/(?P<model>.+)/"
+_CLAUDE = ("anthropic_version",)
 
-# The first that fits wins.
+# The calls that a dialect reads. The first that fits wins.
 _ENDPOINTS = (
     _Endpoint(f"(?:{_AZURE})?/chat/completions", "openai", CHAT),
     _Endpoint("/responses", "responses", CHAT, ("model|prompt", "input|prompt|conversation")),
     _Endpoint("/v1/responses", "responses", CHAT, ("model|previous_response_id",)),
     _Endpoint("/messages", "anthropic", CHAT, ("model", "messages")),
-    _Endpoint(f"{_GEMINI}(?:streamR|r)awPredict", "anthropic", CHAT, ("anthropic_version",)),
+    _Endpoint(
+        f"(?!/models/count-tokens){_GEMINI}(?:streamR|r)awPredict", "anthropic", CHAT, _CLAUDE
+    ),
+    _Endpoint(f"{_BEDROCK}invoke(?:-with-response-stream)?", "anthropic", CHAT, _CLAUDE),
     _Endpoint(f"{_GEMINI}(?:streamG|g)enerateContent", "gemini", CHAT),
     _Endpoint("/api/chat", "ollama", CHAT, ("model", "messages")),
     _Endpoint(f"{_BEDROCK}converse(?:-stream)?", "bedrock", CHAT),
@@ -49,45 +54,43 @@ _ENDPOINTS = (
     _Endpoint("/embeddings", "openai", EMBEDDINGS, ("model", "input")),
     _Endpoint(f"{_GEMINI}(?:embedContent|batchEmbedContents)", "gemini", EMBEDDINGS),
     _Endpoint("/models/(?P<model>[\\w-]*-embedding-[\\w-]+):predict", "gemini", EMBEDDINGS),
-    _Endpoint(f"{_GOOGLE}\\w+", "gemini", UNRECORDABLE),
-    _Endpoint("/models/(?P<model>(?:gemini|imagen|veo)-[^/:]+):\\w+", "gemini", UNRECORDABLE),
-    _Endpoint("/v1/completions", "openai", UNRECORDABLE, ("prompt",)),
-    _Endpoint(f"{_BEDROCK}(?:invoke|invoke-with-[a-z-]+|count-tokens)", "bedrock", UNRECORDABLE),
-    _Endpoint("/api/generate", "ollama", UNRECORDABLE, ("model",)),
-    _Endpoint("/messages/count_tokens", "anthropic", UNRECORDABLE),
-    _Endpoint("/messages/batches", "anthropic", UNRECORDABLE, ("requests",)),
-    _Endpoint("/responses/(?:compact|input_tokens)", "responses", UNRECORDABLE),
-    _Endpoint("/images/(?:generations|edits|variations)", "openai", UNRECORDABLE),
-    _Endpoint("/audio/(?:speech|transcriptions|translations)", "openai", UNRECORDABLE),
-    _Endpoint("/moderations", "openai", UNRECORDABLE, ("input",)),
-    _Endpoint(
-        "/(?:completions|complete|chat|embed|generation|interactions|rerank|videos)",
-        "openai",
-        UNRECORDABLE,
-        ("model",),
-    ),
 )
-# With a body that cannot be read, these paths are still taken for a model's.
-_OPENAI_PATHS = ("/v1/responses", "/v1/embeddings", "/v1/completions", "/v1/videos")
+# Any POST whose JSON names a `model` is a model call too. These paths show one without that.
+_OTHER_MODEL_PATH = (
+    rf"(?:{_BEDROCK}(?:invoke[a-z-]*|converse[a-z-]*|count-tokens)"
+    r"|(?:/v1beta/models/|/publishers/[^/]+/models/|/models/(?:gemini|imagen|veo)-)[^/:]+:\w+"
+    r"|/(?:chat|v1)/completions|/v1/(?:responses|embeddings|videos)|/rerank|/moderations"
+    r"|/messages/batches|/images/(?:generations|edits|variations)"
+    r"|/audio/(?:speech|transcriptions|translations))$"
+)
+_POLL = r"(?:/v1/responses/|/responses/resp_)[\w-]+$"  # for a call with `background=True`
 
 
-def is_model_path(path: str) -> bool:
-    """Whether a call to `path` may be a model call, so that its body is worth reading."""
-    return bool(_endpoints_at(_bare(path)))
+def is_model_path(method: str, path: str) -> bool:
+    """Whether a request to `path` may be a model call, even if it is not labelled as JSON."""
+    path = _bare(path)
+    return _shows_a_call(method, path) or (method == "POST" and bool(_endpoints_at(path)))
 
 
-def recognise(path: str, body: object) -> Route | None:
+def recognise(method: str, path: str, body: object) -> Route | None:
     """The model call that this is, if any. `body` is the parsed JSON, or None if it is not JSON."""
     path = _bare(path)
-    for endpoint, model_in_path in _endpoints_at(path):
-        if isinstance(body, dict):
+    if method == "POST" and isinstance(body, dict):
+        for endpoint, model_in_path in _endpoints_at(path):
             if all(body.keys() & set(field.split("|")) for field in endpoint.needs):
                 model = _model_of(endpoint.dialect, model_in_path, body)
                 streams = endpoint.kind == CHAT and _streams(endpoint.dialect, path, body)
-                return Route(endpoint.dialect, endpoint.kind, model, streams)
-        elif not endpoint.needs or path.endswith(_OPENAI_PATHS):
-            return Route(endpoint.dialect, UNRECORDABLE, model_in_path, False)
-    return None
+                on_bedrock = path.endswith("/invoke-with-response-stream")
+                return Route(endpoint.dialect, endpoint.kind, model, streams, on_bedrock)
+        if body.get("model") and isinstance(body["model"], str):
+            return Route(RAW, OTHER, body["model"], streams=False)
+    return Route(RAW, OTHER, None, streams=False) if _shows_a_call(method, path) else None
+
+
+def _shows_a_call(method: str, path: str) -> bool:
+    if method == "GET":
+        return "/responses/" in path and re.search(_POLL, path) is not None
+    return method == "POST" and re.search(_OTHER_MODEL_PATH, path) is not None
 
 
 def _bare(path: str) -> str:
@@ -114,4 +117,4 @@ def _model_of(dialect: str, in_path: str | None, body: dict[str, object]) -> str
 def _streams(dialect: str, path: str, body: dict[str, object]) -> bool:
     if dialect == "ollama":
         return body.get("stream") is not False
-    return bool(body.get("stream")) or path.endswith(("/converse-stream", ":streamGenerateContent"))
+    return bool(body.get("stream")) or path.endswith(("-stream", ":streamGenerateContent"))

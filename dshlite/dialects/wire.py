@@ -12,11 +12,12 @@ from . import framing
 from .faults import blocked_answer, error_in, is_blocked_prompt
 from .shapes import Event, Json, Turn, get
 
+AWS_FRAMES = "application/vnd.amazon.eventstream"
 # Each dialect, and the content type of its streams.
 STREAM_TYPES = {
     **dict.fromkeys(("openai", "responses", "anthropic", "gemini"), "text/event-stream"),
     "ollama": "application/x-ndjson",
-    "bedrock": "application/vnd.amazon.eventstream",
+    "bedrock": AWS_FRAMES,
 }
 
 
@@ -32,29 +33,29 @@ class _Dialect(Protocol):
 
 @cache
 def _module(dialect: str) -> _Dialect:
-    if dialect not in STREAM_TYPES:  # the name may come from a file
+    if dialect not in (*STREAM_TYPES, "raw"):  # the name may come from a file
         raise ValueError(f"{dialect!r} is not one of the dialects {', '.join(STREAM_TYPES)}")
     return cast(_Dialect, import_module(f"{__package__}.{dialect}"))
 
 
-def read_events(dialect: str, pieces: Iterable[bytes]) -> Iterator[Event]:
+def read_events(dialect: str, pieces: Iterable[bytes], on_bedrock: bool = False) -> Iterator[Event]:
     """A stream's events as they arrive. Half an event at the end is dropped.
 
     Raises `ValueError` if the stream is malformed.
     """
-    if dialect == "bedrock":
-        from .eventstream import read_frames
+    if dialect == "bedrock" or on_bedrock:
+        from .eventstream import read_frames, unwrapped
 
-        return read_frames(pieces)
+        return map(unwrapped, read_frames(pieces)) if on_bedrock else read_frames(pieces)
     return framing.read_json_lines(pieces) if dialect == "ollama" else framing.read_sse(pieces)
 
 
-def write_events(dialect: str, events: Iterable[Event]) -> bytes:
+def write_events(dialect: str, events: Iterable[Event], on_bedrock: bool = False) -> bytes:
     """The stream from which the dialect's SDK reads `events`."""
-    if dialect == "bedrock":
-        from .eventstream import write_frames
+    if dialect == "bedrock" or on_bedrock:
+        from .eventstream import wrapped, write_frames
 
-        return write_frames(events)
+        return write_frames(map(wrapped, events) if on_bedrock else events)
     if dialect == "ollama":
         return framing.write_json_lines(events)
     return framing.write_sse(events, named=dialect in ("anthropic", "responses"))

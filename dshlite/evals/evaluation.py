@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from ..errors import TruncatedError
 from ..runner.commands import with_replay_of
+from ..trace import scope
 from ..trace.scope import Record
 from ..trace.writer import Trace
 from .answers import Ask
@@ -51,7 +52,12 @@ class Evaluation(NamedTuple):
     def evaluate(self, case: Case) -> Attempt:
         if self.repeat == 1:
             return self._attempt(case)
-        return _worst_of([self._attempt(case) for _ in range(self.repeat)])
+        attempts = []
+        for _ in range(self.repeat):
+            attempts.append(self._attempt(case))
+            if running := scope.current():
+                running.hidden.end_round()
+        return _worst_of(attempts)
 
     def complete(self, facts: Record, case: Case, outcome: str) -> None:
         """Add to what the checks found the rest of the case's record."""

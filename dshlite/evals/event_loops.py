@@ -8,6 +8,8 @@ from collections.abc import Awaitable
 from concurrent.futures import wait
 from contextlib import suppress
 
+from ..trace.scope import Context
+
 _WAKE_EVERY = 0.1  # on Windows, Ctrl-C does not interrupt a wait
 
 
@@ -16,10 +18,8 @@ class EventLoops:
         self._of_thread = threading.local()
         self._of_thread.loop = asyncio.new_event_loop()
         asyncio.set_event_loop(self._of_thread.loop)  # a target's module may take it on import
-        # Async targets share one loop, as a client that was made at import requires. It starts
-        # here, before any case, so that its thread is not taken to work for the first one.
-        self._shared = asyncio.new_event_loop()
-        threading.Thread(target=self._shared.run_forever, daemon=True).start()
+        self._shared: asyncio.AbstractEventLoop | None = None
+        self._lock = threading.Lock()
 
     def equip_this_thread(self) -> None:
         """Let a plain function call `asyncio.get_event_loop()`, as it could in a script."""
@@ -40,10 +40,22 @@ class EventLoops:
             except SystemExit as error:  # it would stop the loop, and every other case with it
                 raise RuntimeError("the target called sys.exit()") from error
 
-        future = asyncio.run_coroutine_threadsafe(result(), self._shared)
+        future = asyncio.run_coroutine_threadsafe(result(), self._shared_loop())
         try:
             while not future.done():
                 wait([future], _WAKE_EVERY)
             return future.result()
         finally:
             future.cancel()  # if the wait was interrupted
+
+    def _shared_loop(self) -> asyncio.AbstractEventLoop:
+        """Async targets share one loop, as a client that was made at import requires.
+
+        It starts at first use, since gevent cannot patch a process that has a second thread.
+        """
+        with self._lock:
+            if self._shared is None:
+                self._shared = asyncio.new_event_loop()
+                thread = threading.Thread(target=self._shared.run_forever, daemon=True)
+                Context().run(thread.start)  # so that it is not taken to work for the first case
+        return self._shared

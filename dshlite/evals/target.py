@@ -10,6 +10,7 @@ from inspect import Parameter
 from ..capture.block import collecting
 from ..capture.cut_replies import cut_reply
 from ..errors import ConfigError
+from ..trace import scope
 from .case import Case
 from .event_loops import EventLoops
 from .gates import Reply
@@ -57,6 +58,8 @@ class Target:
             return Reply(self._answer(arguments, keywords))
         with collecting(needs_every_call="tool_calls" in case.asks) as calls:
             answer = self._answer(arguments, keywords)
+        if running := scope.current():
+            running.raise_if_unanswered()
         cut = cut_reply(answer) if type(answer) is str else None
         return Reply(answer if cut is None else cut, calls)
 

@@ -5,47 +5,43 @@ from __future__ import annotations
 import time
 from functools import lru_cache
 
+from ..checks.result import explain
 from ..dialects.faults import error_in
-from ..dialects.routes import Route
-from ..dialects.shapes import Json
-from ..errors import DshliteError
-from ..recordings.calls import CHAT, MALFORMED, Model, Request
+from ..dialects.shapes import get
+from ..errors import DshliteError, ModelError
+from ..recordings.calls import HTTP, MALFORMED, OTHER, RAW, Request
 from ..redaction import keep_url_secrets
+from ..switches import has_flags, option
 from . import own
 from .bodies import HttpReply, decode_reply, encode_reply, error_reply, is_blocked
 from .exchange import Exchange
+from .hosts import Host
+from .http.faults import quote
 
-_PROMPTS_ARE_STORED = (
-    "the app's own prompts and answers are stored in the trace; --no-capture leaves them out"
+_PROMPTS_ARE_STORED = "the app's own prompts and answers are stored in the trace"
+_IF_IT_IS_MEANT = (
+    "check the service and the key; if the test is about what the app does when its model fails, "
+    "make the call inside capture(allow_errors=True)"
 )
-
-
-def app_exchange(route: Route, url: str, body: Json) -> AppExchange | None:
-    """Begin to follow a call. None if it goes to a gateway, which makes the exchange itself."""
-    server = own.server_at(url)
-    if server and (callers := own.servers.get(server)):
-        callers.expect(body)
-        return None
-    request = Request(route.kind, body, Model(route.model), route.dialect, route.streams)
-    return AppExchange(request, url, is_for_fake_model=server is not None)
-
-
-def refuse(url: str, error: DshliteError) -> HttpReply:
-    """Keep a call from the network although its body is not known."""
-    return AppExchange(Request(CHAT, {}, Model(None)), url, is_for_fake_model=False).refuse(error)
+_LARGEST_RAW_REPLY = 32 * 2**20
 
 
 class AppExchange:
     """Call `begin`. If that gives no reply, send the request, and then `finish` or `fail`."""
 
-    def __init__(self, request: Request, url: str, is_for_fake_model: bool) -> None:
-        self._exchange = Exchange(request)
-        self._exchange.url = shown_url(url)
-        self._exchange.facts["captured"] = True
-        self._exchange.is_traced = self._exchange.session.traces_apps
-        if self._exchange.is_traced:
-            self._exchange.session.remark("note", _PROMPTS_ARE_STORED)
-        self._is_for_fake_model = is_for_fake_model
+    def __init__(self, request: Request, url: str) -> None:
+        self._exchange = exchange = Exchange(request)
+        self.context = exchange.context
+        exchange.url = request.body["url"] if request.kind == HTTP else shown_url(url)
+        exchange.facts["captured"] = True
+        exchange.is_traced = exchange.session.traces_apps
+        if exchange.is_traced and exchange.session.keeps_a_trace:
+            way_out = f"; {option('no-capture')} leaves them out" if has_flags() else ""
+            exchange.session.remark("note", _PROMPTS_ARE_STORED + way_out)
+        is_for_own_server = own.is_own_server(url)
+        exchange.may_fail |= is_for_own_server
+        allowed = exchange.session.allowed_hosts
+        self._is_live = is_for_own_server or bool(allowed and Host.of(url).is_among(allowed))
         self._sent = time.monotonic()
         self._time_to_first_bytes: float | None = None
         self._has_ended = False
@@ -53,7 +49,7 @@ class AppExchange:
     def begin(self) -> HttpReply | None:
         exchange = self._exchange
         try:
-            if not self._is_for_fake_model and exchange.play():
+            if not self._is_live and exchange.play():
                 return encode_reply(exchange.request, exchange.reply)
             exchange.require_budget()
         except DshliteError as error:
@@ -63,8 +59,13 @@ class AppExchange:
     def refuse(self, error: Exception) -> HttpReply:
         """Answer with a 400, since an exception would make some SDKs try again."""
         self._exchange.fail(error)
-        self._exchange.keep_from_being_swallowed(error)
+        self._exchange.fail_the_test(error, is_raised=False)
         return error_reply(400, str(error))
+
+    def head(self, status: int) -> None:
+        """An app need not read the body of an error, so its status alone must count."""
+        if status >= 400:
+            self._count_as_failed(f"HTTP {status}", status)
 
     def first_bytes(self) -> None:
         if self._exchange.request.streams:
@@ -75,16 +76,24 @@ class AppExchange:
         if self._has_ended:
             return
         exchange, latency = self._exchange, time.monotonic() - self._sent
+        if exchange.request.dialect == RAW and len(as_sent.body) > _LARGEST_RAW_REPLY:
+            problem = f"a reply from {exchange.url} is over {_LARGEST_RAW_REPLY >> 20} MB"
+            exchange.session.advise("warning", f"{problem}, so it is neither traced nor recorded")
+            self.fail(ValueError(problem), as_sent.status, is_a_fault=False)
+            return
         try:
             reply = decode_reply(exchange.request, as_sent)
         except MALFORMED as error:
-            self.fail(broken_by or error, as_sent.status)
+            was_left = not broken_by and _may_be_unread(as_sent)
+            self.fail(broken_by or error, as_sent.status, is_a_fault=not was_left)
             return
         exchange.spend(reply)
-        reported = error_in(reply.body)
+        reported = error_in(
+            get(reply.body, "json") if exchange.request.kind == OTHER else reply.body
+        )
         if reported and not is_blocked(exchange.request, reply):
-            broken_by = ValueError(f"the service failed while answering: {reported.message}")
-        self._note_attempt(as_sent.status, broken_by)
+            broken_by = ValueError(f"HTTP {as_sent.status} with an error: {reported.message}")
+        self._note_attempt(as_sent.status, broken_by, is_a_fault=True)
         if broken_by:
             exchange.break_off(reply, broken_by)
             return
@@ -93,16 +102,36 @@ class AppExchange:
         except DshliteError as error:  # the recording cannot be written
             self.refuse(error)
 
-    def fail(self, error: BaseException, status: int | None = None) -> None:
+    def fail(
+        self, error: BaseException, status: int | None = None, is_a_fault: bool = True
+    ) -> None:
         if not self._has_ended:
-            self._note_attempt(status, error)
+            self._note_attempt(status, error, is_a_fault)
             self._exchange.fail(error)
 
-    def _note_attempt(self, status: int | None, error: BaseException | None) -> None:
+    def _note_attempt(
+        self, status: int | None, error: BaseException | None, is_a_fault: bool
+    ) -> None:
         self._has_ended = True
         seconds = round(time.monotonic() - self._sent, 4)
         attempt = {"status": status, "error": error and str(error), "seconds": seconds}
         self._exchange.attempts.append(attempt)
+        if is_a_fault and isinstance(error, Exception):  # any other has cancelled the call
+            is_our_own_account = type(error) is ValueError
+            kind = "" if is_our_own_account else f"{type(error).__name__}: "
+            self._count_as_failed(f"{kind}{error}".rstrip(": "), status)
+
+    def _count_as_failed(self, problem: str, status: int | None) -> None:
+        headline = f"the app's model call failed: {quote(problem)}"
+        message = explain(headline, url=self._exchange.url, fix=_IF_IT_IS_MEANT)
+        error = ModelError(message, status=status, attempts=1, cause=headline)
+        self._exchange.fail_the_test_unless_mended(error)
+
+
+def _may_be_unread(as_sent: HttpReply) -> bool:
+    """Whether the app may have left a sound reply before it had read anything of it."""
+    is_empty = not as_sent.body and as_sent.headers.get("content-length") != "0"
+    return as_sent.status < 300 and is_empty
 
 
 @lru_cache(maxsize=64)

@@ -6,12 +6,13 @@ import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from ..dialects import raw
 from ..dialects.embeddings import texts_in, vectors_in
 from ..dialects.faults import error_in, is_blocked_prompt
 from ..dialects.openai_stream import as_events
 from ..dialects.shapes import Json, listed
-from ..dialects.wire import STREAM_TYPES, answer_of, read_events, write_events
-from ..recordings.calls import EMBEDDINGS, MALFORMED, OPENAI, Reply, Request
+from ..dialects.wire import AWS_FRAMES, STREAM_TYPES, answer_of, read_events, write_events
+from ..recordings.calls import EMBEDDINGS, HTTP, MALFORMED, OPENAI, RAW, Reply, Request
 from .http.faults import service_message
 
 FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
@@ -27,6 +28,10 @@ class HttpReply(NamedTuple):
         types = (value for name, value in self.headers.items() if name.lower() == "content-type")
         return next(types, "application/json")
 
+    @property
+    def is_labelled_a_stream(self) -> bool:
+        return self.content_type.lower().startswith(tuple(STREAM_TYPES.values()))
+
 
 def encode_request(body: Json) -> bytes:
     try:
@@ -38,9 +43,14 @@ def encode_request(body: Json) -> bytes:
 
 def encode_reply(request: Request, reply: Reply) -> HttpReply:
     """The reply as a service would send it: as a stream if `request` asks for one."""
-    as_stream = {"Content-Type": STREAM_TYPES[request.dialect]}
+    if request.dialect == RAW:
+        return HttpReply(reply.body["status"], reply.body["headers"], raw.bytes_of(reply.body))
+    as_stream = {
+        "Content-Type": AWS_FRAMES if request.on_bedrock else STREAM_TYPES[request.dialect]
+    }
     if request.streams and reply.events is not None:
-        return HttpReply(200, as_stream, write_events(request.dialect, reply.events))
+        stream = write_events(request.dialect, reply.events, request.on_bedrock)
+        return HttpReply(200, as_stream, stream)
     if is_blocked(request, reply):
         return HttpReply(400, {}, json.dumps(reply.body).encode())
     if request.streams and request.dialect == OPENAI:
@@ -68,13 +78,14 @@ def decode_reply(request: Request, as_sent: HttpReply) -> Reply:
     """What an app has been told. Raises one of `MALFORMED` if that is no reply to `request`."""
     is_success = 200 <= as_sent.status < 300
     text, body = parse_body(as_sent.body)
+    if request.dialect == RAW and (is_success or request.kind == HTTP):  # a tool's 404 is data
+        return Reply(raw.reply_of(*as_sent))
     reply = Reply(body)
     # SDKs go by what they asked for, so a proxy may give a stream any type and not be noticed.
-    is_labelled_a_stream = as_sent.content_type.lower().startswith(tuple(STREAM_TYPES.values()))
-    if is_success and (is_labelled_a_stream or (request.streams and body is None)):
-        events = list(read_events(request.dialect, [as_sent.body]))
+    if is_success and (as_sent.is_labelled_a_stream or (request.streams and body is None)):
+        events = list(read_events(request.dialect, [as_sent.body], request.on_bedrock))
         reply = Reply.of_stream(request.dialect, events) if events else reply
-    if not reply.body or not (is_success or is_blocked(request, reply)):
+    if not reply.body or request.dialect == RAW or not (is_success or is_blocked(request, reply)):
         raise ValueError(f"HTTP {as_sent.status}: {service_message(text, body)}")
     require_readable(request, reply)
     return reply

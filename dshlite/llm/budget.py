@@ -5,6 +5,7 @@ from __future__ import annotations
 from _thread import allocate_lock
 
 from ..errors import ModelError
+from ..switches import option
 
 
 class Budget:
@@ -20,5 +21,5 @@ class Budget:
     def require_some_left(self) -> None:
         if self.limit is not None and self._spent >= self.limit:
             headline = f"the token budget of {self.limit:,} is spent, so this call was not made"
-            fix = "raise --token-budget, or select fewer tests"
+            fix = f"raise {option('token-budget')}, or select fewer tests"
             raise ModelError(f"{headline}\n  fix: {fix}", cause=headline)

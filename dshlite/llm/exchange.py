@@ -1,7 +1,7 @@
 """The path of every model call, whether `Client`, the gateway or an app's own SDK makes it.
 
 Before the network come the recordings and the budget. After it come the budget, the recordings,
-the trace, and the open `capture()` blocks.
+the trace, and the open `capture()` blocks. A call that fails is a hidden error of its test.
 """
 
 from __future__ import annotations
@@ -11,25 +11,30 @@ import os
 import re
 import time
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ..answer import Answer, tokens_in
-from ..dialects.shapes import Json, usage_of
-from ..dialects.wire import answer_of
+from ..dialects.raw import is_finished_response
+from ..dialects.shapes import Json, get, usage_of
+from ..dialects.wire import answer_of, turns_of
 from ..errors import ConfigError, ModelError
 from ..recordings import streams
 from ..recordings.calls import (
     CHAT,
     EMBEDDINGS,
+    HTTP,
+    MALFORMED,
     NOBODY,
+    OTHER,
     Owner,
     Reply,
     Request,
     masked,
-    without_files,
+    storable,
 )
 from ..redaction import KEY_MARK, redact
 from ..trace import following, scope
+from ..trace.hidden import HiddenError
 from . import session
 
 if TYPE_CHECKING:  # a run without recordings does not load them
@@ -53,11 +58,15 @@ class Exchange:
         self.attempts: list[Json] = []
         self.facts: Json = {}  # further fields for the call's record in the trace
         self.session = session.current()
-        self.session.has_seen_a_call = True
+        self.session.has_seen_a_call |= request.kind != HTTP
         self.is_traced = True
-        self._scope = scope.current()
+        self.may_fail = request.kind == HTTP  # or else a failure that the app hides is an error
+        self.context = following.context()
+        self._scope = self.context.scope
+        self._hidden = self.context.hidden
+        self._failure: HiddenError | None = None
+        self._storable = storable(request)  # first, so that no error quotes a credential
         self._owner = _owner_of(self._scope, self.session.case_file)
-        self._blocks = following.open_blocks()
         self._writer: Writer | None = None
         self._started = time.monotonic()
 
@@ -74,13 +83,19 @@ class Exchange:
         if played is None:
             return False
         self.request = played.request
+        if "model" in self._storable:
+            self._storable["model"] = played.request.model.name
+        self._hidden.has_played |= self.request.kind in (CHAT, EMBEDDINGS, OTHER)
         self.facts.update(recorded=True, loose=played.is_loose)
         self.facts.update(ignore=played.ignore, now=played.now)
         self._take(played.reply, 0.0, None)
+        self._hidden.mend(self._questions)
         self._publish()
         return True
 
     def require_budget(self) -> None:
+        if self.request.kind == HTTP:
+            return
         try:
             self.session.budget.require_some_left()
         except ModelError:
@@ -88,18 +103,19 @@ class Exchange:
             raise
 
     def spend(self, reply: Reply) -> None:
-        if self.session.budget.limit is None:
+        if self.session.budget.limit is None or self.request.kind == HTTP:
             return
-        tokens = tokens_in(usage_of(reply.body))
+        tokens = tokens_in(self._usage_of(reply.body))
         if not tokens:
-            said = "" if self.request.kind == EMBEDDINGS else reply.body
-            text = json.dumps([without_files(self.request.body), said], ensure_ascii=False)
+            said = "" if self.request.kind in (EMBEDDINGS, OTHER) else reply.body
+            text = json.dumps([self._storable, said], ensure_ascii=False)
             tokens = len(text.encode("utf-8", "replace")) // _BYTES_PER_TOKEN
         self.session.budget.spend(tokens)
 
     def succeed(self, reply: Reply, latency: float, time_to_first_token: float | None) -> None:
         """End the exchange with the service's reply."""
         self._take(reply, latency, time_to_first_token)
+        self._hidden.mend(self._questions)
         if self._writer:
             rules, now = self._writer.keep(self.request, reply, self._owner)
             self.facts.update(ignore=rules, now=now)
@@ -113,13 +129,38 @@ class Exchange:
         self._take(reply, time.monotonic() - self._started, None)
         self._publish(_described(error))
 
-    def keep_from_being_swallowed(self, error: Exception) -> None:
-        """Make the caller's test an error, whatever the app does about `error`."""
-        if self._scope:
-            self._scope.hidden_errors.append(error)
+    def fail_the_test(self, error: Exception, is_raised: bool) -> None:
+        """The call was not made, so the test has checked nothing, whatever the app does next."""
+        from ..trace.catching import catches_this
+
+        if is_raised:  # then the test may expect it
+            self._hidden.add(error, catches_this(self._hidden, error))
         else:
-            for block in self._blocks:
-                block.errors.append(error)
+            self._hidden.add(error)
+
+    def fail_the_test_unless_mended(self, error: Exception) -> None:
+        """The service has let the call down. An app may yet get its answer from a later call."""
+        if self.may_fail or any(block.allows_errors for block in self.context.blocks):
+            return
+        if self._failure:  # noted when the reply's head came, and now there is more to say
+            self._failure.error = error
+            return
+        from ..trace.catching import catches_what_follows
+
+        was_caught = catches_what_follows(self._hidden)
+        self._failure = self._hidden.add(error, was_caught, self._questions())
+
+    def _questions(self) -> list[str]:
+        """What the call asks, in terms that hold for a second model: a last user turn, or texts."""
+        try:
+            turns = turns_of(self.request.dialect, self.request.body)
+        except MALFORMED:
+            turns = []
+        asked = [turn.text for turn in turns if turn.role == "user"] or [repr(turns)]
+        return asked if self.request.kind == EMBEDDINGS else asked[-1:]
+
+    def _usage_of(self, body: Any) -> Json:
+        return usage_of(get(body, "json") if self.request.kind == OTHER else body)
 
     def _await_end_of_owner(self, writer: Writer) -> None:
         running, owner = self._scope, self._owner
@@ -144,8 +185,9 @@ class Exchange:
 
     def _publish(self, error: str | None = None) -> None:
         self._trace(error)
-        if self.request.kind == CHAT:
-            for block in self._blocks:
+        is_a_last_poll = self.request.kind == OTHER and is_finished_response(self.reply.body)
+        if self.request.kind == CHAT or is_a_last_poll:
+            for block in self.context.blocks:
                 block.observe(self)
 
     def _trace(self, error: str | None) -> None:
@@ -153,6 +195,7 @@ class Exchange:
             return
         request, first_token = self.request, self.answer.time_to_first_token
         has_answer = self.reply.body is not None and request.kind != EMBEDDINGS
+        is_raw = request.kind in (OTHER, HTTP)
         response, events = masked(self.reply) if has_answer else self.reply
         optional_fields = {
             "fixture": self._owner.fixture,
@@ -169,11 +212,11 @@ class Exchange:
             dialect=request.dialect,
             model=request.model.name,
             url=self.url,
-            request=without_files(request.body),
+            request=self._storable,
             response=response,
-            answer=redact(str(self.answer), KEY_MARK) if has_answer else None,
+            answer=redact(str(self.answer), KEY_MARK) if has_answer and not is_raw else None,
             latency=round(time.monotonic() - self._started, 4),
-            usage=usage_of(response),
+            usage=self._usage_of(response),
             attempts=self.attempts,
             error=error,
             **{name: value for name, value in optional_fields.items() if value},

@@ -1,4 +1,4 @@
-"""Tell dshlite's own requests and servers from an app's, for `capture`."""
+"""Tell dshlite's own requests from an app's, and this run's servers from others."""
 
 from __future__ import annotations
 
@@ -9,7 +9,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from ..dialects.shapes import Json
-from ..trace.following import Caller, this_caller
+from ..trace.following import this_caller
+from ..trace.scope import Context
+from .hosts import Host
 
 # True while a call that has its exchange is being sent, so that no hook counts it again.
 is_counted: ContextVar[bool] = ContextVar("dshlite_counted", default=False)
@@ -29,12 +31,12 @@ class Callers:
 
     def __init__(self) -> None:
         self._opener = this_caller()
-        self._by_body: dict[str, deque[Caller]] = {}
+        self._by_body: dict[str, deque[Context]] = {}
 
     def expect(self, body: Json) -> None:
         self._by_body.setdefault(json.dumps(body), deque()).append(this_caller())
 
-    def of(self, body: Json) -> Caller:
+    def of(self, body: Json) -> Context:
         """If `capture` did not see the request leave, it is put down to the gateway's opener."""
         try:
             return self._by_body[json.dumps(body)].popleft()
@@ -52,4 +54,5 @@ def server_at(url: str) -> str | None:
 
 
 def is_own_server(url: str) -> bool:
-    return server_at(url) is not None
+    """Whether `url` points to a server of this run: one of those, or the app's own."""
+    return server_at(url) is not None or Host.of(url).is_served_by_this_run

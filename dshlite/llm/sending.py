@@ -9,8 +9,7 @@ from typing import NamedTuple
 from ..answer import Answer
 from ..errors import ConfigError, ModelError
 from ..recordings.calls import MALFORMED, Reply, Request
-from ..trace import scope
-from . import own, session
+from . import hosts, own, session
 from .bodies import HttpReply, decode_reply, encode_request
 from .exchange import Exchange
 from .http.endpoint import Endpoint
@@ -36,7 +35,7 @@ def send(
 ) -> Sent:
     """Return the reply, or raise. Either way the call is in the trace.
 
-    `locate` is asked only if the network is needed, as an offline run has no settings.
+    `locate` may raise in an offline run, which has no settings.
     `is_for_an_app` says that the gateway will pass on whatever the service sends.
     """
     run = session.current()
@@ -46,7 +45,8 @@ def send(
     payload = encode_request(request.body)
     exchange = Exchange(request)
     try:
-        if exchange.play():
+        exchange.may_fail, is_live = _standing_of(request, locate, is_for_an_app)
+        if not is_live and exchange.play():
             return Sent(exchange.answer, exchange.reply, None)
         received = _post(exchange, locate(request), payload, timeout)
         reply = received.reply if is_for_an_app else Reply(received.reply.body)
@@ -56,9 +56,26 @@ def send(
             _end_with_what_the_app_gets(exchange, error)
         else:
             exchange.fail(error)
-            _keep_from_being_swallowed(error, run)
+        _keep_from_being_swallowed(error, exchange)
         raise
     return Sent(exchange.answer, reply, received.as_sent)
+
+
+def _standing_of(
+    request: Request, locate: Callable[[Request], Endpoint], is_for_an_app: bool
+) -> tuple[bool, bool]:
+    """Whether the call is for a server of this run, and whether it passes the recordings by."""
+    allowed = session.current().allowed_hosts
+    if not (allowed or own.servers or hosts.serves_any_port()):
+        return False, False
+    try:
+        url = locate(request).url
+    except ConfigError:  # an offline run needs no settings
+        return False, False
+    is_own = own.is_own_server(url)
+    # A FakeModel, or a gateway's service, is no part of the app, so a recording may stand for it.
+    is_the_apps = is_own and not (own.server_at(url) or is_for_an_app)
+    return is_own, is_the_apps or hosts.Host.of(url).is_among(allowed)
 
 
 def _post(
@@ -99,10 +116,11 @@ def _end_with_what_the_app_gets(exchange: Exchange, error: Exception) -> None:
         exchange.fail(error)
 
 
-def _keep_from_being_swallowed(error: Exception, run: session.Session) -> None:
-    """A miss, a damaged recording or a spent budget means that the test has checked nothing."""
-    is_a_call_not_made = isinstance(error, ModelError) and error.cause
+def _keep_from_being_swallowed(error: Exception, exchange: Exchange) -> None:
+    run = exchange.session
+    is_a_miss_or_over_budget = isinstance(error, ModelError) and error.cause
     spoils_recordings = isinstance(error, ConfigError) and (run.offline or run.record)
-    running = scope.current()
-    if running and (is_a_call_not_made or spoils_recordings):
-        running.add_raised(error)
+    if is_a_miss_or_over_budget or spoils_recordings:
+        exchange.fail_the_test(error, is_raised=True)
+    else:
+        exchange.fail_the_test_unless_mended(error)

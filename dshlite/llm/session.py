@@ -7,14 +7,15 @@ import os
 import sys
 from _thread import RLock
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any, Optional, Union
 
 from ..errors import ConfigError
 from ..redaction import redact
-from ..switches import is_on
+from ..switches import is_on, option
 from ..trace import scope
 from .budget import Budget
+from .hosts import Host, parse_hosts
 from .settings import setting
 
 if TYPE_CHECKING:  # a run without recordings does not load them
@@ -39,6 +40,8 @@ class Session:
         *,
         missing_only: bool = False,
         ignore: Iterable[str] = (),
+        allow_hosts: Iterable[str] = (),
+        record_hosts: Iterable[str] = (),
         case_file: str | None = None,
         traces_apps: bool = True,
         threads: int | None = None,
@@ -50,12 +53,15 @@ class Session:
         self.offline = offline and os.path.abspath(offline)
         self.case_file = case_file
         self.traces_apps = traces_apps  # or else only a `capture()` block sees their calls
+        self.keeps_a_trace = True
         self.threads = threads
         self.budget = Budget(token_budget)
         self.replay = list(replay)
         self.vectors: dict[Any, Any] = {}  # so that each text is embedded once a run
         self.has_seen_a_call = False
         self.lock = RLock()
+        self.allowed_hosts = _hosts(allow_hosts, "DSH_ALLOW_HOSTS", "allow-host")
+        self._recorded_hosts = _hosts(record_hosts, "DSH_RECORD_HOSTS", "record-host")
         self._missing_only = missing_only or bool(record and is_on("DSH_MISSING_ONLY"))
         rules_in_environment = (setting("DSH_IGNORE") or "").splitlines()
         self._ignore = list(ignore) or [rule for rule in rules_in_environment if rule]
@@ -79,6 +85,24 @@ class Session:
             raise ConfigError(str(self._recordings))  # a raised error holds one test's traceback
         return self._recordings
 
+    def records_host(self, host: Host) -> bool:
+        """Whether every request to it is stored or played: by an option, or as it was before."""
+        if not (self.record or self.offline):
+            return False
+        with suppress(ConfigError):  # which the first model call reports
+            self.recordings()
+        return host.is_among(self._recorded_hosts)
+
+    def start_over(self, test: str) -> None:
+        """A runner is about to repeat this test, and its last attempt is the one that counts."""
+        from ..recordings.calls import Owner
+
+        recordings, owner = self.recordings(), Owner(redact(test))
+        if recordings.player:
+            recordings.player.library.start_over(owner)
+        elif recordings.writer:
+            recordings.writer.start_over(owner)
+
     def remark(self, level: str, text: str) -> None:
         """Add a note to the run's reports, once."""
         if text in self._remarks:
@@ -95,10 +119,10 @@ class Session:
 
     def warning_if_idle(self) -> str | None:
         """What to tell a user whose options for model calls have had nothing to act on."""
-        given = {"--record": self.record, "--offline": self.offline}
-        options = [option for option, place in given.items() if place]
+        given = {"record": self.record, "offline": self.offline}
+        options = [option(name) for name, place in given.items() if place]
         if self.budget.limit is not None:
-            options.append("--token-budget")
+            options.append(option("token-budget"))
         if self.has_seen_a_call or not options:
             return None
         return (
@@ -113,21 +137,28 @@ class Session:
     def _open_recordings(self) -> _Recordings:
         if self.record and self.offline:
             raise ConfigError(
-                "a run cannot both record and be offline; drop --record or --offline "
-                "(DSH_RECORD or DSH_OFFLINE)"
+                "a run cannot both record and be offline; "
+                f"drop {option('record')} or {option('offline')}, and check the DSH_* variables"
             )
         if self.offline:
             from ..recordings.play import Player
 
-            return _Recordings(player=Player(self.offline, self.case_file))
+            player = Player(self.offline, self.case_file)
+            self._recorded_hosts.update(map(Host.of, player.library.tool_urls()))
+            return _Recordings(player=player)
         if self.record:
             from ..recordings.write import Writer
 
             writer = Writer(
                 self.record, self.case_file, self._ignore, self._missing_only, self.advise
             )
+            self._recorded_hosts.update(map(Host.of, writer.library.tool_urls()))
             return _Recordings(writer=writer)
         return _Recordings()
+
+
+def _hosts(given: Iterable[str], variable: str, name: str) -> set[Host]:
+    return parse_hosts(given, option(name)) | parse_hosts([setting(variable) or ""], variable)
 
 
 _entered: list[Session] = []

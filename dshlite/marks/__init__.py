@@ -20,7 +20,6 @@ def tag(*names: str) -> Callable[[Marked], Marked]:
     """Label a test or a class, for `--tag`, `--exclude-tag` and pytest's `-m`."""
     if not names or not all(isinstance(name, str) and name for name in names):
         raise TypeError('@tag takes one or more names, as in @tag("critical")')
-    _show_tags_to_pytest()
 
     def mark(target: Marked) -> Marked:
         _add_tags(target, names)
@@ -73,8 +72,6 @@ def cases(
     """
     from ..casefiles.row_tests import RowTests
 
-    _show_tags_to_pytest()  # a row may have its own
-
     def mark(method: Callable[..., Any]) -> Any:
         name = getattr(method, "__qualname__", "")
         if name.startswith("test") and "." not in name:  # pytest would pass over it in silence
@@ -98,10 +95,3 @@ def _add_tags(target: object, names: Collection[str]) -> None:
     is_under_django = "django.test.runner" in sys.modules
     for attribute in (TAGS, _DJANGOS_TAGS) if is_under_django else (TAGS,):
         setattr(target, attribute, {*getattr(target, attribute, ()), *names})
-
-
-def _show_tags_to_pytest() -> None:
-    if "pytest" in sys.modules:
-        from .pytest import show_tags
-
-        show_tags()

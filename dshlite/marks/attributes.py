@@ -13,6 +13,11 @@ def tags_of(test: Any) -> set[str]:
     return tags_on(type(test), _method(test))
 
 
+def tags_of_item(item: Any) -> set[str]:
+    """The tags of a test that pytest has collected."""
+    return tags_on(getattr(item, "cls", None), getattr(item, "function", None))
+
+
 def tags_on(kind: type | None, function: object) -> set[str]:
     """The tags of a test's function, and of its class and that class's bases."""
     tags = set(getattr(function, TAGS, ()))

@@ -106,6 +106,8 @@ class _Tally:
             if can_still_pass:
                 raise
             return  # a skip must not hide that too many runs have failed already
+        if running := scope.current():
+            running.hidden.end_round()
         if len(self._failures) == failures_before:
             self._passes += 1
         else:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from ..dialects import credentials
 from ..dialects.embeddings import embeddings_body, texts_in, vectors_in
 from ..dialects.pieces import rewrite
 from ..dialects.shapes import Event, Json
@@ -15,7 +16,10 @@ from ..dialects.wire import assemble
 from ..redaction import KEY_MARK, redact
 
 CHAT, JUDGE, EMBEDDINGS = "chat", "judge", "embeddings"
+OTHER = "other"  # a model call that no dialect reads
+HTTP = "http"  # no model call, but a request to a host that --record-host names
 OPENAI = "openai"  # the dialect of our own client
+RAW = "raw"  # that of the last two kinds
 # What reading a body of the wrong shape may raise.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error)
 
@@ -50,11 +54,12 @@ class Model(NamedTuple):
 
 
 class Request(NamedTuple):
-    kind: str  # CHAT, JUDGE or EMBEDDINGS
+    kind: str  # CHAT, JUDGE, EMBEDDINGS, OTHER or HTTP
     body: Json
     model: Model
     dialect: str = OPENAI
     streams: bool = False
+    on_bedrock: bool = False  # so its stream comes in Bedrock's frames
 
     @property
     def is_for_vectors(self) -> bool:
@@ -112,8 +117,14 @@ def joined(request: Request, replies: list[Reply]) -> Reply:
     return Reply(embeddings_body([reply.body["embedding"] for reply in replies], request.body))
 
 
+def storable(request: Request) -> Json:
+    """The request's body as a trace or a recording may hold it."""
+    body: Json = credentials.masked(without_files(request.body), request.dialect != RAW)
+    return body
+
+
 def without_files(value: Any, field: str = "") -> Any:
-    """A copy of a request's body in which a digest stands for each inline image or file."""
+    """A copy of a request's body with a digest for each inline file, and no link's signing."""
     if isinstance(value, dict):
         return {name: without_files(item, name) for name, item in value.items()}
     if isinstance(value, (list, tuple)):
@@ -125,7 +136,7 @@ def without_files(value: Any, field: str = "") -> Any:
     may_be_file = field in _FILE_FIELDS and len(value) >= _SHORTEST_FILE
     if may_be_file and re.fullmatch(r"[\w+/=-]+", value, re.ASCII):
         return _digest_of_file(value)
-    return value
+    return credentials.without_signing(value)
 
 
 def _digest_of_file(text: str) -> str:

@@ -7,7 +7,7 @@ import re
 from typing import NamedTuple
 
 from ..dialects.volatile import same_reply
-from .calls import EMBEDDINGS
+from .calls import EMBEDDINGS, RAW
 from .library import Match
 from .recording import Recording
 
@@ -35,7 +35,7 @@ class Draft:
         self.calls_begun = 0
         self.has_ended = False
         self.has_passed = False
-        self.saved = old
+        self.saved = [] if any(recording.exposes_a_credential for recording in old) else old
         self._calls: list[_Call] = []
         self._calls_saved = 0
 
@@ -44,6 +44,10 @@ class Draft:
             self._calls.append(_Call(new, None, False))
         else:
             self._calls.append(_Call(new, match.recording, _says_the_same(new, match)))
+
+    def start_over(self) -> None:
+        """Forget the calls of an attempt that the runner is about to repeat."""
+        self._calls, self._calls_saved, self.calls_begun = [], 0, 0
 
     def is_due(self) -> bool:
         unsaved = len(self._calls) - self._calls_saved
@@ -105,7 +109,8 @@ def _says_the_same(new: Recording, match: Match) -> bool:
         return False
     if new.reply == match.reply:
         return True
-    if new.request.kind == EMBEDDINGS or (not new.owner.test and _may_be_quoted(new)):
+    is_any_change_data = new.request.kind == EMBEDDINGS or new.request.dialect == RAW
+    if is_any_change_data or (not new.owner.test and _may_be_quoted(new)):
         return False
     return same_reply(new.reply.body, match.reply.body)
 

@@ -14,13 +14,13 @@ from ..dialects.embeddings import vectors_in
 from ..dialects.shapes import Json
 from ..dialects.wire import answer_of
 from ..errors import ConfigError
-from ..redaction import redact
+from ..redaction import MASK, redact
 from . import streams, version1
-from .calls import EMBEDDINGS, MALFORMED, Model, Owner, Reply, Request, vector_reply
+from .calls import EMBEDDINGS, MALFORMED, Model, Owner, Reply, Request, masked, vector_reply
 from .ignoring import parse_rules
 from .recording import VERSION, Recording, digest, stable
 
-_FILE_NAME = re.compile(r".*-[0-9a-f]{16}\.json")
+_FILE_NAME = re.compile(r"(?!\.).*-[0-9a-f]{16}\.json")  # macOS puts ._NAME beside a file
 _CALL_FIELDS = ("kind", "dialect", "model", "request", "replies")
 
 
@@ -69,7 +69,7 @@ def _head_of(recording: Recording) -> Json:
 
 
 def _stored_reply(recording: Recording) -> Json:
-    body, events = recording.reply
+    body, events = masked(recording.reply) if recording.exposes_a_credential else recording.reply
     if recording.request.is_for_vectors:
         return {"embedding": body["embedding"]}
     if events is None:
@@ -176,9 +176,11 @@ def _recordings_in(stored: Json, file: str) -> Iterator[Recording]:
         model = Model(model, call.get("default_model", False))
         request = stable(Request(kind, body, model, dialect, call.get("streams", False)))
         rules = parse_rules(call.get("ignore", ()))
+        is_exposed = json.dumps(request.body).count(MASK) > json.dumps(body).count(MASK)
         for reply in replies:
             reply = _read_reply(reply, request)
-            yield Recording(owner, request, reply, rules, call.get("now", ()), file)
+            now = call.get("now", ())
+            yield Recording(owner, request, reply, rules, now, file, VERSION, is_exposed)
 
 
 def _read_reply(stored: Json, request: Request) -> Reply:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..dialects.pieces import rewrite
 from ..errors import ConfigError
 from ..text.display import listing
-from .calls import EMBEDDINGS, NOBODY, Model, Owner, Reply, Request
+from .calls import EMBEDDINGS, HTTP, NOBODY, Model, Owner, Reply, Request
 from .ignoring import NOW, Outline, Rules, outline, times_agree, with_new_ids
 from .now import current_among
 from .recording import Recording, key_of, stable
@@ -69,6 +69,16 @@ class Library:
             if match or not may_borrow or self.count(wanted, owner):
                 return match
             return self._take(wanted, owner, is_borrowing=True)
+
+    def start_over(self, owner: Owner) -> None:
+        """Let an owner that is run again have its replies again."""
+        with self._lock:
+            self._taken = {taken for taken in self._taken if taken[0] != owner}
+            self._queues = {at: queue for at, queue in self._queues.items() if owner not in at}
+
+    def tool_urls(self) -> set[str]:
+        """Those of the requests that were recorded through --record-host."""
+        return {each.request.body["url"] for each in self.recordings if each.request.kind == HTTP}
 
     def count(self, wanted: Wanted, owner: Owner | None = None) -> int:
         """How many recordings of this owner, or of any, answer the request."""

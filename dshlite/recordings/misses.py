@@ -14,6 +14,7 @@ from ..checks.result import explain
 from ..dialects.pieces import rewrite
 from ..dialects.shapes import Json
 from ..errors import ModelError
+from ..switches import has_flags, option
 from ..text.display import counted, excerpt, visible
 from .calls import EMBEDDINGS, OPENAI, Owner, Request
 from .ignoring import NOW, UUID, UUID_PATTERN, outline, united, with_new_ids
@@ -21,7 +22,6 @@ from .library import Library, Wanted
 from .recording import Recording
 
 _NOT_RECORDED = "offline, and this request was not recorded"
-_RECORD_AGAIN = "if the change is meant, record it with --record, --missing-only and --prune"
 _MOST_DIFFERENCES = 4
 _MOST_CANDIDATES = 10
 _MOST_HOLDERS = 50  # a word that more recordings hold tells little, and costs much to follow
@@ -47,19 +47,19 @@ class Misses:
                 f"offline, and this request was recorded {counted(times, 'time')} "
                 f"but is now made {times + 1}"
             )
-            return ModelError(explain(headline, fix=_RECORD_AGAIN), cause=headline)
+            return ModelError(explain(headline, fix=_record_again()), cause=headline)
         nearest = self._nearest(wanted.request, owner)
         if nearest is None:
-            message = explain(_NOT_RECORDED, nearest="none of its kind", fix=_RECORD_AGAIN)
+            message = explain(_NOT_RECORDED, nearest="none of its kind", fix=_record_again())
             return ModelError(message, cause=message)
         then, now = _compared(nearest, wanted)
         differences = list(islice(_differences(then, now, ""), _MOST_DIFFERENCES))
         shown = {f"{path} differs": _shown(old, new) for path, old, new in differences}
         if rules := _rules_that_would_match(nearest, wanted):
-            flags = " ".join(f"--ignore {rule}" for rule in rules)
+            flags = " ".join(option("ignore", rule) for rule in rules)
             cause = fix = f"if that cannot change the answer, record again with {flags}"
         else:
-            fix = _RECORD_AGAIN
+            fix = _record_again()
             cause = "; ".join(_change(*difference) for difference in differences)
         message = explain(_NOT_RECORDED, nearest=_source_of(nearest), **shown, fix=fix)
         return ModelError(message, cause=cause)
@@ -84,6 +84,14 @@ class Misses:
             *under(None)[:1],
         ]
         return max(candidates, key=likeness, default=None)
+
+
+def _record_again() -> str:
+    if has_flags():
+        options = f"{option('record')}, {option('missing-only')} and {option('prune')}"
+    else:
+        options = f"{option('record')} and {option('missing-only', '1')}"
+    return f"if the change is meant, record it with {options}"
 
 
 def _sort_of(request: Request) -> tuple[str, bool]:

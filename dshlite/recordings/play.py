@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ..dialects.pieces import copied
 from ..errors import ConfigError
+from ..switches import option
 from .calls import Owner, Reply, Request, joined, split
 from .files import read_folder
 from .ignoring import NOW, Rules, united
@@ -34,11 +35,11 @@ class Player:
         place = Path(path)
         if not place.exists():
             raise ConfigError(
-                f"cannot run offline: {str(place)!r} does not exist; give --offline or DSH_OFFLINE "
-                "a folder that --record wrote, or a trace"
+                f"cannot run offline: {str(place)!r} does not exist; give {option('offline')} "
+                f"a folder that {option('record')} wrote, or a trace"
             )
         read = read_folder if place.is_dir() else read_calls
-        self._library = Library(read(place, case_file))
+        self.library = Library(read(place, case_file))
         self._started = real_time()
 
     def play(self, request: Request, owner: Owner) -> Played:
@@ -46,7 +47,7 @@ class Player:
         found = []
         for part in split(request):
             wanted = Wanted(part, self._started)
-            match = self._library.take(wanted, owner)
+            match = self.library.take(wanted, owner)
             if match is None:
                 raise self._misses.error(wanted, owner)
             found.append((wanted, match))
@@ -54,7 +55,7 @@ class Player:
 
     @cached_property
     def _misses(self) -> Misses:
-        return Misses(self._library)
+        return Misses(self.library)
 
 
 def played(request: Request, found: list[tuple[Wanted, Match]]) -> Played:

@@ -36,9 +36,11 @@ class Pruning:
             return is_a_case and owner.test not in self._present
         of_a_class = re.fullmatch(r"(?:setUp|tearDown)Class \((.*)\)", owner.fixture or "")
         name = of_a_class[1] if of_a_class else owner.test
-        if name is None or "::" in name:  # only pytest knows whether its own tests are gone
+        if name is None or name in self._present:
             return False
-        return name not in self._present and self._is_in_a_loaded_file(name)
+        if "::" in name:  # only pytest knows whether its own tests are gone, and it lists files
+            return name.partition("::")[0] in self._modules
+        return self._is_in_a_loaded_file(name)
 
     def _is_in_a_loaded_file(self, name: str) -> bool:
         """A package does not count, as the name may be that of a file in it that was not loaded."""

@@ -9,13 +9,14 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Any
 
+from ..dialects.credentials import without_masked
 from ..dialects.shapes import Json
 from ..dialects.volatile import without_volatile
 from ..redaction import KEY_MARK, MASK, redact
-from .calls import EMBEDDINGS, OPENAI, Owner, Reply, Request, without_files
+from .calls import EMBEDDINGS, OPENAI, Owner, Reply, Request, storable
 from .ignoring import Outline, Rules, outline
 
-VERSION = 2
+VERSION = 3
 
 
 @dataclass(eq=False)
@@ -27,6 +28,7 @@ class Recording:
     now: Sequence[str] = ()  # the request's dates and times that were current when it was made
     file: str | None = None  # None if it is new, or comes from a trace
     version: int = VERSION
+    exposes_a_credential: bool = False  # in its file, which must therefore be written anew
 
     @cached_property
     def outline(self) -> Outline:
@@ -35,16 +37,17 @@ class Recording:
 
 def stable(request: Request) -> Request:
     """A copy without keys, files, the model's name, and what changes from run to run."""
-    given = {name: value for name, value in request.body.items() if value is not None}
+    given = {name: value for name, value in storable(request).items() if value is not None}
     given.pop("model", None)
-    return request._replace(body=without_volatile(redact(without_files(given))))
+    return request._replace(body=without_volatile(redact(given)))
 
 
 def key_of(request: Request, body: Json) -> str:
     """Equal for requests that one recording answers. `body` is the request's, or its outline."""
     # Only in OpenAI's dialect can a whole reply be played as a stream.
     streams = request.streams and request.dialect != OPENAI
-    text = json.dumps([request.dialect, request.kind == EMBEDDINGS, streams, body], sort_keys=True)
+    matched = [request.dialect, request.kind == EMBEDDINGS, streams, without_masked(body)]
+    text = json.dumps(matched, sort_keys=True)
     return text.replace(KEY_MARK, MASK)  # a prompt may quote a stored reply
 
 

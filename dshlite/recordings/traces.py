@@ -27,9 +27,9 @@ from .recording import VERSION, Recording, key_of, stable
 
 
 def read_calls(path: Path, case_file: str | None) -> list[Recording]:
-    """If several runs made a request, the last one counts."""
+    """If several runs, or attempts at a test, made a request, the last one counts."""
     headers: dict[str, Json] = {}
-    latest: dict[tuple[object, ...], tuple[str, list[Recording]]] = {}
+    latest: dict[tuple[object, ...], tuple[object, list[Recording]]] = {}
     second_looks = set()  # runs with --replay, which do not replace the record that they look into
     record: Any
     for record in read_trace(path):
@@ -39,6 +39,7 @@ def read_calls(path: Path, case_file: str | None) -> list[Recording]:
             if record.get("replay") and latest:
                 second_looks.add(run)
         elif _is_answered_call(record) and run not in second_looks:
+            occasion = (run, record.get("attempt"))
             for recording in _read_call(record, headers[run], case_file, path):
                 request = recording.request
                 call = (
@@ -46,8 +47,8 @@ def read_calls(path: Path, case_file: str | None) -> list[Recording]:
                     request.model.name,
                     key_of(request, recording.outline.body),
                 )
-                if call not in latest or latest[call][0] != run:
-                    latest[call] = (run, [])
+                if call not in latest or latest[call][0] != occasion:
+                    latest[call] = (occasion, [])
                 latest[call][1].append(recording)
     return [recording for _, recordings in latest.values() for recording in recordings]
 

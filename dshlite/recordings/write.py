@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import os
 import threading
+import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import ConfigError
+from ..switches import option
 from .calls import NOBODY, Owner, Reply, Request, split, split_with_reply
 from .drafts import Draft
 from .files import encode, file_name, read_folder
@@ -19,6 +22,9 @@ from .play import Played, played
 from .recording import Recording, key_of
 
 Remark = Callable[[str, str], None]  # takes a note's level and its text
+
+# Windows does not replace a file that another process, such as a virus scanner, has open.
+_PAUSES_FOR_A_READER = (0.01, 0.05, 0.25, 1.0)
 
 
 class Writer:
@@ -44,9 +50,9 @@ class Writer:
             raise self._unwritable(error) from None
         # Recording everything again is the cure for a damaged file, so that must be able to start.
         on_damage = None if missing_only else lambda error: remark("warning", str(error))
-        self._library = Library(read_folder(folder, case_file, on_damage))
+        self.library = Library(read_folder(folder, case_file, on_damage))
         self._old: dict[Owner | str, list[Recording]] = {}
-        for recording in self._library.recordings:
+        for recording in self.library.recordings:
             self._old.setdefault(_place_of(recording), []).append(recording)
         self._drafts: dict[Owner | str, Draft] = {}
         self._started = real_time()
@@ -64,7 +70,7 @@ class Writer:
         found = []
         for part in split(request):
             wanted = self._wanted(part)
-            match = self._library.take(wanted, _keeper(part, owner))
+            match = self.library.take(wanted, _keeper(part, owner))
             if match is None:
                 return None
             found.append((wanted, match))
@@ -79,7 +85,7 @@ class Writer:
         for part, its_reply in split_with_reply(request, reply):
             wanted, keeper = self._wanted(part), _keeper(part, owner)
             self._suggest_rules(wanted, rules)
-            match = self._library.take(wanted, keeper, may_borrow=False)
+            match = self.library.take(wanted, keeper, may_borrow=False)
             new = _recording(wanted, its_reply, keeper, rules)
             now += new.now
             if not (match and self._missing_only):  # a batch of texts may be recorded in part
@@ -96,15 +102,22 @@ class Writer:
                 draft.has_passed = outcome == "passed"
                 self._save(draft)
 
+    def start_over(self, owner: Owner) -> None:
+        with self._lock:
+            if owner in self._drafts:
+                self._drafts[owner].start_over()
+        self.library.start_over(owner)
+
     def flush(self) -> None:
         with self._lock:
             for draft in list(self._drafts.values()):
                 self._save(draft)
 
-    def count_unused(self) -> int:
-        """How many recordings were left over by the owners that made calls and passed."""
+    def unused(self) -> list[Recording]:
+        """The recordings that were left over by the owners that made calls and passed."""
         with self._lock:
-            return sum(len(draft.unused()) for draft in self._drafts.values() if draft.has_passed)
+            passed = [draft for draft in self._drafts.values() if draft.has_passed]
+            return [recording for draft in passed for recording in draft.unused()]
 
     def prune(self, is_finished_with: Callable[[Recording], bool]) -> list[Recording]:
         """Delete and return the unused recordings of the chosen owners, and of passed fixtures."""
@@ -188,13 +201,13 @@ class Writer:
         self._remark(
             "note",
             f"a recorded prompt holds {what}, and will not be found once that changes; if the "
-            f"answer does not depend on it, record with --ignore {rule} (DSH_IGNORE={rule})",
+            f"answer does not depend on it, record with {option('ignore', rule)}",
         )
 
     def _unwritable(self, error: OSError) -> ConfigError:
         return ConfigError(
             f"cannot record to {str(self._folder)!r}: {error.strerror}; "
-            "give --record or DSH_RECORD a writable folder"
+            f"give {option('record')} a writable folder"
         )
 
 
@@ -207,6 +220,11 @@ def _replace_file(path: Path, content: bytes) -> None:
     unfinished = path.with_suffix(f".{os.getpid()}.tmp")
     try:
         unfinished.write_bytes(content)
+        for pause in _PAUSES_FOR_A_READER:
+            with suppress(PermissionError):
+                unfinished.replace(path)
+                return
+            time.sleep(pause)
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)

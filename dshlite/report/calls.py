@@ -21,7 +21,7 @@ class Message(NamedTuple):
 
 
 class Call(NamedTuple):
-    kind: str  # "chat", "judge" or "embeddings"
+    kind: str  # as in the trace
     model: str | None
     messages: Sequence[Message]
     reply: Message | None

@@ -22,7 +22,7 @@ def print_report(report: Report, stream: TextIO, verbosity: int = 1) -> None:
     show_all = verbosity > 1
     blocks = list(_what_went_wrong(report.details, show_all))
     if report.drift is not None:
-        blocks.append(_drift(report.drift, show_all))
+        blocks.append(describe_drift(report.drift, show_all))
     if verbosity:
         blocks.append(_table(report))
     lines = [visible(f"Note: {note}.") for note in (*report.notes, *_hints(report))]
@@ -47,7 +47,7 @@ def _what_went_wrong(details: Sequence[Detail], show_all: bool) -> Iterator[str]
         yield describe_misses(imperfect, show_all)
 
 
-def _drift(drift: Json, show_all: bool) -> str:
+def describe_drift(drift: Json, show_all: bool) -> str:
     flagged = list(drift["flagged"].items())
     shown = flagged if show_all else flagged[:_MOST_FLAGGED]
     lines = [f"Against the baseline: {counted(len(flagged), 'case')} outside the usual spread"]

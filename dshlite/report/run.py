@@ -48,6 +48,7 @@ class Run:
         self._open_tests: dict[str, Events] = {}
         self._fixtures: dict[str, Events] = {}  # one that fails has a record, as a test does
         self._fixture_calls: dict[tuple[str, str | None], list[bytes]] = {}  # by owner and answer
+        self._attempts: dict[str, int] = {}  # of each test that the runner has repeated
         self._sources: dict[str, str] = {}
         self._had_more = header.get("more", False)  # tests, says a runner that plans none
         self._over_budget: dict[str, None] = {}
@@ -56,6 +57,8 @@ class Run:
         """Take the next record. `line` is the same as JSON, which spares encoding it again."""
         record = cast("TraceRecord", fields)
         line = line or encode(record)
+        if "attempt" in fields:
+            self._forget_earlier_attempts(fields.get("id") or fields["test"], fields["attempt"])
         if record["type"] == "test":
             self._add_test(record, line)
         elif record["type"] == "check":
@@ -93,6 +96,11 @@ class Run:
                 f"{counted(len(self._over_budget), 'test')}: {listing(list(self._over_budget))}"
             )
         return faults
+
+    def _forget_earlier_attempts(self, test: str, attempt: int) -> None:
+        if self._attempts.get(test) != attempt:
+            self._attempts[test] = attempt
+            self._open_tests.pop(test, None)
 
     def _add_test(self, test: TestRecord, line: bytes) -> None:
         events = self._open_tests.pop(test["id"], None) or self._fixtures.pop(test["id"], NO_EVENTS)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from _thread import get_ident
 from collections.abc import Iterable
 from time import perf_counter
 from typing import TYPE_CHECKING
@@ -40,6 +41,7 @@ class Entry(scope.Scope):
         """Record the calling thread's calls and checks here, until it calls `stop`."""
         self._trace.start(more=True)  # before the test can patch `open` or `os.path`
         self.began, self.has_started = perf_counter(), True
+        self.hidden.thread = get_ident()
         scope.begin(self)
         self._leave = scope.enter(self)
 
@@ -84,9 +86,9 @@ class Entry(scope.Scope):
         """Write the record."""
         self.ended = perf_counter()
         scope.end(self)
-        if self.hidden_errors:
-            for error in self.unshown_errors():
-                self.add_problem("error", error)
+        self.hidden.release()
+        for error in self.unshown_errors():
+            self.add_problem("error", error)
         verdict = self.verdict()
         if self.problems:
             self.facts["problems"] = self.problems

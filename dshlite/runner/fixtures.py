@@ -27,6 +27,13 @@ def split_fixture_name(name: str) -> tuple[str, str]:
     return step, covered
 
 
+def code_of_fixture(name: str) -> object:
+    """The class that has this fixture, or the function of a module that is it."""
+    step, covered = split_fixture_name(name)
+    module, _, member = covered.rpartition(".") if step.endswith("Class") else (covered, "", step)
+    return getattr(sys.modules.get(module), member, None)
+
+
 def has_class_fixtures(kind: type) -> bool:
     if getattr(kind, "_class_cleanups", None):
         return True

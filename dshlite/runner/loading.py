@@ -7,6 +7,7 @@ import sys
 import unittest
 from collections.abc import Iterator, Sequence
 from importlib import import_module
+from types import FunctionType
 from typing import Any, TypedDict
 from unittest.util import strclass
 
@@ -38,18 +39,46 @@ class Inventory:
         names_in = unittest.TestLoader().getTestCaseNames
         return {f"{strclass(kind)}.{name}" for kind in self.classes for name in names_in(kind)}
 
-    def overlooked_classes(self) -> list[str]:
-        """Those that have the mixin and tests, but are no `TestCase` and no base of one."""
-        modules = (sys.modules[name] for name in self.modules if name in sys.modules)
-        members = (member for module in modules for member in vars(module).values())
-        return sorted({strclass(member) for member in members if _is_overlooked(member)})
+    def overlooked(self, suite: unittest.TestSuite) -> dict[str, list[str]]:
+        """The tests that only pytest would run, by their file."""
+        wrapped = [getattr(test, "_testFunc", None) for test in each_test(suite)]
+        methods = [member for kind in self.classes for member in vars(kind).values()]
+        in_use = set(map(id, [*wrapped, *methods]))
+        found = {}
+        for module in filter(None, map(sys.modules.get, sorted(self.modules))):
+            names = [
+                name
+                for name, member in vars(module).items()
+                if _is_for_pytest(name, member)
+                and member.__module__ == module.__name__
+                and id(member) not in in_use
+            ]
+            if names:
+                found[module.__file__ or module.__name__] = names
+        return found
 
 
-def _is_overlooked(kind: Any) -> bool:
-    has_the_mixin = type(kind) is type and issubclass(kind, SemanticAssertionsMixin)
-    if not has_the_mixin or issubclass(kind, unittest.TestCase) or kind.__subclasses__():
+def _is_for_pytest(name: str, member: Any) -> bool:
+    if type(member) is FunctionType:
+        is_a_fixture = hasattr(member, "_pytestfixturefunction")
+        is_a_test = name.startswith("test_") and name != "test_suite" and not is_a_fixture
+    elif issubclass(type(member), type):
+        is_meant = name.startswith("Test") or issubclass(member, SemanticAssertionsMixin)
+        is_a_test = is_meant and _has_tests(member) and not _leads_to_a_test_case(member)
+    else:
         return False
-    return any(name.startswith("test") for name in vars(kind))
+    return is_a_test and getattr(member, "__test__", True)
+
+
+def _has_tests(kind: type) -> bool:
+    """A helper may be called `TestData`, and then no runner finds anything in it."""
+    names = [name for name in dir(kind) if name.lower().startswith("test")]
+    return any(callable(getattr(kind, name, None)) for name in names)
+
+
+def _leads_to_a_test_case(kind: type) -> bool:
+    heirs: list[type] = type.__subclasses__(kind)
+    return issubclass(kind, unittest.TestCase) or any(map(_leads_to_a_test_case, heirs))
 
 
 class _Loader(unittest.TestLoader):

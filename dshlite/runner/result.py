@@ -11,12 +11,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from time import perf_counter
 from typing import Any
+from unittest.util import strclass
 
 from ..marks import tags_of
 from ..trace.reader import FAILING
 from ..trace.writer import Trace
 from .entry import Entry
-from .fixtures import split_fixture_name
+from .fixtures import code_of_fixture, split_fixture_name
 from .loading import is_import_failure
 from .plan import Plan
 
@@ -45,6 +46,7 @@ class TracingResult(unittest.TestResult):
         self._entries: dict[int, Entry] = {}  # by the id() of the test
         self._unannounced: deque[Entry] = deque()
         self._never_started: list[Any] = []
+        self._set_ups: dict[str, Entry] = {}  # by the class or module that each covers
         self._count = 0
         self._all_passed = True
 
@@ -71,6 +73,9 @@ class TracingResult(unittest.TestResult):
             entry.facts["covers"] = test._testMethodName
         else:
             entry.facts.update(_facts_of(test))
+            entry.hidden.own_code = [type(test)]
+            covering = (type(test).__module__, strclass(type(test)))
+            entry.fixtures = [self._set_ups[name] for name in covering if name in self._set_ups]
         return entry
 
     def finish(self, entry: Entry, test: Any) -> None:
@@ -108,6 +113,10 @@ class TracingResult(unittest.TestResult):
         """Run a class or module fixture. It gets a record only if it fails or skips."""
         thread = get_ident()
         entry = Entry(self._trace, name, self._count, is_test=False)
+        entry.hidden.own_code = [code_of_fixture(name)]
+        step, covered = split_fixture_name(name)
+        if step.startswith("setUp"):
+            self._set_ups[covered] = entry
         outer = self.running.get(thread)  # unittest ends one module inside the start of the next
         self.running[thread] = entry, None
         entry.start()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import wraps
-from types import FunctionType
+from types import FunctionType, MethodDescriptorType
 from typing import Any
 
 Wrap = Callable[[Any], Any]  # is given the original, and returns what stands in for it
@@ -16,8 +16,9 @@ class Patches:
 
     def wrap(self, owner: type, method: str, wrap: Wrap) -> None:
         """Wrap a method, unless that is done already or a test has put a `Mock` in its place."""
-        original = getattr(owner, method)
-        if isinstance(original, FunctionType) and (owner, method) not in self._made:
+        original = getattr(owner, method, None)
+        is_real = isinstance(original, (FunctionType, MethodDescriptorType))
+        if original and is_real and (owner, method) not in self._made:
             stand_in = wraps(original)(wrap(original))
             self._made[owner, method] = (original, stand_in)
             setattr(owner, method, stand_in)

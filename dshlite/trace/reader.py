@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from ..errors import ConfigError
 from .scope import Record
 
-FORMAT_VERSION = 2
-_READABLE_VERSIONS = (1, 2)  # version 1 has no notes, and knows only OpenAI's dialect
+FORMAT_VERSION = 3
+_READABLE_VERSIONS = (1, 2, 3)  # each later one only adds kinds of records and calls
 FAILING = ("failed", "error", "unexpected_success")  # the outcomes that fail a run
 _OUTCOMES = (*FAILING, "passed", "skipped", "expected_failure")
 _LEVELS = ("note", "warning", "fault")

@@ -46,7 +46,8 @@ class CallRecord(TypedDict, total=False):
     run: str
     test: Optional[str]
     fixture: Optional[str]
-    kind: str  # "chat", "judge" or "embeddings"
+    attempt: int  # from 2, if the runner has repeated the test
+    kind: str  # "chat", "judge", "embeddings", "other" or "http"
     dialect: str
     url: Optional[str]
     path: str
@@ -105,6 +106,7 @@ class CheckRecord(Check, total=False):
     type: Literal["check"]
     run: str
     test: Optional[str]
+    attempt: int
     sensitive: list[Fingerprint]
 
 
@@ -146,6 +148,7 @@ class TestRecord(TypedDict, total=False):
     serial: str
     output: str
     replay: Optional[str]
+    attempt: int
     more: bool
     covers: str
     stopped: int

@@ -1,4 +1,4 @@
-"""Which test or fixture is running here, so that a call or a check is recorded against it."""
+"""The context of the calling code: the test or fixture that it works for, and the open blocks."""
 
 from __future__ import annotations
 
@@ -8,8 +8,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from types import FrameType
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
 
+from .hidden import HiddenErrors
+
+T = TypeVar("T")
 Record = dict[str, Any]
 Write = Callable[[Record], None]
 
@@ -21,9 +24,10 @@ class Scope:
         self.test = test
         self.facts: Record = {}  # what the test's own record will say besides its outcome
         self.on_end: list[Callable[[str], None]] = []  # each is told the outcome
+        self.attempt = 1  # a runner may repeat a test that failed, and then the last one counts
+        self.fixtures: list[Scope] = []  # those that prepared this test
         self._fixture = fixture
-        self._hidden_errors: list[Exception] = []
-        self._raised_errors: list[Exception] = []
+        self._hidden = HiddenErrors()
         self._write = write
 
     @property
@@ -32,19 +36,18 @@ class Scope:
         return self.test or self._fixture
 
     @property
+    def hidden(self) -> HiddenErrors:
+        return self._hidden
+
+    @property
     def hidden_errors(self) -> list[Exception]:
         """Faults that the app may have swallowed. Each makes the owner an error."""
-        for error in self._raised_errors:
-            if error not in self._hidden_errors and not _was_caught_by_the_test(error):
-                self._hidden_errors.append(error)
-        return self._hidden_errors
-
-    def add_raised(self, error: Exception) -> None:
-        """Note a fault that is being raised. It is a hidden error unless the test expects it."""
-        self._raised_errors.append(error)
+        return self.hidden.standing()
 
     def record(self, type: str, **fields: Any) -> None:
         """Add a record to the trace, tied to this test."""
+        if self.attempt > 1:
+            fields["attempt"] = self.attempt
         self._write({"type": type, "test": self.test, **fields})
 
     def conclude(self, outcome: str) -> None:
@@ -52,13 +55,27 @@ class Scope:
         while self.on_end:
             self.on_end.pop(0)(outcome)
 
+    def raise_if_unanswered(self) -> None:
+        """If a request was refused and no call played, it may have been the call to the model."""
+        if self.hidden.has_played:
+            return
+        for each in (self, *self.fixtures):
+            if each.hidden.refusal and not each.hidden.has_played:
+                from copy import copy
+
+                from .catching import catches_this
+
+                error = copy(each.hidden.refusal)  # a raised error holds one traceback
+                self.hidden.add(error, catches_this(self.hidden, error))
+                raise error
+
 
 class OutsideTests(Scope):
     """A whole run's work outside tests and fixtures. An import owns what its module does."""
 
     def __init__(self, write: Write) -> None:
         super().__init__(None, write)
-        self._errors_by_owner: dict[str | None, list[Exception]] = {}
+        self._by_owner: dict[str | None, HiddenErrors] = {}
 
     @property
     def owner(self) -> str | None:
@@ -66,25 +83,46 @@ class OutsideTests(Scope):
         return module and f"import ({module})"
 
     @property
-    def hidden_errors(self) -> list[Exception]:
-        return self._errors_by_owner.setdefault(self.owner, [])
-
-    def add_raised(self, error: Exception) -> None:
-        self.hidden_errors.append(error)
+    def hidden(self) -> HiddenErrors:
+        return self._by_owner.setdefault(self.owner, HiddenErrors())
 
     def take_hidden_errors(self) -> dict[str, list[Exception]]:
         """Hand over the errors so far, under the names by which reports show them."""
-        taken, self._errors_by_owner = self._errors_by_owner, {}
-        return {owner or "outside any test": errors for owner, errors in taken.items() if errors}
+        taken, self._by_owner = self._by_owner, {}
+        standing = {owner or "outside any test": each.standing() for owner, each in taken.items()}
+        return {name: errors for name, errors in standing.items() if errors}
 
 
-def _was_caught_by_the_test(error: Exception) -> bool:
-    """A traceback starts at the frame that caught the error, and `assertRaises` removes it."""
-    if error.__traceback__ is None:
-        return True
-    catcher = error.__traceback__.tb_frame
-    is_pytests = catcher.f_globals.get("__name__", "").startswith("_pytest")
-    return is_pytests or catcher.f_code.co_name.startswith(("test", "setUp"))
+class Context(NamedTuple):
+    """The test or fixture that some code works for, and its `capture()` blocks."""
+
+    scope: Scope | None = None
+    blocks: tuple[Any, ...] = ()  # the outermost first
+
+    @property
+    def hidden(self) -> HiddenErrors:
+        """Where its faults go. With no runner to tell, a block raises them as it ends."""
+        holder = self.scope or next(iter(self.blocks), None)
+        return holder.hidden if holder else HiddenErrors()
+
+    def work_for(self) -> Callable[[], None]:
+        """Have this thread work in this context, until it calls the function that this returns."""
+        outer_blocks, leave_scope = carried_blocks(), enter(self.scope)
+        carry_blocks(self.blocks)
+
+        def leave() -> None:
+            carry_blocks(outer_blocks)
+            leave_scope()
+
+        return leave
+
+    def run(self, job: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+        """Do one job in this context."""
+        leave = self.work_for()
+        try:
+            return job(*args, **kwargs)
+        finally:
+            leave()
 
 
 def _module_being_imported() -> str | None:
@@ -102,7 +140,8 @@ def _module_being_imported() -> str | None:
     return None
 
 
-_by_context: ContextVar[Scope | None] = ContextVar("dshlite_scope", default=None)
+_NONE = Context()
+_context: ContextVar[Context] = ContextVar("dshlite_context", default=_NONE)
 # IsolatedAsyncioTestCase runs in a context copied before the test began, but on its thread.
 _by_thread: dict[int, Scope] = {}
 _open: dict[Scope, None] = {}  # in the order of opening
@@ -110,7 +149,7 @@ _open: dict[Scope, None] = {}  # in the order of opening
 
 def current() -> Scope | None:
     """The scope of the calling code, or None if nothing is being traced."""
-    scope = _by_context.get()
+    scope = _context.get().scope
     if scope in _open:
         return scope
     scope = _by_thread.get(get_ident())
@@ -124,6 +163,15 @@ def _scope_of_a_stray_thread() -> Scope | None:
     if len(tests) == 1:
         return tests[0]
     return next((scope for scope in reversed(scopes) if scope.test is None), None)
+
+
+def carried_blocks() -> tuple[Any, ...]:
+    """The blocks within which the calling code was started. Some may have ended since."""
+    return _context.get().blocks
+
+
+def carry_blocks(blocks: tuple[Any, ...]) -> None:
+    _context.set(Context(_context.get().scope, blocks))
 
 
 def begin(scope: Scope) -> None:
@@ -146,13 +194,13 @@ def opened(scope: Scope) -> Iterator[None]:
 def enter(scope: Scope | None) -> Callable[[], None]:
     """Have the calling thread work for `scope`, until it calls the function that this returns."""
     thread = get_ident()
-    outer_by_thread, outer_by_context = _by_thread.pop(thread, None), _by_context.get()
-    _by_context.set(scope)
+    outer_by_thread, outer_by_context = _by_thread.pop(thread, None), _context.get().scope
+    _context.set(Context(scope, carried_blocks()))
     if scope:
         _by_thread[thread] = scope
 
     def leave() -> None:
-        _by_context.set(outer_by_context)
+        _context.set(Context(outer_by_context, carried_blocks()))
         _by_thread.pop(thread, None)
         if outer_by_thread:
             _by_thread[thread] = outer_by_thread

@@ -179,7 +179,7 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.send_stream(*reply)
 
-    do_GET = do_PUT = do_POST
+    do_GET = do_HEAD = do_PUT = do_DELETE = do_POST
 
     def read_body(self):
         if "chunked" not in self.headers.get("Transfer-Encoding", ""):

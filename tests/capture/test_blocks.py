@@ -110,9 +110,34 @@ def test_tasks_of_one_loop_get_their_own_calls(service):
         return calls
 
     async def together():
-        return await asyncio.gather(one_block("a"), call("of no block"), one_block("b"))
+        return await asyncio.gather(one_block("a"), one_block("b"))
 
-    assert asyncio.run(together()) == [["Echo: a"], None, ["Echo: b"]]
+    assert asyncio.run(together()) == [["Echo: a"], ["Echo: b"]]
+
+
+def test_an_older_task_of_the_same_loop_works_for_the_block(service):
+    aiohttp, web = pytest.importorskip("aiohttp"), pytest.importorskip("aiohttp.web")
+
+    async def handler(request):
+        return web.Response(text=ask(service, "tea"))
+
+    async def visit():
+        runner = web.ServerRunner(web.Server(handler))
+        await runner.setup()
+        await web.TCPSite(runner, "127.0.0.1", 0).start()
+        with capture() as calls:
+            async with aiohttp.request("GET", f"http://127.0.0.1:{runner.addresses[0][1]}"):
+                pass
+        await runner.cleanup()
+        return calls
+
+    assert asyncio.run(visit()) == ["Echo: tea"]
+
+
+def test_a_worker_that_an_outer_block_started_works_for_an_inner_one_too(service):
+    with capture() as outer, queue_worker(service, queue.SimpleQueue) as call, capture() as inner:
+        call("tea")
+    assert outer == inner == ["Echo: tea"]
 
 
 def test_blocks_nest(service):

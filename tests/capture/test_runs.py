@@ -203,24 +203,32 @@ def test_no_capture_keeps_prompts_out_of_the_trace_but_not_from_a_block(project)
     assert project.records("trace.jsonl", "call") == []
 
 
-def test_an_offline_run_names_the_other_hosts(project, service):
+def test_sentrys_patch_of_threads_hangs_nothing(project):
+    pytest.importorskip("sentry_sdk")
     project.suite("""
-        import app
+        import app, sentry_sdk
+        sentry_sdk.init(auto_enabling_integrations=False)  # with no DSN, it sends nothing
         class T(Case):
-            def test_it(self): app.post("/v1/messages", {"to": "+15550100"}).read()
+            def test_it(self):
+                with capture() as calls:
+                    thread = threading.Thread(target=app.ask, args=["tea"])
+                    thread.start()
+                    thread.join()
+                self.assertEqual(calls, ["Echo: tea"])
     """)
-    done = project.dshlite("run", "--offline", "recordings")
-    assert done.code == 0 and service.host in done.text, done
+    done = project.dshlite("run", "-j", "2", SENTRY_DSN="")
+    assert done.code == 0, done
 
 
-def test_recording_warns_of_a_call_that_it_cannot_store(project, service):
-    project.suite("""
-        import app
-        class T(Case):
-            def test_it(self): app.post("/v1/images/generations", {"prompt": "a cat"}).read()
-    """)
-    done = project.dshlite("run", "--record", "recordings")
-    assert done.code == 0 and "/v1/images/generations are neither recorded" in done.text, done
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_target_may_patch_the_process_with_gevent(project, threads):
+    pytest.importorskip("gevent")
+    project.write(
+        "green.py", "import gevent.monkey; gevent.monkey.patch_all()\nfrom app import ask"
+    )
+    cases = project.cases(*({"question": word, "expected_keywords": [word]} for word in "abc"))
+    done = project.dshlite("eval", cases, "--target", "green:ask", "-j", threads)
+    assert (done.code, "3 passed" in done.text) == (0, True), done
 
 
 def test_a_dummy_displaces_no_credential_and_reaches_no_subprocess(project):

@@ -1,14 +1,21 @@
 """The real SDKs over TLS: recorded with keys, and then replayed with none."""
 
+import json
 import os
 import ssl
 import sys
+from base64 import b64encode
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
-from tests.capture.service import Service
+from dshlite import FakeModel
+from tests.capture.service import Service, aws_frame
+from tests.capture.service import anthropic as speaks_anthropic
+from tests.capture.test_transports import raw
+from tests.support import case, failure
 
 SDKS = "agents anthropic boto3 google.genai langchain_openai litellm ollama pydantic_ai trustme"
 KEY = "k3y-of-the-live-run-0123456789"
@@ -76,3 +83,56 @@ def test_every_sdk_is_traced_recorded_and_replayed(project, monkeypatch):
     stored = [path for path in project.folder.rglob("*.json*") if path.is_file()]
     assert len(stored) > 20
     assert [path for path in stored if KEY in path.read_text(encoding="utf-8")] == []
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_claude_on_bedrock_is_read_and_played(service, recorded, stream):
+    anthropic = pytest.importorskip("anthropic")
+    pytest.importorskip("boto3")
+    whole_or_events = speaks_anthropic(["Echo: ", "cut"], is_cut=True, streams=stream)
+    if stream:
+        events = [piece.partition(b"data: ")[2].strip() for piece in whole_or_events[1]]
+        body = b"".join(aws_frame("chunk", {"bytes": b64encode(e).decode()}) for e in events)
+    else:
+        body = json.dumps(whole_or_events).encode()
+    service.raw_replies = [raw(body)]
+    login = {"aws_access_key": "a", "aws_secret_key": "b", "aws_region": "us-east-1"}
+    sdk = anthropic.AnthropicBedrock(base_url=service.url, **login)
+    asked = {
+        "model": "anthropic.m",
+        "max_tokens": 5,
+        "messages": [{"role": "user", "content": "a"}],
+    }
+    for block in (recorded.recording, recorded.offline):
+        with block() as calls:
+            if stream:
+                with sdk.messages.stream(**asked) as events:
+                    text = "".join(events.text_stream)
+            else:
+                text = sdk.messages.create(**asked).content[0].text
+        assert calls == [text] == ["Echo: cut"]
+        assert "truncated" in failure(case.assertContainsAll, text, ["Echo"])
+    assert len(service.seen) == 1
+
+
+def test_mistrals_embeddings_are_played(service, recorded):
+    mistral = pytest.importorskip("mistralai.client")
+    row = {"object": "embedding", "index": 0, "embedding": [0.5]}
+    body = {"id": "e", "object": "list", "model": "m", "data": [row], "usage": {"total_tokens": 1}}
+    service.raw_replies = [raw(json.dumps(body).encode())]
+    sdk = mistral.Mistral(api_key="none", server_url=service.url)
+    for block in (recorded.recording, recorded.offline):
+        with block():
+            assert sdk.embeddings.create(model="m", inputs=["a"]).data[0].embedding == [0.5]
+
+
+def test_a_fake_model_serves_the_responses_api_but_not_as_a_stream():
+    openai = pytest.importorskip("openai")
+    replies = {"tea": "Green.", "tool": {"tool_calls": [("brew", {"cups": 2})]}}
+    with FakeModel({**replies, "long": {"content": "Once", "finish_reason": "length"}}) as fake:
+        create = partial(openai.OpenAI(base_url=fake.url, api_key="x").responses.create, model="m")
+        assert create(input="Which tea?").output_text == "Green."
+        case.assertToolCalls(create(input="Use the tool"), [("brew", {"cups": 2})])
+        assert "truncated" in failure(case.assertContainsAll, create(input="long"), ["Once"])
+        with pytest.raises(openai.BadRequestError, match="does not stream"):
+            create(input="Which tea?", stream=True)

@@ -154,7 +154,7 @@ def test_optional_compressions_are_read(service, encoding, library):
 @each_client
 def test_an_error_reaches_the_app_as_it_is(service, post):
     service.raw_replies = [raw(b'{"error": {"message": "slow down"}}', status=429)]
-    with capture() as calls:
+    with capture(allow_errors=True) as calls:
         assert post(service.chat_url, chat("tea")) == (429, b'{"error": {"message": "slow down"}}')
     assert calls == []
 

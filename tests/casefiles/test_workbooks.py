@@ -13,6 +13,7 @@ from tests.support import Project
 openpyxl = pytest.importorskip("openpyxl")
 
 HEADER = ["ID", "Answer", "Forbidden keywords"]
+FILES = ("cases.xlsx", "cases.csv")
 DAY = datetime.datetime(2026, 9, 4, 15, 7, 9)
 
 
@@ -137,7 +138,31 @@ def test_a_column_that_is_no_field_may_hold_an_error_or_a_fraction(project):
 
 def test_a_workbook_that_libreoffice_saved_gives_the_cases_of_its_csv():
     folder = Path(__file__).with_name("saved_by_libreoffice")
-    assert rows_of(folder / "cases.xlsx") == rows_of(folder / "cases.csv")
+    in_workbook, in_csv = ([dict(row) for row in rows_of(folder / name)] for name in FILES)
+    in_csv[8]["answer"] = "2026-09-14"  # the system's long date, which follows the reader's locale
+    assert in_workbook == in_csv
+
+
+def test_a_number_with_an_empty_format_is_the_number(project):
+    book = workbook(Cases=[HEADER, [1, 42.5, "x"]])
+    book.active["B2"].number_format = "0.000"
+    (row,) = rows_of(saved(project, book, (b'formatCode="0.000"', b'formatCode=""')))
+    assert row.answer == "42.5"
+
+
+def test_a_strict_open_xml_file_is_named_as_such(project):
+    strict = [
+        (
+            b"schemas.openxmlformats.org/spreadsheetml/2006/main",
+            b"purl.oclc.org/ooxml/spreadsheetml/main",
+        ),
+        (
+            b"schemas.openxmlformats.org/officeDocument/2006/relationships",
+            b"purl.oclc.org/ooxml/officeDocument/relationships",
+        ),
+    ]
+    with pytest.raises(ConfigError, match="ordinary Excel Workbook"):
+        rows_of(saved(project, workbook(Cases=[HEADER, [1, "a", "x"]]), *strict))
 
 
 def test_what_cannot_be_read_is_refused(project):

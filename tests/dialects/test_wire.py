@@ -197,8 +197,8 @@ def test_a_reply_is_the_same_but_for_its_ids(dialect):
 @each_dialect
 def test_a_streamed_call_is_recognised(dialect):
     path, request, *_ = EXCHANGES[dialect]
-    assert is_model_path(path)
-    assert recognise(path, request) == (dialect, "chat", "m", True)
+    assert is_model_path("POST", path)
+    assert recognise("POST", path, request) == (dialect, "chat", "m", True, False)
 
 
 CHAT, INPUT = {"model": "m", "messages": []}, {"model": "m", "input": "a"}
@@ -225,23 +225,30 @@ VERTEX = "/v1/projects/p/locations/l/publishers"
             ("anthropic", "chat", "m"),
         ),
         ("/model/arn%3Aaws%2Fm/converse", {}, ("bedrock", "chat", "arn:aws/m")),
-        ("/model/m/invoke", None, ("bedrock", "unrecordable", "m")),
-        ("/api/generate", {"model": "m"}, ("ollama", "unrecordable", "m")),
-        ("/v1/models/imagen-4:predict", {}, ("gemini", "unrecordable", "imagen-4")),
-        ("/v1/models/gemini-3:countTokens", {}, ("gemini", "unrecordable", "gemini-3")),
+        ("/model/m/invoke", {"anthropic_version": "v"}, ("anthropic", "chat", "m")),
+        (
+            f"{VERTEX}/anthropic/models/count-tokens:rawPredict",
+            {**CHAT, "anthropic_version": "v"},
+            ("raw", "other", "m"),
+        ),
+        ("/any/path", CHAT, ("raw", "other", "m")),
+        ("/model/m/invoke", None, ("raw", "other", None)),
+        ("/api/generate", {"model": "m"}, ("raw", "other", "m")),
+        ("/v1/models/imagen-4:predict", {}, ("raw", "other", None)),
+        ("/v1/models/gemini-3:countTokens", {}, ("raw", "other", None)),
         ("/v1/embeddings", {"input": "tea"}, ("openai", "embeddings", None)),
-        ("/v1/completions", {"prompt": "Once"}, ("openai", "unrecordable", None)),
+        ("/v1/completions", {"prompt": "Once"}, ("raw", "other", None)),
         ("/v1/responses", {"model": {}, "previous_response_id": "r"}, ("responses", "chat", None)),
-        ("/v1beta/models/imagen:predict", {}, ("gemini", "unrecordable", "imagen")),
-        ("/v1/completions", {"model": "m"}, ("openai", "unrecordable", "m")),
-        ("/v1/images/generations", {}, ("openai", "unrecordable", None)),
-        ("/v1/audio/transcriptions", None, ("openai", "unrecordable", None)),
-        ("/v1/chat/completions", None, ("openai", "unrecordable", None)),
-        ("/v1/embeddings", None, ("openai", "unrecordable", None)),
+        ("/v1beta/models/imagen:predict", {}, ("raw", "other", None)),
+        ("/v1/completions", {"model": "m"}, ("raw", "other", "m")),
+        ("/v1/images/generations", {}, ("raw", "other", None)),
+        ("/v1/audio/transcriptions", None, ("raw", "other", None)),
+        ("/v1/chat/completions", None, ("raw", "other", None)),
+        ("/v1/embeddings", None, ("raw", "other", None)),
     ],
 )
 def test_other_model_calls_are_recognised(path, body, route):
-    assert recognise(path, body) == (*route, False)
+    assert recognise("POST", path, body) == (*route, False, False)
 
 
 @pytest.mark.parametrize(
@@ -252,11 +259,11 @@ def test_other_model_calls_are_recognised(path, body, route):
         ("/surveys/7/responses", {"input": "Yes"}),
         ("/api/chat", {"room": 1, "messages": []}),
         ("/v1/models/churn:predict", {"instances": []}),
-        ("/orders", CHAT),
+        ("/orders", {"car": {"model": "m"}}),
     ],
 )
 def test_other_traffic_is_no_model_call(path, body):
-    assert recognise(path, body) is None
+    assert recognise("POST", path, body) is None
 
 
 def test_a_dialect_s_name_never_loads_another_module():

@@ -55,7 +55,7 @@ def test_a_breakdown_is_an_error_for_the_client(reply, reason):
 @each_app
 @each_breakdown
 def test_a_breakdown_is_an_error_in_a_block_whatever_is_checked(app, reply, reason):
-    with Wire(reply) as wire, capture() as calls:
+    with Wire(reply) as wire, capture(allow_errors=True) as calls:
         app(wire, stream=reply.startswith(START))
     for answer in (calls, calls[0], "Step one"):
         with pytest.raises(ModelError, match=reason):
@@ -64,7 +64,7 @@ def test_a_breakdown_is_an_error_in_a_block_whatever_is_checked(app, reply, reas
 
 @each_app
 def test_an_error_in_place_of_the_answer_is_not_taken_for_no_call(app):
-    with Wire(error(200, "REASON")) as wire, capture() as calls:
+    with Wire(error(200, "REASON")) as wire, capture(allow_errors=True) as calls:
         app(wire)
     with pytest.raises(ModelError, match="REASON"):
         case.assertToolCalls(calls, [])
@@ -72,7 +72,7 @@ def test_an_error_in_place_of_the_answer_is_not_taken_for_no_call(app):
 
 @each_app
 def test_a_stream_that_stops_is_cut_also_as_plain_text(app):
-    with Wire(START) as wire, capture():
+    with Wire(START) as wire, capture(allow_errors=True):
         app(wire, stream=True)
     assert "truncated" in failure(case.assertContainsAll, "Step one", "Step")
 
@@ -87,7 +87,7 @@ def test_a_cut_choice_among_several_is_cut_as_plain_text(app):
 
 
 def test_a_block_that_saw_no_reply_says_so():
-    with Wire(error(500)) as wire, capture() as calls:
+    with Wire(error(500)) as wire, capture(allow_errors=True) as calls:
         directly(wire)
     assert "no reply from a model" in failure(case.assertToolCalls, calls, [])
 

@@ -36,7 +36,7 @@ def test_the_format(tmp_path):
         "request": {"messages": [{"role": "user", "content": "Say hello!"}]},
         "replies": [{"body": completion("你好 <secret [redacted]>")}] * 2,
     }
-    assert stored == {"version": 2, "test": "shop.Greeting.test_hello", "calls": [call]}
+    assert stored == {"version": 3, "test": "shop.Greeting.test_hello", "calls": [call]}
 
 
 @pytest.mark.parametrize("test", ["a.test", None])
@@ -183,8 +183,10 @@ def test_recording_again_mends_a_damaged_file_and_an_edited_text_is_no_damage(mo
 
 
 @pytest.mark.parametrize("source", ["recordings", "run.jsonl"])
-def test_what_the_last_release_wrote_still_plays(source, quick):
-    shutil.copytree(RELEASED, quick.folder, dirs_exist_ok=True)
+@pytest.mark.parametrize("release", ["0.1", "0.2"])
+def test_what_each_release_wrote_still_plays(release, source, quick):
+    shutil.copytree(RELEASED.with_name(f"written_by_{release}"), quick.folder, dirs_exist_ok=True)
+    shutil.copy(RELEASED / "shop_suite.py", quick.folder)
     done = quick.reported("run", "shop_suite.py", "--offline", source)
     assert done.outcomes.pop("test_leak") == "failed", done
     assert done.report["passed_cases"] == 6, done
@@ -206,13 +208,39 @@ def test_a_changed_test_moves_to_the_new_format_whole(tmp_path):
 
 
 @needs_shared
-def test_the_shared_files_of_the_last_release(quick):
+@pytest.mark.parametrize("commit", ["9fbc71a", "29bf3f3"])
+def test_the_shared_files_of_each_release(quick, commit):
     shutil.copytree(
-        SHARED / "released/9fbc71a", quick.folder / "old", copy_function=shutil.copyfile
+        SHARED / "released" / commit, quick.folder / "old", copy_function=shutil.copyfile
     )
+    details = json.loads((quick.folder / "old/run.json").read_bytes())["details"]
     quick.write("test_shop.py", (quick.folder / "old/test_shop.py").read_bytes())
     for source in ("old/recordings", "old/run.jsonl"):
-        done = quick.dshlite("run", "test_shop.py", "--offline", source)
-        assert "8 passed, 1 failed, 1 skipped" in done.text, done
+        done = quick.reported("run", "test_shop.py", "--offline", source)
+        assert [d["outcome"] for d in done.report["details"]] == [d["outcome"] for d in details]
     done = quick.dshlite("eval", "old/cases.csv", "--repeat", 3, "--offline", "old/eval.jsonl")
     assert "2 passed, 1 failed" in done.text, done
+
+
+def test_a_file_that_macos_puts_beside_a_recording_is_passed_over(tmp_path):
+    with counting() as fake, session(record=tmp_path):
+        recorded = ask(fake.client(), "a.test", "hi")
+    (name,) = files(tmp_path)
+    (tmp_path / f"._{name}").write_bytes(b"\0\5\26\7")
+    with session(offline=tmp_path):
+        assert ask(Client(), "a.test", "hi") == recorded
+
+
+def test_a_file_that_is_held_open_for_a_moment_is_still_written(tmp_path, monkeypatch):
+    refusals = [PermissionError(13, "in use, as Windows says")] * 2
+    replace = Path.replace
+
+    def busy_at_first(source, target):
+        if refusals:
+            raise refusals.pop()
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", busy_at_first)
+    with counting() as fake, session(record=tmp_path):
+        ask(fake.client(), "a.test", "hi")
+    assert (len(files(tmp_path)), refusals) == (1, [])

@@ -217,11 +217,11 @@ def test_a_test_that_clears_the_environment_stays_offline(project):
 
 def test_a_bad_place_is_refused_on_entry(tmp_path):
     (tmp_path / "notes.txt").write_text("hello")
-    (tmp_path / f"a-{'0' * 16}.json").write_text('{"version": 3}')
+    (tmp_path / f"a-{'0' * 16}.json").write_text('{"version": 4}')
     for options, said in [
         ({"offline": tmp_path / "missing"}, "does not exist"),
         ({"offline": tmp_path / "notes.txt"}, "not a trace"),
-        ({"offline": tmp_path}, "has version 3.*upgrade"),
+        ({"offline": tmp_path}, "has version 4.*upgrade"),
         ({"record": tmp_path / "notes.txt"}, "cannot record to"),
         ({"record": tmp_path, "offline": tmp_path}, "cannot both"),
     ]:

@@ -97,10 +97,11 @@ def holds(new, old):
     [
         Path(__file__).parent / "written_by_0.1",
         pytest.param(SHARED / "released" / "9fbc71a", marks=needs_shared),
+        pytest.param(SHARED / "released" / "29bf3f3", marks=needs_shared),
     ],
-    ids=["ours", "shared"],
+    ids=["ours", "shared 0.1", "shared 0.2"],
 )
-def test_a_version_1_trace_gives_the_report_that_it_gave(quick, folder, command):
+def test_a_released_trace_gives_the_report_that_it_gave(quick, folder, command):
     shutil.copy(folder / f"{command}.json", quick.folder / "r.json")  # which may be replaced
     old = json.loads(text_of(quick, "r.json"))
     done = quick.dshlite("report", folder / f"{command}.jsonl", *EVERY_REPORT)

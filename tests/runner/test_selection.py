@@ -104,15 +104,42 @@ def test_a_file_that_does_not_import_fails_the_run(project, words):
     assert (done.code, [done.outcomes[name] for name in BROKEN]) == (1, ["error"] * 3)
 
 
-def test_a_class_that_only_pytest_would_run_is_named(project):
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ("def test_plain(): assert False", "test_plain"),
+        ("async def test_plain(): assert False", "test_plain"),
+        ("class TestPlain:\n def test(self): assert False", "TestPlain"),
+        ("class Checks(SemanticAssertionsMixin):\n def test(self): assert False", "Checks"),
+    ],
+)
+@pytest.mark.parametrize("beside", ["", "\nclass T(Case):\n def test(self): pass"])
+def test_a_test_that_only_pytest_would_run_fails_the_run(project, code, name, beside):
+    project.suite(code + beside)
+    done = project.dshlite("run")
+    assert done.code == 1 and f"did not run: {name};" in done.text, done
+    assert "-m pytest test_it.py`" in done.text
+
+
+def test_what_only_looks_like_a_test_does_not(project):
+    project.write("helpers.py", "def test_connection(): pass")
     project.suite("""
-        class Shared(SemanticAssertionsMixin):
+        from helpers import test_connection
+        class TestShared:
             def test(self): pass
-        class Runs(Shared, unittest.TestCase): pass
-        class TestPlain(SemanticAssertionsMixin):
-            def test(self): assert False
+        class Middle(TestShared): pass
+        class Runs(Middle, unittest.TestCase): pass
+        class TestData: rows = []
+        def test_suite(): pass
+        def test_helper(): pass
+        test_helper.__test__ = False
+        def test_wrapped(): pass
+        def load_tests(loader, tests, pattern):
+            tests.addTest(unittest.FunctionTestCase(test_wrapped))
+            return tests
     """)
-    assert "so these did not run: test_it.TestPlain." in project.dshlite("run").text
+    done = project.dshlite("run")
+    assert (done.code, "OK: 2 passed" in done.text) == (0, True), done
 
 
 def test_a_missing_service_is_one_error_that_names_the_variable(project):

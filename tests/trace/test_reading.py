@@ -37,7 +37,7 @@ def test_a_trace_that_windows_has_saved_reads_the_same(quick):
         (lambda lines: [*lines[:2], lines[2][:30], *lines[3:]], "line 3: the record is damaged"),
         (lambda lines: [lines[0], lines[1].replace(b':"passed"', b':"Failed"')], "line 2: the"),
         (lambda lines: [lines[0], lines[1].replace(b'"index":0', b'"index":"0"')], "line 2: the"),
-        (lambda lines: [lines[0].replace(b'version":2', b'version":3')], "upgrade dshlite"),
+        (lambda lines: [lines[0].replace(b'version":3', b'version":4')], "upgrade dshlite"),
     ],
 )
 def test_a_file_that_is_no_sound_trace_is_refused(quick, spoil, message):

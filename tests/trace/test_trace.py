@@ -25,7 +25,7 @@ def test_a_trace_has_the_run_each_call_each_check_and_each_test(project):
     run, call, check, test = map(json.loads, text.splitlines())
     assert "杭州" in text
     assert "sk-secret" not in text
-    assert (run["type"], run["format_version"], run["settings"]["DSH_MODEL"]) == ("run", 2, "m")
+    assert (run["type"], run["format_version"], run["settings"]["DSH_MODEL"]) == ("run", 3, "m")
     assert call["request"]["messages"] == [{"role": "user", "content": "哪里？"}]
     assert call["response"]["choices"][0]["message"]["content"] == "杭州"
     assert call["latency"] > 0 < call["usage"]["total_tokens"]

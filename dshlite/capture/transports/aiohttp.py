@@ -15,7 +15,7 @@ from typing import Any
 from ...llm.bodies import HttpReply
 from ...trace.patches import Patches
 from .. import traffic
-from ..messages import Request, as_text, may_be_a_call
+from ..messages import Request, as_text
 from ..tap import Tap
 from .http_client import as_http
 
@@ -44,9 +44,9 @@ def _guarded(aiohttp: Any, send: Any) -> Any:
         if traffic.is_watching():
             url = f"{getattr(self, '_base_url', None) or ''}{str_or_url}"
             everything_else = repr([self.headers, options]).encode()  # to look for a dummy key in
-            request = Request(method, url, [], everything_else)
+            request = Request(method.upper(), url, [], everything_else)
             remedy = "use a release of aiohttp from 3.12 to 3.14"
-            traffic.report_unreadable(request, f"aiohttp {aiohttp.__version__}", remedy)
+            traffic.guard(request, f"aiohttp {aiohttp.__version__}", remedy)
         return await send(self, method, str_or_url, **options)
 
     return _request
@@ -83,11 +83,14 @@ async def _middleware(aiohttp: Any, is_decoded: bool, request: Any, send: Any) -
 
 
 async def _plain(aiohttp: Any, request: Any) -> Request:
-    url, payload, body = str(request.url), request.body, b""
-    is_at_hand = isinstance(payload, aiohttp.BytesPayload)
-    if payload and (is_at_hand or may_be_a_call(request.method, url)):
-        body = await payload.as_bytes()  # the payload can still be sent afterwards
-    return Request(request.method, url, as_text(request.headers.items()), body)
+    is_for_unix_socket = isinstance(request.session.connector, aiohttp.UnixConnector)
+    headers, payload = as_text(request.headers.items()), request.body
+    plain = Request(request.method, str(request.url), headers, None, is_for_unix_socket)
+    if not payload:
+        return plain._replace(body=b"")
+    if isinstance(payload, aiohttp.BytesPayload) or traffic.needs_body(plain):
+        return plain._replace(body=await payload.as_bytes())  # it can still be sent afterwards
+    return plain
 
 
 def _tap_reader(aiohttp: Any, reader: Any, tap: Tap) -> None:

@@ -1,4 +1,4 @@
-"""What urllib3 and urllib share, as both are built on the standard library's `http.client`."""
+"""The standard library's `http.client`, and what urllib3 and urllib share by building on it."""
 
 from __future__ import annotations
 
@@ -9,28 +9,45 @@ from types import SimpleNamespace
 from typing import Any
 
 from ...llm.bodies import HttpReply
+from ...trace.patches import Patches
 from .. import traffic
-from ..messages import Request, may_be_a_call, pieces_of
+from ..messages import Request, headers_of, joined_url, pieces_of
 from ..tap import Tap
 
 
-def read_body(method: str, url: str, body: Any) -> tuple[bytes, Any]:
-    """Return a request's body, and what to send in its place if reading has used it up."""
-    if body is None:
-        return b"", body
-    if isinstance(body, (str, bytes, bytearray, memoryview)):
-        return _as_bytes(body), body
-    if not may_be_a_call(method, url):
-        return b"", body
+def hook(library: Any, patches: Patches) -> None:
+    """Calls made with it directly, as httplib2's are, cannot be played, but must not send data."""
+    patches.wrap(library.HTTPConnection, "putrequest", _guarded)
+
+
+def _guarded(begin: Any) -> Any:
+    def putrequest(self: Any, method: str, url: str, *args: Any, **options: Any) -> Any:
+        if traffic.is_watching():
+            tunnel = getattr(self, "_tunnel_host", None)
+            host, port = (tunnel, self._tunnel_port) if tunnel else (self.host, self.port)
+            scheme = "https" if self.default_port == 443 else "http"
+            target = joined_url(scheme, host, port, url or "/")
+            traffic.guard_data(Request(method.upper(), target, []))
+        return begin(self, method, url, *args, **options)
+
+    return putrequest
+
+
+def with_body(request: Request, body: Any) -> tuple[Request, Any]:
+    """Return the request with its body, and what to send in its place if reading has used it up."""
+    if body is None or isinstance(body, (str, bytes, bytearray, memoryview)):
+        return request._replace(body=_as_bytes(body or b"")), body
+    if not traffic.needs_body(request):
+        return request, body
     if not hasattr(body, "read"):
         pieces = list(body)
-        return b"".join(map(_as_bytes, pieces)), pieces
+        return request._replace(body=b"".join(map(_as_bytes, pieces))), pieces
     start = body.tell() if hasattr(body, "seekable") and body.seekable() else None
-    data = _as_bytes(body.read())
+    request = request._replace(body=_as_bytes(body.read()))
     if start is None:
-        return data, [data]
+        return request, [request.body]
     body.seek(start)
-    return data, body
+    return request, body
 
 
 def _as_bytes(piece: Any) -> bytes:
@@ -47,7 +64,7 @@ def _is_in_a_cassette(connection_class: type, request: Request) -> bool:
     if cassette is None or "vcr.request" not in sys.modules:
         return False
     asked = sys.modules["vcr.request"].Request(
-        request.method, request.url, request.body, dict(request.headers)
+        request.method, request.url, request.body or b"", dict(request.headers)
     )
     return bool(cassette.can_play_response_for(asked))
 
@@ -62,8 +79,8 @@ def as_http(reply: HttpReply) -> bytes:
         framing = f"Content-Length: {len(reply.body)}"
         body = reply.body
     status = f"HTTP/1.1 {reply.status} {http.client.responses.get(reply.status, '')}"
-    head = f"{status}\r\nContent-Type: {reply.content_type}\r\n{framing}\r\n\r\n"
-    return head.encode("latin-1") + body
+    fields = [f"{name}: {' '.join(value.split())}" for name, value in headers_of(reply)]
+    return "\r\n".join([status, *fields, framing, "", ""]).encode("latin-1", "replace") + body
 
 
 def local_response(reply: HttpReply) -> Any:

@@ -12,7 +12,7 @@ from typing import Any
 from ...llm.bodies import HttpReply
 from ...trace.patches import Patches
 from .. import traffic
-from ..messages import Request, as_text, joined_url, may_be_a_call, pieces_of
+from ..messages import Request, as_text, headers_of, joined_url, pieces_of
 from ..tap import Tap
 
 
@@ -28,11 +28,11 @@ def _hooked(httpcore: Any, send: Any) -> Any:
     def handle_request(self: Any, request: Any) -> Any:
         if not traffic.is_watching():
             return send(self, request)
-        pieces = []
-        if _needs_body(request):
+        plain = _plain(self, request)
+        if _needs_body(request, plain):
             pieces = list(request.stream)
-            request.stream = _Pieces(pieces)
-        outcome = traffic.intercept(_plain(request, pieces))
+            request.stream, plain = _Pieces(pieces), plain._replace(body=b"".join(pieces))
+        outcome = traffic.intercept(plain)
         if outcome is None:
             return send(self, request)
         if isinstance(outcome, HttpReply):
@@ -48,11 +48,11 @@ def _hooked_async(httpcore: Any, send: Any) -> Any:
     async def handle_async_request(self: Any, request: Any) -> Any:
         if not traffic.is_watching():
             return await send(self, request)
-        pieces = []
-        if _needs_body(request):
+        plain = _plain(self, request)
+        if _needs_body(request, plain):
             pieces = [piece async for piece in request.stream]
-            request.stream = _Pieces(pieces)
-        outcome = traffic.intercept(_plain(request, pieces))
+            request.stream, plain = _Pieces(pieces), plain._replace(body=b"".join(pieces))
+        outcome = traffic.intercept(plain)
         if outcome is None:
             return await send(self, request)
         if isinstance(outcome, HttpReply):
@@ -64,27 +64,22 @@ def _hooked_async(httpcore: Any, send: Any) -> Any:
     return handle_async_request
 
 
-def _needs_body(request: Any) -> bool:
+def _needs_body(request: Any, plain: Request) -> bool:
     is_at_hand = type(request.stream).__name__ == "ByteStream"
-    return is_at_hand or may_be_a_call(request.method.decode(), _url(request))
+    return is_at_hand or traffic.needs_body(plain)
 
 
-def _url(request: Any) -> str:
-    url = request.url
-    return joined_url(
-        url.scheme.decode(), url.host.decode(), url.port, url.target.decode("latin-1")
-    )
-
-
-def _plain(request: Any, pieces: list[bytes]) -> Request:
-    headers = as_text(request.headers)
-    return Request(request.method.decode(), _url(request), headers, b"".join(pieces))
+def _plain(pool: Any, request: Any) -> Request:
+    scheme, host, target = request.url.scheme, request.url.host, request.url.target
+    url = joined_url(scheme.decode(), host.decode(), request.url.port, target.decode("latin-1"))
+    is_for_unix_socket = bool(getattr(pool, "_uds", None))
+    return Request(request.method.decode(), url, as_text(request.headers), None, is_for_unix_socket)
 
 
 def _local_response(httpcore: Any, reply: HttpReply) -> Any:
     return httpcore.Response(
         reply.status,
-        headers=[("Content-Type", reply.content_type)],
+        headers=headers_of(reply),
         content=_Pieces(pieces_of(reply)),
     )
 
@@ -142,7 +137,9 @@ class _TappedAsyncStream:
             async for piece in pieces:
                 self._tap.add(piece)
                 yield piece
-        except Exception as error:
+        except GeneratorExit:
+            raise
+        except BaseException as error:  # also a cancellation, which is no fault of the service
             self._tap.finish(error)
             raise
         finally:

@@ -35,11 +35,11 @@ def _hooked(send: Any) -> Any:
 
 
 def _plain(req: Any) -> Request:
-    method = req.get_method()
-    body, to_send = http_client.read_body(method, req.full_url, req.data)
+    request = Request(req.get_method().upper(), req.full_url, as_text(req.header_items()))
+    request, to_send = http_client.with_body(request, req.data)
     if to_send is not req.data:
         length = req.get_header("Content-length")
         req.data = to_send  # which drops that header
         if length is not None:
             req.add_unredirected_header("Content-length", length)
-    return Request(method, req.full_url, as_text(req.header_items()), body)
+    return request

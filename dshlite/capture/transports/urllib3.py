@@ -30,9 +30,8 @@ def _hooked(urllib3: Any, send: Any) -> Any:
         outcome = None
         if traffic.is_watching():
             address = joined_url(self.scheme, self.host, self.port, url)
-            data, body = http_client.read_body(method, address, body)
             fields = as_text((self.headers if headers is None else headers).items())
-            request = Request(method, address, fields, data)
+            request, body = http_client.with_body(Request(method.upper(), address, fields), body)
             outcome = http_client.intercept(self.ConnectionCls, request)
         if outcome is None:
             return send(self, method, url, body, headers, *args, **options)

@@ -14,6 +14,7 @@ from ...answer import ToolCall
 from ...dialects.embeddings import embeddings_body, texts_in
 from ...dialects.openai import turn_of
 from ...dialects.shapes import Json
+from ...dialects.wire import turns_of
 from ...recordings import calls
 from ...recordings.calls import Model, Request
 from ...text.display import excerpt
@@ -21,9 +22,10 @@ from ...trace import scope
 from ..bodies import HttpReply, encode_reply, error_reply
 from ..client import Client
 from ..messages import as_string, wire_tool_call
-from .loopback import Loopback
+from .loopback import KINDS, Loopback
 
 _DIMENSIONS = 256
+_RESPONSES = "responses"
 
 
 class Reply:
@@ -75,7 +77,7 @@ class FakeModel:
 
     def __enter__(self) -> FakeModel:
         if self._server is None or self._server.closed.is_set():
-            self._server = Loopback(self._respond)
+            self._server = Loopback(self._respond, {**KINDS, "/responses": _RESPONSES})
             running = scope.current()
             if not (running and running.test) and any(map(_has_an_order, self._scripts.values())):
                 _shared_in_order.add(self)
@@ -102,13 +104,21 @@ class FakeModel:
         with self._lock:
             self.requests.append(request)
             self.headers.append(headers)
+        if kind == _RESPONSES and request.get("stream"):
+            problem = "FakeModel does not stream the Responses API"
+            return error_reply(400, f"{problem}; ask for a whole reply, or use chat completions")
         try:
-            return self._embeddings(request) if kind == calls.EMBEDDINGS else self._chat(request)
+            if kind == calls.EMBEDDINGS:
+                return self._embeddings(request)
+            return self._chat(request, kind)
         except Exception as error:  # a fault of the script, which no retry will cure
             return error_reply(400, f"FakeModel has no reply: {type(error).__name__}: {error}")
 
-    def _chat(self, request: Json) -> HttpReply:
-        texts = [turn_of(message).text for message in request["messages"]]
+    def _chat(self, request: Json, kind: str) -> HttpReply:
+        if kind == _RESPONSES:
+            texts = [turn.text for turn in turns_of(_RESPONSES, request)]
+        else:
+            texts = [turn_of(message).text for message in request["messages"]]
         reply = self._next_reply(texts)
         if reply.delay and self._server:
             self._server.closed.wait(reply.delay)
@@ -123,6 +133,8 @@ class FakeModel:
             "choices": [{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
             "usage": _usage(texts, reply.content) if reply.usage is None else dict(reply.usage),
         }
+        if kind == _RESPONSES:
+            return HttpReply(200, {}, json.dumps(_as_response(body)).encode())
         streams = bool(request.get("stream"))
         return encode_reply(
             Request(calls.CHAT, request, Model(None), streams=streams), calls.Reply(body)
@@ -213,6 +225,38 @@ def _message(reply: Reply, place: int) -> Json:
             for index, call in enumerate(reply.tool_calls)
         ]
     return message
+
+
+def _as_response(completion: Json) -> Json:
+    """A chat completion in the form of the Responses API."""
+    (choice,), usage = completion["choices"], completion["usage"]
+    response = {"id": "resp_fake", "object": "response", "created_at": 0, "status": "completed"}
+    if choice["finish_reason"] not in ("stop", "tool_calls"):
+        reason = choice["finish_reason"].replace("length", "max_output_tokens")
+        response.update(status="incomplete", incomplete_details={"reason": reason})
+    counts = {
+        "input_tokens": usage.get("prompt_tokens", 0),
+        "output_tokens": usage.get("completion_tokens", 0),
+        "total_tokens": usage.get("total_tokens", 0),
+    }
+    items = _output_items(choice["message"])
+    return {**response, "model": completion["model"], "output": items, "usage": counts}
+
+
+def _output_items(message: Json) -> list[Json]:
+    items: list[Json] = []
+    if thought := message.get("reasoning_content"):
+        items.append({"type": "reasoning", "summary": [{"type": "summary_text", "text": thought}]})
+    parts: list[Json] = []
+    if message["content"] is not None:
+        parts.append({"type": "output_text", "text": message["content"], "annotations": []})
+    if "refusal" in message:
+        parts.append({"type": "refusal", "refusal": message["refusal"]})
+    if parts:
+        items.append({"type": "message", "role": "assistant", "content": parts})
+    for call in message.get("tool_calls", ()):
+        items.append({"type": "function_call", "call_id": call["id"], **call["function"]})
+    return [{"id": f"item_{at}", "status": "completed", **item} for at, item in enumerate(items)]
 
 
 def _usage(prompt: list[Any], answer: str | None) -> dict[str, int]:

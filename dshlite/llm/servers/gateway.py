@@ -13,7 +13,7 @@ from ..bodies import FINAL, HttpReply, encode_reply, error_reply
 from ..connection import Connection
 from ..own import Callers
 from ..sending import send
-from .loopback import Loopback
+from .loopback import KINDS, Loopback
 
 # These describe the service's connection, or the bytes before they were decoded.
 _HEADERS_NOT_PASSED = (
@@ -25,7 +25,7 @@ _HEADERS_NOT_PASSED = (
 @contextmanager
 def gateway(connection: Connection) -> Iterator[str]:
     forwarder = _Forwarder(connection)
-    server = Loopback(forwarder.respond, forwarder.callers)
+    server = Loopback(forwarder.respond, KINDS, forwarder.callers)
     try:
         yield server.url
     finally:
@@ -64,10 +64,7 @@ class _Forwarder:
         return _passed_on(sent.as_sent) if sent.as_sent.status < 400 else _as_final(sent.as_sent)
 
     def _report(self, error: Exception) -> None:
-        running = scope.current()
-        if running and running is not self._opener:  # a fixture's gateway outlives this test
-            running.hidden_errors.append(error)
-        else:
+        if scope.current() in (None, self._opener):  # a fixture's gateway outlives each test
             self.calls_not_made.append(error)
 
 

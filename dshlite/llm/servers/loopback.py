@@ -17,7 +17,7 @@ from .. import own
 from ..bodies import HttpReply, error_reply, parse_body
 from ..http.endpoint import CHAT_PATH, EMBEDDINGS_PATH
 
-_KINDS = {CHAT_PATH: CHAT, EMBEDDINGS_PATH: EMBEDDINGS}
+KINDS = {CHAT_PATH: CHAT, EMBEDDINGS_PATH: EMBEDDINGS}  # by the route
 _LARGEST_REQUEST = 128 * 2**20
 _MOST_THREADS_AWAITED = 10
 
@@ -25,13 +25,16 @@ Responder = Callable[[str, Json, dict[str, str]], HttpReply]  # takes a kind, a 
 
 
 class Loopback:
-    """Serves the chat and embeddings routes from now until `close`.
+    """Serves the routes of `kinds` from now until `close`.
 
     The URL holds a random word, so that no other program can use the server, and nothing learnt
     about it is applied to a later server on the same port.
     """
 
-    def __init__(self, respond: Responder, callers: own.Callers | None = None) -> None:
+    def __init__(
+        self, respond: Responder, kinds: dict[str, str], callers: own.Callers | None = None
+    ) -> None:
+        self.kinds = kinds
         self.respond = respond
         self.closed = threading.Event()
         self.base = f"{OWN_SERVER}{secrets.token_hex(12)}/v1"
@@ -101,11 +104,10 @@ class _Handler(BaseHTTPRequestHandler):
             return error_reply(413, f"a request may hold {_LARGEST_REQUEST >> 20} MB at most")
         data = self.rfile.read(int(size))
         path = self.path.partition("?")[0]
-        kind = next((kind for route, kind in _KINDS.items() if path.endswith(route)), None)
+        kinds = self.server.kinds
+        kind = next((kind for route, kind in kinds.items() if path.endswith(route)), None)
         if not kind or not path.startswith(self.server.base + "/") or self.server.closed.is_set():
-            return error_reply(
-                404, f"only POST {' and '.join(_KINDS)} are served, under the given URL"
-            )
+            return error_reply(404, f"only POST {', '.join(kinds)} are served, under the given URL")
         _, request = parse_body(data)
         if not isinstance(request, dict):
             return error_reply(400, "the body must be a JSON object, sent with a Content-Length")

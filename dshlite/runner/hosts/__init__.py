@@ -7,10 +7,10 @@ import os
 import sys
 import traceback
 from contextlib import ExitStack
-from typing import Any
 
 from ...capture.hooks import capturing
 from ...llm import session
+from ...switches import AS_VARIABLES, spell_options
 from ...trace import scope
 from ...trace.writer import Trace
 from ..header import run_header
@@ -18,11 +18,11 @@ from .rerun import is_django
 
 
 def attach() -> None:
-    """Listen to whichever runner is importing dshlite, for the rest of the process."""
+    """Listen to a runner that is built on unittest, for the rest of the process."""
     if _is_our_own_command():
         return
-    pytest_config = _pytest_config()
-    runner = "pytest" if pytest_config else "django" if is_django() else "unittest"
+    spell_options(AS_VARIABLES)
+    runner = "django" if is_django() else "unittest"
     header = run_header(runner, os.path.basename(os.getcwd()))
     trace = Trace(os.environ.get("DSH_TRACE") or None, header)  # opened at its first record
     outside_tests = scope.OutsideTests(trace.write)
@@ -32,16 +32,10 @@ def attach() -> None:
     until_exit.callback(trace.close)
     session.hold_settings()
     until_exit.enter_context(capturing())
-    if pytest_config:
-        from .pytest import Plugin
+    from .unittest import Listener
 
-        host: Any = Plugin(trace, outside_tests)
-        pytest_config.pluginmanager.register(host)
-    else:
-        from .unittest import Listener
-
-        host = Listener(trace, outside_tests)
-        until_exit.enter_context(host.listening())
+    host = Listener(trace, outside_tests)
+    until_exit.enter_context(host.listening())
     until_exit.callback(lambda: _warn_if_idle(host.ran_the_whole_suite))
 
 
@@ -60,11 +54,3 @@ def _is_our_own_command() -> bool:
     frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
     starts = (frame for frame in frames if frame.f_code.co_name == "_run_module_as_main")
     return any(frame.f_locals.get("mod_name") == "dshlite" for frame in starts)
-
-
-def _pytest_config() -> Any:
-    if "pytest" not in sys.modules:
-        return None
-    from ...marks.pytest import running_config
-
-    return running_config()

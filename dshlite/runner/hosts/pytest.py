@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import traceback
 import unittest
+from _thread import get_ident
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -11,17 +13,21 @@ from unittest.util import strclass
 import pytest
 from _pytest.reports import CollectReport  # public only since pytest 7
 
-from ...marks.pytest import tags_of_item
+from ...llm import session as model_session
+from ...marks.attributes import tags_of_item
+from ...redaction import redact
+from ...text.display import headline
 from ...trace import scope
 from ...trace.reader import FAILING
 from ...trace.writer import Trace
 from ..entry import Entry, write_errors
-from ..fixtures import fixture_name
+from ..fixtures import code_of_fixture, fixture_name
 from ..problems import hidden_causes
 from .rerun import pytest_command
 
 Wrapper = Generator[None, Any, None]
 
+_LONGEST_FOLLOW_UP = 200
 # pytest runs unittest's fixtures through fixtures of its own, whose names start like this.
 _UNITTEST_STEPS = {
     "_unittest_setUpClass_": ("setUpClass", "tearDownClass"),
@@ -30,29 +36,64 @@ _UNITTEST_STEPS = {
 }
 
 
+class Collected:
+    """All the tests in the files that pytest has read, also those that it then left out."""
+
+    def __init__(self) -> None:
+        self._ids: dict[Any, str] = {}  # as they were before xdist put a group's name on them
+        self._modules: dict[str, str] = {}  # each file's ID, and its module's name
+        self._unopened: set[str] = set()  # classes that a selection has kept pytest from reading
+
+    def add(self, collector: Any, report: Any) -> None:
+        if not report.passed:
+            return
+        self._unopened.discard(collector.nodeid)
+        if type(collector) is pytest.Module:  # and not a package, or a file's doctests
+            self._modules[collector.nodeid] = collector.obj.__name__
+        for node in report.result:
+            if isinstance(node, pytest.Item):
+                self._ids[node] = _test_id(node)
+            elif isinstance(node, pytest.Class):
+                self._unopened.add(node.nodeid)
+
+    def id_of(self, item: Any) -> str:
+        return self._ids.get(item) or _test_id(item)
+
+    def test_ids(self) -> set[str]:
+        return set(self._ids.values())
+
+    def whole_files(self) -> set[str]:
+        """Each file whose tests are all known, both by its ID and by its module's name."""
+        in_part = {name.partition("::")[0] for name in self._unopened}
+        whole = [names for names in self._modules.items() if names[0] not in in_part]
+        return {name for names in whole for name in names}
+
+
 class Plugin:
     def __init__(self, trace: Trace, outside_tests: scope.OutsideTests) -> None:
-        self.ran_the_whole_suite = False
+        self.collected = Collected()
         self._trace = trace
         self._outside_tests = outside_tests
         self._entry: Entry | None = None  # of the test that is running
+        self._attempts = 0  # at that test
+        self._fixtures: dict[str, scope.Scope] = {}  # the wider ones that are set up, by name
         self._places: dict[str, int] = {}
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_make_collect_report(self, collector: Any) -> Wrapper:
+        self.collected.add(collector, (yield).get_result())  # before --lf leaves any test out
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any, nextitem: Any) -> Wrapper:
         if not self._places:
-            self.ran_the_whole_suite = not hasattr(item.config, "workerinput")  # as xdist's have
             self._places = {test.nodeid: place for place, test in enumerate(item.session.items)}
-        entry = self._entry = Entry(self._trace, _test_id(item), self._places.get(item.nodeid, 0))
-        entry.facts.update(
-            more=nextitem is not None, file=str(getattr(item, "path", None) or item.fspath)
-        )
-        if tags := tags_of_item(item):
-            entry.facts["tags"] = sorted(tags)
-        entry.start()
+        self._attempts = 0
+        self._begin(item)
         interruption = (yield).excinfo
+        entry, self._entry = self._entry, None
+        assert entry
         entry.stop()
-        self._entry = None
+        entry.facts["more"] = nextitem is not None
         if entry.verdict() in FAILING:
             entry.facts["replay"] = pytest_command(item)
         if entry.has_verdict() and not interruption:
@@ -60,36 +101,76 @@ class Plugin:
             entry.finish()
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_setup(self, item: Any) -> Wrapper:
+        """A plugin such as rerunfailures sets a test up again, and then that attempt decides."""
+        self._attempts += 1
+        if self._attempts > 1 and (earlier := self._entry):
+            earlier.stop()
+            model_session.current().start_over(earlier.id)
+            entry = self._begin(item)
+            entry.attempt = entry.facts["attempt"] = self._attempts
+            entry.fixtures += earlier.fixtures
+        yield
+
+    def _begin(self, item: Any) -> Entry:
+        place = self._places.get(item.nodeid, 0)
+        entry = self._entry = Entry(self._trace, self.collected.id_of(item), place)
+        entry.facts["file"] = str(getattr(item, "path", None) or item.fspath)
+        if tags := tags_of_item(item):
+            entry.facts["tags"] = sorted(tags)
+        entry.hidden.own_code = [getattr(item, "cls", None), getattr(item, "function", None)]
+        names = getattr(item, "fixturenames", ())
+        entry.fixtures = [self._fixtures[name] for name in names if name in self._fixtures]
+        entry.start()
+        return entry
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
         report = (yield).get_result()
         entry = self._entry
         if entry is None:
             return
+        for fixture in entry.fixtures:  # as under pytest a fixture's error is each of its tests'
+            for error in fixture.hidden_errors:
+                entry.hidden.add(error)
+        errors = entry.unshown_errors()
         _add_outcome(entry, item, call, report)
         is_subtest = not call.start  # pytest does not time those
-        if not is_subtest:
-            _show_hidden_errors(entry, report)
+        if errors and (report.failed or not is_subtest):
+            for error in entry.unshown_errors():
+                entry.add_problem("error", error)
+            _fail_briefly(errors, item, call, report)
         if report.failed:
             report.sections.append(("rerun", pytest_command(item)))
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Wrapper:
         if request.scope == "function":  # it is part of its test
+            if self._entry:
+                self._entry.hidden.own_code.append(fixturedef.func)
             yield
             return
         set_up, tear_down = _fixture_names(fixturedef, request)
         # Finalizers run in reverse, so these two go around the fixture's own.
         tearing_down = ExitStack()
         fixturedef.addfinalizer(tearing_down.close)
-        with self._fixture(set_up) as fixture:
+        with self._fixture(set_up, fixturedef) as fixture:
+            self._fixtures[fixturedef.argname] = fixture
             if (yield).excinfo:
                 fixture.conclude("error")
-        fixturedef.addfinalizer(lambda: tearing_down.enter_context(self._fixture(tear_down)))
+
+        def begin_tear_down() -> None:
+            self._fixtures.pop(fixturedef.argname, None)
+            tearing_down.enter_context(self._fixture(tear_down, fixturedef))
+
+        fixturedef.addfinalizer(begin_tear_down)
 
     @contextmanager
-    def _fixture(self, name: str) -> Iterator[scope.Scope]:
+    def _fixture(self, name: str, fixturedef: Any) -> Iterator[scope.Scope]:
         """pytest runs a fixture inside a test, and counts its errors as that test's."""
         fixture, test = scope.Scope(None, self._trace.write, fixture=name), self._entry
+        fixture.hidden.own_code = [fixturedef.func, code_of_fixture(name)]
+        fixture.hidden.thread = get_ident()
         if test:
             scope.end(test)  # or it would be given the calls of the fixture's threads
         try:
@@ -98,7 +179,12 @@ class Plugin:
         finally:
             if test:
                 scope.begin(test)
-        (test or self._outside_tests).hidden_errors.extend(fixture.hidden_errors)
+        fixture.hidden.release()
+        if test:
+            test.fixtures.append(fixture)
+        else:
+            for error in fixture.hidden_errors:
+                self._outside_tests.hidden.add(error)
         fixture.conclude("error" if fixture.hidden_errors else "passed")
 
     def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
@@ -146,18 +232,21 @@ def _add_failure(entry: Entry, item: Any, call: Any) -> None:
     entry.add_problem(outcome, error, subtest and subtest._subDescription())
 
 
-def _show_hidden_errors(entry: Entry, report: Any) -> None:
-    """Make pytest's own report of this phase a failure, whatever the test made of the errors."""
-    errors = entry.unshown_errors()
-    if not errors:
+def _fail_briefly(errors: list[Exception], item: Any, call: Any, report: Any) -> None:
+    """Whatever the test made of the errors, they fail it. An SDK's traceback would bury them."""
+    if report.failed and item.config.getoption("fulltrace", False):
+        report.sections.append(("the model calls that failed", _in_words(errors)))
         return
-    for error in errors:
-        entry.add_problem("error", error)
-    if report.failed:
-        report.sections.append(("hidden by the code under test", _in_words(errors)))
-    else:
-        report.outcome, report.longrepr = "failed", _in_words(errors)
-        vars(report).pop("wasxfail", None)
+    lines = [_in_words(errors)]
+    if call.excinfo:
+        file = str(getattr(item, "path", None) or item.fspath)
+        steps = [step for step in traceback.extract_tb(call.excinfo.tb) if step.filename == file]
+        lines += [f"{item.location[0]}:{step.lineno}: {step.line}" for step in steps[-1:]]
+        follow_up = headline(call.excinfo.exconly())
+        if not any(headline(str(error)) in follow_up for error in errors):
+            lines.append(f"  then raised {follow_up[:_LONGEST_FOLLOW_UP]}")
+    report.outcome, report.longrepr = "failed", redact("\n".join(lines))
+    vars(report).pop("wasxfail", None)
 
 
 def _in_words(errors: Iterable[Exception]) -> str:

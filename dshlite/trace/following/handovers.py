@@ -7,6 +7,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import copy_context
+from types import MethodType
 from typing import Any
 
 from ..patches import Patches
@@ -16,7 +17,8 @@ from .blocks import carried
 
 def _following_start(start: Any) -> Any:
     def start_for_the_caller(thread: Any) -> None:
-        thread.run = carried(thread.run)
+        run = carried(thread.run)
+        thread.run = MethodType(lambda _: run(), thread)  # Sentry calls its `__func__`
         start(thread)
 
     return start_for_the_caller

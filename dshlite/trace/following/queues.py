@@ -7,10 +7,11 @@ from collections import deque
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from .blocks import Caller, has_opened_a_block, this_caller
+from ..scope import Context
+from .blocks import has_opened_a_block, this_caller
 
 # Who put each item that is waiting: by its queue's lock, and then by the item's identity.
-_senders: WeakKeyDictionary[Any, dict[int, deque[Caller]]] = WeakKeyDictionary()
+_senders: WeakKeyDictionary[Any, dict[int, deque[Context]]] = WeakKeyDictionary()
 _latest = threading.local()
 
 

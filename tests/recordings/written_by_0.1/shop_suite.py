@@ -1,4 +1,4 @@
-"""The suite whose calls dshlite 0.1 recorded in this folder. `test_leak` fails on purpose."""
+"""The suite whose calls dshlite 0.1 recorded here, and 0.2 next door. `test_leak` fails on purpose."""
 
 import json
 import os

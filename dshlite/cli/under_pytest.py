@@ -1,0 +1,194 @@
+"""`run`'s options for model calls, the trace and the reports, applied to a run of pytest.
+
+Under xdist each worker has a `PytestRun` too, and hands its records to the controller's at the end.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, NoReturn
+
+import pytest
+
+from .. import switches
+from ..errors import ConfigError
+from ..llm.settings import setting
+from ..redaction import redact
+from ..report.console import describe_drift
+from ..report.run import Run
+from ..report.summary import Report
+from ..runner.header import run_header
+from ..runner.hosts.pytest import Plugin
+from ..text.display import visible
+from ..trace import scope
+from ..trace.writer import Trace
+from .calls import Finished, add_call_options, model_calls
+from .options import add_reports
+from .outputs import Outputs, check_trace_path
+
+_KEY = "dshlite"  # in what xdist's controller and its workers tell each other
+_HEADINGS = {"note": "Note", "warning": "WARNING", "fault": "FAULT"}
+_ENDS_OF_A_WHOLE_RUN = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise pytest.UsageError(message.replace("argument --", "argument --dsh-"))
+
+
+@contextmanager
+def _misuse_as_pytests() -> Iterator[None]:
+    try:
+        yield
+    except ConfigError as error:
+        raise pytest.UsageError(f"dshlite: {error}") from None
+
+
+class PytestRun:
+    def __init__(self, config: Any, words: list[str]) -> None:
+        """`words` are the options, as `dshlite run` spells them."""
+        parser = _Parser()
+        parser.add_argument("--trace")
+        add_call_options(parser)
+        add_reports(parser)
+        self.words = words
+        self._args = args = parser.parse_args(words)
+        self._config = config
+        self._has_reports = any((args.json, args.junit, args.html, args.baseline))
+        self._outputs: Outputs | None = None
+        self._lines: list[str] = []  # the records that the reports need, also the workers'
+        self._notes: dict[str, str] = {}  # each text, and its level
+        self._passed: list[str] = []
+        self._unused: list[str] = []  # the file of each such recording
+        self._drift: str | None = None
+        self._trace_path = args.trace or setting("DSH_TRACE")
+        self._stack = ExitStack()
+        config.add_cleanup(self._stack.close)
+        with _misuse_as_pytests():
+            self._open()
+
+    def _open(self) -> None:
+        switches.spell_options(switches.AS_PYTEST_FLAGS)
+        self._stack.callback(switches.spell_options, switches.AS_FLAGS)
+        if self._trace_path:
+            check_trace_path(self._trace_path, None)
+        header = run_header("pytest", os.path.basename(os.getcwd()))
+        self._trace = Trace(self._trace_path, header, self._listen)
+        self._stack.callback(self._trace.close)
+        self._outside_tests = scope.OutsideTests(self._trace.write)
+        self._stack.enter_context(scope.opened(self._outside_tests))
+        self._calls = self._stack.enter_context(model_calls(self._args, None, ()))
+        self._calls.session.keeps_a_trace = bool(self._trace_path or self._has_reports)
+        self._tracer = Plugin(self._trace, self._outside_tests)
+        self._config.pluginmanager.register(self._tracer)
+
+    def withdraw(self) -> None:
+        """Make way for a run that knows the command's options."""
+        self._stack.close()
+        for plugin in (self._tracer, self):
+            self._config.pluginmanager.unregister(plugin)
+
+    @property
+    def _worker(self) -> dict[str, Any]:
+        """What xdist has told this process, if it is a worker."""
+        return getattr(self._config, "workerinput", {})
+
+    def pytest_sessionstart(self) -> None:
+        budget = self._calls.session.budget
+        if self._worker and budget.limit is not None:
+            budget.limit //= self._worker["workercount"]
+        if self._has_reports and not (self._worker or self._config.option.collectonly):
+            with _misuse_as_pytests():
+                self._outputs = Outputs(self._args, [self._trace_path, self._args.offline])
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_configure_node(self, node: Any) -> None:
+        node.workerinput[_KEY] = True
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any, error: object) -> None:
+        share = getattr(node, "workeroutput", {}).pop(_KEY, None)
+        if share:
+            self._lines += share["lines"]
+            self._notes.update(json.loads(share["notes"]))
+            self._unused += share["unused"]
+            self._calls.session.has_seen_a_call |= share["has_seen_a_call"]
+        elif error:
+            self._note("fault", "a worker of xdist went down, so the reports lack its tests")
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_sessionfinish(self, session: Any) -> None:
+        was_cut_short = session.shouldstop or session.shouldfail or self._config.option.collectonly
+        is_complete = session.exitstatus in _ENDS_OF_A_WHOLE_RUN and not was_cut_short
+        self._unused += self._calls.save(self._note, self._finished() if is_complete else None)
+        if self._worker:
+            self._hand_over()
+            return
+        if is_complete:
+            self._calls.sum_up(self._note, self._unused)
+        if self._outputs:
+            self._write_reports(self._outputs, session.exitstatus)
+        if "fault" in self._notes.values() and session.exitstatus == pytest.ExitCode.OK:
+            session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        lines = [*self._notes_as_lines(), *(self._drift or "").splitlines()]
+        if lines and not self._worker:
+            terminalreporter.section("dshlite")
+            terminalreporter.write_line("\n".join(lines))
+
+    def _finished(self) -> Finished:
+        collected = self._tracer.collected
+        prunes_gone_tests = self._worker.get("workerid", "gw0") == "gw0"  # one worker is enough
+        modules = collected.whole_files() if prunes_gone_tests else ()
+        return Finished(self._passed, collected.test_ids(), modules)
+
+    def _hand_over(self) -> None:
+        self._config.workeroutput[_KEY] = {
+            "lines": self._lines,
+            "notes": json.dumps(self._notes),
+            "unused": self._unused,
+            "has_seen_a_call": self._calls.session.has_seen_a_call,
+        }
+        if (
+            _KEY not in self._worker
+        ):  # only a test module imports dshlite, so the controller has not
+            for line in self._notes_as_lines():
+                print(f"dshlite: {line}", file=sys.__stderr__)
+
+    def _write_reports(self, outputs: Outputs, exit_code: int) -> None:
+        self._trace.start()
+        runs: dict[str, Run] = {}
+        for line in self._lines:
+            record = json.loads(line)
+            if record["type"] == "run":
+                runs[record["run"]] = Run(record)
+            else:
+                runs[record["run"]].add(record, line.encode())
+        report = Report(list(runs.values()))
+        if exit_code and report.passed:
+            report.faults.append(f"pytest ended with the exit code {int(exit_code)}")
+        for error in outputs.write_files(report):
+            self._notes[str(error)] = "fault"
+        if report.drift is not None:
+            self._drift = describe_drift(report.drift, show_all=False)
+
+    def _note(self, level: str, text: str) -> None:
+        self._outside_tests.record("note", level=level, text=text)
+
+    def _notes_as_lines(self) -> list[str]:
+        notes = self._notes.items()
+        return [visible(redact(f"{_HEADINGS[level]}: {text}.")) for text, level in notes]
+
+    def _listen(self, record: scope.Record, line: bytes) -> None:
+        if self._has_reports:
+            self._lines.append(line.decode())
+        if record["type"] == "note":
+            self._notes[record["text"]] = record["level"]
+        elif record["type"] == "test" and record["outcome"] == "passed":
+            self._passed.append(record["id"])

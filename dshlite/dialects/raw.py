@@ -1,0 +1,110 @@
+"""An exchange that no dialect reads, such as a rerank or a tool's search, kept as it travelled."""
+
+from __future__ import annotations
+
+import json
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Mapping
+from hashlib import sha256
+from typing import Any
+from urllib.parse import parse_qs, urlsplit
+
+from ..answer import Answer
+from ..redaction import KEY_MARK, redact
+from . import credentials, openai, responses
+from .shapes import Event, Json, Turn, get, listed, usage_of
+
+_FORM = "application/x-www-form-urlencoded"
+_REPLY_HEADERS = ("content-type", "location", "link")  # those that an app acts on
+_STILL_WORKING = ("queued", "in_progress")
+
+
+def request_of(method: str, url: str, content_type: str, body: bytes, *, with_host: bool) -> Json:
+    """A request as JSON. The host counts for a tool, but a model is the same on any host."""
+    parts = urlsplit(url)
+    origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}" if with_host else ""
+    request: Json = {"method": method.upper(), "url": origin + parts.path}
+    if parts.query:
+        request["query"] = _fields(parts.query)
+    if not body:
+        return request
+    try:
+        return {**request, "json": json.loads(body)}
+    except (ValueError, RecursionError):
+        pass
+    if content_type.startswith(_FORM):
+        return {**request, "form": _fields(body.decode("utf-8", "replace"))}
+    boundary = content_type.partition("boundary=")[2].strip('"').encode()  # it is random
+    return {**request, "sha256": sha256(body.replace(boundary, b"")).hexdigest()[:32]}
+
+
+def _fields(encoded: str) -> Json:
+    fields = parse_qs(encoded, keep_blank_values=True, errors="backslashreplace")
+    return {name: values[0] if len(values) == 1 else values for name, values in fields.items()}
+
+
+def is_token_exchange(request: Json) -> bool:
+    """Whether this is an OAuth login, whose request and reply are all credentials."""
+    parts = ("query", "form", "json")
+    return any(get(request, part, name) for part in parts for name in ("grant_type", "grantType"))
+
+
+def reply_of(status: int, headers: Mapping[str, str], body: bytes) -> Json:
+    """A reply as JSON. Its credentials are noted here, and masked when it is stored."""
+    kept = {name: headers[name] for name in _REPLY_HEADERS if name in headers}
+    reply: Json = {"status": status, "headers": kept}
+    try:
+        text = body.decode()
+    except UnicodeDecodeError:
+        without_keys = redact(body.decode("latin-1"), KEY_MARK).encode("latin-1")
+        return {**reply, "base64": b64encode(without_keys).decode()}
+    try:
+        parsed = json.loads(text)
+    except (ValueError, RecursionError):
+        credentials.keep_those_in_text_secret(text)
+        return {**reply, "text": text}
+    credentials.masked(parsed, is_readable=False)
+    return {**reply, "json": parsed}
+
+
+def bytes_of(reply: Json) -> bytes:
+    if "json" in reply:
+        return json.dumps(reply["json"]).encode()
+    return b64decode(reply["base64"]) if "base64" in reply else str.encode(reply["text"])
+
+
+def is_finished_response(reply: Json) -> bool:
+    """Whether this is the poll that brings the answer of a call with `background=True`."""
+    polled = get(reply, "json")
+    return get(polled, "object") == "response" and get(polled, "status") not in _STILL_WORKING
+
+
+def read(response: Any) -> Answer:
+    if is_finished_response(response):
+        return responses.read(response["json"])
+    if not isinstance(response["status"], int) or not isinstance(response["headers"], dict):
+        raise ValueError("it has no status or no headers")
+    if "json" in response:
+        text = _as_text(response["json"])
+    else:
+        size = len(bytes_of(response))
+        text = response.get("text", f"[{size:,} bytes]")
+    return Answer(text, usage=usage_of(response.get("json")), raw=response)
+
+
+def assemble(events: Iterable[Event]) -> Json:
+    raise ValueError("a raw stream is kept as text, and has no events")
+
+
+def turns(request: Json) -> list[Turn]:
+    """What was asked, whichever model it was asked of."""
+    body = request.get("json")
+    if listed(body, "messages"):
+        return openai.turns(request["json"])
+    if isinstance(body, dict):
+        return [Turn("user", _as_text({name: body[name] for name in body if name != "model"}))]
+    return [Turn("user", _as_text(request))]
+
+
+def _as_text(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,102 @@
+"""Where a request goes: to a host that an option names, to this run's own server, or further."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from ..errors import ConfigError
+from ..redaction import keep_url_secrets
+
+_HOST_AND_PORT = r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::(?P<port>\d{1,5}))?"
+_LOOPBACK = r"(?:.*\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|::1?"
+_DOTLESS_NAME = r"(?!\d+$|0x)[\w-]+"  # a bare number is an IP address
+
+# The descriptor and the address of each socket that was bound while capture was on, by its port.
+_bound: dict[int, dict[int, str]] = {}
+
+
+class Host(NamedTuple):
+    name: str
+    port: int | None  # None stands for every port
+
+    @classmethod
+    def of(cls, url: str) -> Host:
+        from urllib.parse import urlsplit
+
+        parts = urlsplit(url)
+        usual_port = 443 if parts.scheme in ("https", "wss") else 80
+        return cls((parts.hostname or "").rstrip("."), parts.port or usual_port)
+
+    def __str__(self) -> str:
+        name = f"[{self.name}]" if ":" in self.name else self.name
+        return name if self.port in (None, 80, 443) else f"{name}:{self.port}"
+
+    def is_among(self, hosts: set[Host]) -> bool:
+        return self in hosts or Host(self.name, None) in hosts
+
+    @property
+    def is_loopback(self) -> bool:
+        return re.fullmatch(_LOOPBACK, self.name) is not None
+
+    @property
+    def is_nearby(self) -> bool:
+        """On this machine, or a container beside it, such as `qdrant`."""
+        return self.is_loopback or re.fullmatch(_DOTLESS_NAME, self.name) is not None
+
+    @property
+    def is_served_by_this_run(self) -> bool:
+        for descriptor, address in list(_bound.get(self.port or 0, {}).items()):
+            if _listens(descriptor, self.port) and self._leads_to(address):
+                return True
+        return False
+
+    def _leads_to(self, address: str) -> bool:
+        from socket import gethostname
+
+        return self.is_loopback or self.name in (address, gethostname().lower())
+
+
+def parse_hosts(given: Iterable[str], option: str) -> set[Host]:
+    """Each item may list several, with commas or spaces between them."""
+    hosts = set()
+    for text in " ".join(given).replace(",", " ").split():
+        found = re.fullmatch(_HOST_AND_PORT, text.lower())
+        if not found:
+            raise ConfigError(
+                f"{option} takes HOST or HOST:PORT, such as search.example.com or localhost:8000, "
+                f"with no scheme, path or wildcard; not {keep_url_secrets(text)!r}"
+            )
+        port = int(found["port"]) if found["port"] else None
+        hosts.add(Host(found["v6"] or found["name"].rstrip("."), port))
+    return hosts
+
+
+def note_bound(bound: Any) -> None:
+    """Remember a socket by its descriptor, since TLS and uvloop take that from the object."""
+    address = bound.getsockname()
+    if isinstance(address, tuple) and isinstance(address[1], int):
+        _bound.setdefault(address[1], {})[bound.fileno()] = address[0]
+
+
+def serves_any_port() -> bool:
+    return bool(_bound)
+
+
+def _listens(descriptor: int, port: int | None) -> bool:
+    """A test often binds a port only to find a free one, and closes it again."""
+    import _socket
+
+    with suppress(OSError, TypeError, IndexError):  # closed, or by now another kind of file
+        borrowed = _socket.socket(fileno=descriptor)
+        try:
+            if borrowed.getsockname()[1] != port:
+                return False
+            with suppress(OSError):  # macOS does not say
+                return bool(borrowed.getsockopt(_socket.SOL_SOCKET, _socket.SO_ACCEPTCONN))
+            return True
+        finally:
+            borrowed.detach()
+    return False
