@@ -55,8 +55,6 @@ def pytest_addoption(parser: Any) -> None:
 
 def pytest_load_initial_conftests(early_config: Any) -> None:
     """Start before any conftest.py, which may import an app that needs a key or calls a model."""
-    if earlier := early_config.pluginmanager.get_plugin(_RUN):  # another plugin imported dshlite
-        earlier.withdraw()
     _start_if_asked(early_config, _given(early_config.known_args_namespace))
 
 
@@ -68,12 +66,12 @@ def pytest_configure(config: Any) -> None:
             f"dshlite was loaded too late to apply its options; add `-p {__name__}` to the "
             "command, or to addopts"
         )
-    _start_if_asked(config, [])  # a conftest.py may have set a variable
+    _start_if_asked(config, _given(config.option))  # a conftest.py may have set a variable
 
 
 @pytest.hookimpl(tryfirst=True)
-def pytest_runtestloop(session: Any) -> None:
-    _start_if_asked(session.config, [])  # and so may a test module
+def pytest_collection_finish(session: Any) -> None:
+    _start_if_asked(session.config, _given(session.config.option))  # and so may a test module
 
 
 def _given(options: Any) -> list[str]:
@@ -86,11 +84,17 @@ def _given(options: Any) -> list[str]:
 
 
 def _start_if_asked(config: Any, words: list[str]) -> None:
-    is_asked = words or any(os.environ.get(name) for name in _VARIABLES)
-    if is_asked and not config.pluginmanager.has_plugin(_RUN):
+    """Start the run, or start it anew if its settings have changed."""
+    variables = {name: os.environ[name] for name in _VARIABLES if os.environ.get(name)}
+    earlier = config.pluginmanager.get_plugin(_RUN)
+    if earlier and earlier.words == words and variables.items() <= earlier.variables.items():
+        return
+    if earlier:
+        earlier.withdraw()
+    if words or variables:
         from .cli.under_pytest import PytestRun
 
-        config.pluginmanager.register(PytestRun(config, words), _RUN)
+        config.pluginmanager.register(PytestRun(config, words, variables), _RUN)
 
 
 def join_running_pytest() -> bool:
@@ -105,6 +109,8 @@ def join_running_pytest() -> bool:
     config = next((value for value in values if isinstance(value, Config)), None)
     if config is None or config.pluginmanager.is_blocked(__name__):
         return False
+    # pytest would compile every module of a plugin's package anew, to rewrite its asserts.
+    getattr(config.pluginmanager.rewrite_hook, "_must_rewrite", set()).discard(__package__)
     is_being_registered = any(
         frame.f_locals.get("name") == __name__
         for frame, module in zip(frames, modules)

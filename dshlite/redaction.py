@@ -50,8 +50,9 @@ OWN_SERVER = "/dshlite-"  # starts the path of a FakeModel's or a gateway's URL
 
 # What makes a presigned URL work, after its `?` or `&` as text, HTML or JSON writes that.
 _URL_SIGNATURE = (
-    r"(?i)((?:[?&]|&amp;|\\u0026)(?:[\w-]{0,20}(?:signature|(security-token))|sig)=)"
-    r"[\w%+/=~-]{7,}"
+    r"(?i)((?:[?&]|&amp;|\\u0026)(?:(?:[\w-]{0,20}signature|sig)="
+    r"|([\w-]{0,20}security-token=|(?:(?:access_)?token|api_?key)=(?=[\w%.+/-]{20})(?=\D{0,40}\d))))"
+    r"[\w%+/=~-]{7,}(?:\.[\w-]{7,})*"
 )
 _MOST_SEARCHED_SINGLY = 64  # past that, it is quicker to look up each piece of the text
 
@@ -225,12 +226,12 @@ def _is_no_host(text: str) -> bool:
 
 def holds_secret(text: str) -> bool:
     """Whether `text` may hold a key, whole or cut, or a URL's signature."""
-    return bool(_found_in(text, _secret_ends)) or is_signed_url(text)
+    is_signed = _may_hold_a_query(text) and re.search(_URL_SIGNATURE, text)
+    return bool(is_signed or _found_in(text, _secret_ends))
 
 
-def is_signed_url(text: str) -> bool:
-    """Whether `text` is, or holds, a URL with a signature that is not masked yet."""
-    return "=" in text and "?" in text and re.search(_URL_SIGNATURE, text) is not None
+def _may_hold_a_query(text: str) -> bool:
+    return "=" in text and "?" in text
 
 
 def unfinished_secret(text: str) -> int:
@@ -264,10 +265,14 @@ def _without_secrets(text: str, mask: str) -> str:
     text = _replaced(text, _secrets.cut_in(text, _MARKS_AFTER_A_CUT), MASK)
     backwards, marks = text[::-1], [mark[::-1] for mark in _MARKS_BEFORE_A_CUT]
     text = _replaced(backwards, _reversed_secrets.cut_in(backwards, marks), MASK[::-1])[::-1]
-    if is_signed_url(text):
-        # A leak check fails on a session's token, but not on a link that is merely signed.
-        text = re.sub(_URL_SIGNATURE, lambda found: found[1] + (mask if found[2] else MASK), text)
-    return text
+    return without_signature(text, mask)
+
+
+def without_signature(text: str, mask: str = MASK) -> str:
+    """A token in a URL gets `mask`, as a key does. A mere signature is no leak, and gets `MASK`."""
+    if not _may_hold_a_query(text):
+        return text
+    return re.sub(_URL_SIGNATURE, lambda found: found[1] + (mask if found[2] else MASK), text)
 
 
 def _replaced(text: str, spans: Iterable[tuple[int, int]], mask: str) -> str:

@@ -82,7 +82,7 @@ def finish_those_begun_in(block: following.Block) -> None:
 def _finish_at_end_of(running: scope.Scope) -> None:
     """An app need not read a reply to its end, nor close it."""
 
-    def finish_its_taps(outcome: str) -> None:
+    def finish_its_taps() -> None:
         _awaited.discard(running)
         for tap in list(_unfinished):
             if tap._scope is running:
@@ -90,7 +90,7 @@ def _finish_at_end_of(running: scope.Scope) -> None:
 
     if running not in _awaited:
         _awaited.add(running)
-        running.on_end.insert(0, finish_its_taps)  # before its recordings are saved
+        running.unfinished.append(finish_its_taps)
 
 
 def _note_collection(phase: str, details: Any) -> None:

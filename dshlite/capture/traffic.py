@@ -171,7 +171,7 @@ def _refused(request: Request) -> str:
     session.current().advise("warning", f"{problem}; {_ways_on(request)}")
     headline = f"{problem}, and no model call was played, so the answer may be only a fallback"
     error = ModelError(explain(headline, fix=_ways_on(request)), cause=headline)
-    following.context().hidden.refusal = error
+    following.context().hidden.note_refusal(error)
     return f"dshlite: {problem}; {_ways_on(request)}"
 
 

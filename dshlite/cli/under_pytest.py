@@ -17,6 +17,7 @@ import pytest
 
 from .. import switches
 from ..errors import ConfigError
+from ..llm.hosts import note_listening
 from ..llm.settings import setting
 from ..redaction import redact
 from ..report.console import describe_drift
@@ -50,13 +51,13 @@ def _misuse_as_pytests() -> Iterator[None]:
 
 
 class PytestRun:
-    def __init__(self, config: Any, words: list[str]) -> None:
-        """`words` are the options, as `dshlite run` spells them."""
+    def __init__(self, config: Any, words: list[str], variables: dict[str, str]) -> None:
+        """`words` are the options, as `dshlite run` spells them, and `variables` those of DSH_*."""
         parser = _Parser()
         parser.add_argument("--trace")
         add_call_options(parser)
         add_reports(parser)
-        self.words = words
+        self.words, self.variables = words, variables
         self._args = args = parser.parse_args(words)
         self._config = config
         self._has_reports = any((args.json, args.junit, args.html, args.baseline))
@@ -84,11 +85,12 @@ class PytestRun:
         self._stack.enter_context(scope.opened(self._outside_tests))
         self._calls = self._stack.enter_context(model_calls(self._args, None, ()))
         self._calls.session.keeps_a_trace = bool(self._trace_path or self._has_reports)
+        note_listening()  # a conftest.py may have started a server before it set a variable
         self._tracer = Plugin(self._trace, self._outside_tests)
         self._config.pluginmanager.register(self._tracer)
 
     def withdraw(self) -> None:
-        """Make way for a run that knows the command's options."""
+        """Make way for a run with other settings."""
         self._stack.close()
         for plugin in (self._tracer, self):
             self._config.pluginmanager.unregister(plugin)
@@ -98,11 +100,16 @@ class PytestRun:
         """What xdist has told this process, if it is a worker."""
         return getattr(self._config, "workerinput", {})
 
-    def pytest_sessionstart(self) -> None:
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtestloop(self) -> None:
         budget = self._calls.session.budget
         if self._worker and budget.limit is not None:
             budget.limit //= self._worker["workercount"]
-        if self._has_reports and not (self._worker or self._config.option.collectonly):
+        self.pytest_sessionstart()  # which a run that a test module has started did not hear
+
+    def pytest_sessionstart(self) -> None:
+        writes_reports = self._has_reports and not (self._worker or self._config.option.collectonly)
+        if writes_reports and not self._outputs:
             with _misuse_as_pytests():
                 self._outputs = Outputs(self._args, [self._trace_path, self._args.offline])
 

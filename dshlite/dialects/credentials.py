@@ -15,13 +15,14 @@ _PROMPTS = _CONVERSATION | {
     *("prompt", "promptVariables", "documents", "instances", "requests", "input_examples"),
 }
 _SURE_NAME = (
-    r"(?:authorization|password|passwd|passphrase|secret|connection.?string"
+    r"(?:^(?:x-|proxy-)?authorization|password|passwd|passphrase|secret|connection.?string"
     r"|(?:api|access|secret|private|subscription).?key(?:string)?"
     r"|(?:access|refresh|\bid|auth|authorization|bearer|api|session|security).?token)$"
 )
 _NAMES_IF_RANDOM = ("token", "jwt")  # a tokeniser's `token` is a word
 _NAMES_IN_A_QUERY = ("key", "token", "ak", "appid", "sig", "signature")
-_SHORTEST_IN_A_QUERY = 12
+_TOKEN = r"[\w+=-]{12,}"  # as opposed to a word, a path or a sentence
+_JWT = r"\s*eyJ[\w-]+\.[\w-]+\.[\w-]+\s*"
 _HOLDERS = ("headers", "auth", "authentication", "credentials")
 # A field in a text that is not parsed: JSON in a stream, XML, or a form.
 _FIELD_IN_TEXT = r'"([\w-]{1,40})": ?"([^"]+)"|<(\w{1,40})>([^<]+)|(?:^|&)(\w{1,40})=([^&\s]+)'
@@ -45,6 +46,7 @@ def masked(body: Any, is_readable: bool, holder: str = "") -> Any:
         return [masked(item, is_readable, holder) for item in body]
     if not isinstance(body, dict):
         return body
+    is_readable = is_readable or body.get("type") == "mcp"  # its `headers` are credentials anywhere
     copy = {}
     for name, value in body.items():
         if _is_data(str(name), value, is_readable):
@@ -74,9 +76,12 @@ def without_masked(body: Any) -> Any:
 
 
 def keep_those_in_text_secret(text: str) -> None:
+    if re.fullmatch(_JWT, text):
+        keep_secret(text)
     for found in re.finditer(_FIELD_IN_TEXT, text):
         name, value = filter(None, found.groups())
-        _text(name, value, is_readable=False, holder="")
+        if _is_surely_a_credential(name, value, holder=""):
+            keep_secret(value)
 
 
 def without_signing(text: str) -> str:
@@ -97,10 +102,12 @@ def _is_data(name: str, value: Any, is_readable: bool) -> bool:
 
 def _text(name: str, value: str, is_readable: bool, holder: str) -> str:
     if _is_surely_a_credential(name, value, holder):
-        keep_secret(re.sub(r"(?i)^(?:bearer|basic|token) ", "", value))
-        return MASK
+        secret = re.sub(r"(?i)^(?:bearer|basic|token) ", "", value)
+        if re.fullmatch(_TOKEN, secret) or not re.fullmatch(r"[^\W\d_]+(?: \S+)*", secret):
+            keep_secret(secret)  # but not plain words, which an answer may have too
+        return value if MASK in value else MASK
     if not is_readable:
-        return value
+        return re.sub(r"^(\w{2,20}://[^/:@\s]*:)[^/@\s]+@", rf"\1{MASK}@", value)
     if holder == "headers" or _is_named_like_one(name):
         if looks_like_a_key(value):  # any other may be words that an answer has too
             keep_secret(value.rpartition(" ")[2])
@@ -112,7 +119,7 @@ def _is_surely_a_credential(name: str, value: str, holder: str) -> bool:
     if _is_a_sure_name(name) or (holder in _HOLDERS and is_credential(name, value)):
         return True
     if holder == "query" and name.lower() in _NAMES_IN_A_QUERY:
-        return len(value) >= _SHORTEST_IN_A_QUERY
+        return re.fullmatch(_TOKEN, value) is not None
     return name.lower() in _NAMES_IF_RANDOM and looks_like_a_key(value)
 
 

@@ -5,23 +5,29 @@ from __future__ import annotations
 import json
 from base64 import b64decode, b64encode
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from hashlib import sha256
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from ..answer import Answer
-from ..redaction import KEY_MARK, redact
+from ..redaction import KEY_MARK, is_credential, redact, without_signature
 from . import credentials, openai, responses
+from .faults import ServiceError, error_in
+from .framing import read_sse
 from .shapes import Event, Json, Turn, get, listed, usage_of
 
 _FORM = "application/x-www-form-urlencoded"
-_REPLY_HEADERS = ("content-type", "location", "link")  # those that an app acts on
+_HEADERS_OF_THE_TRANSFER = (
+    *("connection", "keep-alive", "transfer-encoding", "content-length", "content-encoding"),
+    *("date", "server"),
+)
 _STILL_WORKING = ("queued", "in_progress")
 
 
 def request_of(method: str, url: str, content_type: str, body: bytes, *, with_host: bool) -> Json:
     """A request as JSON. The host counts for a tool, but a model is the same on any host."""
-    parts = urlsplit(url)
+    parts = urlsplit(without_signature(credentials.without_signing(url)))
     origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}" if with_host else ""
     request: Json = {"method": method.upper(), "url": origin + parts.path}
     if parts.query:
@@ -49,9 +55,14 @@ def is_token_exchange(request: Json) -> bool:
     return any(get(request, part, name) for part in parts for name in ("grant_type", "grantType"))
 
 
-def reply_of(status: int, headers: Mapping[str, str], body: bytes) -> Json:
-    """A reply as JSON. Its credentials are noted here, and masked when it is stored."""
-    kept = {name: headers[name] for name in _REPLY_HEADERS if name in headers}
+def reply_of(status: int, headers: Mapping[str, str], body: bytes, with_all_headers: bool) -> Json:
+    """A reply as JSON. It is kept only to be stored, so it has no credentials."""
+    kept = {
+        name: value
+        for name, value in headers.items()
+        if (with_all_headers or name == "content-type")
+        and not (name in _HEADERS_OF_THE_TRANSFER or is_credential(name, value))
+    }
     reply: Json = {"status": status, "headers": kept}
     try:
         text = body.decode()
@@ -63,8 +74,22 @@ def reply_of(status: int, headers: Mapping[str, str], body: bytes) -> Json:
     except (ValueError, RecursionError):
         credentials.keep_those_in_text_secret(text)
         return {**reply, "text": text}
-    credentials.masked(parsed, is_readable=False)
-    return {**reply, "json": parsed}
+    credentials.masked(parsed, is_readable=False)  # notes them, so that each gets a key's mark
+    return {**reply, "json": credentials.masked(redact(parsed, KEY_MARK), is_readable=False)}
+
+
+def error_in_reply(reply: Json, is_a_models: bool) -> ServiceError | None:
+    """The error that came under HTTP 200. In a tool's JSON, a field named `error` may be data."""
+    if "json" in reply:
+        return error_in(reply["json"]) if is_a_models else None
+    if "event-stream" not in reply["headers"].get("content-type", ""):
+        return None
+    with suppress(ValueError):  # its events are not JSON
+        for event in read_sse([bytes_of(reply)]):
+            is_named_one = get(event, "event") == "error"
+            if error := error_in({"error": event} if is_named_one else event):
+                return error
+    return None
 
 
 def bytes_of(reply: Json) -> bytes:
@@ -98,9 +123,13 @@ def assemble(events: Iterable[Event]) -> Json:
 
 def turns(request: Json) -> list[Turn]:
     """What was asked, whichever model it was asked of."""
-    body = request.get("json")
-    if listed(body, "messages"):
-        return openai.turns(request["json"])
+    body: Any = request.get("json")
+    only_counts = "token" in request["url"].lower()  # which is no answer to the prompt
+    for asked in () if only_counts else (body, get(body, "input")):
+        if listed(asked, "messages"):
+            return openai.turns(asked)
+        if isinstance(get(asked, "prompt"), str):
+            return [Turn("user", get(asked, "prompt"))]
     if isinstance(body, dict):
         return [Turn("user", _as_text({name: body[name] for name in body if name != "model"}))]
     return [Turn("user", _as_text(request))]

@@ -59,6 +59,7 @@ class PooledRun:
             with suppress(TestTimeout):  # the watchdog has told the entry
                 self.running[threading.get_ident()] = entry, case
                 attempt = self._evaluation.evaluate(case)
+                entry.finish_calls()
                 with self.lock:
                     entry.outcome, entry.facts = attempt.outcome, attempt.facts
                     for error in attempt.errors:

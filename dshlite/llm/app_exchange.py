@@ -6,14 +6,14 @@ import time
 from functools import lru_cache
 
 from ..checks.result import explain
+from ..dialects import raw
 from ..dialects.faults import error_in
-from ..dialects.shapes import get
 from ..errors import DshliteError, ModelError
-from ..recordings.calls import HTTP, MALFORMED, OTHER, RAW, Request
+from ..recordings.calls import HTTP, MALFORMED, RAW, Request
 from ..redaction import keep_url_secrets
 from ..switches import has_flags, option
 from . import own
-from .bodies import HttpReply, decode_reply, encode_reply, error_reply, is_blocked
+from .bodies import HttpReply, decode_reply, encode_reply, error_reply, is_a_failure, is_blocked
 from .exchange import Exchange
 from .hosts import Host
 from .http.faults import quote
@@ -64,7 +64,7 @@ class AppExchange:
 
     def head(self, status: int) -> None:
         """An app need not read the body of an error, so its status alone must count."""
-        if status >= 400:
+        if status >= 400 and is_a_failure(self._exchange.request, status):
             self._count_as_failed(f"HTTP {status}", status)
 
     def first_bytes(self) -> None:
@@ -88,9 +88,10 @@ class AppExchange:
             self.fail(broken_by or error, as_sent.status, is_a_fault=not was_left)
             return
         exchange.spend(reply)
-        reported = error_in(
-            get(reply.body, "json") if exchange.request.kind == OTHER else reply.body
-        )
+        if exchange.request.dialect == RAW:
+            reported = raw.error_in_reply(reply.body, is_a_models=exchange.request.kind != HTTP)
+        else:
+            reported = error_in(reply.body)
         if reported and not is_blocked(exchange.request, reply):
             broken_by = ValueError(f"HTTP {as_sent.status} with an error: {reported.message}")
         self._note_attempt(as_sent.status, broken_by, is_a_fault=True)

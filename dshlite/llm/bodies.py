@@ -16,6 +16,7 @@ from ..recordings.calls import EMBEDDINGS, HTTP, MALFORMED, OPENAI, RAW, Reply, 
 from .http.faults import service_message
 
 FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
+_NO_SERVICE = (401, 402, 403, 408, 429)
 
 
 class HttpReply(NamedTuple):
@@ -78,8 +79,8 @@ def decode_reply(request: Request, as_sent: HttpReply) -> Reply:
     """What an app has been told. Raises one of `MALFORMED` if that is no reply to `request`."""
     is_success = 200 <= as_sent.status < 300
     text, body = parse_body(as_sent.body)
-    if request.dialect == RAW and (is_success or request.kind == HTTP):  # a tool's 404 is data
-        return Reply(raw.reply_of(*as_sent))
+    if request.dialect == RAW and not is_a_failure(request, as_sent.status):
+        return Reply(raw.reply_of(*as_sent, with_all_headers=request.kind == HTTP))
     reply = Reply(body)
     # SDKs go by what they asked for, so a proxy may give a stream any type and not be noticed.
     if is_success and (as_sent.is_labelled_a_stream or (request.streams and body is None)):
@@ -89,6 +90,13 @@ def decode_reply(request: Request, as_sent: HttpReply) -> Reply:
         raise ValueError(f"HTTP {as_sent.status}: {service_message(text, body)}")
     require_readable(request, reply)
     return reply
+
+
+def is_a_failure(request: Request, status: int) -> bool:
+    """A tool's 404 is data. But a recorded host may be a model too, whose key can expire."""
+    if request.kind == HTTP:
+        return status in _NO_SERVICE or status >= 500
+    return status >= 300
 
 
 def is_blocked(request: Request, reply: Reply) -> bool:

@@ -43,6 +43,7 @@ if TYPE_CHECKING:  # a run without recordings does not load them
 __tracebackhide__ = True
 
 _BYTES_PER_TOKEN = 4  # to keep a budget when the service reports no usage
+_FILE_OR_LINK = r'(?:base64,|"(?:data|bytes)": ")([^"]+)|(https?://[^"]+)'
 _numbers = count()
 
 
@@ -58,9 +59,9 @@ class Exchange:
         self.attempts: list[Json] = []
         self.facts: Json = {}  # further fields for the call's record in the trace
         self.session = session.current()
-        self.session.has_seen_a_call |= request.kind != HTTP
+        self.session.has_seen_a_call = True
         self.is_traced = True
-        self.may_fail = request.kind == HTTP  # or else a failure that the app hides is an error
+        self.may_fail = False  # or else a failure that the app hides is an error
         self.context = following.context()
         self._scope = self.context.scope
         self._hidden = self.context.hidden
@@ -157,7 +158,11 @@ class Exchange:
         except MALFORMED:
             turns = []
         asked = [turn.text for turn in turns if turn.role == "user"] or [repr(turns)]
-        return asked if self.request.kind == EMBEDDINGS else asked[-1:]
+        if self.request.kind == EMBEDDINGS:  # a text's vector is no answer to that text
+            return [f"\0embed {text}" for text in asked]
+        if "[image]" in asked[-1] or "[file]" in asked[-1]:
+            return [repr([asked[-1], re.findall(_FILE_OR_LINK, json.dumps(self.request.body))])]
+        return asked[-1:]
 
     def _usage_of(self, body: Any) -> Json:
         return usage_of(get(body, "json") if self.request.kind == OTHER else body)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 from ..errors import ConfigError
@@ -13,6 +13,7 @@ from ..redaction import keep_url_secrets
 _HOST_AND_PORT = r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::(?P<port>\d{1,5}))?"
 _LOOPBACK = r"(?:.*\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|::1?"
 _DOTLESS_NAME = r"(?!\d+$|0x)[\w-]+"  # a bare number is an IP address
+_MOST_EARLY_FILES = 256
 
 # The descriptor and the address of each socket that was bound while capture was on, by its port.
 _bound: dict[int, dict[int, str]] = {}
@@ -81,22 +82,41 @@ def note_bound(bound: Any) -> None:
         _bound.setdefault(address[1], {})[bound.fileno()] = address[0]
 
 
+def note_listening() -> None:
+    """Remember the sockets that were bound before we were there to see it."""
+    for descriptor in range(_MOST_EARLY_FILES):
+        with _borrowed(descriptor) as bound:
+            if bound:
+                note_bound(bound)
+
+
 def serves_any_port() -> bool:
     return bool(_bound)
 
 
 def _listens(descriptor: int, port: int | None) -> bool:
     """A test often binds a port only to find a free one, and closes it again."""
+    from _socket import SO_ACCEPTCONN, SOL_SOCKET
+
+    with _borrowed(descriptor) as bound:
+        if not bound or bound.getsockname()[1:2] != (port,):
+            return False
+        with suppress(OSError):  # macOS does not say
+            return bool(bound.getsockopt(SOL_SOCKET, SO_ACCEPTCONN))
+        return True
+
+
+@contextmanager
+def _borrowed(descriptor: int) -> Iterator[Any]:
+    """The socket behind a descriptor, or None if that is closed or is another kind of file."""
     import _socket
 
-    with suppress(OSError, TypeError, IndexError):  # closed, or by now another kind of file
+    try:
         borrowed = _socket.socket(fileno=descriptor)
-        try:
-            if borrowed.getsockname()[1] != port:
-                return False
-            with suppress(OSError):  # macOS does not say
-                return bool(borrowed.getsockopt(_socket.SOL_SOCKET, _socket.SO_ACCEPTCONN))
-            return True
-        finally:
-            borrowed.detach()
-    return False
+    except OSError:
+        yield None
+        return
+    try:
+        yield borrowed
+    finally:
+        borrowed.detach()

@@ -11,15 +11,18 @@ from typing import Any, NamedTuple
 from ..dialects import credentials
 from ..dialects.embeddings import embeddings_body, texts_in, vectors_in
 from ..dialects.pieces import rewrite
+from ..dialects.routes import CHAT as CHAT
+from ..dialects.routes import EMBEDDINGS as EMBEDDINGS
+from ..dialects.routes import OTHER as OTHER
+from ..dialects.routes import RAW as RAW
 from ..dialects.shapes import Event, Json
 from ..dialects.wire import assemble
 from ..redaction import KEY_MARK, redact
 
-CHAT, JUDGE, EMBEDDINGS = "chat", "judge", "embeddings"
-OTHER = "other"  # a model call that no dialect reads
-HTTP = "http"  # no model call, but a request to a host that --record-host names
+# The kinds of call, besides those that a route can be.
+JUDGE = "judge"
+HTTP = "http"  # a request to a host that --record-host names
 OPENAI = "openai"  # the dialect of our own client
-RAW = "raw"  # that of the last two kinds
 # What reading a body of the wrong shape may raise.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error)
 

@@ -109,8 +109,9 @@ def _says_the_same(new: Recording, match: Match) -> bool:
         return False
     if new.reply == match.reply:
         return True
-    is_any_change_data = new.request.kind == EMBEDDINGS or new.request.dialect == RAW
-    if is_any_change_data or (not new.owner.test and _may_be_quoted(new)):
+    if new.request.dialect == RAW:  # any change may be data, but headers hold IDs and times
+        return {**new.reply.body, "headers": None} == {**match.reply.body, "headers": None}
+    if new.request.kind == EMBEDDINGS or (not new.owner.test and _may_be_quoted(new)):
         return False
     return same_reply(new.reply.body, match.reply.body)
 

@@ -61,7 +61,8 @@ class Inventory:
 def _is_for_pytest(name: str, member: Any) -> bool:
     if type(member) is FunctionType:
         is_a_fixture = hasattr(member, "_pytestfixturefunction")
-        is_a_test = name.startswith("test_") and name != "test_suite" and not is_a_fixture
+        is_named_so = name.startswith("test") and not name[4:5].islower() and name != "test_suite"
+        is_a_test = is_named_so and not is_a_fixture
     elif issubclass(type(member), type):
         is_meant = name.startswith("Test") or issubclass(member, SemanticAssertionsMixin)
         is_a_test = is_meant and _has_tests(member) and not _leads_to_a_test_case(member)

@@ -158,6 +158,7 @@ class TracingResult(unittest.TestResult):
         self.running.pop(get_ident(), None)
         if entry.has_started:
             entry.stop()
+        entry.finish_calls()
         if entry.outcome or entry.problems:  # with neither, Ctrl-C has cut the test short
             entry.conclude(entry.verdict())
             self.finish(entry, test)

@@ -18,9 +18,11 @@ from .hidden import HiddenErrors
 
 # The instructions at which a frame stands once it has returned, or a generator has yielded.
 _RETURNED = ("RETURN_",)
-_YIELDED = ("YIELD_", "RESUME", "LOAD_CONST")
+_YIELDED = ("YIELD_VALUE", "RESUME", "LOAD_CONST")
 _IS_GENERATOR = 0x20 | 0x200  # `inspect.CO_GENERATOR` and `CO_ASYNC_GENERATOR`
 _RUNNERS = ("unittest.", "_pytest.")  # whose `assertRaises` and `raises` catch for the test
+_STEPS_OF_A_LOOP = ("run_forever", "_run_once", "_run")  # which return although a task has raised
+_OUR_PATH = ("dshlite.capture.", "dshlite.llm.")
 
 
 def catches_this(test: HiddenErrors, error: Exception) -> Callable[[], bool]:
@@ -40,47 +42,74 @@ def catches_this(test: HiddenErrors, error: Exception) -> Callable[[], bool]:
 def catches_what_follows(test: HiddenErrors) -> Callable[[], bool]:
     """Call this as a call fails. Its result tells later whether the test caught the fault."""
     own_code = _code_of(test.own_code)
-    frames = _frames_from(own_code, test.thread) if own_code else []
+    frames, awaited = _frames_from(own_code, test.thread) if own_code else ([], None)
     places = [frame.f_lasti for frame in frames]
 
     def was_caught() -> bool:
-        caller_is_the_test = False
-        for frame, place in zip(frames, places):
-            is_own = frame.f_code in own_code
-            # A test that has moved on did catch it, even if it then failed or skipped.
-            has_raised = frame.f_lasti == place if is_own else _has_raised(frame)
-            if has_raised:
-                return caller_is_the_test
-            caller_is_the_test = is_own
-        return False
+        if not frames or frames[0].f_lasti == places[0]:  # a test that has caught it has moved on
+            return False
+        raised = [False, *map(_has_raised, frames[1:]), _has_failed(awaited)]
+        if True not in raised:
+            return False
+        outermost = raised.index(True)
+        if outermost < len(frames) and _may_have_been_closed(frames[outermost], places[outermost]):
+            return False
+        # If a frame below has returned from one that raised, the app swallowed it there.
+        below = raised[outermost:-1]
+        is_unbroken = below == sorted(below, reverse=True)
+        return frames[outermost - 1].f_code in own_code and is_unbroken
 
     return was_caught
 
 
+def _has_failed(future: Any) -> bool:
+    return bool(future and future.done() and not future.cancelled() and future.exception())
+
+
+def _may_have_been_closed(frame: FrameType, place: int) -> bool:
+    """A generator that yielded a fallback, and was then left, also ends in an exception."""
+    has_passed_it_on = frame.f_lasti == place or _last_step(frame) == "RAISE_VARARGS"
+    return bool(frame.f_code.co_flags & _IS_GENERATOR) and not has_passed_it_on
+
+
+def _last_step(frame: FrameType) -> str:
+    return opname[frame.f_code.co_code[frame.f_lasti]]
+
+
 def _has_raised(frame: FrameType) -> bool:
-    code = frame.f_code
-    ends_well = _RETURNED + _YIELDED if code.co_flags & _IS_GENERATOR else _RETURNED
-    return not opname[code.co_code[frame.f_lasti]].startswith(ends_well)
+    ends_well = _RETURNED + _YIELDED if frame.f_code.co_flags & _IS_GENERATOR else _RETURNED
+    return not _last_step(frame).startswith(ends_well)
 
 
-def _frames_from(own_code: set[CodeType], thread: int | None) -> list[FrameType]:
-    """The test's frame and those that it is waiting for, the outermost first."""
-    for frames in _places_to_look(thread):
-        for start, frame in enumerate(frames):
-            if frame.f_code in own_code:
-                return [each for each in frames[start:] if not _is_a_runners(each)]
-    return []
+def _frames_from(own_code: set[CodeType], thread: int | None) -> tuple[list[FrameType], Any]:
+    """The test's frame and those that it waits for, outermost first, and the future they await."""
+    for frames, awaited in _places_to_look(thread):
+        if starts := [at for at, frame in enumerate(frames) if frame.f_code in own_code]:
+            return list(_down_to_the_call(frames[starts[0] :])), awaited
+    return [], None
 
 
-def _places_to_look(thread: int | None) -> Iterator[list[FrameType]]:
-    """The call may be on another thread than the test, and an async test may be suspended."""
+def _down_to_the_call(frames: list[FrameType]) -> Iterator[FrameType]:
+    for frame in frames:
+        module = str(frame.f_globals.get("__name__"))
+        is_the_loops = module.startswith("asyncio.") and frame.f_code.co_name in _STEPS_OF_A_LOOP
+        if not (is_the_loops or _is_a_runners(frame)):
+            yield frame
+        if module.startswith(_OUR_PATH):
+            return
+
+
+def _places_to_look(thread: int | None) -> Iterator[tuple[list[FrameType], Any]]:
+    """An async test may be suspended, and the call may be on another thread than the test."""
     innermost = sys._current_frames()
-    yield _stack(innermost.get(thread or get_ident()))
-    yield _stack(innermost.get(get_ident()))
-    for frame in _stack(innermost.get(thread or get_ident())):
+    stack = _stack(innermost.get(thread or get_ident()))
+    for frame in stack:
         if frame.f_code.co_name == "run_forever" and "asyncio" in sys.modules:
             for task in sys.modules["asyncio"].all_tasks(frame.f_locals["self"]):
-                yield list(_awaited_by(task.get_coro()))
+                if awaited := getattr(task, "_fut_waiter", None):  # or else it is on the stack
+                    yield list(_awaited_by(task.get_coro())), awaited
+    yield stack, None
+    yield _stack(innermost.get(get_ident())), None
 
 
 def _stack(frame: FrameType | None) -> list[FrameType]:

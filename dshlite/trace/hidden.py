@@ -18,6 +18,8 @@ class HiddenError:
 class HiddenErrors:
     """Those of one test, case, fixture or `capture()` block."""
 
+    has_any_refusal = False  # in this process, which spares each assertion the search
+
     def __init__(self) -> None:
         self.own_code: list[Any] = []  # the functions and classes that are the test itself
         self.thread: int | None = None  # on which that code runs
@@ -34,6 +36,10 @@ class HiddenErrors:
         hidden = HiddenError(error, was_caught, questions)
         self._errors[hidden] = None
         return hidden
+
+    def note_refusal(self, error: Exception) -> None:
+        self.refusal = error
+        HiddenErrors.has_any_refusal = True
 
     def mend(self, answered: Callable[[], Collection[str]]) -> None:
         """A call has got its answer. Forget the errors of earlier calls that asked the same."""

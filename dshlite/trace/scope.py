@@ -23,6 +23,7 @@ class Scope:
     def __init__(self, test: str | None, write: Write, fixture: str | None = None) -> None:
         self.test = test
         self.facts: Record = {}  # what the test's own record will say besides its outcome
+        self.unfinished: list[Callable[[], None]] = []  # each ends calls that the app left open
         self.on_end: list[Callable[[str], None]] = []  # each is told the outcome
         self.attempt = 1  # a runner may repeat a test that failed, and then the last one counts
         self.fixtures: list[Scope] = []  # those that prepared this test
@@ -50,22 +51,31 @@ class Scope:
             fields["attempt"] = self.attempt
         self._write({"type": type, "test": self.test, **fields})
 
+    def finish_calls(self) -> None:
+        """Do this before the verdict, as such a call may turn out to have failed."""
+        while self.unfinished:
+            self.unfinished.pop()()
+
     def conclude(self, outcome: str) -> None:
         """Tell those who wait for it how the owner ended."""
+        self.finish_calls()
         while self.on_end:
             self.on_end.pop(0)(outcome)
 
     def raise_if_unanswered(self) -> None:
         """If a request was refused and no call played, it may have been the call to the model."""
-        if self.hidden.has_played:
+        if not HiddenErrors.has_any_refusal or self.hidden.has_played:
             return
-        for each in (self, *self.fixtures):
-            if each.hidden.refusal and not each.hidden.has_played:
+        modules = [getattr(code, "__module__", None) for code in self.hidden.own_code]
+        runs = [each for each in list(_open) if isinstance(each, OutsideTests)]
+        imports = [run.hidden_by(f"import ({module})") for run in runs for module in modules]
+        for hidden in (self.hidden, *(fixture.hidden for fixture in self.fixtures), *imports):
+            if hidden.refusal and not hidden.has_played:
                 from copy import copy
 
                 from .catching import catches_this
 
-                error = copy(each.hidden.refusal)  # a raised error holds one traceback
+                error = copy(hidden.refusal)  # a raised error holds one traceback
                 self.hidden.add(error, catches_this(self.hidden, error))
                 raise error
 
@@ -84,7 +94,10 @@ class OutsideTests(Scope):
 
     @property
     def hidden(self) -> HiddenErrors:
-        return self._by_owner.setdefault(self.owner, HiddenErrors())
+        return self.hidden_by(self.owner)
+
+    def hidden_by(self, owner: str | None) -> HiddenErrors:
+        return self._by_owner.setdefault(owner, HiddenErrors())
 
     def take_hidden_errors(self) -> dict[str, list[Exception]]:
         """Hand over the errors so far, under the names by which reports show them."""

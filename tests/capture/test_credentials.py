@@ -15,6 +15,7 @@ SIGNED = [
     "https://b.s3.amazonaws.com/a.png?X-Amz-Credential=AKIA{0}%2F2027&X-Amz-Date=2027{0}&X-Amz-Signature={0}",
     "https://a.blob.core.windows.net/a.png?se=2027-{0}&sp=r&sig={0}%3D",
     "https://b.oss-cn-hangzhou.aliyuncs.com/a.png?Expires={0}&OSSAccessKeyId={0}&Signature={0}",
+    "https://storage.test/a.png?alt=media&token={0}-0123456789abcdef",
 ]
 MCP = {"type": "mcp", "server_url": "https://mcp.test/sse?api_key={0}", "authorization": "a-{0}"}
 AZURE = {"index_name": "faq", "authentication": {"type": "api_key", "key": "{0}"}}
@@ -27,6 +28,14 @@ BODIES = {
     "/v1/chat/completions": {"messages": ASKED, "data_sources": [{"parameters": AZURE}]},
     "/signed/chat/completions": {
         "messages": [{"role": "user", "content": "<<tea>> " + " ".join(SIGNED)}]
+    },
+    "/v1/responses/input_tokens": {
+        "input": "tea",
+        "tools": [{**MCP, "headers": {"X-Custom": "h-{0}"}}],
+    },
+    "/v1/scrape": {
+        "query": "tea",
+        "url": "https://jo:{0}@a.test/?access_token={0}-0123456789abcdef",
     },
     "/v2/rerank": {"query": "tea", "store": {"api_key": "{0}", "password": "p-{0}"}},
 }
@@ -161,3 +170,38 @@ def test_masking_leaves_no_secret_and_changes_nothing_a_second_time(parts):
     masked = redaction.redact("".join(parts))
     assert not any(secret in masked for secret in [*secrets, "qz-sign-0"])
     assert redaction.redact(masked) == masked
+
+
+def test_a_presigned_download_and_a_bare_token_are_not_stored(project, service):
+    service.raw_replies = [raw(b"page"), raw(b"eyJhush.hush-hush.hush-hush")]
+    url = SIGNED[0].replace("https", "http").replace("amazonaws.com", "test")
+    one_test(
+        project,
+        f"app.send({url!r}.format(os.environ['VALUE']))",
+        "app.send('http://b.s3.test/issue', b'.')",
+    )
+    recording = project.dshlite(
+        "run", "--record", "rec", "--record-host", "b.s3.test", VALUE="hush-one"
+    )
+    assert project.dshlite("run", "--offline", "rec", VALUE="hush-two").code == 0
+    assert "hush" not in everything_written(project, recording)
+
+
+def test_a_tools_data_is_not_taken_for_a_credential(project, service):
+    service.raw_replies = [raw(b'{"prior_authorization": "approved", "password": "expired"}')]
+    one_test(
+        project,
+        "self.assertIn('approved', app.send('http://api.test/?key=' + os.environ['FILE']))",
+        "self.assertIn('Echo: expired', app.ask('expired'))",
+    )
+    assert (
+        project.dshlite(
+            "run", "--record", "rec", "--record-host", "api.test", FILE="reports/2026/a.pdf"
+        ).code
+        == 0
+    )
+    codes = [
+        project.dshlite("run", "--offline", "rec", FILE=f"reports/2026/{name}.pdf").code
+        for name in "ab"
+    ]
+    assert codes == [0, 1]

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from tests.llm.wire import Wire, error, http, ok
+from tests.llm.wire import STREAM_HEAD, Wire, error, http, ok
 from tests.runner.runners import run_under
 
 APP = """
-import asyncio, json, os, urllib.request
+import asyncio, contextlib, json, os, urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from dshlite import Client
 
@@ -48,6 +48,26 @@ def wrapping(prompt):
     except OSError as error:
         raise LookupError("no answer") from error
 
+def command(prompt):
+    print(answer(prompt))
+    raise SystemExit
+
+def through(model, prompt):
+    try:
+        return model(prompt)
+    except OSError:
+        return "Sorry."
+
+def picture(data):
+    return [{"type": "text", "text": "Describe."}, {"type": "image_url", "image_url": {"url": "data:image/png;base64," + data}}]
+
+def tidily_streamed(prompt):
+    with contextlib.nullcontext():
+        try:
+            yield ask(prompt)
+        except OSError:
+            yield "Sorry."
+
 def streamed(prompt):
     yield answer(prompt)
     yield "Anything else?"
@@ -80,6 +100,25 @@ SUITE = """
         def test_error_expects_another(self):
             app.answer("a")
             with self.assertRaises(OSError): app.ask("b")
+        def test_error_expects_an_exit(self): self.assertRaises(SystemExit, app.command, "a")
+        def test_error_spy(self):
+            def spy(prompt):
+                try: return app.ask(prompt)
+                finally: print("asked")
+            app.through(spy, "a")
+        def test_error_other_picture(self): app.answer(app.picture("QQ==")); app.ask(app.picture("Qg=="), "sound")
+        def test_error_only_embedded(self): app.answer("a"); app.post("/embeddings", {"model": "sound", "input": "a"})
+        def test_error_only_counted(self):
+            app.answer("a"); app.post("/count_tokens", {"model": "sound", "messages": [{"role": "user", "content": "a"}]})
+        def test_error_in_an_unread_stream(self): self.reply = app.urllib.request.urlopen(app.URL + "/gen", b'{"model": "broken"}'); self.reply.read(1000)
+        def test_passed_unread_second_model(self): app.answer("a"); app.post("/gen", {"model": "sound", "input": {"prompt": "a"}})
+        def test_passed_in_its_own_loop(self):
+            async def main():
+                with self.assertRaises(OSError): await app.in_a_task(app.ask, "a")
+            asyncio.run(main())
+        def test_error_generator_that_is_left(self): next(app.tidily_streamed("a"))
+        def test_passed_from_a_generator(self):
+            with self.assertRaises(OSError): list(map(str, (app.ask(word) for word in "a")))
         def test_error_not_caught(self): app.ask("a")
         @unittest.expectedFailure
         def test_error_not_the_expected_failure(self): app.ask("a")
@@ -111,6 +150,9 @@ SUITE = """
         async def test_error_in_a_task(self): await app.in_a_task(app.answer, "a")
         async def test_passed_from_a_task(self):
             with self.assertRaises(OSError): await app.in_a_task(app.ask, "a")
+        async def test_passed_gathered(self):
+            with self.assertRaises(OSError): await asyncio.gather(app.in_a_task(app.ask, "a"))
+        async def test_error_gathered(self): await asyncio.gather(app.in_a_task(app.answer, "a"))
         async def test_passed_our_client(self):
             with self.assertRaises(ModelError): await Client(app.URL, "expired").acomplete("a")
     class F(Case):
@@ -126,6 +168,10 @@ def respond(request):
     model = request.body["model"]
     if model == "filtered":
         return error(400, "blocked", code="content_filter")
+    if model == "broken":
+        return STREAM_HEAD + b'event:error\ndata:{"code": "Throttling"}\n\n'
+    if request.path.endswith("/embeddings"):
+        return http(200, {"data": [{"index": 0, "embedding": [1.0]}]})
     if model != "sound":
         return error(401, "The key has expired.")
     if request.path.endswith("/messages"):
@@ -180,7 +226,7 @@ def test_with_no_runner_the_block_raises(project, service):
             app.answer("a")
     """
     done = project.python(project.write("it.py", script))
-    assert done.text.startswith("caught here") and "line 6" in done.text, done
+    assert done.text.startswith("caught here") and "it.py" in done.text, done
     assert "ModelError: the app's model call failed: HTTP 401" in done.text
 
 

@@ -329,3 +329,36 @@ def test_a_background_response_is_polled_offline_and_is_the_calls_answer(project
         done = project.dshlite("run", option, "rec")
         assert done.code == 0, done
     assert len(service.seen) == 3
+
+
+def test_a_recorded_host_that_refuses_the_key_is_an_error_and_spoils_nothing(project, service):
+    one_test(
+        project, "self.assertNoneOf(app.send('http://dify.test/chat', {'q': 'Hi'}), ['guarantee'])"
+    )
+    service.raw_replies = [raw(b'{"answer": "Hello"}'), raw(b'{"message": "expired"}', status=401)]
+    done = project.dshlite("run", "--record", "rec", "--record-host", "dify.test")
+    assert (done.code, "WARNING" in done.text) == (0, False), done
+    assert project.reported("run", "--record", "rec").outcomes == {"test": "error"}
+    assert "Hello" in stored(project) and "expired" not in stored(project)
+
+
+def test_a_recorded_hosts_headers_are_played_but_for_credentials(project, service):
+    head = b"\r\nX-Total-Count: 7\r\nSet-Cookie: id=hush-hush\r\n"
+    service.raw_replies = [raw(b"[]").replace(b"\r\n", head, 1)]
+    one_test(
+        project,
+        "self.assertEqual(app.urllib.request.urlopen('http://api.test/').headers['X-Total-Count'], '7')",
+    )
+    for words in (("--record", "rec", "--record-host", "api.test"), ("--offline", "rec")):
+        assert project.dshlite("run", *words).code == 0
+    assert "hush" not in stored(project)
+
+
+def test_a_refusal_while_the_test_module_is_imported_counts_for_its_tests(project):
+    project.suite("""
+        import app
+        REPLY = app.send("http://dify.test/chat", {"query": "Hi"})
+        class T(Case):
+            def test(self): self.assertNoneOf(REPLY, ["guarantee"])
+    """)
+    assert project.reported("run", "--offline", "rec").outcomes == {"test": "error"}

@@ -223,9 +223,48 @@ def test_prune_deletes_only_what_is_gone_or_changed(project, workers):
 
 def test_prune_keeps_what_last_failed_leaves_out(project):
     project.write("test_it.py", TESTS + "    def test_bad(): assert os.getenv('FIXED')")
+    project.write("test_other.py", "import app\ndef test(): app.ask('other')")
     run(project, "--dsh-record=rec")
     assert run(project, "--dsh-record=rec", "--dsh-prune", "--lf", FIXED="1").code == 0
-    assert prompts(project) == ["milk", "rice", "tea"]
+    assert prompts(project) == ["milk", "other", "rice", "tea"]
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_each_parameter_of_a_wider_fixture_has_its_own_recording(project, workers):
+    project.write(
+        "test_it.py",
+        """
+        import app, pytest
+        @pytest.fixture(scope="module", params=["en", "zh"])
+        def language(request): return request.param
+        @pytest.fixture(scope="module")
+        def reply(language): return app.ask(language)
+        def test(reply): pass
+    """,
+    )
+    assert run(project, "--dsh-record=rec", *on_workers(workers)).code == 0
+    assert run(project, "--dsh-record=rec", "--dsh-prune", "-k", "en").code == 0
+    assert prompts(project) == ["en", "zh"]
+
+
+def test_a_variable_that_a_conftest_sets_applies_beside_an_option(project, fake):
+    project.write("conftest.py", "import os; os.environ['DSH_OFFLINE'] = 'rec'")
+    assert (run(project, "--dsh-json=r.json").code, fake.requests) == (1, [])
+    assert json.loads((project.folder / "r.json").read_bytes())["errors"] == 3
+
+
+def test_a_server_that_such_a_conftest_has_started_is_the_runs_own(project):
+    project.write(
+        "conftest.py",
+        """
+        import http.server, os, threading
+        server = http.server.HTTPServer(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        os.environ.update(DSH_OFFLINE="rec", SERVICE_URL=f"http://127.0.0.1:{server.server_port}")
+    """,
+    )
+    project.write("test_it.py", "import app\ndef test(): assert app.answer('a') == 'Sorry.'")
+    assert run(project).code == 0
 
 
 def test_async_tests_and_fixtures(project):

@@ -48,7 +48,8 @@ class Collected:
         if not report.passed:
             return
         self._unopened.discard(collector.nodeid)
-        if type(collector) is pytest.Module:  # and not a package, or a file's doctests
+        # Not a package or a file's doctests, nor the empty report of a file that --lf skips.
+        if type(collector) is pytest.Module and report.result:
             self._modules[collector.nodeid] = collector.obj.__name__
         for node in report.result:
             if isinstance(node, pytest.Item):
@@ -77,6 +78,7 @@ class Plugin:
         self._entry: Entry | None = None  # of the test that is running
         self._attempts = 0  # at that test
         self._fixtures: dict[str, scope.Scope] = {}  # the wider ones that are set up, by name
+        self._params: dict[str, list[str]] = {}  # of the same
         self._places: dict[str, int] = {}
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
@@ -115,7 +117,7 @@ class Plugin:
     def _begin(self, item: Any) -> Entry:
         place = self._places.get(item.nodeid, 0)
         entry = self._entry = Entry(self._trace, self.collected.id_of(item), place)
-        entry.facts["file"] = str(getattr(item, "path", None) or item.fspath)
+        entry.facts["file"] = _file_of(item)
         if tags := tags_of_item(item):
             entry.facts["tags"] = sorted(tags)
         entry.hidden.own_code = [getattr(item, "cls", None), getattr(item, "function", None)]
@@ -130,6 +132,8 @@ class Plugin:
         entry = self._entry
         if entry is None:
             return
+        if call.when == "teardown":
+            entry.finish_calls()
         for fixture in entry.fixtures:  # as under pytest a fixture's error is each of its tests'
             for error in fixture.hidden_errors:
                 entry.hidden.add(error)
@@ -150,7 +154,13 @@ class Plugin:
                 self._entry.hidden.own_code.append(fixturedef.func)
             yield
             return
-        set_up, tear_down = _fixture_names(fixturedef, request)
+        # Each parameter, also of a fixture that this one uses, makes it another owner.
+        params = [param for name in fixturedef.argnames for param in self._params.get(name, ())]
+        if hasattr(request, "param"):
+            is_plain = isinstance(request.param, (str, int, float))
+            params.append(str(request.param if is_plain else request.param_index))
+        self._params[fixturedef.argname] = params
+        set_up, tear_down = _fixture_names(fixturedef, request, params)
         # Finalizers run in reverse, so these two go around the fixture's own.
         tearing_down = ExitStack()
         fixturedef.addfinalizer(tearing_down.close)
@@ -179,6 +189,7 @@ class Plugin:
         finally:
             if test:
                 scope.begin(test)
+        fixture.finish_calls()
         fixture.hidden.release()
         if test:
             test.fixtures.append(fixture)
@@ -239,7 +250,7 @@ def _fail_briefly(errors: list[Exception], item: Any, call: Any, report: Any) ->
         return
     lines = [_in_words(errors)]
     if call.excinfo:
-        file = str(getattr(item, "path", None) or item.fspath)
+        file = _file_of(item)
         steps = [step for step in traceback.extract_tb(call.excinfo.tb) if step.filename == file]
         lines += [f"{item.location[0]}:{step.lineno}: {step.line}" for step in steps[-1:]]
         follow_up = headline(call.excinfo.exconly())
@@ -253,6 +264,10 @@ def _in_words(errors: Iterable[Exception]) -> str:
     return "\n".join(f"{type(error).__name__}: {error}" for error in hidden_causes(errors))
 
 
+def _file_of(item: Any) -> str:
+    return str(getattr(item, "path", None) or item.fspath)
+
+
 def _test_id(item: Any) -> str:
     """unittest's ID where there is one, so that traces and recordings serve either runner."""
     kind = getattr(item, "cls", None)
@@ -261,7 +276,7 @@ def _test_id(item: Any) -> str:
     return str(item.nodeid)
 
 
-def _fixture_names(fixturedef: Any, request: Any) -> tuple[str, str]:
+def _fixture_names(fixturedef: Any, request: Any, params: list[str]) -> tuple[str, str]:
     """The names of a fixture's two halves. They are unittest's, where it has such a fixture."""
     if request.scope == "class" and request.cls:
         covered = strclass(request.cls)
@@ -272,5 +287,6 @@ def _fixture_names(fixturedef: Any, request: Any) -> tuple[str, str]:
     for prefix, (set_up, tear_down) in _UNITTEST_STEPS.items():
         if fixturedef.argname.startswith(prefix):
             return fixture_name(set_up, covered), fixture_name(tear_down, covered)
-    name = fixture_name(f"fixture {fixturedef.argname}", covered)
+    variant = f"[{'-'.join(params)}]" if params else ""
+    name = fixture_name(f"fixture {fixturedef.argname}{variant}", covered)
     return name, name

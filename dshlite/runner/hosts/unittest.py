@@ -124,6 +124,7 @@ def _raise_hidden_error() -> None:
 
 def _show_hidden_errors(host: unittest.TestResult, test: Any, entry: Entry) -> None:
     """See that the runner counts an error, if it has not yet. A test may run its cleanups early."""
+    entry.finish_calls()
     errors = entry.unshown_errors()
     if errors and not entry.has_error():
         host.addError(test, _as_reported(errors[0]))
