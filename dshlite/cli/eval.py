@@ -7,6 +7,7 @@ import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from fnmatch import fnmatchcase
 from functools import partial
+from typing import Any
 
 from .. import switches
 from ..casefiles.casefile import CaseFile
@@ -135,8 +136,17 @@ def _run(job: Job, file: CaseFile, identity: str, cases: CaseStore, gates: Gates
     from ..evals.pooled import PooledRun
 
     pooled = PooledRun(evaluation, trace)
-    pooled.run(cases.drain(), args.jobs or _THREADS, args.test_timeout, job.give_up)
+    threads = args.jobs or _threads_for(job, ask, len(cases))
+    pooled.run(cases.drain(), threads, args.test_timeout, job.give_up)
     job.has_hung_threads = pooled.has_hung_threads
+
+
+def _threads_for(job: Job, ask: Any, cases: int) -> int:
+    """Cases that share a history, say, would change each other's answers."""
+    reason = ask.why_alone() if job.args.target and cases > 1 else None
+    if reason:
+        job.note("note", f"the target ran one case at a time, as {reason}; -j 4 overrides that")
+    return 1 if reason else _THREADS
 
 
 def _require_models(job: Job, file: CaseFile, judged: list[str]) -> None:

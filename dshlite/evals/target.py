@@ -47,6 +47,12 @@ class Target:
                 "give it a parameter named `history`, which gets a list of messages"
             )
 
+    def why_alone(self) -> str | None:
+        """Why its cases cannot run at once, if its code shows a reason."""
+        from ..runner.isolation import why_not_beside_itself
+
+        return why_not_beside_itself(self._function)
+
     def __call__(self, case: Case) -> Reply:
         # Copies, because a chat function often appends to what it is given.
         inputs: dict[str, object] = deepcopy(

@@ -134,7 +134,9 @@ def test_eval_notices_a_cut_reply_that_the_targets_worker_got(project, service, 
     project.write("target.py", target)
     words = ("tea", "cut", "milk")
     cases = project.cases(*({"id": w, "question": w, "expected_keywords": [w]} for w in words))
-    done = project.reported("eval", cases, "--target", "target:answer", "--trace", "trace.jsonl")
+    done = project.reported(
+        "eval", cases, "-j", 3, "--target", "target:answer", "--trace", "trace.jsonl"
+    )
     assert done.outcomes == {"tea": "passed", "cut": "failed", "milk": "passed"}, done.text
     tied = [call["test"] for call in project.records("trace.jsonl", "call")]
     assert set(tied) == (set(words) if kind == "Queue" else {None})

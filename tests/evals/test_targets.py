@@ -246,3 +246,30 @@ def test_tool_calls_that_were_not_seen_are_no_pass(project):
     file = project.cases({"question": "q", "tool_calls": []})
     done = project.reported("eval", file, "--target", "app:reply")
     assert (done.outcomes, "no model call" in done.text) == ({"case-1": "error"}, True)
+
+
+SHARING = {
+    "a list": "history = []\ndef answer(q):\n history.append(q); time.sleep(0.05); return history[-1]",
+    "a global": "def answer(q):\n global last; last = q; time.sleep(0.05); return last",
+    "an async list": "history = []\nasync def answer(q):\n history.append(q); await asyncio.sleep(0.05); return history[-1]",
+    "a method": "class Bot:\n def ask(self, q):\n  self.last = q; time.sleep(0.05); return self.last\nanswer = Bot().ask",
+    "an object": "class Bot:\n def __call__(self, q):\n  self.last = q; time.sleep(0.05); return self.last\nanswer = Bot()",
+}
+THREE = [{"question": word, "expected_keywords": [word]} for word in ("tea", "milk", "rice")]
+
+
+@pytest.mark.parametrize("shares", SHARING)
+def test_a_target_that_shares_state_runs_alone_unless_j_is_given(tmp_path, shares):
+    project = Project(tmp_path)
+    project.write("bot.py", "import asyncio, time\n" + SHARING[shares])
+    words = ("eval", project.cases(*THREE), "--target", "bot:answer")
+    done = project.dshlite(*words)
+    assert (done.code, "ran one case at a time, as it" in done.text) == (0, True), done
+    assert "at a time" not in project.dshlite(*words, "-j", 3).text
+
+
+def test_a_target_that_only_logs_still_runs_its_cases_at_once(tmp_path):
+    project = Project(tmp_path)
+    code = "import threading\nlog, met = [], threading.Barrier(3, timeout=10)\ndef answer(q):\n log.append(q); met.wait(); return q"
+    project.write("bot.py", code)
+    assert project.dshlite("eval", project.cases(*THREE), "--target", "bot:answer").code == 0

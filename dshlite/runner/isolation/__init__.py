@@ -17,7 +17,7 @@ from .footprint import Footprint
 from .inspector import Inspector
 from .overwrites import overwrites_reported
 
-__all__ = ["Company", "overwrites_reported"]
+__all__ = ["Company", "overwrites_reported", "why_not_beside_itself"]
 
 
 class Company:
@@ -42,6 +42,16 @@ class Company:
     def disband(self) -> None:
         """Forget the tests admitted so far, which have all finished."""
         self._footprint = Footprint()
+
+
+def why_not_beside_itself(function: object) -> str | None:
+    """Why calls of this function must not overlap, if there is a reason."""
+    footprint = Inspector().footprint_of_target(function)
+    if footprint.collides_with(footprint) and not footprint.reason:
+        return "it reads a shared container that it also changes"
+    if _shares_a_scripted_model():
+        return "a shared FakeModel serves its replies in order"
+    return footprint.reason
 
 
 def _shares_a_scripted_model() -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import unittest
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
 from ...marks import is_serial
@@ -45,6 +45,19 @@ class Inspector:
         except Exception as error:  # code too deep or too odd to follow is not known to be safe
             self._world = _World(None, None, 0, 0)  # what was half read must not be trusted later
             return Footprint(f"its code could not be followed ({type(error).__name__})")
+
+    def footprint_of_target(self, target: Any) -> Footprint:
+        """That of a function that `eval` calls for each case."""
+        footprint = Footprint()
+        try:
+            self._app_finder.count_package_of(target)
+            called = shared(target)
+            if is_a(target, MethodType):
+                called = shared(target.__self__).attribute(target.__name__)
+            self._calls.call(called, NO_ARGUMENTS, footprint)
+        except Exception as error:
+            return Footprint(f"its code could not be followed ({type(error).__name__})")
+        return footprint
 
     def _turn_to(self, kind: type) -> None:
         self._app_finder.look_from(kind)

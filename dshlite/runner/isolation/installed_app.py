@@ -51,6 +51,13 @@ class AppFinder:
             if not is_library(_file(base.__module__)):
                 self._look_in(base.__module__)
 
+    def count_package_of(self, function: object) -> None:
+        module = str(getattr(function, "__module__", None) or type(function).__module__)
+        if not _is_well_known(module.partition(".")[0]):
+            self._count(module.partition(".")[0])
+            if _file(module) and not is_installed(str(_file(module))):  # a wrapper around the app
+                self._look_in(module)
+
     def _look_in(self, module: str) -> None:
         if module in self._seen_modules:
             return
