@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import gc
+import io
+import sys
 from _thread import get_ident
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 from weakref import WeakSet
 
 from ..llm import own
 from ..llm.app_exchange import AppExchange
-from ..llm.bodies import HttpReply
+from ..llm.bodies import HttpReply, RecordedFault
+from ..recordings.calls import CANCELLED
 from ..trace import following, scope
 from .compression import decompressed
 
@@ -27,7 +30,7 @@ class Tap:
         self._exchange = exchange
         self._scope, self._blocks = exchange.context
         self._pieces: list[bytes] = []
-        self.unframe: Callable[[bytes], bytes] = bytes  # for pieces that are not the bare body
+        self.fault = exchange.fault  # if there is one, the transport acts it out and sends nothing
 
     @contextmanager
     def sending(self) -> Iterator[None]:
@@ -35,13 +38,21 @@ class Tap:
             with own.counted():  # also when urllib3 tries again by itself
                 yield
         except BaseException as error:
-            self._exchange.fail(error)
+            self.fail(error)
             raise
 
+    def fail(self, error: BaseException) -> None:
+        self._exchange.fail(error)
+
     def begin(
-        self, status: int, headers: Iterable[tuple[str, str]], *, is_decoded: bool = False
+        self,
+        status: int,
+        headers: list[tuple[str, str]],
+        is_decoded: bool = False,
+        is_chunked: bool = False,
     ) -> None:
-        """The reply's head has come. `is_decoded` says that the library decompresses the body."""
+        """The reply's head has come. The library may decompress the body, or leave it in chunks."""
+        self._is_chunked = is_chunked
         self._status = status
         self._exchange.head(status)
         self._headers = {name.lower(): value for name, value in headers}
@@ -58,18 +69,38 @@ class Tap:
                 self._exchange.first_bytes()
             self._pieces.append(piece)
 
-    def finish(self, broken_by: BaseException | None = None) -> None:
-        """The body has ended, or the app has left it, or the connection has broken."""
+    def finish(self, broken_by: BaseException | None = None, is_whole: bool = False) -> None:
+        """The body has come whole, or the app has left it, or the connection has broken."""
         # The garbage collector may run inside one of our locks, so then the test's end does this.
         if _collecting_thread == get_ident() or not _unfinished.pop(self, False):
             return
         received = b"".join(self._pieces)
+        is_whole = is_whole or self._headers.get("content-length") == str(len(received))
         try:
-            body = decompressed(self.unframe(received), self._encoding)
+            body = _without_chunk_marks(received) if self._is_chunked else received
+            body = decompressed(body, self._encoding)
         except Exception as error:  # each compression library has its own kind
             self._exchange.fail(error)
         else:
-            self._exchange.finish(HttpReply(self._status, self._headers, body), broken_by)
+            self._exchange.finish(HttpReply(self._status, self._headers, body), broken_by, is_whole)
+
+
+async def await_cancellation(fault: RecordedFault) -> None:
+    """If the app gave this call up when it was recorded, give it the time to do so again."""
+    asyncio = sys.modules.get("asyncio")
+    if fault.ending == CANCELLED and asyncio:
+        with suppress(RuntimeError):  # another kind of loop, such as trio's, is running
+            await asyncio.sleep(2 * fault.seconds + 1)
+
+
+def _without_chunk_marks(wire: bytes) -> bytes:
+    """The body within chunked framing, as far as it has come."""
+    source = io.BytesIO(wire)
+    chunks = []
+    while size := int(source.readline().partition(b";")[0].strip() or b"0", 16):
+        chunks.append(source.read(size))
+        source.readline()
+    return b"".join(chunks)
 
 
 def finish_those_begun_in(block: following.Block) -> None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..capture.hooks import capturing
 from ..errors import ConfigError
@@ -19,14 +19,6 @@ from ..trace.scope import Record
 from .options import number
 
 Remark = Callable[[str, str], None]  # takes a note's level and its text
-
-
-class Finished(NamedTuple):
-    """What a run that reached its end knows of its tests, for --prune."""
-
-    passed: Collection[str]
-    loaded: Collection[str]  # every test's ID, selected or not
-    modules: Collection[str]  # those that were searched whole
 
 
 def add_call_options(parser: ArgumentParser) -> None:
@@ -100,22 +92,22 @@ class ModelCalls:
         self.session = run
         self._prunes = prunes
 
-    def save(self, record: Remark, pruning: Finished | None) -> list[str]:
-        """Write the recordings, and prune them unless the run was cut short.
+    def save(self, record: Remark, tests: tuple[Any, ...] | None) -> list[str]:
+        """Write the recordings, and prune them. `tests` are a `Finished`, if the run was whole.
 
         Returns the file of each recording that was deleted, or that --prune would delete.
         """
         try:
             self.session.save_recordings()
             writer = self.session.recordings().writer
-            if writer is None or pruning is None:
+            if writer is None or tests is None or not self.session.has_seen_a_call:
                 return []
             if not self._prunes:
                 return [str(recording.file) for recording in writer.unused()]
-            from ..recordings.pruning import Pruning
+            from ..recordings.pruning import Finished, Pruning
 
-            is_finished_with = Pruning(*pruning, self.session.case_file).is_finished_with
-            return [str(recording.file) for recording in writer.prune(is_finished_with)]
+            pruning = Pruning(Finished(*tests), writer.library, self.session.case_file)
+            return [str(recording.file) for recording in writer.prune(pruning.is_finished_with)]
         except ConfigError as error:
             record("fault", str(error))
             return []
@@ -127,6 +119,8 @@ class ModelCalls:
             by_file = sorted(Counter(unused).items())
             listed = ", ".join(f"{count} from {file}" for file, count in by_file)
             record("note", f"{prune} deleted {recordings}: {listed}")
+        elif self._prunes and not self.session.has_seen_a_call:
+            record("note", f"{prune} deleted nothing, since a run with no call shows no use")
         elif self._prunes:
             record("note", f"{prune} found no unused recording")
         elif unused and has_flags():

@@ -82,9 +82,9 @@ def _evaluate(args: Namespace) -> int:
     file = CaseFile(args.cases, args.encoding or "utf-8", args.sheet)
     cases = CaseStore(read_cases(file, has_target=bool(args.target)))
     if args.prune:
-        job.loaded = [case.id for case in cases]
+        job.loaded = [(case.id, None) for case in cases]
     identity = identity_of(args.cases, file.table.sheet)
-    with job.running(args.jobs or _THREADS, case_file=identity):
+    with job.running(args.jobs or _THREADS, roots=[], case_file=identity):
         gates = _gates(args, file, cases)
         cases = _select(cases, args)
         if not cases:

@@ -22,12 +22,13 @@ from ..trace import scope
 from ..trace.scope import Record
 from ..trace.store import new_trace_path, stored_traces
 from ..trace.writer import Trace
-from .calls import Finished, ModelCalls, model_calls
+from .calls import ModelCalls, model_calls
 from .codes import INTERRUPTED, NOTHING_SELECTED, TERMINATED
 from .outputs import Outputs, check_trace_path
 from .stopping import Termination, exit_now
 
 if TYPE_CHECKING:
+    from ..recordings.pruning import Test
     from ..report.replay import Recorded
     from .replaying import Replay
 
@@ -50,8 +51,8 @@ class Job:
         self.args = args
         self.interrupted = False
         self.has_hung_threads = False
-        self.loaded: Collection[str] = ()  # the IDs of all tests or cases, selected or not
-        self.loaded_modules: Collection[str] = ()
+        self.loaded: Collection[Test] = ()  # all tests or cases, selected or not
+        self.whole_files: Collection[str] = ()
         self._named_trace: str | None = args.trace or setting("DSH_TRACE")
         self.outputs = Outputs(args, [source, self._named_trace, args.offline])
         if self._named_trace:
@@ -64,7 +65,7 @@ class Job:
         self._outside_tests = scope.OutsideTests(self._write_outside_tests)
         self._early: list[Record] = []  # what was recorded before the trace began, as by imports
         self._calls: ModelCalls | None = None
-        self._passed: list[str] = []  # kept only for --prune
+        self._passed: list[Test] = []  # kept only for --prune
         self._trace: Trace | None = None
         self._progress: Progress | None = None
         self._rerun = ""
@@ -88,8 +89,10 @@ class Job:
         return stored
 
     @contextmanager
-    def running(self, threads: int | None, case_file: str | None = None) -> Iterator[None]:
-        """Apply the options to the block's model calls.
+    def running(
+        self, threads: int | None, roots: list[str] | None, case_file: str | None = None
+    ) -> Iterator[None]:
+        """Apply the options to the block's model calls. `roots` hold the tests that are run.
 
         Ctrl-C, SIGTERM and `sys.exit` end only the block, so that the reports are still written.
         """
@@ -98,6 +101,7 @@ class Job:
         try:
             self._termination.may_interrupt = True
             with scope.opened(self._outside_tests), calls as self._calls:
+                self._calls.session.run_only(None if self._is_selective() else roots)
                 yield
         except KeyboardInterrupt:
             self.interrupted = True
@@ -107,6 +111,10 @@ class Job:
             self._exit = exit
         finally:
             self._termination.may_interrupt = False
+
+    def _is_selective(self) -> bool:
+        args = self.args
+        return any((args.keywords, args.tag, args.exclude_tag, args.shard, args.replay))
 
     def begin(self, name: str, planned: int, **facts: Any) -> Trace:
         """Open the trace. `facts` go into the run's own record."""
@@ -182,8 +190,8 @@ class Job:
         if self._exit:
             write_errors(trace, "the run was ended from inside", [self._exit])
         if self._calls:
-            finished = Finished(self._passed, self.loaded, self.loaded_modules)
-            unused = self._calls.save(self.note, finished if is_complete else None)
+            tests = (self._passed, self.loaded, self.whole_files)
+            unused = self._calls.save(self.note, tests if is_complete else None)
             if is_complete:
                 self._calls.sum_up(self.note, unused)
         trace.close()
@@ -217,4 +225,4 @@ class Job:
         if self._progress:
             self._progress.count(record)
         if self.args.prune and record["outcome"] == "passed":
-            self._passed.append(record["id"])
+            self._passed.append((record["id"], record.get("file")))

@@ -46,15 +46,14 @@ def main(args: Namespace) -> int:
     job = Job("run", args)
     sources = _sources(job)
     ran_to_its_end = False
-    with job.running(args.jobs), _output_routing(args):
+    with job.running(args.jobs, _roots(args, sources)), _output_routing(args):
         suite, inventory = load_tests(sources, args.keywords)
         overlooked = inventory.overlooked(suite)
         if overlooked:
             job.note("fault", _about_overlooked(overlooked))
         plan = Plan.of(each_test(suite))
         if args.prune:
-            job.loaded = {*plan.places, *inventory.test_ids()}
-            job.loaded_modules = inventory.modules
+            job.loaded, job.whole_files = inventory.tests(suite), inventory.whole_files()
         found = suite.countTestCases()
         _keep_selected(suite, job)
         if not (suite.countTestCases() or overlooked):
@@ -116,6 +115,14 @@ def _sources(job: Job) -> Sources:
     elif args.last_failed and job.earlier_traces:
         *_, earlier = (r for r in read_trace(job.earlier_traces[0]) if r["type"] == "run")
     return earlier.get("sources") or given
+
+
+def _roots(args: Namespace, sources: Sources) -> list[str] | None:
+    """The folders and files of which every test is run, or None if a file is run only in part."""
+    places = [*sources["tests"], *filter(None, [sources["start"]])] or ["."]
+    if args.last_failed or not all(map(os.path.exists, places)):
+        return None
+    return places if sources["pattern"] == DEFAULT_PATTERN else []
 
 
 def _as_arguments(sources: Sources) -> list[str]:

@@ -9,6 +9,7 @@ import json
 import os
 import sys
 from argparse import ArgumentParser
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any, NoReturn
@@ -28,7 +29,7 @@ from ..runner.hosts.pytest import Plugin
 from ..text.display import visible
 from ..trace import scope
 from ..trace.writer import Trace
-from .calls import Finished, add_call_options, model_calls
+from .calls import add_call_options, model_calls
 from .options import add_reports
 from .outputs import Outputs, check_trace_path
 
@@ -50,6 +51,15 @@ def _misuse_as_pytests() -> Iterator[None]:
         raise pytest.UsageError(f"dshlite: {error}") from None
 
 
+def _roots(config: Any) -> list[str] | None:
+    """The folders and files of which every test is run, or None if a file is run only in part."""
+    options = vars(config.known_args_namespace)
+    places = options.get("file_or_dir") or ["."]
+    if any(map(options.get, ("keyword", "markexpr", "deselect", "lf"))) or "::" in "".join(places):
+        return None
+    return [] if options.get("ignore") or options.get("ignore_glob") else places
+
+
 class PytestRun:
     def __init__(self, config: Any, words: list[str], variables: dict[str, str]) -> None:
         """`words` are the options, as `dshlite run` spells them, and `variables` those of DSH_*."""
@@ -64,7 +74,7 @@ class PytestRun:
         self._outputs: Outputs | None = None
         self._lines: list[str] = []  # the records that the reports need, also the workers'
         self._notes: dict[str, str] = {}  # each text, and its level
-        self._passed: list[str] = []
+        self._passed: list[tuple[str, str | None]] = []
         self._unused: list[str] = []  # the file of each such recording
         self._drift: str | None = None
         self._trace_path = args.trace or setting("DSH_TRACE")
@@ -85,6 +95,7 @@ class PytestRun:
         self._stack.enter_context(scope.opened(self._outside_tests))
         self._calls = self._stack.enter_context(model_calls(self._args, None, ()))
         self._calls.session.keeps_a_trace = bool(self._trace_path or self._has_reports)
+        self._calls.session.run_only(_roots(self._config))
         note_listening()  # a conftest.py may have started a server before it set a variable
         self._tracer = Plugin(self._trace, self._outside_tests)
         self._config.pluginmanager.register(self._tracer)
@@ -101,7 +112,9 @@ class PytestRun:
         return getattr(self._config, "workerinput", {})
 
     @pytest.hookimpl(tryfirst=True)
-    def pytest_runtestloop(self) -> None:
+    def pytest_runtestloop(self, session: Any) -> None:
+        if len(session.items) < len(self._tracer.collected.tests()):  # as a plugin may select
+            self._calls.session.run_only(None)
         budget = self._calls.session.budget
         if self._worker and budget.limit is not None:
             budget.limit //= self._worker["workercount"]
@@ -123,7 +136,8 @@ class PytestRun:
         if share:
             self._lines += share["lines"]
             self._notes.update(json.loads(share["notes"]))
-            self._unused += share["unused"]
+            found_twice = Counter(self._unused)  # each worker finds the tests that are gone
+            self._unused += (Counter(share["unused"]) - found_twice).elements()
             self._calls.session.has_seen_a_call |= share["has_seen_a_call"]
         elif error:
             self._note("fault", "a worker of xdist went down, so the reports lack its tests")
@@ -149,11 +163,9 @@ class PytestRun:
             terminalreporter.section("dshlite")
             terminalreporter.write_line("\n".join(lines))
 
-    def _finished(self) -> Finished:
+    def _finished(self) -> tuple[Any, ...]:
         collected = self._tracer.collected
-        prunes_gone_tests = self._worker.get("workerid", "gw0") == "gw0"  # one worker is enough
-        modules = collected.whole_files() if prunes_gone_tests else ()
-        return Finished(self._passed, collected.test_ids(), modules)
+        return self._passed, collected.tests(), collected.whole_files(), True
 
     def _hand_over(self) -> None:
         self._config.workeroutput[_KEY] = {
@@ -198,4 +210,4 @@ class PytestRun:
         if record["type"] == "note":
             self._notes[record["text"]] = record["level"]
         elif record["type"] == "test" and record["outcome"] == "passed":
-            self._passed.append(record["id"])
+            self._passed.append((record["id"], record.get("file")))

@@ -22,6 +22,7 @@ _HEADERS_OF_THE_TRANSFER = (
     *("connection", "keep-alive", "transfer-encoding", "content-length", "content-encoding"),
     *("date", "server"),
 )
+_HEADERS_THAT_SDKS_READ = ("content-type", "location", "x-should-retry", "x-amzn-errortype")
 _STILL_WORKING = ("queued", "in_progress")
 
 
@@ -60,7 +61,7 @@ def reply_of(status: int, headers: Mapping[str, str], body: bytes, with_all_head
     kept = {
         name: value
         for name, value in headers.items()
-        if (with_all_headers or name == "content-type")
+        if (with_all_headers or name in _HEADERS_THAT_SDKS_READ)
         and not (name in _HEADERS_OF_THE_TRANSFER or is_credential(name, value))
     }
     reply: Json = {"status": status, "headers": kept}
@@ -124,7 +125,7 @@ def assemble(events: Iterable[Event]) -> Json:
 def turns(request: Json) -> list[Turn]:
     """What was asked, whichever model it was asked of."""
     body: Any = request.get("json")
-    only_counts = "token" in request["url"].lower()  # which is no answer to the prompt
+    only_counts = "token" in request.get("url", "").lower()  # which is no answer to the prompt
     for asked in () if only_counts else (body, get(body, "input")):
         if listed(asked, "messages"):
             return openai.turns(asked)

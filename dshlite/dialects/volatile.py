@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import groupby
 from typing import Any
 
-from .shapes import Json
+from .shapes import Json, get
 
 _UNMATCHED_FIELDS = (
     *("stream", "stream_options", "encoding_format"),  # they change only how the reply travels
     "prompt_cache_key",  # openai-agents makes one up for each run
+    "prompt_cache_retention",
 )
 
 _PER_REPLY_FIELDS = frozenset(
@@ -19,6 +21,8 @@ _PER_REPLY_FIELDS = frozenset(
     | {"signature", "thoughtSignature", "encrypted_content"}
 )
 _ARGUMENT_FIELDS = ("arguments", "args", "input")  # an `id` in these is the model's own
+_ARGUMENTS_AND_SCHEMAS = ("args", "properties", "json", "response")
+_WIDEST_NUMBER = len("call_9999")  # so that call_10 comes after call_9
 
 # Where the IDs of tool calls lie. Frameworks invent random ones if the service gives none.
 # An `id` anywhere else, such as among a call's arguments, is data.
@@ -42,8 +46,64 @@ _CALL_IDS: Json = {
 def without_volatile(request: Json) -> Json:
     """A copy of `request` for matching, with its tool calls numbered in place of their IDs."""
     kept = {name: value for name, value in request.items() if name not in _UNMATCHED_FIELDS}
-    numbered: Json = _numbered(kept, _CALL_IDS, {})
-    return numbered
+    plain: Json = _numbered(_without_caching(kept), _CALL_IDS, {})
+    for name in ("messages", "input", "contents"):
+        if isinstance(plain.get(name), list):
+            plain[name] = _in_call_order([_with_plain_parts(turn) for turn in plain[name]])
+    return dict(_with_plain_parts(plain))
+
+
+def _without_caching(value: Any) -> Any:
+    """Without the marks that say where a prompt may be cached. A tool's data has no such shape."""
+    if isinstance(value, list):
+        return [_without_caching(item) for item in value if not _is_a_cache_point(item)]
+    if not isinstance(value, dict):
+        return value
+    return {
+        name: item if name in _ARGUMENTS_AND_SCHEMAS else _without_caching(item)
+        for name, item in value.items()
+        if not (name == "cache_control" and (item is None or get(item, "type") == "ephemeral"))
+    }
+
+
+def _is_a_cache_point(block: Any) -> bool:
+    return isinstance(block, dict) and block.keys() == {"cachePoint"}  # Bedrock's
+
+
+def _with_plain_parts(turn: Any) -> Any:
+    """A lone text block becomes its text, since an app makes it a block only to cache it."""
+    if not isinstance(turn, dict):
+        return turn
+    plain = dict(turn)
+    for name in ("content", "parts", "system"):
+        parts = turn.get(name)
+        if not isinstance(parts, list):
+            continue
+        is_one_text = len(parts) == 1 and parts == [{"type": "text", "text": get(parts[0], "text")}]
+        plain[name] = parts[0]["text"] if is_one_text else _in_call_order(parts)
+    return plain
+
+
+def _in_call_order(items: list[Any]) -> list[Any]:
+    """Tools that run at once end in any order, and each result says which call it answers."""
+    ordered: list[Any] = []
+    for _, neighbours in groupby(items, lambda item: bool(_call_answered_by(item))):
+        ordered += sorted(neighbours, key=_call_answered_by)  # any others keep their order
+    return ordered
+
+
+def _call_answered_by(item: Any) -> str:
+    """Empty for anything but a tool's result."""
+    if not isinstance(item, dict):
+        return ""
+    is_an_output = str(item.get("type")).endswith("_output")
+    names = [
+        *(item.get(field) for field in ("tool_call_id", "tool_use_id", "tool_name")),
+        is_an_output and item.get("call_id"),
+        get(item, "toolResult", "toolUseId"),
+        get(item, "functionResponse", "id") or get(item, "functionResponse", "name"),
+    ]
+    return next((str(name).rjust(_WIDEST_NUMBER) for name in names if name), "")
 
 
 def same_reply(first: Json, second: Json) -> bool:

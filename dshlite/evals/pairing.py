@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..errors import ConfigError
+from ..recordings.owners import short_name
 from ..report.detail import Detail
 from ..report.summary import Report
 from ..runner.selection import tags_match
@@ -19,7 +20,7 @@ def cases_by_name(old: Report, new: Report, tags: Sequence[str]) -> tuple[Cases,
     """Each run's cases, such that a case that is in both has the same name in both."""
     shared = shared_ids(old.details) | shared_ids(new.details)
     before, after = (samples_by_case(report.details, shared) for report in (old, new))
-    before = _renumbered(before, after)
+    before = _respelled(_renumbered(before, after), after)
     if tags:
         chosen = {name for tag in tags for name in _tagged(tag, before, after)}
         before = {name: case for name, case in before.items() if name in chosen}
@@ -28,6 +29,22 @@ def cases_by_name(old: Report, new: Report, tags: Sequence[str]) -> tuple[Cases,
     if all(_are_only_namesakes(before[name].latest, after[name].latest) for name in common):
         raise ConfigError("these runs have no case in common; compare two runs of the same cases")
     return before, after
+
+
+def _respelled(before: Cases, after: Cases) -> Cases:
+    """A test's ID depends on how it was loaded, so follow its file and its name in that file."""
+
+    def by_place(cases: Cases, others: Cases) -> dict[tuple[str, str | None], str]:
+        tests = {name: case.latest for name, case in cases.items() if name not in others}
+        return {
+            (test.source, short_name(test.id, test.source)): name
+            for name, test in tests.items()
+            if test.source and not test.is_case
+        }
+
+    old_names, new_names = by_place(before, after), by_place(after, before)
+    moved = {name: new_names[at] for at, name in old_names.items() if at[1] and at in new_names}
+    return {moved.get(name, name): case for name, case in before.items()}
 
 
 def _renumbered(before: Cases, after: Cases) -> Cases:

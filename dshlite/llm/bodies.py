@@ -12,10 +12,23 @@ from ..dialects.faults import error_in, is_blocked_prompt
 from ..dialects.openai_stream import as_events
 from ..dialects.shapes import Json, listed
 from ..dialects.wire import AWS_FRAMES, STREAM_TYPES, answer_of, read_events, write_events
-from ..recordings.calls import EMBEDDINGS, HTTP, MALFORMED, OPENAI, RAW, Reply, Request
+from ..recordings.calls import (
+    BROKEN,
+    CANCELLED,
+    EMBEDDINGS,
+    ERROR,
+    HTTP,
+    MALFORMED,
+    OPENAI,
+    RAW,
+    TIMEOUT,
+    Reply,
+    Request,
+)
 from .http.faults import service_message
 
 FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
+AS_RECORDED = "the connection failed when this call was recorded"
 _NO_SERVICE = (401, 402, 403, 408, 429)
 
 
@@ -32,6 +45,50 @@ class HttpReply(NamedTuple):
     @property
     def is_labelled_a_stream(self) -> bool:
         return self.content_type.lower().startswith(tuple(STREAM_TYPES.values()))
+
+
+class RecordedFault(NamedTuple):
+    """A call that ended without a whole answer, for a transport to act out."""
+
+    reply: HttpReply | None  # as much of it as came
+    ending: str
+    seconds: float  # until then
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.ending != ERROR
+
+
+def fault_of(
+    request: Request,
+    ending: str,
+    as_sent: HttpReply | None,
+    events: list[Any] | None = None,
+    **facts: Any,
+) -> Reply:
+    """What is stored of a call with this ending. A stream's events stand for its body."""
+    status, headers, body = as_sent or (0, {}, b"")
+    headers = {name.lower(): value for name, value in headers.items()}
+    stored = raw.reply_of(status, headers, b"" if events else body, request.kind == HTTP)
+    return Reply({**stored, **facts}, events or None, ending)
+
+
+def acted_out(request: Request, stored: Reply) -> RecordedFault:
+    if stored.events:
+        body = write_events(request.dialect, stored.events, request.on_bedrock)
+    else:
+        body = raw.bytes_of(stored.body)
+    headers = {**stored.body["headers"], "retry-after-ms": "1"}  # an SDK need not wait for us
+    reply = HttpReply(stored.body["status"], headers, body) if stored.body["status"] else None
+    return RecordedFault(reply, str(stored.ending), stored.body.get("seconds", 0))
+
+
+def ending_of(error: BaseException) -> str:
+    """What a library's exception means."""
+    if not isinstance(error, Exception):
+        return CANCELLED
+    said = f"{type(error).__name__} {error}".lower()
+    return TIMEOUT if "timeout" in said or "timed out" in said else BROKEN
 
 
 def encode_request(body: Json) -> bytes:

@@ -11,18 +11,21 @@ import os
 import re
 import time
 from itertools import count
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..answer import Answer, tokens_in
+from ..dialects.pieces import copied
 from ..dialects.raw import is_finished_response
 from ..dialects.shapes import Json, get, usage_of
 from ..dialects.wire import answer_of, turns_of
 from ..errors import ConfigError, ModelError
 from ..recordings import streams
 from ..recordings.calls import (
+    CANCELLED,
     CHAT,
     EMBEDDINGS,
     HTTP,
+    LEFT,
     MALFORMED,
     NOBODY,
     OTHER,
@@ -31,8 +34,10 @@ from ..recordings.calls import (
     Request,
     masked,
     storable,
+    stored_fault,
 )
 from ..redaction import KEY_MARK, redact
+from ..switches import option
 from ..trace import following, scope
 from ..trace.hidden import HiddenError
 from . import session
@@ -45,6 +50,13 @@ __tracebackhide__ = True
 _BYTES_PER_TOKEN = 4  # to keep a budget when the service reports no usage
 _FILE_OR_LINK = r'(?:base64,|"(?:data|bytes)": ")([^"]+)|(https?://[^"]+)'
 _numbers = count()
+
+
+class _SharedCall(NamedTuple):
+    fixture: tuple[object, ...]
+    asked: str
+    number: int  # among the fixture's calls that ask the same
+    process: int
 
 
 class Exchange:
@@ -63,39 +75,87 @@ class Exchange:
         self.is_traced = True
         self.may_fail = False  # or else a failure that the app hides is an error
         self.context = following.context()
+        self._allows_errors = any(block.allows_errors for block in self.context.blocks)
         self._scope = self.context.scope
         self._hidden = self.context.hidden
+        self.recorded_fault: Reply | None = None
+        self._shared_call: _SharedCall | None = None
         self._failure: HiddenError | None = None
         self._storable = storable(request)  # first, so that no error quotes a credential
         self._owner = _owner_of(self._scope, self.session.case_file)
+        self._fixture = self._owner.fixture  # as the runner names it
         self._writer: Writer | None = None
         self._started = time.monotonic()
 
     def play(self) -> bool:
-        """End the exchange with a recorded reply if one is to be used. Offline, a miss raises."""
+        """End the exchange with a recorded reply if one is to be used. Offline, a miss raises.
+
+        A call that was recorded as failed is not ended here: the caller acts out `recorded_fault`.
+        """
         recordings = self.session.recordings()
-        played = None
+        if not (recordings.player or recordings.writer):
+            return False
+        self._owner = recordings.identify(self._owner, self._scope.file if self._scope else None)
+        self._await_end_of_owner(recordings.writer)
+        reply = self._reply_to_the_same_fixture(recordings.writer) or self._recorded(recordings)
+        if reply is None:
+            self._writer = recordings.writer
+            return False
+        self.facts["recorded"] = True
+        self._hidden.has_played |= self.request.kind in (CHAT, EMBEDDINGS, OTHER)
+        if reply.ending:
+            self.recorded_fault = reply
+            return False
+        self.succeed(reply, 0.0, None)
+        return True
+
+    def _recorded(self, recordings: Any) -> Reply | None:
         if recordings.player:
             played = recordings.player.play(self.request, self._owner)
-        elif recordings.writer:
-            self._writer = recordings.writer
-            self._await_end_of_owner(recordings.writer)
+        else:
             played = recordings.writer.begin(self.request, self._owner)
         if played is None:
-            return False
+            return None
         self.request = played.request
         if "model" in self._storable:
             self._storable["model"] = played.request.model.name
-        self._hidden.has_played |= self.request.kind in (CHAT, EMBEDDINGS, OTHER)
-        self.facts.update(recorded=True, loose=played.is_loose)
-        self.facts.update(ignore=played.ignore, now=played.now)
-        self._take(played.reply, 0.0, None)
-        self._hidden.mend(self._questions)
-        self._publish()
-        return True
+        self.facts.update(loose=played.is_loose, ignore=played.ignore, now=played.now)
+        reply: Reply = played.reply
+        return reply
+
+    def _reply_to_the_same_fixture(self, writer: Writer | None) -> Reply | None:
+        """What this call got when the run set the fixture up before, perhaps in another process."""
+        if not (self._scope and self._owner.fixture) or self.request.is_for_vectors:
+            return None
+        fixture = (str(self.session.record or self.session.offline), self._owner)
+        asked = json.dumps([self.request.model.name, self._storable], sort_keys=True)
+        made, process = self._scope.calls_made, scope.process()
+        number = made[process, fixture, asked] = made.get((process, fixture, asked), 0) + 1
+        self._shared_call = _SharedCall(fixture, asked, number, process)
+        reply: Reply | None = self.session.shared_replies().claim(
+            fixture, self._shared_call[:3], process
+        )
+        if reply and writer:
+            writer.share(self._owner)
+        return reply and reply._replace(body=copied(reply.body))
+
+    def _share(self, reply: Reply | None) -> None:
+        """Tell the others who set this fixture up how the call ended."""
+        if not (self._shared_call and self._scope):
+            return
+        fixture, asked, _, process = call = self._shared_call
+        shared, self._shared_call = self.session.shared_replies(), None
+        if reply:
+            shared.tell(call[:3], reply._replace(body=copied(reply.body)))
+        else:
+            self._scope.calls_made[process, fixture, asked] -= 1
+        if self._owner.is_an_import:  # whose end nobody announces
+            shared.release(process, fixture)
+        else:
+            self._scope.on_end.append(lambda outcome: shared.release(process, fixture))
 
     def require_budget(self) -> None:
-        if self.request.kind == HTTP:
+        if self.request.kind == HTTP or self.recorded_fault:
             return
         try:
             self.session.budget.require_some_left()
@@ -104,7 +164,7 @@ class Exchange:
             raise
 
     def spend(self, reply: Reply) -> None:
-        if self.session.budget.limit is None or self.request.kind == HTTP:
+        if self.session.budget.limit is None or self.request.kind == HTTP or self.recorded_fault:
             return
         tokens = tokens_in(self._usage_of(reply.body))
         if not tokens:
@@ -120,14 +180,34 @@ class Exchange:
         if self._writer:
             rules, now = self._writer.keep(self.request, reply, self._owner)
             self.facts.update(ignore=rules, now=now)
+        self._share(None if "fault" in self.facts else reply)
         self._publish()
 
+    def keep_fault(self, reply: Reply) -> None:
+        """Store how a call ended that got no whole answer, before the exchange is ended."""
+        self.facts["fault"] = stored_fault(masked(reply))
+        writer, self._writer = self._writer, None
+        if writer is None:
+            return
+        from ..recordings.drafts import Failure
+
+        hidden, failure = self._failure, None
+        if reply.ending not in (LEFT, CANCELLED):  # those are the app's own choice
+            failure = Failure(self._allows_errors, lambda: bool(hidden and hidden.is_mended))
+        try:
+            rules, now = writer.keep_fault(self.request, reply, self._owner, failure)
+            self.facts.update(ignore=rules, now=now)
+        except ConfigError as error:  # the recording cannot be written
+            self.fail_the_test(error, is_raised=False)
+
     def fail(self, error: BaseException) -> None:
+        self._share(None)
         self._trace(_described(error))
 
     def break_off(self, reply: Reply, error: BaseException) -> None:
         """End with the start of a stream, which an app may pass on as if it were the answer."""
         self._take(reply, time.monotonic() - self._started, None)
+        self._share(None)
         self._publish(_described(error))
 
     def fail_the_test(self, error: Exception, is_raised: bool) -> None:
@@ -141,7 +221,7 @@ class Exchange:
 
     def fail_the_test_unless_mended(self, error: Exception) -> None:
         """The service has let the call down. An app may yet get its answer from a later call."""
-        if self.may_fail or any(block.allows_errors for block in self.context.blocks):
+        if self.may_fail or self._allows_errors:
             return
         if self._failure:  # noted when the reply's head came, and now there is more to say
             self._failure.error = error
@@ -167,9 +247,9 @@ class Exchange:
     def _usage_of(self, body: Any) -> Json:
         return usage_of(get(body, "json") if self.request.kind == OTHER else body)
 
-    def _await_end_of_owner(self, writer: Writer) -> None:
+    def _await_end_of_owner(self, writer: Writer | None) -> None:
         running, owner = self._scope, self._owner
-        if not (running and owner.name):
+        if not (writer and running and owner.name):
             return
 
         def end(outcome: str) -> None:
@@ -201,9 +281,9 @@ class Exchange:
         request, first_token = self.request, self.answer.time_to_first_token
         has_answer = self.reply.body is not None and request.kind != EMBEDDINGS
         is_raw = request.kind in (OTHER, HTTP)
-        response, events = masked(self.reply) if has_answer else self.reply
+        response, events, _ = masked(self.reply) if has_answer else self.reply
         optional_fields = {
-            "fixture": self._owner.fixture,
+            "fixture": self._fixture,
             "path": self.url and re.sub(r"^\w+://[^/]*", "", self.url).partition("?")[0],
             "default_model": request.model.is_default,
             "streams": request.streams,
@@ -226,6 +306,12 @@ class Exchange:
             error=error,
             **{name: value for name, value in optional_fields.items() if value},
         )
+
+
+def read_past_the_end() -> ModelError:
+    headline = "this reply was recorded only as far as the app then read it, and now it reads on"
+    fix = f"record the test again, with {option('record')} and without {option('missing-only')}"
+    return ModelError(f"{headline}\n  fix: {fix}", cause=headline)
 
 
 def _described(error: BaseException) -> str:

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import json
 import time
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..answer import Answer
 from ..errors import ConfigError, ModelError
-from ..recordings.calls import MALFORMED, Reply, Request
+from ..recordings.calls import CANCELLED, ERROR, LEFT, MALFORMED, Reply, Request
 from . import hosts, own, session
-from .bodies import HttpReply, decode_reply, encode_request
-from .exchange import Exchange
+from .bodies import HttpReply, acted_out, decode_reply, encode_request, ending_of, fault_of
+from .exchange import Exchange, read_past_the_end
 from .http.endpoint import Endpoint
 from .http.service import service_for
 from .receiving import Received, receive
@@ -48,15 +49,18 @@ def send(
         exchange.may_fail, is_live = _standing_of(request, locate, is_for_an_app)
         if not is_live and exchange.play():
             return Sent(exchange.answer, exchange.reply, None)
+        if exchange.recorded_fault:
+            raise _as_recorded(exchange.request, exchange.recorded_fault)
         received = _post(exchange, locate(request), payload, timeout)
         reply = received.reply if is_for_an_app else Reply(received.reply.body)
         exchange.succeed(reply, received.latency, received.time_to_first_token)
     except Exception as error:
-        if is_for_an_app:
-            _end_with_what_the_app_gets(exchange, error)
+        start = _start_of_answer(request, error) if is_for_an_app else None
+        _keep_from_being_swallowed(error, exchange, start)
+        if start:  # the app may take it for the whole
+            exchange.break_off(start, error)
         else:
             exchange.fail(error)
-        _keep_from_being_swallowed(error, exchange)
         raise
     return Sent(exchange.answer, reply, received.as_sent)
 
@@ -103,20 +107,16 @@ def _post(
     return service_for(endpoint).run(attempt, endpoint, route=route, threads=threads, log=attempts)
 
 
-def _end_with_what_the_app_gets(exchange: Exchange, error: Exception) -> None:
-    """If the service broke down in mid-answer, the app may take the start for the whole."""
+def _start_of_answer(request: Request, error: Exception) -> Reply | None:
+    """What had come of the reply, if the service broke down in mid-answer."""
     as_sent = getattr(error, "reply", None)
     try:
-        start = as_sent and decode_reply(exchange.request, as_sent)
+        return decode_reply(request, as_sent) if as_sent else None
     except MALFORMED:
-        start = None
-    if start:
-        exchange.break_off(start, error)
-    else:
-        exchange.fail(error)
+        return None
 
 
-def _keep_from_being_swallowed(error: Exception, exchange: Exchange) -> None:
+def _keep_from_being_swallowed(error: Exception, exchange: Exchange, start: Reply | None) -> None:
     run = exchange.session
     is_a_miss_or_over_budget = isinstance(error, ModelError) and error.cause
     spoils_recordings = isinstance(error, ConfigError) and (run.offline or run.record)
@@ -124,3 +124,27 @@ def _keep_from_being_swallowed(error: Exception, exchange: Exchange) -> None:
         exchange.fail_the_test(error, is_raised=True)
     else:
         exchange.fail_the_test_unless_mended(error)
+        if isinstance(error, ModelError):
+            exchange.keep_fault(_as_stored(exchange.request, error, start))
+
+
+def _as_stored(request: Request, error: ModelError, start: Reply | None) -> Reply:
+    """Our account of the error stands for the service's, which may echo a private header."""
+    facts: dict[str, Any] = {"message": str(error), "code": error.code}
+    if not isinstance(error.reply, HttpReply):
+        return fault_of(request, ending_of(error), None, **facts)
+    if start and start.events:
+        return fault_of(request, ERROR, error.reply, start.events, **facts)
+    body = json.dumps({"error": facts}).encode()
+    return fault_of(request, ERROR, HttpReply(error.reply.status, {}, body), **facts)
+
+
+def _as_recorded(request: Request, stored: Reply) -> ModelError:
+    if stored.ending in (LEFT, CANCELLED):
+        return read_past_the_end()
+    reply = acted_out(request, stored).reply
+    status = reply and reply.status
+    message = stored.body.get("message") or f"the model call failed as recorded: {stored.ending}"
+    error = ModelError(message, status=status, code=stored.body.get("code"), attempts=1)
+    error.reply = reply
+    return error

@@ -19,8 +19,10 @@ from .hosts import Host, parse_hosts
 from .settings import setting
 
 if TYPE_CHECKING:  # a run without recordings does not load them
+    from ..recordings.calls import Owner
     from ..recordings.play import Player
     from ..recordings.write import Writer
+    from .shared_replies import SharedReplies
 
 Place = Union[str, os.PathLike[str], None]
 _Places = tuple[Optional[str], Optional[str]]  # DSH_RECORD and DSH_OFFLINE
@@ -30,6 +32,10 @@ class _Recordings:
     def __init__(self, player: Player | None = None, writer: Writer | None = None) -> None:
         self.player = player
         self.writer = writer
+
+    def identify(self, owner: Owner, file: str | None) -> Owner:
+        user = self.player or self.writer
+        return user.library.identify(owner, file) if user else owner
 
 
 class Session:
@@ -52,6 +58,7 @@ class Session:
         self.record = record and os.path.abspath(record)  # a test may change directory
         self.offline = offline and os.path.abspath(offline)
         self.case_file = case_file
+        self._roots: list[str] | None = [os.path.abspath(os.sep)]
         self.traces_apps = traces_apps  # or else only a `capture()` block sees their calls
         self.keeps_a_trace = True
         self.threads = threads
@@ -68,6 +75,7 @@ class Session:
         self._is_another_runners = is_another_runners
         self._recordings: _Recordings | ConfigError | None = None
         self._remarks: set[str] = set()
+        self._shared: SharedReplies | None = None
 
     @property
     def is_offline(self) -> bool:
@@ -93,11 +101,25 @@ class Session:
             self.recordings()
         return host.is_among(self._recorded_hosts)
 
-    def start_over(self, test: str) -> None:
+    def run_only(self, roots: Iterable[str] | None) -> None:
+        """Every test in these folders and files is run. With None, some tests are left out."""
+        self._roots = None if roots is None else [os.path.realpath(root) for root in roots]
+        if isinstance(self._recordings, _Recordings) and self._recordings.writer:
+            self._recordings.writer.roots = self._roots
+
+    def shared_replies(self) -> SharedReplies:
+        from .shared_replies import SharedReplies
+
+        with self.lock:
+            self._shared = self._shared or SharedReplies()
+        return self._shared
+
+    def start_over(self, test: str, file: str | None) -> None:
         """A runner is about to repeat this test, and its last attempt is the one that counts."""
         from ..recordings.calls import Owner
 
-        recordings, owner = self.recordings(), Owner(redact(test))
+        recordings = self.recordings()
+        owner = recordings.identify(Owner(redact(test)), file)
         if recordings.player:
             recordings.player.library.start_over(owner)
         elif recordings.writer:
@@ -152,6 +174,7 @@ class Session:
             writer = Writer(
                 self.record, self.case_file, self._ignore, self._missing_only, self.advise
             )
+            writer.roots = self._roots
             self._recorded_hosts.update(map(Host.of, writer.library.tool_urls()))
             return _Recordings(writer=writer)
         return _Recordings()

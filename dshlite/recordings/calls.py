@@ -16,13 +16,21 @@ from ..dialects.routes import EMBEDDINGS as EMBEDDINGS
 from ..dialects.routes import OTHER as OTHER
 from ..dialects.routes import RAW as RAW
 from ..dialects.shapes import Event, Json
-from ..dialects.wire import assemble
+from ..dialects.wire import answer_of, assemble
 from ..redaction import KEY_MARK, redact
+from . import streams
 
 # The kinds of call, besides those that a route can be.
 JUDGE = "judge"
 HTTP = "http"  # a request to a host that --record-host names
 OPENAI = "openai"  # the dialect of our own client
+# How a call can end without a whole answer. The app must meet the same when it is played.
+ERROR = "error"  # the service said so
+BROKEN = "broken"  # the connection failed, before the reply or within it
+TIMEOUT = "timeout"
+LEFT = "left"  # the app stopped reading
+CANCELLED = "cancelled"
+ENDINGS = (ERROR, BROKEN, TIMEOUT, LEFT, CANCELLED)
 # What reading a body of the wrong shape may raise.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error)
 
@@ -36,6 +44,7 @@ class Owner(NamedTuple):
     test: str | None = None
     fixture: str | None = None
     case_file: str | None = None  # under `eval`, since every case file may have a `case-1`
+    file: str | None = None  # the test's, from the folder of recordings; older ones name none
 
     @property
     def name(self) -> str | None:
@@ -77,6 +86,7 @@ class Request(NamedTuple):
 class Reply(NamedTuple):
     body: Any  # whole, also if it was streamed
     events: list[Event] | None = None  # of a stream that an app read, and must get again
+    ending: str | None = None  # if it has one, the body is raw, with the status 0 for no reply
 
     @classmethod
     def of_stream(cls, dialect: str, events: list[Event]) -> Reply:
@@ -90,7 +100,21 @@ def masked(reply: Reply) -> Reply:
         return str(redact(text, KEY_MARK))
 
     events = reply.events and rewrite(reply.events, without_keys)
-    return Reply(rewrite(reply.body, without_keys), events)
+    return Reply(rewrite(reply.body, without_keys), events, reply.ending)
+
+
+def stored_fault(reply: Reply) -> Json:
+    """A call that ended without a whole answer, as a recording or a trace holds it."""
+    stream = streams.packed(reply.events) if reply.events else {}
+    return {"ending": reply.ending, "body": reply.body, **stream}
+
+
+def read_fault(stored: Json) -> Reply:
+    if stored["ending"] not in ENDINGS:
+        raise ValueError(f"it has the unknown ending {stored['ending']!r}")
+    answer_of(RAW, stored["body"])  # raises here, and not in the middle of a test
+    events = streams.unpacked(stored) if "events" in stored else None
+    return Reply(stored["body"], events, stored["ending"])
 
 
 def split(request: Request) -> list[Request]:
@@ -98,6 +122,11 @@ def split(request: Request) -> list[Request]:
     if not request.is_for_vectors:
         return [request]
     return [request._replace(body={**request.body, "input": t}) for t in texts_in(request.body)]
+
+
+def unsplit(request: Request) -> Request:
+    """The request under which a failed call is stored. A batch of texts fails as a whole."""
+    return request._replace(kind=OTHER, dialect=RAW) if request.is_for_vectors else request
 
 
 def split_with_reply(request: Request, reply: Reply) -> Iterator[tuple[Request, Reply]]:
@@ -115,7 +144,7 @@ def vector_reply(vector: list[float]) -> Reply:
 
 def joined(request: Request, replies: list[Reply]) -> Reply:
     """The reply to `request`, from those to the parts that `split` made of it."""
-    if not request.is_for_vectors:
+    if not request.is_for_vectors or any(reply.ending for reply in replies):
         return replies[0]
     return Reply(embeddings_body([reply.body["embedding"] for reply in replies], request.body))
 

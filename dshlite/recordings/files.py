@@ -16,7 +16,18 @@ from ..dialects.wire import answer_of
 from ..errors import ConfigError
 from ..redaction import MASK, redact
 from . import streams, version1
-from .calls import EMBEDDINGS, MALFORMED, Model, Owner, Reply, Request, masked, vector_reply
+from .calls import (
+    EMBEDDINGS,
+    MALFORMED,
+    Model,
+    Owner,
+    Reply,
+    Request,
+    masked,
+    read_fault,
+    stored_fault,
+    vector_reply,
+)
 from .ignoring import parse_rules
 from .recording import VERSION, Recording, digest, stable
 
@@ -32,7 +43,8 @@ def file_name(recording: Recording) -> str:
     """One name for all of an owner's calls, so that a changed prompt is a changed file."""
     owner, request = recording.owner, recording.request
     if owner.name:
-        return f"{_slug(owner.name)[-80:].lstrip('-') or 'case'}-{digest(owner)}.json"
+        known_by = owner if owner.file else owner[:-1]
+        return f"{_slug(owner.name)[-80:].lstrip('-') or 'case'}-{digest(known_by)}.json"
     # Any process may make a call that has no owner, so each such request has its own file.
     text = request.body.get("input") if request.is_for_vectors else None
     words = f"embed-{_slug(text[:200])[:40]}".rstrip("-") if isinstance(text, str) else request.kind
@@ -69,7 +81,10 @@ def _head_of(recording: Recording) -> Json:
 
 
 def _stored_reply(recording: Recording) -> Json:
-    body, events = masked(recording.reply) if recording.exposes_a_credential else recording.reply
+    reply = masked(recording.reply) if recording.is_outdated else recording.reply
+    body, events, ending = reply
+    if ending:
+        return stored_fault(reply)
     if recording.request.is_for_vectors:
         return {"embedding": body["embedding"]}
     if events is None:
@@ -121,7 +136,7 @@ def read_folder(
     recordings = []
     for path in sorted(path for path in folder.iterdir() if _FILE_NAME.fullmatch(path.name)):
         try:
-            recordings += _read_file(path, case_file)
+            recordings += read_file(path, case_file)
         except DamagedRecording as error:
             if on_damage is None:
                 raise
@@ -129,7 +144,7 @@ def read_folder(
     return sorted(recordings, key=lambda recording: recording.version, reverse=True)
 
 
-def _read_file(path: Path, case_file: str | None) -> list[Recording]:
+def read_file(path: Path, case_file: str | None) -> list[Recording]:
     try:
         content = path.read_bytes()
     except FileNotFoundError:  # another process has just pruned it
@@ -184,6 +199,8 @@ def _recordings_in(stored: Json, file: str) -> Iterator[Recording]:
 
 
 def _read_reply(stored: Json, request: Request) -> Reply:
+    if "ending" in stored:
+        return read_fault(stored)
     if request.is_for_vectors:
         return vector_reply(*vectors_in({"data": [stored]}, 1))
     if "events" in stored:

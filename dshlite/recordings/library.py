@@ -5,8 +5,10 @@ from __future__ import annotations
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from ..dialects.pieces import rewrite
@@ -15,6 +17,7 @@ from ..text.display import listing
 from .calls import EMBEDDINGS, HTTP, NOBODY, Model, Owner, Reply, Request
 from .ignoring import NOW, Outline, Rules, outline, times_agree, with_new_ids
 from .now import current_among
+from .owners import in_file, is_earlier_name, last_part
 from .recording import Recording, key_of, stable
 
 # Calls come in about the order in which they were recorded, so the best of many similar
@@ -52,15 +55,45 @@ class Match(NamedTuple):
 class Library:
     """Hands out recordings. Each owner gets each of them once, in the order of recording."""
 
-    def __init__(self, recordings: Iterable[Recording]) -> None:
+    def __init__(self, recordings: Iterable[Recording], folder: Path | None = None) -> None:
+        """`folder` is the one that they come from, or None for a trace."""
         self.recordings = list(recordings)
+        self.folder = folder and folder.resolve()
+        self.has_faults = any(recording.reply.ending for recording in self.recordings)
+        self.by_owner: _ByOwner = {}
+        self.superseded: _ByOwner = {}  # an owner's recordings under its earlier names
+        self._without_a_file: dict[str, list[Owner]] = {}  # by the last part of their name
+        self._owners: dict[tuple[Owner, str | None], Owner] = {}
         self._shelves: dict[tuple[Rules, str], _ByOwner] = {}
         for recording in self.recordings:
             self._shelve(recording)
+        for owner in self.by_owner:
+            if owner.name and not (owner.file or owner.case_file):
+                self._without_a_file.setdefault(last_part(owner.name), []).append(owner)
         self._rule_sets = sorted({rules for rules, _ in self._shelves})  # the exact one first
         self._queues: dict[tuple[object, ...], deque[Recording]] = {}
         self._taken: set[tuple[Owner, Recording]] = set()
         self._lock = threading.Lock()
+
+    def identify(self, as_run: Owner, file: str | None) -> Owner:
+        """The owner of a running test's recordings. It takes over those that name no file."""
+        with self._lock:
+            if self.folder and (as_run, file) not in self._owners:
+                owner = self._owners[as_run, file] = in_file(as_run, file, self.folder)
+                if owner.file and owner not in self.superseded:
+                    self._take_over(owner, as_run, self.folder)
+            return self._owners.get((as_run, file), as_run)
+
+    def _take_over(self, owner: Owner, as_run: Owner, folder: Path) -> None:
+        namesakes = self._without_a_file.get(last_part(str(owner.name)), ())
+        earlier = [each for each in namesakes if is_earlier_name(each, owner, folder)]
+        earlier.sort(key=lambda each: each != as_run)  # this runner's own spelling counts first
+        self.superseded[owner] = [old for each in earlier for old in self.by_owner[each]]
+        for each in earlier:
+            known = {recording.call for recording in self.by_owner.get(owner, ())}
+            for old in self.by_owner[each]:
+                if old.call not in known:
+                    self._shelve(replace(old, owner=owner, is_outdated=True))
 
     def take(self, wanted: Wanted, owner: Owner, *, may_borrow: bool = True) -> Match | None:
         """The owner's next reply. A new or renamed owner borrows those of the others."""
@@ -85,11 +118,12 @@ class Library:
         fitting = set()
         for rules, _, shelf in self._shelves_of(wanted):
             for recording in _of_model(wanted.request.model, _flat(shelf, owner)):
-                if _fits(recording, wanted, rules):
+                if _fits(recording, wanted, rules) and (owner or not recording.reply.ending):
                     fitting.add(recording)
         return len(fitting)
 
     def _shelve(self, recording: Recording) -> None:
+        self.by_owner.setdefault(recording.owner, []).append(recording)
         bodies = {recording.ignore: recording.outline.body, (): recording.request.body}
         for rules, body in bodies.items():
             shelf = self._shelves.setdefault((rules, key_of(recording.request, body)), {})
@@ -161,7 +195,9 @@ def _lendable(shelf: _ByOwner, borrower: Owner) -> list[Recording]:
 
     namesakes = islice(filter(is_namesake, shelf), _NEXT_FEW)  # as after a file has been moved
     lenders = dict.fromkeys([*namesakes, *islice(shelf, _NEXT_FEW)])
-    return [recording for lender in sorted(lenders, key=distance) for recording in shelf[lender]]
+    offered = [each for lender in sorted(lenders, key=distance) for each in shelf[lender]]
+    # A failed or half-read call is no answer for another test.
+    return [each for each in offered if not each.reply.ending or each.owner.name == name]
 
 
 def _of_model(model: Model, recordings: list[Recording]) -> list[Recording]:
@@ -183,6 +219,8 @@ def _of_one_model(model: Model, recordings: list[Recording]) -> list[Recording]:
 
 
 def _fits(recording: Recording, wanted: Wanted, rules: Rules) -> bool:
+    if recording.reply.ending and recording.request.streams != wanted.request.streams:
+        return False
     if NOW not in rules:
         return True
     return times_agree(recording.outline, recording.now, wanted.outline(rules), wanted.now)
@@ -193,6 +231,6 @@ def _match(recording: Recording, wanted: Wanted, rules: Rules) -> Match:
         return Match(recording, recording.reply, is_loose=False)
     pairs = zip(recording.outline.ids, wanted.outline(rules).ids)
     change = partial(with_new_ids, new_ids={old: new for old, new in pairs if old != new})
-    body, events = recording.reply
-    reply = Reply(rewrite(body, change), events and rewrite(events, change))
+    body, events, ending = recording.reply
+    reply = Reply(rewrite(body, change), events and rewrite(events, change), ending)
     return Match(recording, reply, is_loose=True)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..dialects.pieces import copied
 from ..errors import ConfigError
 from ..switches import option
-from .calls import Owner, Reply, Request, joined, split
+from .calls import Owner, Reply, Request, joined, split, unsplit
 from .files import read_folder
 from .ignoring import NOW, Rules, united
 from .library import Library, Match, Wanted
@@ -39,11 +39,15 @@ class Player:
                 f"a folder that {option('record')} wrote, or a trace"
             )
         read = read_folder if place.is_dir() else read_calls
-        self.library = Library(read(place, case_file))
+        self.library = Library(read(place, case_file), place if place.is_dir() else None)
         self._started = real_time()
 
     def play(self, request: Request, owner: Owner) -> Played:
         """The recorded reply to `request`. Raises `ModelError` if there is none."""
+        if request.is_for_vectors and self.library.has_faults:
+            wanted = Wanted(unsplit(request), self._started)
+            if match := self.library.take(wanted, owner, may_borrow=False):
+                return played(request, [(wanted, match)])
         found = []
         for part in split(request):
             wanted = Wanted(part, self._started)
@@ -63,8 +67,8 @@ def played(request: Request, found: list[tuple[Wanted, Match]]) -> Played:
     matches = [match for _, match in found]
     if matches:  # an app may ask to embed no text at all
         request = request.with_model(matches[0].recording.request.model.name)
-    body, events = joined(request, [match.reply for match in matches])
-    own_copy = Reply(copied(body), events)  # a test may change its answer's `raw`
+    reply = joined(request, [match.reply for match in matches])
+    own_copy = reply._replace(body=copied(reply.body))  # a test may change its answer's `raw`
     rules = united(*(match.recording.ignore for match in matches))
     now = [time for wanted, _ in found for time in wanted.now] if NOW in rules else []
     return Played(request, own_copy, any(match.is_loose for match in matches), rules, now)

@@ -28,11 +28,16 @@ class Recording:
     now: Sequence[str] = ()  # the request's dates and times that were current when it was made
     file: str | None = None  # None if it is new, or comes from a trace
     version: int = VERSION
-    exposes_a_credential: bool = False  # in its file, which must therefore be written anew
+    is_outdated: bool = False  # its file must be written anew, as for a credential in it
 
     @cached_property
     def outline(self) -> Outline:
         return outline(self.request.body, self.ignore)
+
+    @cached_property
+    def call(self) -> tuple[str | None, str]:
+        """Equal for the recordings of one request."""
+        return self.request.model.name, key_of(self.request, self.outline.body)
 
 
 def stable(request: Request) -> Request:

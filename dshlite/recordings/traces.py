@@ -20,10 +20,12 @@ from .calls import (
     Owner,
     Reply,
     Request,
+    read_fault,
     split_with_reply,
+    unsplit,
 )
 from .ignoring import parse_rules
-from .recording import VERSION, Recording, key_of, stable
+from .recording import VERSION, Recording, stable
 
 
 def read_calls(path: Path, case_file: str | None) -> list[Recording]:
@@ -38,23 +40,19 @@ def read_calls(path: Path, case_file: str | None) -> list[Recording]:
             headers[run] = record
             if record.get("replay") and latest:
                 second_looks.add(run)
-        elif _is_answered_call(record) and run not in second_looks:
+        elif _can_be_played(record) and run not in second_looks:
             occasion = (run, record.get("attempt"))
             for recording in _read_call(record, headers[run], case_file, path):
-                request = recording.request
-                call = (
-                    recording.owner,
-                    request.model.name,
-                    key_of(request, recording.outline.body),
-                )
+                call = (recording.owner, *recording.call)
                 if call not in latest or latest[call][0] != occasion:
                     latest[call] = (occasion, [])
                 latest[call][1].append(recording)
     return [recording for _, recordings in latest.values() for recording in recordings]
 
 
-def _is_answered_call(record: Json) -> bool:
-    return record["type"] == "call" and bool(record.get("response")) and not record.get("error")
+def _can_be_played(record: Json) -> bool:
+    is_answered = record.get("response") and not record.get("error")
+    return record["type"] == "call" and bool(is_answered or "fault" in record)
 
 
 def _read_call(call: Json, header: Json, case_file: str | None, path: Path) -> list[Recording]:
@@ -77,11 +75,15 @@ def _recordings_of(call: Json, header: Json, case_file: str | None) -> Iterator[
         owner = version1.owner_of(call["test"], case_file)
     else:
         owner = Owner(call["test"], call.get("fixture"), header.get("case_file"))
+    rules, now = parse_rules(call.get("ignore", ())), call.get("now", ())
+    if "fault" in call:
+        owner = owner if owner.name else NOBODY
+        yield Recording(owner, stable(unsplit(request)), read_fault(call["fault"]), rules, now)
+        return
     if request.kind != EMBEDDINGS:
         reply = version1.read_completion(reply.body) if is_version1 else _checked(reply, call)
     if request.is_for_vectors or not owner.name:
         owner = NOBODY
-    rules, now = parse_rules(call.get("ignore", ())), call.get("now", ())
     version = 1 if is_version1 else VERSION
     for part, its_reply in split_with_reply(request, reply):
         yield Recording(owner, stable(part), its_reply, rules, now, version=version)

@@ -5,19 +5,20 @@ from __future__ import annotations
 import os
 import threading
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from ..errors import ConfigError
 from ..switches import option
-from .calls import NOBODY, Owner, Reply, Request, split, split_with_reply
-from .drafts import Draft
-from .files import encode, file_name, read_folder
+from .calls import NOBODY, Owner, Reply, Request, masked, split, split_with_reply, unsplit
+from .drafts import Draft, Failure, merged
+from .files import encode, file_name, read_file, read_folder
 from .ignoring import NOW, UUID, UUID_PATTERN, Rules, parse_rules, united
 from .library import Library, Match, Wanted
 from .now import names_a_day, real_time
+from .owners import file_of
 from .play import Played, played
 from .recording import Recording, key_of
 
@@ -25,6 +26,7 @@ Remark = Callable[[str, str], None]  # takes a note's level and its text
 
 # Windows does not replace a file that another process, such as a virus scanner, has open.
 _PAUSES_FOR_A_READER = (0.01, 0.05, 0.25, 1.0)
+_TRIES_FOR_A_LOCK = 300
 
 
 class Writer:
@@ -38,6 +40,8 @@ class Writer:
         missing_only: bool,
         remark: Remark,
     ) -> None:
+        self.roots: list[str] | None = None  # the folders and files of which every test is run
+        self._case_file = case_file
         self._rules = parse_rules(ignore)
         self._folder = folder = Path(place)
         self._missing_only = missing_only
@@ -50,23 +54,28 @@ class Writer:
             raise self._unwritable(error) from None
         # Recording everything again is the cure for a damaged file, so that must be able to start.
         on_damage = None if missing_only else lambda error: remark("warning", str(error))
-        self.library = Library(read_folder(folder, case_file, on_damage))
-        self._old: dict[Owner | str, list[Recording]] = {}
-        for recording in self.library.recordings:
-            self._old.setdefault(_place_of(recording), []).append(recording)
+        self.library = Library(read_folder(folder, case_file, on_damage), folder)
+        self._ownerless: dict[Owner | str, list[Recording]] = {}  # by their file
+        for recording in self.library.by_owner.get(NOBODY, ()):
+            self._ownerless.setdefault(_place_of(recording), []).append(recording)
         self._drafts: dict[Owner | str, Draft] = {}
         self._started = real_time()
         self._lock = threading.Lock()
 
     def begin(self, request: Request, owner: Owner) -> Played | None:
-        """Note that a call starts. With --missing-only, return its reply if it is recorded."""
+        """Note that a call starts. Return its recorded reply if that is to be used."""
         if _keeper(request, owner).name:
             with self._lock:
                 draft = self._draft_of(owner)
                 draft.calls_begun += 1
-                draft.lacks_a_reply, draft.has_ended = True, False
-        if not self._missing_only:
+                draft.has_ended = False
+        if not self._reuses(request, owner):
             return None
+        if request.is_for_vectors and self.library.has_faults:
+            wanted = self._wanted(unsplit(request))
+            if match := self.library.take(wanted, owner, may_borrow=False):
+                self._reuse(wanted, match, owner)
+                return played(request, [(wanted, match)])
         found = []
         for part in split(request):
             wanted = self._wanted(part)
@@ -77,6 +86,40 @@ class Writer:
         for wanted, match in found:
             self._reuse(wanted, match, _keeper(wanted.request, owner))
         return played(request, found)
+
+    def _reuses(self, request: Request, owner: Owner) -> bool:
+        """A fixture keeps its replies unless every test that may quote them is recorded too."""
+        if self._missing_only or not owner.fixture or request.is_for_vectors:
+            return self._missing_only
+        is_its_own = owner.file or owner.case_file
+        if self.roots is not None and (is_its_own or self._runs_every_file(self.roots)):
+            return False
+        if owner in self.library.by_owner:
+            kept = "the recorded replies of fixtures and imports were kept"
+            self._remark("note", f"{kept}, since tests that did not run may depend on them")
+        return True
+
+    def _runs_every_file(self, roots: list[str]) -> bool:
+        tests = [
+            owner for owner in list(self.library.by_owner) if owner.test and not owner.case_file
+        ]
+        files = {file_of(owner, self._folder.resolve()) or os.getcwd() for owner in tests}
+        places = [Path(file) for file in files if os.path.exists(file)]
+        return all(any(map(place.is_relative_to, roots)) for place in places)
+
+    def share(self, owner: Owner) -> None:
+        """Note that another process has made one of this owner's calls, and has stored it."""
+        with self._lock:
+            self._draft_of(owner).is_shared = True
+
+    def keep_fault(
+        self, request: Request, reply: Reply, owner: Owner, failure: Failure | None
+    ) -> tuple[Rules, list[str]]:
+        """Store a call that ended without a whole answer, as `keep` does any other."""
+        rules, wanted = self._rules_of(owner), self._wanted(unsplit(request))
+        new = _recording(wanted, masked(reply), owner, rules)
+        self._add(new, self.library.take(wanted, owner, may_borrow=False), failure)
+        return rules, list(new.now)
 
     def keep(self, request: Request, reply: Reply, owner: Owner) -> tuple[Rules, list[str]]:
         """Store a live call. Return its rules, and the dates and times that they ignore."""
@@ -93,12 +136,11 @@ class Writer:
         return rules, now
 
     def end(self, owner: Owner, outcome: str) -> None:
-        """Let an owner's new replies replace its old ones, unless the service let it down."""
+        """Let an owner's new replies replace its old ones, unless it was cut short."""
         with self._lock:
             draft = self._drafts.get(owner)
             if draft and not draft.has_ended:  # each of its calls asks to be told
                 draft.has_ended = True
-                draft.may_replace = not draft.lacks_a_reply
                 draft.has_passed = outcome == "passed"
                 self._save(draft)
 
@@ -120,14 +162,13 @@ class Writer:
             return [recording for draft in passed for recording in draft.unused()]
 
     def prune(self, is_finished_with: Callable[[Recording], bool]) -> list[Recording]:
-        """Delete and return the unused recordings of the chosen owners, and of passed fixtures."""
+        """Delete and return the unused recordings of the owners that passed or are chosen."""
         deleted = []
         with self._lock:
-            for owner, recordings in self._old.items():
-                if not isinstance(owner, Owner):
-                    continue
-                draft = self._draft_of(owner)
-                if (owner.fixture and draft.has_passed) or is_finished_with(recordings[0]):
+            for owner, recordings in list(self.library.by_owner.items()):
+                has_passed = owner in self._drafts and self._drafts[owner].has_passed
+                if owner.name and (has_passed or is_finished_with(recordings[0])):
+                    draft = self._draft_of(owner)
                     deleted += draft.unused()
                     draft.drop_unused()
                     self._save(draft)
@@ -139,7 +180,7 @@ class Writer:
 
     def _rules_of(self, owner: Owner) -> Rules:
         """With --missing-only, an owner's new calls ignore what its old ones do."""
-        old = self._old.get(owner, [])[:1] if self._missing_only else []
+        old = self.library.by_owner.get(owner, [])[:1] if self._missing_only and owner.name else []
         return united(self._rules, *(recording.ignore for recording in old))
 
     def _reuse(self, wanted: Wanted, match: Match, owner: Owner) -> None:
@@ -153,26 +194,32 @@ class Writer:
             request = new.request._replace(model=old.request.model)
             self._add(replace(new, request=request), match if is_own else None)
 
-    def _add(self, new: Recording, match: Match | None) -> None:
+    def _add(self, new: Recording, match: Match | None, failure: Failure | None = None) -> None:
         with self._lock:
             place = _place_of(match.recording if match else new)
             if new.request.is_for_vectors and place in self._drafts:
                 return  # this run has stored that text already
             draft = self._draft_of(place)
-            draft.add(new, match)
-            draft.lacks_a_reply = False
+            draft.add(new, match, failure)
             if draft.is_due():
                 self._save(draft)
 
     def _draft_of(self, place: Owner | str) -> Draft:
         if place not in self._drafts:
             will_end = isinstance(place, Owner) and not place.is_an_import
-            self._drafts[place] = Draft(self._old.get(place, []), may_replace=not will_end)
+            if isinstance(place, Owner):
+                old, superseded = (
+                    self.library.by_owner.get(place),
+                    self.library.superseded.get(place),
+                )
+            else:
+                old, superseded = self._ownerless.get(place), None
+            self._drafts[place] = Draft(list(old or ()), superseded or [], will_end)
         return self._drafts[place]
 
     def _save(self, draft: Draft) -> None:
         contents = draft.contents()
-        if contents != draft.saved:
+        if contents != draft.saved or draft.is_outdated:
             try:
                 self._write(draft, contents)
             except OSError as error:
@@ -184,11 +231,22 @@ class Writer:
         if contents:
             keeps_its_name = contents[0].owner == NOBODY and draft.files
             name = min(draft.files) if keeps_its_name else file_name(contents[0])
-            _replace_file(self._folder / name, encode(contents))
+            self._write_beside_others(self._folder / name, draft, contents)
             files.add(name)
         for name in draft.files - files:  # version 1 had one for each request
             (self._folder / name).unlink(missing_ok=True)
         draft.files = files
+
+    def _write_beside_others(self, path: Path, draft: Draft, contents: list[Recording]) -> None:
+        """Another process may record the same test with other settings, at the same time."""
+        with _turn_at(path):
+            whole = contents
+            if path.exists() and path.read_bytes() != draft.written:
+                with suppress(ConfigError):  # recording again is the cure for a damaged file
+                    whole = merged(contents, draft.saved, read_file(path, self._case_file))
+            content = encode(whole)
+            _replace_file(path, content)
+        draft.written = content if whole == contents else None
 
     def _suggest_rules(self, wanted: Wanted, rules: Rules) -> None:
         if NOW not in rules and any(map(names_a_day, wanted.now)):
@@ -213,6 +271,21 @@ class Writer:
 
 def _recording(wanted: Wanted, reply: Reply, owner: Owner, rules: Rules) -> Recording:
     return Recording(owner, wanted.request, reply, rules, wanted.now if NOW in rules else ())
+
+
+@contextmanager
+def _turn_at(path: Path) -> Iterator[None]:
+    """Wait for any other writer of this file. A lock that outlasts that was left by a kill."""
+    lock = path.with_name(f".{path.stem}.lock")
+    for _ in range(_TRIES_FOR_A_LOCK):
+        with suppress(FileExistsError):
+            lock.touch(exist_ok=False)
+            break
+        time.sleep(0.01)
+    try:
+        yield
+    finally:
+        lock.unlink(missing_ok=True)
 
 
 def _replace_file(path: Path, content: bytes) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import unittest
 from collections.abc import Callable, Iterator
@@ -32,6 +33,16 @@ def code_of_fixture(name: str) -> object:
     step, covered = split_fixture_name(name)
     module, _, member = covered.rpartition(".") if step.endswith("Class") else (covered, "", step)
     return getattr(sys.modules.get(module), member, None)
+
+
+def file_of_fixture(name: str) -> str | None:
+    step, covered = split_fixture_name(name)
+    return file_of_module(covered.rpartition(".")[0] if step.endswith("Class") else covered)
+
+
+def file_of_module(module: str) -> str | None:
+    file: str | None = getattr(sys.modules.get(module), "__file__", None)
+    return file if not file or os.path.isabs(file) else os.path.abspath(file)
 
 
 def has_class_fixtures(kind: type) -> bool:

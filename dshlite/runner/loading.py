@@ -13,6 +13,7 @@ from unittest.util import strclass
 
 from ..errors import ConfigError
 from ..mixin import SemanticAssertionsMixin
+from .fixtures import file_of_module
 
 DEFAULT_PATTERN = "test*.py"
 IMPORT_FAILURE = "unittest.loader._FailedTest."  # starts the ID of a module that did not import
@@ -35,9 +36,15 @@ class Inventory:
         self.modules: set[str] = set()  # those that were searched whole
         self.classes: set[type[unittest.TestCase]] = set()
 
-    def test_ids(self) -> set[str]:
+    def tests(self, suite: unittest.TestSuite) -> set[tuple[str, str | None]]:
+        """The ID and the file of each test."""
         names_in = unittest.TestLoader().getTestCaseNames
-        return {f"{strclass(kind)}.{name}" for kind in self.classes for name in names_in(kind)}
+        found = [(f"{strclass(k)}.{name}", k) for k in self.classes for name in names_in(k)]
+        found += [(test.id(), type(test)) for test in each_test(suite) if hasattr(test, "id")]
+        return {(test_id, file_of_module(kind.__module__)) for test_id, kind in found}
+
+    def whole_files(self) -> list[str]:
+        return list(filter(None, map(file_of_module, self.modules)))
 
     def overlooked(self, suite: unittest.TestSuite) -> dict[str, list[str]]:
         """The tests that only pytest would run, by their file."""

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
 import unittest
 from _thread import RLock, get_ident
 from collections import deque
@@ -17,7 +15,7 @@ from ..marks import tags_of
 from ..trace.reader import FAILING
 from ..trace.writer import Trace
 from .entry import Entry
-from .fixtures import code_of_fixture, split_fixture_name
+from .fixtures import code_of_fixture, file_of_fixture, file_of_module, split_fixture_name
 from .loading import is_import_failure
 from .plan import Plan
 
@@ -73,6 +71,7 @@ class TracingResult(unittest.TestResult):
             entry.facts["covers"] = test._testMethodName
         else:
             entry.facts.update(_facts_of(test))
+            entry.file = entry.facts.get("file")
             entry.hidden.own_code = [type(test)]
             covering = (type(test).__module__, strclass(type(test)))
             entry.fixtures = [self._set_ups[name] for name in covering if name in self._set_ups]
@@ -115,6 +114,7 @@ class TracingResult(unittest.TestResult):
         entry = Entry(self._trace, name, self._count, is_test=False)
         entry.hidden.own_code = [code_of_fixture(name)]
         step, covered = split_fixture_name(name)
+        entry.file = file_of_fixture(name)
         if step.startswith("setUp"):
             self._set_ups[covered] = entry
         outer = self.running.get(thread)  # unittest ends one module inside the start of the next
@@ -137,8 +137,7 @@ class TracingResult(unittest.TestResult):
         places = self.plan.places_in(covered)
         comes_first = step.startswith("setUp")
         stops_them = comes_first and fixture.outcome is not None  # not if it only hid an error
-        module = covered.rpartition(".")[0] if step.endswith("Class") else covered
-        fixture.facts.update(_file_of(module), covers=covered)
+        fixture.facts.update({"file": fixture.file} if fixture.file else {}, covers=covered)
         fixture.facts["stopped"] = len(places) if stops_them else 0
         if places:
             fixture.index = places[0] if comes_first else places[-1]
@@ -214,13 +213,9 @@ class TracingResult(unittest.TestResult):
 
 def _facts_of(test: Any) -> dict[str, Any]:
     """What a test's record says of the test itself: its file and its tags."""
-    facts: dict[str, Any] = _file_of(type(test).__module__)
+    file = file_of_module(type(test).__module__)
+    facts: dict[str, Any] = {"file": file} if file else {}
     tags = tags_of(test)
     if tags:
         facts["tags"] = sorted(tags)
     return facts
-
-
-def _file_of(module: str) -> dict[str, Any]:
-    file = getattr(sys.modules.get(module), "__file__", None)
-    return {"file": file if os.path.isabs(file) else os.path.abspath(file)} if file else {}

@@ -13,6 +13,7 @@ class HiddenError:
         self.error = error
         self.was_caught = was_caught  # by the test itself, which is known only afterwards
         self.unanswered = set(questions)  # answers to all of these, if it has any, mend it
+        self.is_mended = False
 
 
 class HiddenErrors:
@@ -48,6 +49,7 @@ class HiddenErrors:
         for hidden in mendable:
             hidden.unanswered.difference_update(questions)
             if not hidden.unanswered:
+                hidden.is_mended = True
                 self._errors.pop(hidden, None)
 
     def end_round(self) -> None:

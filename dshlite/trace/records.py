@@ -68,6 +68,7 @@ class CallRecord(TypedDict, total=False):
     # What --offline needs, to play the call from the trace:
     streams: bool
     stream: list[Any]
+    fault: Json
     ignore: list[str]
     now: list[str]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from _thread import get_ident
 from collections.abc import Callable, Iterator
@@ -22,6 +23,8 @@ class Scope:
 
     def __init__(self, test: str | None, write: Write, fixture: str | None = None) -> None:
         self.test = test
+        self.file: str | None = None  # in which it is written
+        self.calls_made: dict[object, int] = {}  # how often a fixture has made each request
         self.facts: Record = {}  # what the test's own record will say besides its outcome
         self.unfinished: list[Callable[[], None]] = []  # each ends calls that the app left open
         self.on_end: list[Callable[[str], None]] = []  # each is told the outcome
@@ -176,6 +179,11 @@ def _scope_of_a_stray_thread() -> Scope | None:
     if len(tests) == 1:
         return tests[0]
     return next((scope for scope in reversed(scopes) if scope.test is None), None)
+
+
+def process() -> int:
+    """The process that makes the calls of the calling code."""
+    return os.getpid()
 
 
 def carried_blocks() -> tuple[Any, ...]:

@@ -81,9 +81,11 @@ def test_a_conversation_with_signed_turns_plays_after_recording_again_and_prunin
         (None, False, "old"),
         ("error", True, "old"),
         ("passed", True, "old"),
-        ("failed", False, "new"),
+        ("failed", False, "old"),
+        ("error", False, "old"),
+        ("passed", False, "new"),
     ],
-    ids=["interrupted", "outage", "hidden outage", "failure"],
+    ids=["interrupted", "outage", "hidden outage", "failure", "crash", "fewer turns"],
 )
 def test_replies_are_replaced_only_when_their_test_has_had_its_say(
     outcome, service_fails, played, tmp_path

@@ -12,11 +12,12 @@ from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any
 
-from ...llm.bodies import HttpReply
+from ...llm.bodies import AS_RECORDED, HttpReply, RecordedFault
+from ...recordings.calls import CANCELLED, TIMEOUT
 from ...trace.patches import Patches
 from .. import traffic
 from ..messages import Request, as_text
-from ..tap import Tap
+from ..tap import Tap, await_cancellation
 from .http_client import as_http
 
 _taps: dict[int, Tap] = {}  # by the identity of a response's reader, which takes no attribute
@@ -72,14 +73,37 @@ async def _middleware(aiohttp: Any, is_decoded: bool, request: Any, send: Any) -
     if outcome is None:
         return await send(request)
     if isinstance(outcome, HttpReply):
-        connection = _LocalConnection(aiohttp, outcome)
-        response = await request.send(connection)
-        return await response.start(connection)
+        return await _local_response(aiohttp, request, outcome)
     with outcome.sending():
-        response = await send(request)
-    outcome.begin(response.status, response.headers.items(), is_decoded=is_decoded)
+        fault = outcome.fault
+        response = await (_acted_out(aiohttp, request, fault) if fault else send(request))
+    outcome.begin(response.status, as_text(response.headers.items()), is_decoded=is_decoded)
     _tap_reader(aiohttp, response.content, outcome)
     return response
+
+
+async def _local_response(
+    aiohttp: Any, request: Any, reply: HttpReply, is_unfinished: bool = False
+) -> Any:
+    connection = _LocalConnection(aiohttp, as_http(reply, is_unfinished))
+    response = await request.send(connection)
+    return await response.start(connection)
+
+
+async def _acted_out(aiohttp: Any, request: Any, fault: RecordedFault) -> Any:
+    if fault.reply:
+        return await _local_response(aiohttp, request, fault.reply, fault.is_unfinished)
+    await await_cancellation(fault)
+    raise _error_of(aiohttp, fault)
+
+
+def _error_of(aiohttp: Any, fault: RecordedFault) -> Exception:
+    if fault.ending in (TIMEOUT, CANCELLED):
+        kind = aiohttp.ServerTimeoutError
+    else:
+        kind = aiohttp.ClientPayloadError if fault.reply else aiohttp.ClientOSError
+    error: Exception = kind(AS_RECORDED)
+    return error
 
 
 async def _plain(aiohttp: Any, request: Any) -> Request:
@@ -98,11 +122,11 @@ def _tap_reader(aiohttp: Any, reader: Any, tap: Tap) -> None:
     for piece in reader._buffer:
         tap.add(piece)
     if reader.is_eof() or reader.exception():
-        tap.finish(reader.exception())
+        tap.finish(reader.exception(), is_whole=reader.is_eof())
     else:
         _taps[id(reader)] = tap
         reader.__class__ = _tapped_reader_class(aiohttp)
-        reader.on_eof(lambda: _taps.pop(id(reader), tap).finish())
+        reader.on_eof(lambda: _taps.pop(id(reader), tap).finish(is_whole=True))
 
 
 @cache
@@ -114,6 +138,14 @@ def _tapped_reader_class(aiohttp: Any) -> type:
             if id(self) in _taps:
                 _taps[id(self)].add(bytes(data))
             return super().feed_data(data, *args)
+
+        async def _wait(self, *args: Any) -> None:
+            tap = _taps.get(id(self))
+            if tap and tap.fault:  # the app has read all that was recorded
+                error = _error_of(aiohttp, tap.fault)
+                self.set_exception(error)
+                raise error
+            await super()._wait(*args)
 
         def set_exception(self, error: BaseException, *args: Any) -> None:
             tap = _taps.pop(id(self), None)
@@ -142,12 +174,12 @@ class _LocalConnection:
 
     _connector = SimpleNamespace(force_close=False)
 
-    def __init__(self, aiohttp: Any, reply: HttpReply) -> None:
+    def __init__(self, aiohttp: Any, reply: bytes) -> None:
         self.transport = _NoWire()
         self.protocol = aiohttp.client_proto.ResponseHandler(asyncio.get_running_loop())
         self.protocol.connection_made(self.transport)
-        self.protocol.set_response_params(read_bufsize=len(reply.body) + 1)
-        self.protocol.data_received(as_http(reply))
+        self.protocol.set_response_params(read_bufsize=len(reply) + 1)
+        self.protocol.data_received(reply)
 
     def add_callback(self, on_release: Any) -> None:
         on_release()

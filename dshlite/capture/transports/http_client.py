@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import http.client
 import io
+import socket
 import sys
 from types import SimpleNamespace
 from typing import Any
 
 from ...llm.bodies import HttpReply
+from ...recordings.calls import TIMEOUT
 from ...trace.patches import Patches
 from .. import traffic
 from ..messages import Request, headers_of, joined_url, pieces_of
@@ -69,12 +71,13 @@ def _is_in_a_cassette(connection_class: type, request: Request) -> bool:
     return bool(cassette.can_play_response_for(asked))
 
 
-def as_http(reply: HttpReply) -> bytes:
+def as_http(reply: HttpReply, is_unfinished: bool = False) -> bytes:
     """The bytes with which a server would give `reply`, for a library's own parser to read."""
     pieces = pieces_of(reply)
-    if len(pieces) > 1:
+    if len(pieces) > 1 or is_unfinished:
         framing = "Transfer-Encoding: chunked"
-        body = b"".join(b"%x\r\n%b\r\n" % (len(piece), piece) for piece in [*pieces, b""])
+        chunks = [*filter(None, pieces)] if is_unfinished else [*pieces, b""]
+        body = b"".join(b"%x\r\n%b\r\n" % (len(chunk), chunk) for chunk in chunks)
     else:
         framing = f"Content-Length: {len(reply.body)}"
         body = reply.body
@@ -83,10 +86,10 @@ def as_http(reply: HttpReply) -> bytes:
     return "\r\n".join([status, *fields, framing, "", ""]).encode("latin-1", "replace") + body
 
 
-def local_response(reply: HttpReply) -> Any:
-    wire = io.BufferedReader(io.BytesIO(as_http(reply)))
-    socket: Any = SimpleNamespace(makefile=lambda mode: wire)
-    response = http.client.HTTPResponse(socket, method="POST")
+def local_response(reply: HttpReply, is_unfinished: bool = False) -> Any:
+    wire = io.BufferedReader(io.BytesIO(as_http(reply, is_unfinished)))
+    connection: Any = SimpleNamespace(makefile=lambda mode: wire)
+    response = http.client.HTTPResponse(connection, method="POST")
     response.begin()
     return response
 
@@ -95,33 +98,22 @@ def tap_response(response: Any, tap: Tap) -> None:
     """Copy what the app reads of an `http.client` response."""
     if getattr(response, "fp", None) is None:  # a mock beneath our hook has answered
         return
-    tap.begin(response.status, response.headers.items())
-    if response.chunked:
-        tap.unframe = _without_chunk_marks
-    response.fp = _TappedFile(response.fp, tap, response.chunked)
-
-
-def _without_chunk_marks(wire: bytes) -> bytes:
-    """The body within chunked framing, as far as it has come."""
-    source = io.BytesIO(wire)
-    chunks = []
-    while size := int(source.readline().partition(b";")[0].strip() or b"0", 16):
-        chunks.append(source.read(size))
-        source.readline()
-    return b"".join(chunks)
+    tap.begin(response.status, response.headers.items(), is_chunked=response.chunked)
+    response.fp = _TappedFile(response.fp, tap, response.chunked, is_whole=response.length == 0)
 
 
 class _TappedFile:
     """Stands in for the socket's file. Every way to read a response ends in one of its reads."""
 
-    def __init__(self, file: Any, tap: Tap, is_chunked: bool) -> None:
+    def __init__(self, file: Any, tap: Tap, is_chunked: bool, is_whole: bool) -> None:
         self._file = file
         self._tap = tap
         self._is_chunked = is_chunked
+        self._is_whole = is_whole  # whether the body's end has been read
 
     def read(self, size: int | None = -1) -> bytes:
         piece = self._copied(self._file.read, size)
-        if size and len(piece) < size:
+        if size is None or size < 0 or len(piece) < size:
             self._meet_end_of_file()
         return piece
 
@@ -129,7 +121,9 @@ class _TappedFile:
         return self._copied(self._file.read1, size)
 
     def readline(self, size: int = -1) -> bytes:
-        return self._copied(self._file.readline, size)
+        line = self._copied(self._file.readline, size)
+        self._is_whole |= self._is_chunked and line == b"0\r\n"
+        return line
 
     def readinto(self, buffer: Any) -> int:
         space = memoryview(buffer).cast("B")
@@ -138,7 +132,7 @@ class _TappedFile:
         return len(piece)
 
     def close(self) -> None:
-        self._tap.finish()
+        self._tap.finish(is_whole=self._is_whole)
         self._file.close()
 
     def __getattr__(self, name: str) -> Any:
@@ -156,5 +150,11 @@ class _TappedFile:
         return piece
 
     def _meet_end_of_file(self) -> None:
-        if self._is_chunked:  # so the body should have ended with a mark
+        if not self._is_chunked or self._is_whole:
+            self._is_whole = True
+        elif self._tap.fault and self._tap.fault.ending == TIMEOUT:
+            error = socket.timeout("timed out")
+            self._tap.finish(error)
+            raise error
+        else:  # the body should have ended with a mark
             self._tap.finish(ConnectionError("the connection closed before the reply's end"))

@@ -9,11 +9,12 @@ from collections.abc import AsyncIterator, Iterator
 from functools import partial
 from typing import Any
 
-from ...llm.bodies import HttpReply
+from ...llm.bodies import AS_RECORDED, HttpReply, RecordedFault
+from ...recordings.calls import CANCELLED, TIMEOUT
 from ...trace.patches import Patches
 from .. import traffic
 from ..messages import Request, as_text, headers_of, joined_url, pieces_of
-from ..tap import Tap
+from ..tap import Tap, await_cancellation
 
 
 def hook(httpcore: Any, patches: Patches) -> None:
@@ -38,7 +39,7 @@ def _hooked(httpcore: Any, send: Any) -> Any:
         if isinstance(outcome, HttpReply):
             return _local_response(httpcore, outcome)
         with outcome.sending():
-            response = send(self, request)
+            response = _acted_out(httpcore, outcome.fault) if outcome.fault else send(self, request)
         return _tapped(response, outcome, _TappedStream)
 
     return handle_request
@@ -58,7 +59,12 @@ def _hooked_async(httpcore: Any, send: Any) -> Any:
         if isinstance(outcome, HttpReply):
             return _local_response(httpcore, outcome)
         with outcome.sending():
-            response = await send(self, request)
+            if outcome.fault:
+                if not outcome.fault.reply:
+                    await await_cancellation(outcome.fault)
+                response = _acted_out(httpcore, outcome.fault)
+            else:
+                response = await send(self, request)
         return _tapped(response, outcome, _TappedAsyncStream)
 
     return handle_async_request
@@ -84,6 +90,21 @@ def _local_response(httpcore: Any, reply: HttpReply) -> Any:
     )
 
 
+def _acted_out(httpcore: Any, fault: RecordedFault) -> Any:
+    if fault.ending in (TIMEOUT, CANCELLED):
+        error = httpcore.ReadTimeout("timed out")
+    else:
+        error = (httpcore.RemoteProtocolError if fault.reply else httpcore.ConnectError)(
+            AS_RECORDED
+        )
+    if not fault.reply:
+        raise error
+    response = _local_response(httpcore, fault.reply)
+    if fault.is_unfinished:
+        response.stream = _Unfinished(fault, pieces_of(fault.reply), error)
+    return response
+
+
 def _tapped(response: Any, tap: Tap, tapped_stream: Any) -> Any:
     is_from_respx = type(response.stream).__module__.startswith("httpx")  # it began before us
     if not is_from_respx:
@@ -106,6 +127,23 @@ class _Pieces:
             yield piece
 
 
+class _Unfinished:
+    """The part of a body that was recorded, and then an error."""
+
+    def __init__(self, fault: RecordedFault, pieces: list[bytes], error: Exception) -> None:
+        self._fault, self._pieces, self._error = fault, pieces, error
+
+    def __iter__(self) -> Iterator[bytes]:
+        yield from self._pieces
+        raise self._error
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        for piece in self._pieces:
+            yield piece
+        await await_cancellation(self._fault)
+        raise self._error
+
+
 class _TappedStream:
     def __init__(self, stream: Any, tap: Tap) -> None:
         self._stream = stream
@@ -119,11 +157,12 @@ class _TappedStream:
         except Exception as error:
             self._tap.finish(error)
             raise
-        self._tap.finish()
+        self._tap.finish(is_whole=True)
 
     def close(self) -> None:
         self._tap.finish()
-        self._stream.close()
+        if hasattr(self._stream, "close"):
+            self._stream.close()
 
 
 class _TappedAsyncStream:
@@ -145,8 +184,9 @@ class _TappedAsyncStream:
         finally:
             if hasattr(pieces, "aclose"):  # httpx2 closes a generator that it leaves, and so do we
                 await pieces.aclose()
-        self._tap.finish()
+        self._tap.finish(is_whole=True)
 
     async def aclose(self) -> None:
         self._tap.finish()
-        await self._stream.aclose()
+        if hasattr(self._stream, "aclose"):
+            await self._stream.aclose()

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import socket
 from typing import Any
+from urllib.error import URLError
 
-from ...llm.bodies import HttpReply
+from ...llm.bodies import AS_RECORDED, HttpReply, RecordedFault
+from ...recordings.calls import BROKEN
 from ...trace.patches import Patches
 from .. import traffic
 from ..messages import Request, as_text
@@ -23,15 +26,30 @@ def _hooked(send: Any) -> Any:
         if outcome is None:
             return send(self, http_class, req, **options)
         if isinstance(outcome, HttpReply):
-            response = http_client.local_response(outcome)
-            response.url, response.msg = req.full_url, response.reason  # as `do_open` sets them
-            return response
+            return _local_response(req, outcome)
         with outcome.sending():
-            response = send(self, http_class, req, **options)
+            if outcome.fault:
+                response = _acted_out(req, outcome.fault)
+            else:
+                response = send(self, http_class, req, **options)
         http_client.tap_response(response, outcome)
         return response
 
     return do_open
+
+
+def _local_response(req: Any, reply: HttpReply, is_unfinished: bool = False) -> Any:
+    response = http_client.local_response(reply, is_unfinished)
+    response.url, response.msg = req.full_url, response.reason  # as `do_open` sets them
+    return response
+
+
+def _acted_out(req: Any, fault: RecordedFault) -> Any:
+    if fault.reply:
+        return _local_response(req, fault.reply, fault.is_unfinished)
+    if fault.ending == BROKEN:
+        raise URLError(ConnectionRefusedError(AS_RECORDED))
+    raise socket.timeout("timed out")
 
 
 def _plain(req: Any) -> Request:

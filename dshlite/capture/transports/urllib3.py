@@ -5,7 +5,8 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ...llm.bodies import HttpReply
+from ...llm.bodies import AS_RECORDED, HttpReply, RecordedFault
+from ...recordings.calls import BROKEN
 from ...trace.patches import Patches
 from .. import traffic
 from ..messages import Request, as_text, joined_url
@@ -38,15 +39,30 @@ def _hooked(urllib3: Any, send: Any) -> Any:
         if isinstance(outcome, HttpReply):
             return _local_response(urllib3, outcome, url, options)
         with outcome.sending():
-            response = send(self, method, url, body, headers, *args, **options)
+            if outcome.fault:
+                response = _acted_out(urllib3, self, outcome.fault, url, options)
+            else:
+                response = send(self, method, url, body, headers, *args, **options)
         _tap_response(response, outcome, options)
         return response
 
     return urlopen
 
 
-def _local_response(urllib3: Any, reply: HttpReply, url: str, options: dict[str, Any]) -> Any:
-    source = http_client.local_response(reply)
+def _acted_out(
+    urllib3: Any, pool: Any, fault: RecordedFault, url: str, options: dict[str, Any]
+) -> Any:
+    if fault.reply:
+        return _local_response(urllib3, fault.reply, url, options, fault.is_unfinished)
+    if fault.ending == BROKEN:
+        raise urllib3.exceptions.ProtocolError(AS_RECORDED)
+    raise urllib3.exceptions.ReadTimeoutError(pool, url, "Read timed out.")
+
+
+def _local_response(
+    urllib3: Any, reply: HttpReply, url: str, options: dict[str, Any], is_unfinished: bool = False
+) -> Any:
+    source = http_client.local_response(reply, is_unfinished)
     return urllib3.HTTPResponse(
         body=source,
         headers=source.getheaders(),
@@ -66,6 +82,6 @@ def _tap_response(response: Any, tap: Tap, options: dict[str, Any]) -> None:
         return
     # The body has been read already.
     is_decoded = options.get("decode_content", True)
-    tap.begin(response.status, response.headers.items(), is_decoded=is_decoded)
+    tap.begin(response.status, list(response.headers.items()), is_decoded=is_decoded)
     tap.add(response.data)
-    tap.finish()
+    tap.finish(is_whole=True)

@@ -16,6 +16,11 @@ from ...trace.writer import Trace
 from ..header import run_header
 from .rerun import is_django
 
+_SELECT_NOTHING = frozenset(
+    {"discover", "test", "-s", "-v", "-q", "-b", "-f", "--verbose", "--buffer", "--failfast"}
+    | {"--parallel", "auto", "--keepdb", "--noinput", "--settings", "--verbosity"}
+)
+
 
 def attach() -> None:
     """Listen to a runner that is built on unittest, for the rest of the process."""
@@ -31,12 +36,23 @@ def attach() -> None:
     atexit.register(until_exit.close)
     until_exit.callback(trace.close)
     session.hold_settings()
+    session.current().run_only(_roots(sys.argv[1:]))
     until_exit.enter_context(capturing())
     from .unittest import Listener
 
     host = Listener(trace, outside_tests)
     until_exit.enter_context(host.listening())
     until_exit.callback(lambda: _warn_if_idle(host.ran_the_whole_suite))
+
+
+def _roots(words: list[str]) -> list[str] | None:
+    """The folders and files of which every test is run. Any word that we do not know may select."""
+    places = [word for word in words if os.path.exists(word) and word not in _SELECT_NOTHING]
+    others = [word for word in words if word not in places and not word.isdecimal()]
+    if not _SELECT_NOTHING.issuperset(word.partition("=")[0] for word in others):
+        return None
+    is_a_script = not is_django() and "unittest" not in sys.argv[0]
+    return [sys.argv[0]] if is_a_script else places or ["."]
 
 
 def _warn_if_idle(ran_the_whole_suite: bool) -> None:

@@ -21,7 +21,7 @@ from ...trace import scope
 from ...trace.reader import FAILING
 from ...trace.writer import Trace
 from ..entry import Entry, write_errors
-from ..fixtures import code_of_fixture, fixture_name
+from ..fixtures import code_of_fixture, file_of_fixture, file_of_module, fixture_name
 from ..problems import hidden_causes
 from .rerun import pytest_command
 
@@ -41,7 +41,7 @@ class Collected:
 
     def __init__(self) -> None:
         self._ids: dict[Any, str] = {}  # as they were before xdist put a group's name on them
-        self._modules: dict[str, str] = {}  # each file's ID, and its module's name
+        self._files: dict[str, str] = {}  # by their ID
         self._unopened: set[str] = set()  # classes that a selection has kept pytest from reading
 
     def add(self, collector: Any, report: Any) -> None:
@@ -50,7 +50,7 @@ class Collected:
         self._unopened.discard(collector.nodeid)
         # Not a package or a file's doctests, nor the empty report of a file that --lf skips.
         if type(collector) is pytest.Module and report.result:
-            self._modules[collector.nodeid] = collector.obj.__name__
+            self._files[collector.nodeid] = _file_of(collector)
         for node in report.result:
             if isinstance(node, pytest.Item):
                 self._ids[node] = _test_id(node)
@@ -60,14 +60,14 @@ class Collected:
     def id_of(self, item: Any) -> str:
         return self._ids.get(item) or _test_id(item)
 
-    def test_ids(self) -> set[str]:
-        return set(self._ids.values())
+    def tests(self) -> set[tuple[str, str | None]]:
+        """The ID and the file of each test."""
+        return {(test_id, _home_of(item)) for item, test_id in self._ids.items()}
 
-    def whole_files(self) -> set[str]:
-        """Each file whose tests are all known, both by its ID and by its module's name."""
+    def whole_files(self) -> list[str]:
+        """Those whose tests are all known."""
         in_part = {name.partition("::")[0] for name in self._unopened}
-        whole = [names for names in self._modules.items() if names[0] not in in_part]
-        return {name for names in whole for name in names}
+        return [file for name, file in self._files.items() if name not in in_part]
 
 
 class Plugin:
@@ -108,7 +108,7 @@ class Plugin:
         self._attempts += 1
         if self._attempts > 1 and (earlier := self._entry):
             earlier.stop()
-            model_session.current().start_over(earlier.id)
+            model_session.current().start_over(earlier.id, earlier.file)
             entry = self._begin(item)
             entry.attempt = entry.facts["attempt"] = self._attempts
             entry.fixtures += earlier.fixtures
@@ -117,7 +117,7 @@ class Plugin:
     def _begin(self, item: Any) -> Entry:
         place = self._places.get(item.nodeid, 0)
         entry = self._entry = Entry(self._trace, self.collected.id_of(item), place)
-        entry.facts["file"] = _file_of(item)
+        entry.file = entry.facts["file"] = _home_of(item)
         if tags := tags_of_item(item):
             entry.facts["tags"] = sorted(tags)
         entry.hidden.own_code = [getattr(item, "cls", None), getattr(item, "function", None)]
@@ -161,25 +161,27 @@ class Plugin:
             params.append(str(request.param if is_plain else request.param_index))
         self._params[fixturedef.argname] = params
         set_up, tear_down = _fixture_names(fixturedef, request, params)
+        file = _file_of(request.node) if request.scope in ("class", "module") else None
         # Finalizers run in reverse, so these two go around the fixture's own.
         tearing_down = ExitStack()
         fixturedef.addfinalizer(tearing_down.close)
-        with self._fixture(set_up, fixturedef) as fixture:
+        with self._fixture(set_up, fixturedef, file) as fixture:
             self._fixtures[fixturedef.argname] = fixture
             if (yield).excinfo:
                 fixture.conclude("error")
 
         def begin_tear_down() -> None:
             self._fixtures.pop(fixturedef.argname, None)
-            tearing_down.enter_context(self._fixture(tear_down, fixturedef))
+            tearing_down.enter_context(self._fixture(tear_down, fixturedef, file))
 
         fixturedef.addfinalizer(begin_tear_down)
 
     @contextmanager
-    def _fixture(self, name: str, fixturedef: Any) -> Iterator[scope.Scope]:
+    def _fixture(self, name: str, fixturedef: Any, file: str | None) -> Iterator[scope.Scope]:
         """pytest runs a fixture inside a test, and counts its errors as that test's."""
         fixture, test = scope.Scope(None, self._trace.write, fixture=name), self._entry
         fixture.hidden.own_code = [fixturedef.func, code_of_fixture(name)]
+        fixture.file = file_of_fixture(name) or file
         fixture.hidden.thread = get_ident()
         if test:
             scope.end(test)  # or it would be given the calls of the fixture's threads
@@ -266,6 +268,14 @@ def _in_words(errors: Iterable[Exception]) -> str:
 
 def _file_of(item: Any) -> str:
     return str(getattr(item, "path", None) or item.fspath)
+
+
+def _home_of(item: Any) -> str:
+    """Where the test is written. A `TestCase` goes by its own module, as it does under unittest."""
+    kind = getattr(item, "cls", None)
+    if kind and issubclass(kind, unittest.TestCase):
+        return file_of_module(kind.__module__) or _file_of(item)
+    return _file_of(item)
 
 
 def _test_id(item: Any) -> str:
