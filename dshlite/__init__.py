@@ -12,13 +12,28 @@ __version__ = "0.2.0"
 
 export_lazily(__name__)
 
-_is_under_pytest = False
-if "_pytest.config" in sys.modules:
-    from .pytest_plugin import join_running_pytest as _join
 
-    _is_under_pytest = _join()
+def _attach_if_asked() -> None:
+    if any(map(os.getenv, ("DSH_TRACE", "DSH_RECORD", "DSH_OFFLINE"))):
+        from .runner.hosts import attach
 
-if not _is_under_pytest and any(map(os.getenv, ("DSH_TRACE", "DSH_RECORD", "DSH_OFFLINE"))):
-    from .runner.hosts import attach as _attach
+        attach()
 
-    _attach()
+
+def _join_whoever_runs_us() -> None:
+    """That is the run that started this process, pytest, or a runner built on unittest."""
+    is_a_child = bool(os.getenv("DSHLITE_PARENT"))
+    if is_a_child:
+        from .capture.transports.children import join_at_startup
+
+        join_at_startup(_attach_if_asked)
+    if "_pytest.config" in sys.modules:
+        from .pytest_plugin import join_running_pytest
+
+        if join_running_pytest():
+            return
+    if not is_a_child:
+        _attach_if_asked()
+
+
+_join_whoever_runs_us()

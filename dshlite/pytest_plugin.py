@@ -55,6 +55,8 @@ def pytest_addoption(parser: Any) -> None:
 
 def pytest_load_initial_conftests(early_config: Any) -> None:
     """Start before any conftest.py, which may import an app that needs a key or calls a model."""
+    # pytest would compile every module of a plugin's package anew, to rewrite its asserts.
+    getattr(early_config.pluginmanager.rewrite_hook, "_must_rewrite", set()).discard(__package__)
     _start_if_asked(early_config, _given(early_config.known_args_namespace))
 
 
@@ -109,8 +111,6 @@ def join_running_pytest() -> bool:
     config = next((value for value in values if isinstance(value, Config)), None)
     if config is None or config.pluginmanager.is_blocked(__name__):
         return False
-    # pytest would compile every module of a plugin's package anew, to rewrite its asserts.
-    getattr(config.pluginmanager.rewrite_hook, "_must_rewrite", set()).discard(__package__)
     is_being_registered = any(
         frame.f_locals.get("name") == __name__
         for frame, module in zip(frames, modules)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import sys
 import zlib
+from contextlib import suppress
+from importlib import import_module
 from typing import Any
 
 _GZIP_OR_ZLIB = zlib.MAX_WBITS | 32
@@ -41,8 +42,10 @@ def _unzstd(body: bytes) -> bytes:
 
 
 def _loaded(encoding: str, *libraries: str) -> Any:
-    """An HTTP library accepts an encoding only if it has loaded one of these."""
+    """An HTTP library accepts an encoding only if one of these is installed."""
     for library in libraries:
-        if library in sys.modules:
-            return sys.modules[library]
-    raise ValueError(f"the body is compressed with {encoding}, and no library for that is loaded")
+        with suppress(ImportError):
+            return import_module(library)
+    raise ValueError(
+        f"the body is compressed with {encoding}, and no library for that is installed"
+    )

@@ -54,7 +54,7 @@ def supplied() -> Iterator[None]:
     before = {variable: os.environ.get(variable) for variable in _variables_without_a_key()}
     for variable in before:
         os.environ[variable] = DUMMY
-    _stop_inheritance()
+    stop_inheritance()
     watcher = ImportWatcher(_ADAPTERS, lambda name: _ADAPTERS[name](sys.modules[name]))
     try:
         watcher.start()
@@ -67,8 +67,8 @@ def supplied() -> Iterator[None]:
         _supplying.release()
 
 
-def _stop_inheritance() -> None:
-    """Leave the dummies in `os.environ` only: no hook guards a subprocess."""
+def stop_inheritance() -> None:
+    """Leave the dummies in `os.environ` only: no hook guards a child that is not Python."""
     for variable in _RIVALS:
         if os.environ.get(variable) == DUMMY:
             os.unsetenv(variable)
@@ -128,22 +128,7 @@ def _choose_between_openai_and_azure(openai: Any) -> None:
         openai.api_type = "azure" if signs_of_azure & _given_variables() else "openai"
 
 
-def _keep_dummies_from_subprocesses(subprocess: Any) -> None:
-    def wrap(start: Any) -> Any:
-        def start_without_dummies(process: Any, *args: Any, **options: Any) -> None:
-            _stop_inheritance()  # again, since `mock.patch.dict` sets every variable anew
-            env = options.get("env")
-            if env:
-                options["env"] = {name: value for name, value in env.items() if value != DUMMY}
-            start(process, *args, **options)
-
-        return start_without_dummies
-
-    _patches.wrap(subprocess.Popen, "__init__", wrap)
-
-
 _ADAPTERS = {
     "botocore.credentials": _end_aws_search_with_a_dummy,
     "openai": _choose_between_openai_and_azure,
-    "subprocess": _keep_dummies_from_subprocesses,
 }

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import sys
 from _thread import RLock
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
 
-from ..llm import session
+from ..llm import link, session
 from ..trace.patches import Patches
 from .importing import ImportWatcher
 
@@ -21,11 +21,17 @@ _TRANSPORTS = {
     "urllib.request": "urllib",
     "http.client": "http_client",
     "socket": "socket",
+    "os": "children",
+    "subprocess": "children",
+    "multiprocessing.process": "children",
+    "multiprocessing.pool": "children",
+    "concurrent.futures.process": "children",
 }
 _patches = Patches()
 _lock = RLock()
 _users = 0  # the runs and blocks that are capturing
 _has_given_dummies = False
+when_off: list[Callable[[], None]] = []  # each is called as the last run or block ends
 
 
 def is_capturing() -> bool:
@@ -50,7 +56,7 @@ def capturing() -> Iterator[None]:
             _users += 1
         stack.callback(_release)
         _watcher.start()
-        if session.current().is_offline:
+        if session.current().is_offline or (link.parent and link.parent.is_offline):
             from . import dummy_keys
 
             _has_given_dummies = True
@@ -62,6 +68,8 @@ def _release() -> None:
     global _users
     with _lock:
         _users -= 1
+        for tidy_up in () if _users else when_off:
+            tidy_up()
         if not are_needed():
             _watcher.stop()
             _patches.undo()

@@ -8,10 +8,11 @@ import sys
 from _thread import get_ident
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from typing import Any
 from weakref import WeakSet
 
-from ..llm import own
+from ..llm import link, own
 from ..llm.app_exchange import AppExchange
 from ..llm.bodies import HttpReply, RecordedFault
 from ..recordings.calls import CANCELLED
@@ -21,6 +22,8 @@ from .compression import decompressed
 _unfinished: dict[Tap, bool] = {}
 _awaited: WeakSet[scope.Scope] = WeakSet()
 _collecting_thread: int | None = None
+_of_children: dict[tuple[int, int], Tap] = {}  # by the process, and a number
+_keys = count()
 
 
 class Tap:
@@ -29,6 +32,7 @@ class Tap:
     def __init__(self, exchange: AppExchange) -> None:
         self._exchange = exchange
         self._scope, self._blocks = exchange.context
+        self._status = 0  # until the reply's head has come
         self._pieces: list[bytes] = []
         self.fault = exchange.fault  # if there is one, the transport acts it out and sends nothing
 
@@ -57,6 +61,9 @@ class Tap:
         self._exchange.head(status)
         self._headers = {name.lower(): value for name, value in headers}
         self._encoding = "" if is_decoded else self._headers.get("content-encoding", "")
+        self._await_end()
+
+    def _await_end(self) -> None:
         _unfinished[self] = True
         if _note_collection not in gc.callbacks:
             gc.callbacks.append(_note_collection)
@@ -72,8 +79,10 @@ class Tap:
     def finish(self, broken_by: BaseException | None = None, is_whole: bool = False) -> None:
         """The body has come whole, or the app has left it, or the connection has broken."""
         # The garbage collector may run inside one of our locks, so then the test's end does this.
-        if _collecting_thread == get_ident() or not _unfinished.pop(self, False):
-            return
+        if _collecting_thread != get_ident() and _unfinished.pop(self, False):
+            self._hand_over(broken_by, is_whole)
+
+    def _hand_over(self, broken_by: BaseException | None, is_whole: bool) -> None:
         received = b"".join(self._pieces)
         is_whole = is_whole or self._headers.get("content-length") == str(len(received))
         try:
@@ -83,6 +92,68 @@ class Tap:
             self._exchange.fail(error)
         else:
             self._exchange.finish(HttpReply(self._status, self._headers, body), broken_by, is_whole)
+
+
+class ChildsTap(Tap):
+    """Is made in the parent and sent to a child, where it passes each step on to the parent's tap.
+
+    So the parent has each piece before the child's app does, however that child then ends.
+    """
+
+    def __init__(self, tap: Tap) -> None:
+        self.fault = tap.fault
+        self._key = (scope.process(), next(_keys))
+        _of_children[self._key] = tap
+
+    def begin(
+        self,
+        status: int,
+        headers: list[tuple[str, str]],
+        is_decoded: bool = False,
+        is_chunked: bool = False,
+    ) -> None:
+        self._scope, self._blocks, self._pieces = None, following.context().blocks, []
+        self._await_end()
+        self._tell("begin", status, headers, is_decoded, is_chunked)
+
+    def add(self, piece: bytes) -> None:
+        if piece and self in _unfinished:
+            self._pieces = [piece]  # enough to show that the app has begun to read
+            self._tell("add", bytes(piece))
+
+    def fail(self, error: BaseException) -> None:
+        self._tell("fail", _portable(error))
+
+    def _hand_over(self, broken_by: BaseException | None, is_whole: bool) -> None:
+        self._tell("finish", broken_by and _portable(broken_by), is_whole)
+
+    def _tell(self, step: str, *arguments: Any) -> None:
+        with suppress(link.ParentGone):
+            link.call(_take_step, self._key, step, arguments)
+
+
+def _take_step(key: tuple[int, int], step: str, arguments: tuple[Any, ...]) -> None:
+    tap = _of_children.pop(key, None) if step in ("finish", "fail") else _of_children.get(key)
+    if tap:
+        getattr(tap, step)(*arguments)
+
+
+def _portable(error: BaseException) -> BaseException:
+    """The parent may lack the library whose exception this is."""
+    if not isinstance(error, Exception):
+        return KeyboardInterrupt(type(error).__name__)  # the call was cancelled
+    return ValueError(f"{type(error).__name__}: {error}")
+
+
+def _finish_those_of(process: int) -> None:
+    for key in [key for key in list(_of_children) if key[0] == process]:
+        tap = _of_children.get(key)
+        if tap and not tap._status:
+            _take_step(key, "fail", (KeyboardInterrupt("the process ended"),))
+        _take_step(key, "finish", ())
+
+
+link.on_departure.append(_finish_those_of)
 
 
 async def await_cancellation(fault: RecordedFault) -> None:

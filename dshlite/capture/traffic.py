@@ -11,6 +11,7 @@ Offline, a request is judged by its target, in this order:
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 from ..checks.result import explain
@@ -18,7 +19,7 @@ from ..dialects import raw
 from ..dialects.routes import is_model_path, recognise
 from ..dialects.shapes import Json
 from ..errors import ConfigError, DshliteError, ModelError
-from ..llm import own, session
+from ..llm import link, own, session
 from ..llm.app_exchange import AppExchange, shown_url
 from ..llm.bodies import HttpReply, error_reply
 from ..llm.hosts import Host
@@ -29,7 +30,7 @@ from ..trace import following
 from . import hooks
 from .dummy_keys import DUMMY
 from .messages import Request, parsed
-from .tap import Tap
+from .tap import ChildsTap, Tap
 
 _LARGEST_STREAMED_BODY = 64 * 2**20  # a larger one is not read into memory
 _READING = ("GET", "HEAD")
@@ -42,6 +43,8 @@ def is_watching() -> bool:
 
 def needs_body(request: Request) -> bool:
     """Whether a body that is a stream must be read, to tell what the request is or to store it."""
+    if session.is_the_parents():
+        return bool(_asked_of_the_parent(needs_body, request))
     size = request.header("content-length")
     if size.isdecimal() and int(size) > _LARGEST_STREAMED_BODY:
         return False
@@ -55,6 +58,9 @@ def needs_body(request: Request) -> bool:
 
 def intercept(request: Request) -> Tap | HttpReply | None:
     """Return a tap for a call that goes out, or the reply to give; None lets it pass."""
+    if session.is_the_parents() and not own.servers.get(own.server_at(request.url) or ""):
+        outcome: Tap | HttpReply | None = _asked_of_the_parent(_intercept_for_a_child, request)
+        return outcome
     run, host = session.current(), Host.of(request.url)
     goes_through = _goes_through(request)
     would_leak_a_dummy = not goes_through and hooks.has_given_dummies() and request.holds(DUMMY)
@@ -77,6 +83,9 @@ def intercept(request: Request) -> Tap | HttpReply | None:
 
 def guard(request: Request, library: str, remedy: str) -> None:
     """Deal with a request in a library that cannot be hooked. It goes out unless this raises."""
+    if session.is_the_parents():
+        _asked_of_the_parent(guard, request, library, remedy)
+        return
     host, run = Host.of(request.url), session.current()
     problem = f"dshlite cannot capture calls made with {library}"
     error = ConfigError(f"{problem}, so one to {host} was not made\n  fix: {remedy}")
@@ -93,9 +102,28 @@ def guard(request: Request, library: str, remedy: str) -> None:
 
 def guard_data(request: Request) -> None:
     """Raise if an offline run must refuse this request, which we have no way to answer."""
+    if session.is_the_parents():
+        if _would_send_data_away(request):
+            _asked_of_the_parent(guard_data, request)
+        return
     may_refuse = hooks.is_capturing() and session.current().is_offline
     if may_refuse and _would_send_data_away(request) and not _goes_through(request):
         raise ConnectionRefusedError(_refused(request))
+
+
+def _asked_of_the_parent(function: Callable[..., Any], request: Request, *others: str) -> Any:
+    """A child that outlives its run is on its own, but if that was offline it sends nothing."""
+    try:
+        return link.call(function, request, *others)
+    except link.ParentGone:
+        if link.parent and link.parent.is_offline and request.method not in _READING:
+            raise
+        return None
+
+
+def _intercept_for_a_child(request: Request) -> Tap | HttpReply | None:
+    outcome = intercept(request)
+    return ChildsTap(outcome) if isinstance(outcome, Tap) else outcome
 
 
 def _goes_through(request: Request) -> bool:

@@ -19,6 +19,7 @@ from .stopping import stop_handling_sigterm
 _COMMANDS = {
     "run": "run unittest tests, on threads if asked, and keep a trace",
     "eval": "score a file of cases",
+    "exec": "run any command, with capture on in its Python processes",
     "report": "make reports from one or more traces",
     "baseline": "store each case's usual spread, for --baseline",
     "compare": "tell whether a run is worse than an earlier one",

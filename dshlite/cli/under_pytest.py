@@ -115,9 +115,6 @@ class PytestRun:
     def pytest_runtestloop(self, session: Any) -> None:
         if len(session.items) < len(self._tracer.collected.tests()):  # as a plugin may select
             self._calls.session.run_only(None)
-        budget = self._calls.session.budget
-        if self._worker and budget.limit is not None:
-            budget.limit //= self._worker["workercount"]
         self.pytest_sessionstart()  # which a run that a test module has started did not hear
 
     def pytest_sessionstart(self) -> None:

@@ -7,10 +7,10 @@ the trace, and the open `capture()` blocks. A call that fails is a hidden error 
 from __future__ import annotations
 
 import json
-import os
 import re
 import time
 from itertools import count
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..answer import Answer, tokens_in
@@ -153,6 +153,10 @@ class Exchange:
             shared.release(process, fixture)
         else:
             self._scope.on_end.append(lambda outcome: shared.release(process, fixture))
+
+    def summary(self) -> SimpleNamespace:
+        """What a block needs of this exchange, for one in another process."""
+        return SimpleNamespace(number=self.number, request=self.request, answer=self.answer)
 
     def require_budget(self) -> None:
         if self.request.kind == HTTP or self.recorded_fault:
@@ -318,15 +322,8 @@ def _described(error: BaseException) -> str:
     return redact(str(error)) or type(error).__name__
 
 
-# The scopes that were open when this process was forked. Their calls get no owner here, or parent
-# and child would overwrite each other's recordings in that owner's file.
-_inherited: set[scope.Scope | None] = set()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=lambda: _inherited.add(scope.current()))
-
-
 def _owner_of(running: scope.Scope | None, case_file: str | None) -> Owner:
-    name = redact(running.owner) if running and running not in _inherited else None
+    name = redact(running.owner) if running else None
     if not (running and name):
         return NOBODY
     return Owner(name, None, case_file) if running.test else Owner(None, name, case_file)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ..errors import ConfigError
 from ..redaction import keep_url_secrets
+from . import link
 
 _HOST_AND_PORT = r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::(?P<port>\d{1,5}))?"
 _LOOPBACK = r"(?:.*\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|::1?"
@@ -17,6 +18,7 @@ _MOST_EARLY_FILES = 256
 
 # The descriptor and the address of each socket that was bound while capture was on, by its port.
 _bound: dict[int, dict[int, str]] = {}
+_of_children: dict[int, dict[int, str]] = {}  # the same, with a process for each descriptor
 
 
 class Host(NamedTuple):
@@ -52,6 +54,11 @@ class Host(NamedTuple):
         for descriptor, address in list(_bound.get(self.port or 0, {}).items()):
             if _listens(descriptor, self.port) and self._leads_to(address):
                 return True
+        if any(map(self._leads_to, list(_of_children.get(self.port or 0, {}).values()))):
+            return True
+        is_a_worker = link.parent and not link.parent.has_owner
+        with suppress(link.ParentGone):
+            return bool(is_a_worker and self.is_loopback and link.call(_is_served, self))
         return False
 
     def _leads_to(self, address: str) -> bool:
@@ -90,8 +97,25 @@ def note_listening() -> None:
                 note_bound(bound)
 
 
+def note_childs(process: int, address: str, port: int) -> None:
+    """A child listens on this port. It is taken to do so until it ends."""
+    _of_children.setdefault(port, {})[process] = address
+
+
+def _forget_child(process: int) -> None:
+    for addresses in list(_of_children.values()):
+        addresses.pop(process, None)
+
+
+link.on_departure.append(_forget_child)
+
+
+def _is_served(host: Host) -> bool:
+    return host.is_served_by_this_run
+
+
 def serves_any_port() -> bool:
-    return bool(_bound)
+    return bool(_bound or _of_children or link.parent)
 
 
 def _listens(descriptor: int, port: int | None) -> bool:

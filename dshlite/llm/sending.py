@@ -5,12 +5,13 @@ from __future__ import annotations
 import json
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 from ..answer import Answer
 from ..errors import ConfigError, ModelError
 from ..recordings.calls import CANCELLED, ERROR, LEFT, MALFORMED, Reply, Request
-from . import hosts, own, session
+from . import hosts, link, own, session
 from .bodies import HttpReply, acted_out, decode_reply, encode_request, ending_of, fault_of
 from .exchange import Exchange, read_past_the_end
 from .http.endpoint import Endpoint
@@ -31,7 +32,6 @@ def send(
     request: Request,
     locate: Callable[[Request], Endpoint],
     timeout: float | None = None,
-    *,
     is_for_an_app: bool = False,
 ) -> Sent:
     """Return the reply, or raise. Either way the call is in the trace.
@@ -39,6 +39,8 @@ def send(
     `locate` may raise in an offline run, which has no settings.
     `is_for_an_app` says that the gateway will pass on whatever the service sends.
     """
+    if session.is_the_parents():
+        return _send_from_the_parent(request, locate, timeout, is_for_an_app)
     run = session.current()
     if run.replay:
         with run.lock:
@@ -63,6 +65,28 @@ def send(
             exchange.fail(error)
         raise
     return Sent(exchange.answer, reply, received.as_sent)
+
+
+def _send_from_the_parent(
+    request: Request, locate: Callable[[Request], Endpoint], timeout: float | None, for_app: bool
+) -> Sent:
+    """The settings are this process's, and all else is the parent's."""
+    encode_request(request.body)  # so that what is no JSON is refused in the usual words
+    try:
+        place: Endpoint | ConfigError = locate(request)
+    except ConfigError as error:
+        place = error
+    try:
+        sent: Sent = link.call(send, request, partial(_located, place), timeout, for_app)
+    except link.ParentGone as error:
+        raise ModelError(f"{error}, so this call was not made") from None
+    return sent
+
+
+def _located(place: Endpoint | ConfigError, request: Request) -> Endpoint:
+    if isinstance(place, ConfigError):
+        raise place
+    return place
 
 
 def _standing_of(

@@ -6,14 +6,17 @@ import atexit
 import os
 import sys
 from _thread import RLock
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, Optional, Union
+from zlib import crc32
 
 from ..errors import ConfigError
 from ..redaction import redact
 from ..switches import is_on, option
 from ..trace import scope
+from . import link
 from .budget import Budget
 from .hosts import Host, parse_hosts
 from .settings import setting
@@ -62,7 +65,10 @@ class Session:
         self.traces_apps = traces_apps  # or else only a `capture()` block sees their calls
         self.keeps_a_trace = True
         self.threads = threads
-        self.budget = Budget(token_budget)
+        self.budget: Any = Budget(token_budget)
+        self.variables = checksum_of_variables()
+        if (parent := _parent_of_this_run()) and parent.budget >= 0:
+            self.budget = _OfTheParent(_budget, limit=parent.budget)
         self.replay = list(replay)
         self.vectors: dict[Any, Any] = {}  # so that each text is embedded once a run
         self.has_seen_a_call = False
@@ -107,9 +113,11 @@ class Session:
         if isinstance(self._recordings, _Recordings) and self._recordings.writer:
             self._recordings.writer.roots = self._roots
 
-    def shared_replies(self) -> SharedReplies:
+    def shared_replies(self) -> Any:
         from .shared_replies import SharedReplies
 
+        if _parent_of_this_run():
+            return _OfTheParent(_shared_replies)
         with self.lock:
             self._shared = self._shared or SharedReplies()
         return self._shared
@@ -148,8 +156,9 @@ class Session:
         if self.has_seen_a_call or not options:
             return None
         return (
-            f"this run saw no model call, so {' and '.join(options)} had no effect; calls from a "
-            "subprocess, or over gRPC or a WebSocket, are not seen and may have reached the service"
+            f"this run saw no model call, so {' and '.join(options)} had no effect; calls over "
+            "gRPC or a WebSocket, or from a program that is not Python, are not seen and may have "
+            "reached the service"
         )
 
     def save_recordings(self) -> None:
@@ -178,6 +187,54 @@ class Session:
             self._recorded_hosts.update(map(Host.of, writer.library.tool_urls()))
             return _Recordings(writer=writer)
         return _Recordings()
+
+
+class _OfTheParent:
+    """Stands for a part of the parent's session, which all the workers of one run share."""
+
+    def __init__(self, part: Callable[[], Any], **attributes: Any) -> None:
+        self._part = part
+        vars(self).update(attributes)
+
+    def __getattr__(self, method: str) -> Any:
+        return partial(link.call, _use, self._part, method)
+
+
+def _use(part: Callable[[], Any], method: str, *arguments: Any) -> Any:
+    return getattr(part(), method)(*arguments)
+
+
+def _budget() -> Any:
+    return current().budget
+
+
+def _shared_replies() -> Any:
+    return current().shared_replies()
+
+
+def _parent_of_this_run() -> link.Parent | None:
+    """The parent, if this process runs tests for it, as a worker of xdist's or Django's does."""
+    return link.parent if link.parent and not link.parent.has_owner else None
+
+
+def checksum_of_variables() -> int:
+    places = setting("DSH_RECORD"), setting("DSH_OFFLINE")
+    return crc32(ascii(places).encode()) if any(places) else 0
+
+
+def is_the_parents() -> bool:
+    """Whether a call made here is the business of the run that started this process.
+
+    It is, unless this process has a test of its own running, or was given recordings of its own.
+    """
+    parent = link.parent
+    if parent is None or checksum_of_variables() not in (0, parent.variables):
+        return False
+    running = scope.current()
+    if not (running and running.process == os.getpid()):
+        return True
+    would_escape = not (current().record or current().offline)
+    return would_escape and bool(parent.records or parent.is_offline)
 
 
 def _hosts(given: Iterable[str], variable: str, name: str) -> set[Host]:
@@ -210,6 +267,9 @@ def hold_settings() -> None:
     """Keep to the variables as they are now, also in a test that clears the environment."""
     current()
     _held.update(_of_environment)
+
+
+link.on_departure.append(lambda process: current().shared_replies().release(process))
 
 
 @atexit.register

@@ -23,6 +23,7 @@ class Scope:
 
     def __init__(self, test: str | None, write: Write, fixture: str | None = None) -> None:
         self.test = test
+        self.process: int | None = os.getpid()  # a forked child has a copy that is not its own
         self.file: str | None = None  # in which it is written
         self.calls_made: dict[object, int] = {}  # how often a fixture has made each request
         self.facts: Record = {}  # what the test's own record will say besides its outcome
@@ -92,7 +93,8 @@ class OutsideTests(Scope):
 
     @property
     def owner(self) -> str | None:
-        module = _module_being_imported()
+        served = child.get()
+        module = (served and served.importing) or module_being_imported()
         return module and f"import ({module})"
 
     @property
@@ -107,6 +109,14 @@ class OutsideTests(Scope):
         taken, self._by_owner = self._by_owner, {}
         standing = {owner or "outside any test": each.standing() for owner, each in taken.items()}
         return {name: errors for name, errors in standing.items() if errors}
+
+
+class Child(NamedTuple):
+    """The child process for which a thread of this one is working."""
+
+    process: int
+    importing: str | None  # the module whose top-level code it is running
+    blocks: tuple[Any, ...]  # that stand for its own
 
 
 class Context(NamedTuple):
@@ -141,7 +151,7 @@ class Context(NamedTuple):
             leave()
 
 
-def _module_being_imported() -> str | None:
+def module_being_imported() -> str | None:
     """The innermost one, since that is the same whichever test file imports it first."""
     from threading import main_thread
 
@@ -156,6 +166,7 @@ def _module_being_imported() -> str | None:
     return None
 
 
+child: ContextVar[Child | None] = ContextVar("dshlite_child", default=None)
 _NONE = Context()
 _context: ContextVar[Context] = ContextVar("dshlite_context", default=_NONE)
 # IsolatedAsyncioTestCase runs in a context copied before the test began, but on its thread.
@@ -183,7 +194,8 @@ def _scope_of_a_stray_thread() -> Scope | None:
 
 def process() -> int:
     """The process that makes the calls of the calling code."""
-    return os.getpid()
+    served = child.get()
+    return served.process if served else os.getpid()
 
 
 def carried_blocks() -> tuple[Any, ...]:

@@ -127,6 +127,7 @@ def test_a_test_has_one_recording_however_it_is_named(project, model):
     project.dshlite("run", "suite/test_a.py", "--record", "rec", "--trace", "new.jsonl")
     assert len(stored(project)) == 1
     assert "reply 1" in project.dshlite("run", "suite", "--offline", "rec").text
+    project.write("suite/app.py", APP)
     assert "reply 1" in Project(project.folder / "suite").dshlite("run", "--offline", "../rec").text
     done = project.dshlite("compare", "old.jsonl", "new.jsonl")
     assert (done.code, "only in the" in done.text) == (0, False), done

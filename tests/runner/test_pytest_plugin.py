@@ -195,7 +195,7 @@ def test_workers_share_the_token_budget(project, fake):
         "import app, pytest\n@pytest.mark.parametrize('n', range(12))\ndef test(n): app.answer('a')",
     )
     assert run(project, "--dsh-token-budget=4", *on_workers(2)).code == 1
-    assert len(fake.requests) == 2
+    assert len(fake.requests) in (2, 3)  # each costs 2 tokens, and two may be in flight
 
 
 @pytest.mark.parametrize("workers", [0, 2])

@@ -98,7 +98,7 @@ def tap_response(response: Any, tap: Tap) -> None:
     """Copy what the app reads of an `http.client` response."""
     if getattr(response, "fp", None) is None:  # a mock beneath our hook has answered
         return
-    tap.begin(response.status, response.headers.items(), is_chunked=response.chunked)
+    tap.begin(response.status, list(response.headers.items()), is_chunked=response.chunked)
     response.fp = _TappedFile(response.fp, tap, response.chunked, is_whole=response.length == 0)
 
 

@@ -9,7 +9,7 @@ import traceback
 from contextlib import ExitStack
 
 from ...capture.hooks import capturing
-from ...llm import session
+from ...llm import link, session
 from ...switches import AS_VARIABLES, spell_options
 from ...trace import scope
 from ...trace.writer import Trace
@@ -31,6 +31,8 @@ def attach() -> None:
     header = run_header(runner, os.path.basename(os.getcwd()))
     trace = Trace(os.environ.get("DSH_TRACE") or None, header)  # opened at its first record
     outside_tests = scope.OutsideTests(trace.write)
+    if session.is_the_parents():  # so only the calls of its tests and fixtures are this process's
+        outside_tests.process = None
     scope.begin(outside_tests)
     until_exit = ExitStack()
     atexit.register(until_exit.close)
@@ -51,14 +53,14 @@ def _roots(words: list[str]) -> list[str] | None:
     others = [word for word in words if word not in places and not word.isdecimal()]
     if not _SELECT_NOTHING.issuperset(word.partition("=")[0] for word in others):
         return None
-    is_a_script = not is_django() and "unittest" not in sys.argv[0]
+    is_a_script = not is_django() and "unittest" not in sys.argv[0] and sys.argv[0] != "-m"
     return [sys.argv[0]] if is_a_script else places or ["."]
 
 
 def _warn_if_idle(ran_the_whole_suite: bool) -> None:
     """A process that ran no tests, or only a share of them, may rightly have seen no call."""
     warning = session.current().warning_if_idle()
-    if warning and ran_the_whole_suite:
+    if warning and ran_the_whole_suite and not link.parent:
         session.current().advise("warning", warning)
 
 

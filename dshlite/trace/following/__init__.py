@@ -1,6 +1,6 @@
 """Carry the running test, and the open `capture()` blocks, to wherever their work is done."""
 
-from .blocks import Block, carried, context, observing, this_caller
+from .blocks import Block, carried, context, observing, tell_blocks, this_caller
 from .handovers import scopes_following_threads
 
 __all__ = [
@@ -9,5 +9,6 @@ __all__ = [
     "context",
     "observing",
     "scopes_following_threads",
+    "tell_blocks",
     "this_caller",
 ]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
@@ -46,10 +46,19 @@ def observing(block: Block) -> Iterator[None]:
 def context() -> Context:
     """The test and the open blocks that a call made here belongs to."""
     running = scope.current()
+    served = scope.child.get()
+    childs = served.blocks if served else ()
     if not _open:
-        return Context(running)
+        return Context(running, childs)
     own = [block for block in carried_blocks() if block in _open]
-    return Context(running, (*own, *_blocks_served(own, running.test if running else None)))
+    others = _blocks_served(own, running.test if running else None)
+    return Context(running, (*own, *others, *childs))
+
+
+def tell_blocks(identities: Collection[int], exchange: Any) -> None:
+    for block in list(_open):
+        if id(block) in identities:
+            block.observe(exchange)
 
 
 def _blocks_served(own: list[Block], test: str | None) -> list[Block]:

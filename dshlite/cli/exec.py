@@ -1,0 +1,155 @@
+"""`dshlite exec`."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import time
+from argparse import REMAINDER, ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from ..errors import ConfigError
+from ..llm.settings import setting
+from ..report.detail import Detail
+from ..report.failures import describe_failures
+from ..report.merging import apply_reruns, read_runs
+from ..report.run import Run
+from ..report.summary import Report
+from ..report.terminal import show
+from ..runner.entry import write_errors
+from ..runner.header import run_header
+from ..trace import scope
+from ..trace.store import new_trace_path
+from ..trace.writer import Trace
+from .calls import add_call_options, model_calls
+from .codes import FAILED, MISUSE
+from .options import add_reports
+from .outputs import Outputs, check_trace_path
+
+_KILLED_BY_A_SIGNAL = 128  # plus its number, as a shell says
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("command", nargs=REMAINDER, metavar="-- COMMAND", help="with its arguments")
+    add("--trace", metavar="FILE", help="append the trace here (default: a new file in .dshlite/)")
+    add_reports(parser)
+    add_call_options(parser)
+
+
+def main(args: Namespace) -> int:
+    command = args.command[1:] if args.command[:1] == ["--"] else args.command
+    if not command:
+        raise ConfigError("name a command, as in `dshlite exec --offline rec -- python app.py`")
+    if args.prune or args.no_capture:
+        raise ConfigError(
+            "exec cannot tell which tests are gone, and is only there to capture, so it takes "
+            "neither --prune nor --no-capture; prune with `dshlite run` or with pytest"
+        )
+    path = _trace_path(args)
+    outputs, began = Outputs(args, [path, args.offline]), time.time()
+    with _as_variables(args, path):
+        code = _run(command, args, path, began)
+    report = _report_of(path, began)
+    unwritten = outputs.write_files(report)
+    missed = [detail for detail in report.details if _has_a_model_error(detail)]
+    own = report.runs[0]
+    _tell(own, own.details if code else missed, unwritten)
+    if code == 0 and (missed or own.faults()):
+        return FAILED
+    return MISUSE if code == 0 and unwritten else code
+
+
+def _trace_path(args: Namespace) -> str:
+    """The command's processes append to it, and the verdict is read from it."""
+    if named := args.trace or setting("DSH_TRACE"):
+        check_trace_path(named, None)
+    path = named or new_trace_path("exec") or os.path.join(tempfile.mkdtemp(), "trace.jsonl")
+    return os.path.abspath(path)
+
+
+@contextmanager
+def _as_variables(args: Namespace, trace: str) -> Iterator[None]:
+    """A process that runs tests reads the options from these, to give each test its own calls."""
+    variables = {"DSH_TRACE": trace}
+    if args.record or args.offline:
+        variables["DSH_RECORD"] = os.path.abspath(args.record) if args.record else ""
+        variables["DSH_OFFLINE"] = os.path.abspath(args.offline) if args.offline else ""
+    if args.missing_only:
+        variables["DSH_MISSING_ONLY"] = "1"
+    if args.ignore:
+        variables["DSH_IGNORE"] = "\n".join(args.ignore)
+    for name, hosts in (("ALLOW", args.allow_host), ("RECORD", args.record_host)):
+        if hosts:
+            variables[f"DSH_{name}_HOSTS"] = ",".join([*hosts, setting(f"DSH_{name}_HOSTS") or ""])
+    before = dict(os.environ)
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
+
+
+def _run(command: list[str], args: Namespace, path: str, began: float) -> int:
+    trace = Trace(path, run_header("exec", os.path.basename(command[0])))
+    outside_tests = scope.OutsideTests(trace.write)
+
+    def note(level: str, text: str) -> None:
+        outside_tests.record("note", level=level, text=text)
+
+    with scope.opened(outside_tests), model_calls(args, None, ()) as calls:
+        calls.session.run_only(None)  # the command may run any part of the tests
+        trace.start()
+        code = _wait_for(command)
+        outside_tests.finish_calls()
+        for name, errors in outside_tests.take_hidden_errors().items():
+            write_errors(trace, name, errors)
+        calls.save(note, None)
+        calls.session.has_seen_a_call |= _report_of(path, began).calls > 0
+        calls.sum_up(note, [])
+    trace.close()
+    return code
+
+
+def _wait_for(command: list[str]) -> int:
+    try:
+        process = subprocess.Popen(command)
+    except OSError as error:
+        raise ConfigError(f"cannot run {command[0]}: {error.strerror}; check its name") from None
+    # Ctrl-C reaches the command by itself, and it may still make calls as it shuts down.
+    handlers = {
+        signal.SIGINT: signal.signal(signal.SIGINT, lambda number, frame: None),
+        signal.SIGTERM: signal.signal(signal.SIGTERM, lambda number, frame: process.terminate()),
+    }
+    try:
+        code = process.wait()
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+    return code if code >= 0 else _KILLED_BY_A_SIGNAL - code
+
+
+def _report_of(path: str, began: float) -> Report:
+    """Of this command alone, as the trace may hold earlier runs."""
+    runs = [run for run in read_runs(path) if run.header["started"] >= round(began, 3)]
+    return Report([runs[0], *apply_reruns(runs[1:])[0]])
+
+
+def _has_a_model_error(detail: Detail) -> bool:
+    failures = detail.evidence().failures if detail.outcome == "error" else ()
+    return any(failure.exception in ("ModelError", "ConfigError") for failure in failures)
+
+
+def _tell(own: Run, missed: list[Detail], unwritten: list[ConfigError]) -> None:
+    """Standard output is the command's, and its tests have shown their own failures."""
+    lines = [*describe_failures(missed, show_all=False)]
+    lines += [f"Note: {note}." for note in own.remarks("note")]
+    lines += [f"WARNING: {warning}." for warning in own.remarks("warning")]
+    lines += [f"FAULT: {fault}." for fault in (*own.faults(), *unwritten)]
+    for line in lines:
+        show(sys.stderr, f"dshlite: {line}")
