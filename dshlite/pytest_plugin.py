@@ -82,7 +82,7 @@ def _given(options: Any) -> list[str]:
     for name in _OPTIONS:
         values = getattr(options, f"dsh_{name.replace('-', '_')}", None) or []
         words += [f"--{name}"] if values is True else [f"--{name}={value}" for value in values]
-    return words
+    return list(dict.fromkeys(words))  # pytest reads its early options twice
 
 
 def _start_if_asked(config: Any, words: list[str]) -> None:

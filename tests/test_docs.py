@@ -69,6 +69,10 @@ def test_links_lead_somewhere(page):
 def test_the_commands_use_real_options(project):
     commands = re.findall(r"^\s*dshlite (\w+)(.*)", "\n".join(map(text_of, PAGES)), re.MULTILINE)
     helps = {name: project.dshlite(name, "--help").text for name, _ in commands if name != "is"}
-    used = [(name, flag) for name, rest in commands for flag in re.findall(r" (--?[a-z-]+)", rest)]
+    used = [
+        (name, flag)
+        for name, rest in commands
+        for flag in re.findall(r" (--?[a-z-]+)", rest.split(" -- ")[0])
+    ]
     assert len(used) > 20
     assert [(name, flag) for name, flag in used if not re.search(rf"{flag}\b", helps[name])] == []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import io
 import sys
+import time
 from _thread import get_ident
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -28,6 +29,8 @@ _keys = count()
 
 class Tap:
     """One call on its way. A transport sends it within `sending`, then tells what arrives."""
+
+    _cancellation: BaseException | None = None
 
     def __init__(self, exchange: AppExchange) -> None:
         self._exchange = exchange
@@ -80,7 +83,11 @@ class Tap:
         """The body has come whole, or the app has left it, or the connection has broken."""
         # The garbage collector may run inside one of our locks, so then the test's end does this.
         if _collecting_thread != get_ident() and _unfinished.pop(self, False):
-            self._hand_over(broken_by, is_whole)
+            self._hand_over(broken_by or (None if is_whole else self._cancellation), is_whole)
+
+    def note_cancellation(self, cancellation: BaseException) -> None:
+        """The app has stopped waiting for more. That is the call's end unless it reads on."""
+        self._cancellation = cancellation
 
     def _hand_over(self, broken_by: BaseException | None, is_whole: bool) -> None:
         received = b"".join(self._pieces)
@@ -101,9 +108,17 @@ class ChildsTap(Tap):
     """
 
     def __init__(self, tap: Tap) -> None:
-        self.fault = tap.fault
-        self._key = (scope.process(), next(_keys))
+        self.fault, served = tap.fault, scope.child.get()
+        self._key = (served.process if served else 0, next(_keys))
         _of_children[self._key] = tap
+
+    @contextmanager
+    def sending(self) -> Iterator[None]:
+        fault, asyncio = self.fault, sys.modules.get("asyncio")
+        if fault and fault.ending == CANCELLED and not (asyncio and asyncio._get_running_loop()):
+            time.sleep(_time_to_cancel(fault))  # this process was killed then, as by a timeout
+        with super().sending():
+            yield
 
     def begin(
         self,
@@ -161,7 +176,11 @@ async def await_cancellation(fault: RecordedFault) -> None:
     asyncio = sys.modules.get("asyncio")
     if fault.ending == CANCELLED and asyncio:
         with suppress(RuntimeError):  # another kind of loop, such as trio's, is running
-            await asyncio.sleep(2 * fault.seconds + 1)
+            await asyncio.sleep(_time_to_cancel(fault))
+
+
+def _time_to_cancel(fault: RecordedFault) -> float:
+    return 2 * fault.seconds + 2
 
 
 def _without_chunk_marks(wire: bytes) -> bytes:

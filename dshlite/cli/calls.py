@@ -98,7 +98,7 @@ class ModelCalls:
         Returns the file of each recording that was deleted, or that --prune would delete.
         """
         try:
-            self.session.save_recordings()
+            self.session.settle_recordings(is_complete=tests is not None)
             writer = self.session.recordings().writer
             if writer is None or tests is None or not self.session.has_seen_a_call:
                 return []

@@ -121,11 +121,17 @@ def _wait_for(command: list[str]) -> int:
         process = subprocess.Popen(command)
     except OSError as error:
         raise ConfigError(f"cannot run {command[0]}: {error.strerror}; check its name") from None
-    # Ctrl-C reaches the command by itself, and it may still make calls as it shuts down.
-    handlers = {
-        signal.SIGINT: signal.signal(signal.SIGINT, lambda number, frame: None),
-        signal.SIGTERM: signal.signal(signal.SIGTERM, lambda number, frame: process.terminate()),
-    }
+    # At a terminal, Ctrl-C reaches the command by itself, which may make calls as it shuts down.
+    is_at_a_terminal = os.isatty(0) or sys.platform == "win32"
+
+    def pass_on(number: int, frame: object) -> None:
+        if number != signal.SIGINT or not is_at_a_terminal:
+            process.send_signal(number)
+
+    numbers = [
+        getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+    ]
+    handlers = {number: signal.signal(number, pass_on) for number in numbers}
     try:
         code = process.wait()
     finally:

@@ -35,6 +35,7 @@ from .outputs import Outputs, check_trace_path
 
 _KEY = "dshlite"  # in what xdist's controller and its workers tell each other
 _HEADINGS = {"note": "Note", "warning": "WARNING", "fault": "FAULT"}
+_SHARING_OUT = ("keyword", "markexpr", "deselect", "lf", "numprocesses")  # pytest's options
 _ENDS_OF_A_WHOLE_RUN = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
 
 
@@ -55,7 +56,7 @@ def _roots(config: Any) -> list[str] | None:
     """The folders and files of which every test is run, or None if a file is run only in part."""
     options = vars(config.known_args_namespace)
     places = options.get("file_or_dir") or ["."]
-    if any(map(options.get, ("keyword", "markexpr", "deselect", "lf"))) or "::" in "".join(places):
+    if any(map(options.get, _SHARING_OUT)) or "::" in "".join(places):
         return None
     return [] if options.get("ignore") or options.get("ignore_glob") else places
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 from typing import Any
 
-from .shapes import Json, get
+from .shapes import Json, get, listed
 
 _UNMATCHED_FIELDS = (
     *("stream", "stream_options", "encoding_format"),  # they change only how the reply travels
@@ -46,11 +46,24 @@ _CALL_IDS: Json = {
 def without_volatile(request: Json) -> Json:
     """A copy of `request` for matching, with its tool calls numbered in place of their IDs."""
     kept = {name: value for name, value in request.items() if name not in _UNMATCHED_FIELDS}
-    plain: Json = _numbered(_without_caching(kept), _CALL_IDS, {})
+    plain: Json = _without_caching(kept)
+    if not _answers_stored_calls(plain):
+        plain = _numbered(plain, _CALL_IDS, {})
     for name in ("messages", "input", "contents"):
         if isinstance(plain.get(name), list):
             plain[name] = _in_call_order([_with_plain_parts(turn) for turn in plain[name]])
     return dict(_with_plain_parts(plain))
+
+
+def _answers_stored_calls(request: Json) -> bool:
+    """Whether the service holds the tool calls, so that only their IDs tell the results apart."""
+    is_continued = request.get("previous_response_id") or request.get("conversation")
+    return bool(is_continued) and any(map(_call_answered_by, listed(request, "input")))
+
+
+def numbered_as_they_come(request: Json) -> Json | None:
+    """Such a request with numbers for its IDs. None for any other."""
+    return _numbered(request, _CALL_IDS, {}) if _answers_stored_calls(request) else None
 
 
 def _without_caching(value: Any) -> Any:

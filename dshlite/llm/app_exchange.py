@@ -12,7 +12,17 @@ from ..dialects import raw
 from ..dialects.faults import ServiceError, error_in
 from ..dialects.wire import answer_of
 from ..errors import DshliteError, ModelError
-from ..recordings.calls import CANCELLED, ERROR, HTTP, LEFT, MALFORMED, RAW, Reply, Request
+from ..recordings.calls import (
+    CANCELLED,
+    ERROR,
+    GIVEN_UP,
+    HTTP,
+    LEFT,
+    MALFORMED,
+    RAW,
+    Reply,
+    Request,
+)
 from ..redaction import keep_url_secrets
 from ..switches import has_flags, option
 from . import own
@@ -103,6 +113,8 @@ class AppExchange:
             reply = decode_reply(exchange.request, as_sent)
         except MALFORMED as error:
             was_left = as_sent.status < 300 and not is_whole
+            if not (as_sent.body or is_whole):
+                error.args = (f"HTTP {as_sent.status}, whose body the app did not read",)
             ending = ending_of(broken_by) if broken_by else LEFT if was_left else ERROR
             self._end_short(broken_by or error, ending, as_sent)
             exchange.fail(broken_by or error)
@@ -148,8 +160,8 @@ class AppExchange:
     ) -> None:
         status = as_sent and as_sent.status
         self._note_attempt(status, error)
-        is_the_apps_choice = ending in (LEFT, CANCELLED)
-        if not is_the_apps_choice and self.fault and self.fault.ending in (LEFT, CANCELLED):
+        is_the_apps_choice = ending in GIVEN_UP
+        if not is_the_apps_choice and self.fault and self.fault.ending in GIVEN_UP:
             self._exchange.fail_the_test(read_past_the_end(), is_raised=False)
             return
         if not is_the_apps_choice:

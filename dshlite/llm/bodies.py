@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -22,6 +23,7 @@ from ..recordings.calls import (
     OPENAI,
     RAW,
     TIMEOUT,
+    UNREACHABLE,
     Reply,
     Request,
 )
@@ -29,6 +31,7 @@ from .http.faults import service_message
 
 FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
 AS_RECORDED = "the connection failed when this call was recorded"
+_NO_CONNECTION = "connect(?:or)?(?:dns)?error|newconnection|nameresolution|urlerror|cannot connect"
 _NO_SERVICE = (401, 402, 403, 408, 429)
 
 
@@ -88,7 +91,9 @@ def ending_of(error: BaseException) -> str:
     if not isinstance(error, Exception):
         return CANCELLED
     said = f"{type(error).__name__} {error}".lower()
-    return TIMEOUT if "timeout" in said or "timed out" in said else BROKEN
+    if re.search("timeout|timed out", said):
+        return TIMEOUT
+    return UNREACHABLE if re.search(_NO_CONNECTION, said) else BROKEN
 
 
 def encode_request(body: Json) -> bytes:

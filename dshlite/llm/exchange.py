@@ -21,9 +21,9 @@ from ..dialects.wire import answer_of, turns_of
 from ..errors import ConfigError, ModelError
 from ..recordings import streams
 from ..recordings.calls import (
-    CANCELLED,
     CHAT,
     EMBEDDINGS,
+    GIVEN_UP,
     HTTP,
     LEFT,
     MALFORMED,
@@ -57,6 +57,7 @@ class _SharedCall(NamedTuple):
     asked: str
     number: int  # among the fixture's calls that ask the same
     process: int
+    ids: list[str]  # those in it that are ignored
 
 
 class Exchange:
@@ -127,28 +128,30 @@ class Exchange:
         """What this call got when the run set the fixture up before, perhaps in another process."""
         if not (self._scope and self._owner.fixture) or self.request.is_for_vectors:
             return None
+        from ..recordings.ignoring import outline, with_own_ids
+
         fixture = (str(self.session.record or self.session.offline), self._owner)
-        asked = json.dumps([self.request.model.name, self._storable], sort_keys=True)
-        made, process = self._scope.calls_made, scope.process()
-        number = made[process, fixture, asked] = made.get((process, fixture, asked), 0) + 1
-        self._shared_call = _SharedCall(fixture, asked, number, process)
-        reply: Reply | None = self.session.shared_replies().claim(
-            fixture, self._shared_call[:3], process
-        )
-        if reply and writer:
+        asked = outline(self._storable, writer.rules_of(self._owner) if writer else ())
+        key = json.dumps([self.request.model.name, asked.body], sort_keys=True)
+        made, process = self._scope.calls_made, self._scope.process_at_work()
+        number = made[process, fixture, key] = made.get((process, fixture, key), 0) + 1
+        call = self._shared_call = _SharedCall(fixture, key, number, process, asked.ids)
+        earlier = self.session.shared_replies().claim(fixture, call[:3], process)
+        if earlier is None:
+            return None
+        if writer:
             writer.share(self._owner)
-        return reply and reply._replace(body=copied(reply.body))
+        reply, earlier_ids = earlier
+        return with_own_ids(reply, earlier_ids, asked.ids)
 
     def _share(self, reply: Reply | None) -> None:
         """Tell the others who set this fixture up how the call ended."""
         if not (self._shared_call and self._scope):
             return
-        fixture, asked, _, process = call = self._shared_call
+        fixture, _, _, process, ids = call = self._shared_call
         shared, self._shared_call = self.session.shared_replies(), None
         if reply:
-            shared.tell(call[:3], reply._replace(body=copied(reply.body)))
-        else:
-            self._scope.calls_made[process, fixture, asked] -= 1
+            shared.tell(call[:3], (reply._replace(body=copied(reply.body)), ids))
         if self._owner.is_an_import:  # whose end nobody announces
             shared.release(process, fixture)
         else:
@@ -184,20 +187,22 @@ class Exchange:
         if self._writer:
             rules, now = self._writer.keep(self.request, reply, self._owner)
             self.facts.update(ignore=rules, now=now)
-        self._share(None if "fault" in self.facts else reply)
+        self._share(reply)
         self._publish()
 
     def keep_fault(self, reply: Reply) -> None:
         """Store how a call ended that got no whole answer, before the exchange is ended."""
         self.facts["fault"] = stored_fault(masked(reply))
+        self._share(reply)
         writer, self._writer = self._writer, None
         if writer is None:
             return
         from ..recordings.drafts import Failure
 
-        hidden, failure = self._failure, None
-        if reply.ending not in (LEFT, CANCELLED):  # those are the app's own choice
-            failure = Failure(self._allows_errors, lambda: bool(hidden and hidden.is_mended))
+        hidden, is_meant = self._failure, self._allows_errors or reply.ending == LEFT
+        failure: Failure | None = Failure(is_meant, lambda: bool(hidden and hidden.is_mended))
+        if reply.ending in GIVEN_UP and not self._owner.has_an_end:  # so no verdict is to come
+            failure = None
         try:
             rules, now = writer.keep_fault(self.request, reply, self._owner, failure)
             self.facts.update(ignore=rules, now=now)

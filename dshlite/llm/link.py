@@ -6,6 +6,7 @@ dshlite's, in the context of the test that started the child, and gets the resul
 
 from __future__ import annotations
 
+import atexit
 import os
 from _thread import allocate_lock
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from ..trace import scope
 
 VARIABLE = "DSHLITE_PARENT"
 _SECRET_SIZE = 16
+_CANNOT_JOIN = b"!"  # `sitecustomize` sends this and the name of its Python, in place of a message
 
 
 class Parent(NamedTuple):
@@ -45,6 +47,7 @@ class ParentGone(ConnectionError):
 
 parent: Parent | None = None
 on_departure: list[Callable[[int], None]] = []  # each is told the ID of a child that has ended
+on_failure_to_join: list[Callable[[str], None]] = []  # each is told that child's Python
 
 _idle_lines: list[
     Any
@@ -54,7 +57,7 @@ _idle_lines: list[
 def adopt(new_parent: Parent) -> None:
     global parent
     if not parent or parent.secret != new_parent.secret:
-        _idle_lines.clear()
+        _close_lines()
     parent = new_parent
 
 
@@ -69,14 +72,7 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
     allows_errors = any(block.allows_errors for block in blocks.values())
     caller = (os.getpid(), parent.context, scope.module_being_imported(), [*blocks], allows_errors)
     message = pickle.dumps((caller, function, arguments), protocol=4)
-    try:
-        line = _take_line(parent)
-        line.write(message)
-        line.flush()
-        result, error, calls = pickle.load(line)
-    except (OSError, EOFError) as cause:
-        raise ParentGone("the dshlite run that started this process has ended") from cause
-    _idle_lines.append(line)
+    result, error, calls = _send(message, parent)
     for watchers, exchange in calls:  # for a `capture()` block of the child's own
         following.tell_blocks(watchers, exchange)
     if error:
@@ -84,11 +80,38 @@ def call(function: Callable[..., Any], *arguments: Any) -> Any:
     return result
 
 
-def _take_line(to: Parent) -> Any:
+def _send(message: bytes, to: Parent) -> Any:
+    import pickle
+
+    while True:
+        line, is_new = None, False
+        with suppress(IndexError):
+            line = _idle_lines.pop()
+        try:
+            if line is None:
+                is_new = True
+                line = _open_line(to)
+            line.write(message)
+            line.flush()
+            answer = pickle.load(line)
+        except (OSError, EOFError) as cause:
+            if is_new:  # or else the app may only have closed it, as a daemon does
+                raise ParentGone("the dshlite run that started this process has ended") from cause
+        else:
+            _idle_lines.append(line)
+            return answer
+
+
+@atexit.register
+def _close_lines() -> None:
+    while _idle_lines:
+        with suppress(OSError):
+            _idle_lines.pop().close()
+
+
+def _open_line(to: Parent) -> Any:
     import socket
 
-    with suppress(IndexError):
-        return _idle_lines.pop()
     with socket.create_connection(("127.0.0.1", to.port), timeout=None) as connection:
         connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         line = connection.makefile("rwb")
@@ -148,6 +171,11 @@ class Server:
             if not compare_digest(line.read(_SECRET_SIZE), self.secret[:_SECRET_SIZE]):
                 return
             line.write(self.secret[_SECRET_SIZE:])
+            line.flush()
+            if line.peek(1)[:1] == _CANNOT_JOIN:
+                for report in on_failure_to_join:
+                    report(line.readline()[1:].decode(errors="replace").strip())
+                return
             while True:
                 line.flush()
                 caller, function, arguments = pickle.load(line)
@@ -196,4 +224,4 @@ def forget_after_fork() -> None:
     if _server:
         _server.close()
     _server, _making = None, allocate_lock()
-    _idle_lines.clear()
+    _close_lines()

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ..answer import Answer
 from ..errors import ConfigError, ModelError
-from ..recordings.calls import CANCELLED, ERROR, LEFT, MALFORMED, Reply, Request
+from ..recordings.calls import ERROR, GIVEN_UP, MALFORMED, Reply, Request
 from . import hosts, link, own, session
 from .bodies import HttpReply, acted_out, decode_reply, encode_request, ending_of, fault_of
 from .exchange import Exchange, read_past_the_end
@@ -164,7 +164,7 @@ def _as_stored(request: Request, error: ModelError, start: Reply | None) -> Repl
 
 
 def _as_recorded(request: Request, stored: Reply) -> ModelError:
-    if stored.ending in (LEFT, CANCELLED):
+    if stored.ending in GIVEN_UP:
         return read_past_the_end()
     reply = acted_out(request, stored).reply
     status = reply and reply.status

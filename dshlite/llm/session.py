@@ -72,6 +72,7 @@ class Session:
         self.replay = list(replay)
         self.vectors: dict[Any, Any] = {}  # so that each text is embedded once a run
         self.has_seen_a_call = False
+        self.has_had_an_error = False  # in any test or fixture
         self.lock = RLock()
         self.allowed_hosts = _hosts(allow_hosts, "DSH_ALLOW_HOSTS", "allow-host")
         self._recorded_hosts = _hosts(record_hosts, "DSH_RECORD_HOSTS", "record-host")
@@ -160,6 +161,11 @@ class Session:
             "gRPC or a WebSocket, or from a program that is not Python, are not seen and may have "
             "reached the service"
         )
+
+    def settle_recordings(self, is_complete: bool) -> None:
+        """Call this as the run ends. `is_complete` says that it was not cut short."""
+        if isinstance(self._recordings, _Recordings) and self._recordings.writer:
+            self._recordings.writer.settle(is_complete and not self.has_had_an_error)
 
     def save_recordings(self) -> None:
         if isinstance(self._recordings, _Recordings) and self._recordings.writer:

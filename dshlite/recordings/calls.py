@@ -26,11 +26,13 @@ HTTP = "http"  # a request to a host that --record-host names
 OPENAI = "openai"  # the dialect of our own client
 # How a call can end without a whole answer. The app must meet the same when it is played.
 ERROR = "error"  # the service said so
-BROKEN = "broken"  # the connection failed, before the reply or within it
+UNREACHABLE = "unreachable"
+BROKEN = "broken"  # the connection was lost, before the reply or within it
 TIMEOUT = "timeout"
 LEFT = "left"  # the app stopped reading
 CANCELLED = "cancelled"
-ENDINGS = (ERROR, BROKEN, TIMEOUT, LEFT, CANCELLED)
+GIVEN_UP = (LEFT, CANCELLED)  # by the app, so they are no fault of the service
+ENDINGS = (ERROR, UNREACHABLE, BROKEN, TIMEOUT, *GIVEN_UP)
 # What reading a body of the wrong shape may raise.
 MALFORMED = (ValueError, TypeError, LookupError, AttributeError, RecursionError, struct.error)
 
@@ -49,6 +51,10 @@ class Owner(NamedTuple):
     @property
     def name(self) -> str | None:
         return self.test or self.fixture
+
+    @property
+    def has_an_end(self) -> bool:
+        return bool(self.name) and not self.is_an_import
 
     @property
     def is_an_import(self) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..dialects.volatile import same_reply
-from .calls import BROKEN, CANCELLED, EMBEDDINGS, ERROR, RAW, TIMEOUT
+from .calls import EMBEDDINGS, LEFT, RAW
 from .library import Match
 from .recording import Recording
 
@@ -42,6 +42,7 @@ class Draft:
         self.calls_begun = 0
         self.has_ended = False
         self.has_passed = False
+        self.is_held = False  # it depends on a fixture whose new replies are not settled yet
         self.is_shared = False  # another process has made some of its calls
         self.saved = old
         self.is_outdated = bool(superseded) or any(each.is_outdated for each in old)
@@ -67,7 +68,7 @@ class Draft:
 
     def unused(self) -> list[Recording]:
         """The old recordings that surely no call of this run has asked for."""
-        if self.is_shared or self._was_let_down():  # then any of them may be needed
+        if self.is_shared or self.is_held or self._was_let_down():  # then any of them may be needed
             return []
         used = {call.old for call in self._calls}
         return [recording for recording in self.old if recording not in used]
@@ -78,7 +79,7 @@ class Draft:
 
     def contents(self) -> list[Recording]:
         """The old recordings in their order, with each new one after all the calls before it."""
-        replacements = self._replacements() if self._may_replace() else {}
+        replacements = self._replacements() if self.is_whole() and not self.is_held else {}
         ends = {recording: index + 1 for index, recording in enumerate(self.old)}
         inserted_at: dict[int, list[Recording]] = {}
         place = 0
@@ -92,8 +93,14 @@ class Draft:
             contents += [replacements.get(recording, recording), *inserted_at.get(end, ())]
         return contents
 
-    def _may_replace(self) -> bool:
-        has_stopped_early = not self.has_passed and len(self._calls) < len(self.old)
+    def would_replace(self) -> bool:
+        return bool(self._replacements())
+
+    def is_whole(self) -> bool:
+        """Whether the new calls can stand for the old ones."""
+        answers = sum(not call.new.reply.ending for call in self._calls)
+        had_more = answers < sum(not recording.reply.ending for recording in self.old)
+        has_stopped_early = had_more and not self.has_passed
         is_over = not self._will_end or (self.has_ended and not has_stopped_early)
         return is_over and not self._was_let_down()
 
@@ -159,7 +166,7 @@ def _says_the_same(new: Recording, match: Match) -> bool:
         return False
     if new.reply == match.reply:
         return True
-    if new.reply.ending in (ERROR, BROKEN, TIMEOUT, CANCELLED) and not new.reply.events:
+    if new.reply.ending not in (None, LEFT) and not new.reply.events:
         return bool(new.reply.body["status"] == old.reply.body["status"])  # its words have IDs
     if (
         new.request.dialect == RAW or new.reply.ending

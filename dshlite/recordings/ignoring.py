@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
+from ..dialects.pieces import rewrite
 from ..dialects.shapes import Json
 from ..errors import ConfigError
+from .calls import Reply
 from .now import TIME
 
 NOW, UUID = "now", "uuid"
@@ -97,6 +100,15 @@ def times_agree(
         then == now or (then in current_then and now in current)
         for then, now in zip(recorded.times, wanted.times)
     )
+
+
+def with_own_ids(reply: Reply, recorded: list[str], own: list[str]) -> Reply:
+    """A copy of the reply to a request that had other IDs in the same places."""
+    change = partial(
+        with_new_ids, new_ids={old: new for old, new in zip(recorded, own) if old != new}
+    )
+    body, events, ending = reply
+    return Reply(rewrite(body, change), events and rewrite(events, change), ending)
 
 
 def with_new_ids(text: str, new_ids: Mapping[str, str]) -> str:

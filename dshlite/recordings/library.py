@@ -6,16 +6,16 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from ..dialects.pieces import rewrite
+from ..dialects.volatile import numbered_as_they_come
 from ..errors import ConfigError
 from ..text.display import listing
 from .calls import EMBEDDINGS, HTTP, NOBODY, Model, Owner, Reply, Request
-from .ignoring import NOW, Outline, Rules, outline, times_agree, with_new_ids
+from .ignoring import NOW, Outline, Rules, outline, times_agree, with_own_ids
 from .now import current_among
 from .owners import in_file, is_earlier_name, last_part
 from .recording import Recording, key_of, stable
@@ -32,8 +32,15 @@ class Wanted:
 
     def __init__(self, request: Request, run_started: float) -> None:
         self.request = stable(request)
+        self._numbered = numbered_as_they_come(request.body)
         self._run_started = run_started
         self._outlines: dict[Rules, Outline] = {}
+
+    def with_numbered_results(self) -> Wanted | None:
+        """Up to version 2, results were numbered even if their calls were not in the request."""
+        if self._numbered is None:
+            return None
+        return Wanted(self.request._replace(body=self._numbered), self._run_started)
 
     def outline(self, rules: Rules) -> Outline:
         if rules not in self._outlines:
@@ -80,15 +87,19 @@ class Library:
         with self._lock:
             if self.folder and (as_run, file) not in self._owners:
                 owner = self._owners[as_run, file] = in_file(as_run, file, self.folder)
-                if owner.file and owner not in self.superseded:
+                if (owner.file or owner.is_an_import) and owner not in self.superseded:
                     self._take_over(owner, as_run, self.folder)
             return self._owners.get((as_run, file), as_run)
 
     def _take_over(self, owner: Owner, as_run: Owner, folder: Path) -> None:
         namesakes = self._without_a_file.get(last_part(str(owner.name)), ())
-        earlier = [each for each in namesakes if is_earlier_name(each, owner, folder)]
+        earlier = [
+            each for each in namesakes if each != owner and is_earlier_name(each, owner, folder)
+        ]
         earlier.sort(key=lambda each: each != as_run)  # this runner's own spelling counts first
         self.superseded[owner] = [old for each in earlier for old in self.by_owner[each]]
+        if owner.is_an_import and as_run in earlier:  # an import's short name is an earlier one too
+            self._unshelve(owner)
         for each in earlier:
             known = {recording.call for recording in self.by_owner.get(owner, ())}
             for old in self.by_owner[each]:
@@ -99,6 +110,8 @@ class Library:
         """The owner's next reply. A new or renamed owner borrows those of the others."""
         with self._lock:
             match = self._take(wanted, owner, is_borrowing=False)
+            if not match and (as_before := wanted.with_numbered_results()):
+                match = self._take(as_before, owner, is_borrowing=False)
             if match or not may_borrow or self.count(wanted, owner):
                 return match
             return self._take(wanted, owner, is_borrowing=True)
@@ -128,6 +141,11 @@ class Library:
         for rules, body in bodies.items():
             shelf = self._shelves.setdefault((rules, key_of(recording.request, body)), {})
             shelf.setdefault(recording.owner, []).append(recording)
+
+    def _unshelve(self, owner: Owner) -> None:
+        self.superseded[owner] += self.by_owner.pop(owner, [])
+        for shelf in self._shelves.values():
+            shelf.pop(owner, None)
 
     def _shelves_of(self, wanted: Wanted) -> Iterator[tuple[Rules, str, _ByOwner]]:
         for rules in self._rule_sets:
@@ -180,13 +198,12 @@ def _flat(shelf: _ByOwner, owner: Owner | None) -> list[Recording]:
 def _lendable(shelf: _ByOwner, borrower: Owner) -> list[Recording]:
     """The recordings of the other owners, those with the nearest names first."""
     name = borrower.name or ""
-    last_part = name.rpartition(".")[2]
 
     def pairs(text: str) -> set[tuple[str, str]]:
         return set(zip(text, text[1:]))
 
     def is_namesake(lender: Owner) -> bool:
-        return (lender.name or "").rpartition(".")[2] == last_part
+        return last_part(lender.name or "") == last_part(name)
 
     def distance(lender: Owner) -> tuple[bool, bool, int, str]:
         is_of_another_sort = bool(lender.test) != bool(borrower.test)
@@ -229,8 +246,5 @@ def _fits(recording: Recording, wanted: Wanted, rules: Rules) -> bool:
 def _match(recording: Recording, wanted: Wanted, rules: Rules) -> Match:
     if not rules:
         return Match(recording, recording.reply, is_loose=False)
-    pairs = zip(recording.outline.ids, wanted.outline(rules).ids)
-    change = partial(with_new_ids, new_ids={old: new for old, new in pairs if old != new})
-    body, events, ending = recording.reply
-    reply = Reply(rewrite(body, change), events and rewrite(events, change), ending)
+    reply = with_own_ids(recording.reply, recording.outline.ids, wanted.outline(rules).ids)
     return Match(recording, reply, is_loose=True)

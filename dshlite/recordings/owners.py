@@ -42,6 +42,8 @@ def file_of(owner: Owner, folder: Path) -> str | None:
 
 def is_earlier_name(earlier: Owner, owner: Owner, folder: Path) -> bool:
     """Whether `earlier`, which names no file, is one of the runners' IDs for `owner`."""
+    if owner.is_an_import:
+        return in_file(earlier, None, folder) == owner
     file = file_of(owner, folder)
     if not (file and earlier.name and short_name(earlier.name, file) == owner.name):
         return False

@@ -59,6 +59,7 @@ class Writer:
         for recording in self.library.by_owner.get(NOBODY, ()):
             self._ownerless.setdefault(_place_of(recording), []).append(recording)
         self._drafts: dict[Owner | str, Draft] = {}
+        self._is_holding = False  # a fixture has a new reply, which the tests after it may quote
         self._started = real_time()
         self._lock = threading.Lock()
 
@@ -96,7 +97,9 @@ class Writer:
             return False
         if owner in self.library.by_owner:
             kept = "the recorded replies of fixtures and imports were kept"
-            self._remark("note", f"{kept}, since tests that did not run may depend on them")
+            self._remark(
+                "note", f"{kept}, since tests that this process does not run may quote them"
+            )
         return True
 
     def _runs_every_file(self, roots: list[str]) -> bool:
@@ -116,14 +119,14 @@ class Writer:
         self, request: Request, reply: Reply, owner: Owner, failure: Failure | None
     ) -> tuple[Rules, list[str]]:
         """Store a call that ended without a whole answer, as `keep` does any other."""
-        rules, wanted = self._rules_of(owner), self._wanted(unsplit(request))
+        rules, wanted = self.rules_of(owner), self._wanted(unsplit(request))
         new = _recording(wanted, masked(reply), owner, rules)
         self._add(new, self.library.take(wanted, owner, may_borrow=False), failure)
         return rules, list(new.now)
 
     def keep(self, request: Request, reply: Reply, owner: Owner) -> tuple[Rules, list[str]]:
         """Store a live call. Return its rules, and the dates and times that they ignore."""
-        rules = self._rules_of(owner)
+        rules = self.rules_of(owner)
         now: list[str] = []
         for part, its_reply in split_with_reply(request, reply):
             wanted, keeper = self._wanted(part), _keeper(part, owner)
@@ -149,6 +152,21 @@ class Writer:
             if owner in self._drafts:
                 self._drafts[owner].start_over()
         self.library.start_over(owner)
+
+    def settle(self, ran_well: bool) -> None:
+        """At the run's end, let a fixture's new replies replace its old, if the run was sound."""
+        with self._lock:
+            held = [draft for draft in self._drafts.values() if draft.is_held]
+            is_sound = ran_well and all(draft.is_whole() for draft in held)
+            for draft in held:
+                draft.is_held = not is_sound
+        if held and not is_sound:
+            self._remark(
+                "warning",
+                "a fixture got a new reply, but not every test got to its end, so the old replies "
+                "were kept; record again once the tests run through",
+            )
+        self.flush()
 
     def flush(self) -> None:
         with self._lock:
@@ -178,7 +196,7 @@ class Writer:
         model = request.model._replace(must_match=request.model.name is not None)
         return Wanted(request._replace(model=model), self._started)
 
-    def _rules_of(self, owner: Owner) -> Rules:
+    def rules_of(self, owner: Owner) -> Rules:
         """With --missing-only, an owner's new calls ignore what its old ones do."""
         old = self.library.by_owner.get(owner, [])[:1] if self._missing_only and owner.name else []
         return united(self._rules, *(recording.ignore for recording in old))
@@ -201,12 +219,15 @@ class Writer:
                 return  # this run has stored that text already
             draft = self._draft_of(place)
             draft.add(new, match, failure)
+            if new.owner.fixture and not self._is_holding:
+                self._is_holding = draft.would_replace()
+            draft.is_held = self._is_holding and isinstance(place, Owner)
             if draft.is_due():
                 self._save(draft)
 
     def _draft_of(self, place: Owner | str) -> Draft:
         if place not in self._drafts:
-            will_end = isinstance(place, Owner) and not place.is_an_import
+            will_end = isinstance(place, Owner) and place.has_an_end
             if isinstance(place, Owner):
                 old, superseded = (
                     self.library.by_owner.get(place),

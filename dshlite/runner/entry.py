@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from time import perf_counter
 from typing import TYPE_CHECKING
 
+from ..llm import session
 from ..text.display import headline
 from ..trace import scope
 from ..trace.reader import FAILING
@@ -90,6 +91,8 @@ class Entry(scope.Scope):
         for error in self.unshown_errors():
             self.add_problem("error", error)
         verdict = self.verdict()
+        if verdict == "error":
+            session.current().has_had_an_error = True
         if self.problems:
             self.facts["problems"] = self.problems
         if self.output and verdict in FAILING:

@@ -55,6 +55,10 @@ class Scope:
             fields["attempt"] = self.attempt
         self._write({"type": type, "test": self.test, **fields})
 
+    def process_at_work(self) -> int:
+        """The process that runs the owner's code. A fixture's children only help it."""
+        return os.getpid()
+
     def finish_calls(self) -> None:
         """Do this before the verdict, as such a call may turn out to have failed."""
         while self.unfinished:
@@ -100,6 +104,10 @@ class OutsideTests(Scope):
     @property
     def hidden(self) -> HiddenErrors:
         return self.hidden_by(self.owner)
+
+    def process_at_work(self) -> int:
+        served = child.get()
+        return served.process if served and served.importing else os.getpid()
 
     def hidden_by(self, owner: str | None) -> HiddenErrors:
         return self._by_owner.setdefault(owner, HiddenErrors())
@@ -190,12 +198,6 @@ def _scope_of_a_stray_thread() -> Scope | None:
     if len(tests) == 1:
         return tests[0]
     return next((scope for scope in reversed(scopes) if scope.test is None), None)
-
-
-def process() -> int:
-    """The process that makes the calls of the calling code."""
-    served = child.get()
-    return served.process if served else os.getpid()
 
 
 def carried_blocks() -> tuple[Any, ...]:

@@ -52,6 +52,7 @@ WAYS = """
         subprocess.run([*COMMAND, word, app.URL], env=kept)
     def by_shell(word): subprocess.run(subprocess.list2cmdline([*COMMAND, word]), shell=True)
     def by_system(word): os.system(subprocess.list2cmdline([*COMMAND, word]))
+    def by_spawnve(word): os.spawnve(os.P_WAIT, sys.executable, [*COMMAND, word, app.URL], {})
     def by_grandchild(word): subprocess.run([sys.executable, "-c", f"import subprocess; subprocess.run({[*COMMAND, word]!r})"])
     def by_executor(word, method="spawn"):
         with ProcessPoolExecutor(1, multiprocessing.get_context(method)) as pool: pool.submit(app.answer, word).result()
@@ -72,7 +73,7 @@ WAYS = """
                 self.assertEqual(calls, [f"Echo: {word}"])
 """
 EVERY_WAY = "subprocess own_env shell system grandchild executor process pool"
-EVERY_WAY += " fork forkserver" if os.name == "posix" else ""
+EVERY_WAY += " fork forkserver spawnve" if os.name == "posix" else ""
 
 
 @pytest.fixture(autouse=True)
@@ -207,7 +208,57 @@ def test_a_python_that_cannot_be_hooked_is_named(project, flags, is_named):
         f"import subprocess\nclass T(Case):\n def test(self): subprocess.run([sys.executable, *{flags.split()}, '-c', '0', '-I'])"
     )
     done = project.dshlite("run")
-    assert (done.code, f"{flags} …` cannot be captured" in done.text) == (0, is_named), done
+    assert (done.code, f"{flags}` cannot be captured" in done.text) == (0, is_named), done
+
+
+@posix_only
+@pytest.mark.parametrize(("path", "is_named"), [(".", True), (".:$PYTHONPATH", False)])
+def test_a_launcher_that_drops_our_path_is_named(project, service, path, is_named):
+    project.write("run.sh", f"export PYTHONPATH={path}\n{sys.executable} app.py tea")
+    project.suite(
+        "import subprocess\nclass T(Case):\n def test(self): subprocess.run(['sh', 'run.sh'])"
+    )
+    done = project.dshlite("run", "--record", "rec")
+    assert ("`PYTHONPATH=.` cannot be" in done.text, "no model call" in done.text) == (
+        is_named,
+    ) * 2
+
+
+def test_a_fixture_and_its_children_each_get_their_own_reply(project, service):
+    project.suite("""
+        import app, subprocess
+        class T(Case):
+            @classmethod
+            def setUpClass(cls):
+                app.ask("tea")
+                for _ in range(2): subprocess.run([sys.executable, "app.py", "tea"])
+            def test(self): pass
+    """)
+    assert [project.dshlite("run", option, "rec").code for option in ("--record", "--offline")] == [
+        0,
+        0,
+    ]
+    assert len(service.seen) == 3
+
+
+def test_a_child_that_is_killed_in_mid_call_waits_for_that_offline_too(project, service):
+    service.before_reply = lambda: time.sleep(4)
+    project.suite("""
+        import subprocess
+        class T(Case):
+            def test(self):
+                self.assertRaises(subprocess.TimeoutExpired, subprocess.run, [sys.executable, "app.py", "tea"], timeout=1.5)
+                time.sleep(0.2)
+    """)
+    assert [project.dshlite("run", option, "rec").code for option in ("--record", "--offline")] == [
+        0,
+        0,
+    ]
+
+
+def test_a_child_that_made_a_call_ends_quietly(project):
+    done = exec_(project, "--record", "rec", "--trace", "t", command=("-X", "dev", "app.py", "tea"))
+    assert [line for line in done.text.splitlines() if "Note" not in line] == ["Echo: tea"]
 
 
 def test_children_that_call_no_model_work_as_before(project):

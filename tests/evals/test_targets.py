@@ -253,6 +253,8 @@ SHARING = {
     "a global": "def answer(q):\n global last; last = q; time.sleep(0.05); return last",
     "an async list": "history = []\nasync def answer(q):\n history.append(q); await asyncio.sleep(0.05); return history[-1]",
     "a method": "class Bot:\n def ask(self, q):\n  self.last = q; time.sleep(0.05); return self.last\nanswer = Bot().ask",
+    "a lazy one": "class Bot:\n def ask(self, q):\n  self.last = q; time.sleep(0.05); return self.last\nbot = None\ndef get():\n global bot\n if bot is None: bot = Bot()\n return bot\ndef answer(q): return get().ask(q)",
+    "a cached one": "import functools\nclass Bot:\n def ask(self, q):\n  self.last = q; time.sleep(0.05); return self.last\n@functools.cache\ndef get(): return Bot()\ndef answer(q): return get().ask(q)",
     "an object": "class Bot:\n def __call__(self, q):\n  self.last = q; time.sleep(0.05); return self.last\nanswer = Bot()",
 }
 THREE = [{"question": word, "expected_keywords": [word]} for word in ("tea", "milk", "rice")]

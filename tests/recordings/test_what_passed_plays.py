@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 from itertools import count
 
 import pytest
@@ -89,7 +90,7 @@ FAULTS = {"none": None, "500": error(500), "reset": reset}
 STEP = st.tuples(
     st.sampled_from(list(WAYS)),
     st.sampled_from(list(FAULTS)),
-    st.sampled_from(["", "", "c"]),  # the test that crashes between its turns
+    st.sampled_from(["", "", "a", "c"]),  # the test that crashes between its turns
     st.booleans(),
 )
 
@@ -99,6 +100,7 @@ STEP = st.tuples(
     steps=st.lists(STEP, min_size=1, max_size=3), last=st.sampled_from(["run", "pytest", "xdist"])
 )
 @example(steps=[("one test", "none", "", False), ("one file", "500", "", False)], last="run")
+@example(steps=[("run", "none", "a", False), ("pytest", "500", "c", False)], last="run")
 @example(steps=[("xdist", "none", "", False)], last="unittest")
 @example(steps=[("xdist", "500", "", False), ("pytest -k", "reset", "", True)], last="xdist")
 def test_after_any_recording_the_whole_suite_plays(project, model, steps, last):
@@ -108,9 +110,6 @@ def test_after_any_recording_the_whole_suite_plays(project, model, steps, last):
     project.suite(OTHER, "suite/test_other.py")
     for way, fault, crash, missing_only in [("run", "none", "", False), *steps]:
         model.respond.down = FAULTS[fault]
-        crash = (
-            crash if way in ("one file", "shard") else ""
-        )  # in a whole run it quotes a new motto
         options = {"CRASH": crash, "DSH_MISSING_ONLY": str(missing_only)}
         done = project.python(*WAYS[way].split(), DSH_RECORD="rec", **options)
         assert done.code == 0 or (crash and "KeyError" in done.text), done
@@ -159,6 +158,45 @@ def test_a_whole_run_does_ask_a_fixture_and_an_import_again(project, model, runn
     for _ in range(2):
         assert run_under(runner, project, DSH_RECORD="rec").code == 0
     assert len(model.requests) == 16
+
+
+@pytest.mark.parametrize("runner", ["dshlite", "unittest", "pytest"])
+def test_a_fixtures_new_reply_is_stored_only_if_the_run_gets_through(project, model, runner):
+    project.suite("""
+        import app
+        class T(Case):
+            @classmethod
+            def setUpClass(cls): cls.greeting = app.ask("greet")
+            def test_a(self): print("greeted with", self.greeting); app.ask(self.greeting)
+            def test_b(self):
+                if os.getenv("STOP"): raise KeyboardInterrupt
+                app.ask("and " + self.greeting)
+    """)
+    played = []
+    for stop in ("", "1", ""):
+        run_under(runner, project, DSH_RECORD="rec", STOP=stop)
+        done = project.dshlite("run", "--offline", "rec")
+        played.append((done.code, re.search("greeted with (.*)", done.text)[1]))
+    assert played == [(0, "reply 0"), (0, "reply 0"), (0, "reply 5")]
+
+
+def test_workers_share_a_fixtures_fault_and_a_prompt_with_an_ignored_id(project, model):
+    pytest.importorskip("xdist")
+    project.write(
+        "test_it.py",
+        """
+        import app, pytest, uuid
+        @pytest.fixture(scope="session")
+        def greeting(): return app.ask(f"greet {uuid.uuid4()}")
+        @pytest.mark.parametrize("number", range(4))
+        def test(greeting, number): app.ask(f"{greeting} {number}", "second")
+    """,
+    )
+    faults, answer = [error(500)], model.respond
+    model.respond = lambda request: faults.pop() if faults else answer(request)
+    for settings_ in ({"DSH_RECORD": "rec", "DSH_IGNORE": "uuid"}, {"DSH_OFFLINE": "rec"}):
+        done = project.python(*WAYS["xdist"].split(), **settings_)
+        assert (done.code, len(model.requests)) == (0, 6), done
 
 
 def test_prune_keeps_all_after_a_run_with_no_call_and_keeps_another_folders_namesake(
@@ -305,6 +343,69 @@ def test_a_fault_that_the_test_wants_is_played_but_is_not_lent(project, faulty):
         "test_our_client": "passed",
         "test_new": "error",
     }, done
+
+
+@pytest.mark.parametrize(
+    ("library", "error"),
+    [
+        ("httpx", "ConnectError"),
+        ("requests", "ConnectionError"),
+        ("aiohttp", "ClientConnectorError"),
+        ("urllib", "URLError"),
+    ],
+)
+def test_a_service_that_cannot_be_reached_raises_as_it_did(project, faulty, library, error):
+    pytest.importorskip(library)
+    if library == "aiohttp" and sys.version_info < (3, 10):
+        pytest.skip("Python 3.9 hides the callers of a coroutine that an error is thrown into")
+    project.suite(f"""
+        import app
+        class T(Case):
+            def test(self):
+                with self.assertRaises(Exception) as caught: app.call("sound")
+                self.assertEqual(type(caught.exception).__name__, "{error}")
+    """)
+    for option in ("--record", "--offline"):
+        done = project.dshlite("run", option, "rec", LIBRARY=library, URL="http://127.0.0.1:1")
+        assert done.code == 0, done
+
+
+def test_a_test_that_fails_in_mid_stream_keeps_its_whole_stream(project, faulty, monkeypatch):
+    whole = STREAM_HEAD + event(content="Once") + event("stop") + b"data: [DONE]\n\n"
+    monkeypatch.setitem(BY_MODEL, "whole", whole)
+    project.suite("""
+        import app
+        class T(Case):
+            def test(self): self.assertIn("DONE", app.call("whole", int(os.environ["LINES"]), stream=True))
+    """)
+    runs = [("--record", "0"), ("--record", "2"), ("--offline", "0")]
+    assert [project.dshlite("run", o, "rec", LIBRARY="urllib", LINES=n).code for o, n in runs] == [
+        0,
+        1,
+        0,
+    ]
+
+
+def test_results_for_calls_that_the_service_holds_are_told_apart_by_their_ids(project, model):
+    project.suite("""
+        import app
+        class T(Case):
+            def test(self):
+                pairs = [pair.split("=") for pair in os.environ["RESULTS"].split()]
+                items = [{"type": "function_call_output", "call_id": id, "output": text} for id, text in pairs]
+                body = {"model": "m", "previous_response_id": "r", "input": items}
+                app.urllib.request.urlopen(os.environ["URL"] + "/responses", app.json.dumps(body).encode()).read()
+    """)
+
+    def codes(option, *results):
+        return [project.dshlite("run", option, "rec", RESULTS=each).code for each in results]
+
+    assert codes("--record", "y=sun x=rain") == [0]
+    assert codes("--offline", "x=rain y=sun", "x=sun y=rain") == [0, 1]
+    ((name, text),) = stored(project).items()
+    as_version_2 = text.replace('"y"', '"call_1"').replace('"x"', '"call_2"')
+    project.write(f"rec/{name}", as_version_2.encode())
+    assert codes("--offline", "y=sun x=rain") == [0]
 
 
 def test_a_fault_that_failed_its_test_is_not_stored(project, faulty):

@@ -20,9 +20,18 @@ except ImportError as error:
 finally:
     sys.modules.setdefault("sitecustomize", _this_module)
     if tuple(sys.version_info) < (3, 9):
-        sys.stderr.write(
-            "dshlite: " + sys.executable + " is too old for its calls to be captured\n"
-        )
+        import binascii
+        import socket
+
+        _port, _secret = os.environ.get("DSHLITE_PARENT", "0 0").split()[:2]
+        _line = socket.socket()
+        if _line.connect_ex(("127.0.0.1", int(_port))) == 0:
+            _line.sendall(
+                binascii.unhexlify(_secret[:32]) + b"!" + sys.version[:6].encode() + b"\n"
+            )
+            while _line.recv(64):  # until the parent has taken note
+                pass
+        _line.close()
     elif "dshlite" not in sys.modules:
         from importlib.machinery import PathFinder
         from importlib.util import module_from_spec

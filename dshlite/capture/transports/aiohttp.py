@@ -13,7 +13,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from ...llm.bodies import AS_RECORDED, HttpReply, RecordedFault
-from ...recordings.calls import CANCELLED, TIMEOUT
+from ...recordings.calls import CANCELLED, TIMEOUT, UNREACHABLE
 from ...trace.patches import Patches
 from .. import traffic
 from ..messages import Request, as_text
@@ -93,6 +93,8 @@ async def _local_response(
 async def _acted_out(aiohttp: Any, request: Any, fault: RecordedFault) -> Any:
     if fault.reply:
         return await _local_response(aiohttp, request, fault.reply, fault.is_unfinished)
+    if fault.ending == UNREACHABLE:
+        raise aiohttp.ClientConnectorError(request.connection_key, OSError(0, AS_RECORDED))
     await await_cancellation(fault)
     raise _error_of(aiohttp, fault)
 
@@ -101,7 +103,7 @@ def _error_of(aiohttp: Any, fault: RecordedFault) -> Exception:
     if fault.ending in (TIMEOUT, CANCELLED):
         kind = aiohttp.ServerTimeoutError
     else:
-        kind = aiohttp.ClientPayloadError if fault.reply else aiohttp.ClientOSError
+        kind = aiohttp.ClientPayloadError if fault.reply else aiohttp.ServerDisconnectedError
     error: Exception = kind(AS_RECORDED)
     return error
 
@@ -141,11 +143,17 @@ def _tapped_reader_class(aiohttp: Any) -> type:
 
         async def _wait(self, *args: Any) -> None:
             tap = _taps.get(id(self))
-            if tap and tap.fault:  # the app has read all that was recorded
-                error = _error_of(aiohttp, tap.fault)
-                self.set_exception(error)
-                raise error
-            await super()._wait(*args)
+            try:
+                if tap and tap.fault:  # the app has read all that was recorded
+                    await await_cancellation(tap.fault)
+                    error = _error_of(aiohttp, tap.fault)
+                    self.set_exception(error)
+                    raise error
+                await super()._wait(*args)
+            except asyncio.CancelledError as cancellation:
+                if tap:
+                    tap.note_cancellation(cancellation)
+                raise
 
         def set_exception(self, error: BaseException, *args: Any) -> None:
             tap = _taps.pop(id(self), None)

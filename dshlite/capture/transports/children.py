@@ -22,11 +22,15 @@ from .. import hooks
 from ..importing import ImportWatcher
 
 _STARTUP = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), "startup")
-# A Python that is told to skip PYTHONPATH or `sitecustomize`, after any other options.
+# A Python that is told to skip PYTHONPATH or `sitecustomize`, after any other options, or
+# a command that drops that variable.
 _UNHOOKABLE = (
     r"""(?:^|[\s/\\"'])(?:python|pypy|py)[\d.]*w?(?:\.exe)?["']?"""
     r"(?:\s+-[XW]\s*\S+|\s+-[bBdiOPqsuvx\d.]+)*\s+-[bBdiOPqsuvx]*[EIS]\w*"
+    r"|\bPYTHONPATH=(?!\S*[$%]\{?PYTHONPATH)\S*|\benv -i\b"
 )
+_AROUND_A_WORD = " \n/\\\"'"
+_MOST_READ = 4000  # of a command or a script
 _PLACE_OF_ENV = 10  # among the arguments of `Popen`
 
 _environment_before: dict[str, str | None] = {}
@@ -37,6 +41,8 @@ _for_life = ExitStack()
 def hook(library: Any, patches: Patches) -> None:
     if library is os:
         patches.wrap(os, "system", _hooked_system)
+        for name in ("execve", "posix_spawn", "posix_spawnp"):
+            patches.wrap(os, name, _hooked_exec)
         _follow_forks()
     elif library.__name__ == "subprocess":
         patches.wrap(library.Popen, "__init__", _hooked_popen)
@@ -124,10 +130,33 @@ def _without_dummies(environment: Mapping[Any, Any] | None) -> dict[str, str]:
 def _warn_if_unhookable(command: Any) -> None:
     words = command if isinstance(command, (list, tuple)) else [command]
     with suppress(TypeError):  # which `Popen` will raise in its own words
-        text = " ".join(map(os.fsdecode, words))
-        if found := re.search(_UNHOOKABLE, text[:1000]):
-            shown = found[0].strip(" /\\\"'")
-            _warn(f"the child `{shown} …` cannot be captured, so its model calls may go out unseen")
+        words = list(map(os.fsdecode, words))
+        for text in (
+            " ".join(words)[:_MOST_READ],
+            *map(_launcher, " ".join(words[:2]).split()[:2]),
+        ):
+            if found := re.search(_UNHOOKABLE, text):
+                _warn_of(f"started with `{found[0].strip(_AROUND_A_WORD)}`")
+
+
+def _launcher(path: str) -> str:
+    """The start of a shell script, or the first line of a script that names its Python."""
+    if not os.path.isfile(path):
+        return ""
+    with suppress(OSError), open(path, "rb") as file:
+        start = file.read(_MOST_READ).decode("latin-1")
+        first_line = start.partition("\n")[0]
+        if path.endswith(".sh") or re.match(r"#!.*sh\b", first_line):
+            return start
+        return first_line if first_line.startswith("#!") else ""
+    return ""
+
+
+def _warn_of(what: str) -> None:
+    _warn(f"a Python child {what} cannot be captured, so its model calls may go out unseen")
+
+
+link.on_failure_to_join.append(lambda version: _warn_of(f"of version {version}"))
 
 
 def _warn(text: str) -> None:
@@ -162,6 +191,16 @@ def _hooked_system(system: Any) -> Any:
         return system(command)
 
     return system_linked
+
+
+def _hooked_exec(run: Any) -> Any:
+    def run_linked(path: Any, argv: Any, env: Any, *args: Any, **options: Any) -> Any:
+        if parent := _parent_for_a_child():
+            env = _without_dummies(env)
+            env.update(_variables(parent, env))
+        return run(path, argv, env, *args, **options)
+
+    return run_linked
 
 
 def _hooked_start(start: Any) -> Any:

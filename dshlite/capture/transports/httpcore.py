@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from ...llm.bodies import AS_RECORDED, HttpReply, RecordedFault
-from ...recordings.calls import CANCELLED, TIMEOUT
+from ...recordings.calls import CANCELLED, TIMEOUT, UNREACHABLE
 from ...trace.patches import Patches
 from .. import traffic
 from ..messages import Request, as_text, headers_of, joined_url, pieces_of
@@ -93,10 +93,10 @@ def _local_response(httpcore: Any, reply: HttpReply) -> Any:
 def _acted_out(httpcore: Any, fault: RecordedFault) -> Any:
     if fault.ending in (TIMEOUT, CANCELLED):
         error = httpcore.ReadTimeout("timed out")
+    elif fault.ending == UNREACHABLE:
+        error = httpcore.ConnectError(AS_RECORDED)
     else:
-        error = (httpcore.RemoteProtocolError if fault.reply else httpcore.ConnectError)(
-            AS_RECORDED
-        )
+        error = httpcore.RemoteProtocolError(AS_RECORDED)
     if not fault.reply:
         raise error
     response = _local_response(httpcore, fault.reply)

@@ -7,7 +7,7 @@ from typing import Any
 from urllib.error import URLError
 
 from ...llm.bodies import AS_RECORDED, HttpReply, RecordedFault
-from ...recordings.calls import BROKEN
+from ...recordings.calls import BROKEN, UNREACHABLE
 from ...trace.patches import Patches
 from .. import traffic
 from ..messages import Request, as_text
@@ -47,8 +47,10 @@ def _local_response(req: Any, reply: HttpReply, is_unfinished: bool = False) -> 
 def _acted_out(req: Any, fault: RecordedFault) -> Any:
     if fault.reply:
         return _local_response(req, fault.reply, fault.is_unfinished)
-    if fault.ending == BROKEN:
+    if fault.ending == UNREACHABLE:
         raise URLError(ConnectionRefusedError(AS_RECORDED))
+    if fault.ending == BROKEN:
+        raise ConnectionResetError(AS_RECORDED)
     raise socket.timeout("timed out")
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from ...llm.bodies import AS_RECORDED, HttpReply, RecordedFault
-from ...recordings.calls import BROKEN
+from ...recordings.calls import BROKEN, UNREACHABLE
 from ...trace.patches import Patches
 from .. import traffic
 from ..messages import Request, as_text, joined_url
@@ -54,6 +54,11 @@ def _acted_out(
 ) -> Any:
     if fault.reply:
         return _local_response(urllib3, fault.reply, url, options, fault.is_unfinished)
+    if fault.ending == UNREACHABLE:
+        error = urllib3.exceptions.NewConnectionError(None, AS_RECORDED)
+        retries = options.get("retries")
+        is_bare = getattr(retries, "total", retries) is False  # as boto3 asks for it
+        raise error if is_bare else urllib3.exceptions.MaxRetryError(pool, url, error)
     if fault.ending == BROKEN:
         raise urllib3.exceptions.ProtocolError(AS_RECORDED)
     raise urllib3.exceptions.ReadTimeoutError(pool, url, "Read timed out.")

@@ -18,7 +18,7 @@ from .rerun import is_django
 
 _SELECT_NOTHING = frozenset(
     {"discover", "test", "-s", "-v", "-q", "-b", "-f", "--verbose", "--buffer", "--failfast"}
-    | {"--parallel", "auto", "--keepdb", "--noinput", "--settings", "--verbosity"}
+    | {"--keepdb", "--noinput", "--settings", "--verbosity"}
 )
 
 

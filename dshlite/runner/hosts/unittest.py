@@ -11,6 +11,7 @@ from functools import wraps
 from itertools import takewhile
 from typing import Any
 
+from ...llm import session
 from ...trace import scope
 from ...trace.writer import Trace
 from ..entry import Entry, write_errors
@@ -113,6 +114,8 @@ class Listener:
             write_errors(self._trace, name, errors)
             for error in hidden_causes(errors):
                 result.addError(_Traced(name), _as_reported(error))
+        was_interrupted = result.shouldStop or sys.exc_info()[0] is not None
+        session.current().settle_recordings(is_complete=not was_interrupted)
 
 
 def _raise_hidden_error() -> None:

@@ -49,8 +49,10 @@ class Calls:
         if is_a(value, partial):
             return self.call(shared(value.func), _with_bound(value, arguments), footprint)
         if type(value).__name__ == "_lru_cache_wrapper":
-            self._follow(value.__wrapped__, arguments.after(callee.receiver), footprint)
-            return callee.unseen_part("()")  # every test gets the same object
+            made = self._follow(value.__wrapped__, arguments.after(callee.receiver), footprint)
+            if made and made.kind:  # every test gets the same object
+                return Ref(kind=made.kind, key=made.kind, shared=True)
+            return callee.unseen_part("()")
         method = callee.attribute("__call__").value
         if is_a(method, FunctionType) and self._is_to_be_read(method, callee):
             return self._follow(method, arguments.after(callee), footprint)

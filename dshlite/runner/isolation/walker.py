@@ -141,6 +141,8 @@ class Walker(Flow):
             fills_a_gap = label in self.found_unset and not owner.path
             if not fills_a_gap:
                 self._footprint.assign(label, self.where)
+            elif isinstance(target, ast.Name) and value.kind:  # but then they all share that object
+                self.locals[target.id] = Ref(kind=value.kind, key=value.kind, shared=True)
         elif isinstance(target, ast.Attribute):
             owner.set_attribute(target.attr, value)
         else:
