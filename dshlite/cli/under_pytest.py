@@ -172,9 +172,8 @@ class PytestRun:
             "unused": self._unused,
             "has_seen_a_call": self._calls.session.has_seen_a_call,
         }
-        if (
-            _KEY not in self._worker
-        ):  # only a test module imports dshlite, so the controller has not
+        if _KEY not in self._worker:
+            # Only a test module imports dshlite, so the controller has not loaded the plugin.
             for line in self._notes_as_lines():
                 print(f"dshlite: {line}", file=sys.__stderr__)
 

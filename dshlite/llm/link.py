@@ -49,9 +49,8 @@ parent: Parent | None = None
 on_departure: list[Callable[[int], None]] = []  # each is told the ID of a child that has ended
 on_failure_to_join: list[Callable[[str], None]] = []  # each is told that child's Python
 
-_idle_lines: list[
-    Any
-] = []  # they stay open, since a line that closes says that the child has ended
+# They stay open, since a line that closes says that the child has ended.
+_idle_lines: list[Any] = []
 
 
 def adopt(new_parent: Parent) -> None:

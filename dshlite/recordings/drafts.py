@@ -168,9 +168,8 @@ def _says_the_same(new: Recording, match: Match) -> bool:
         return True
     if new.reply.ending not in (None, LEFT) and not new.reply.events:
         return bool(new.reply.body["status"] == old.reply.body["status"])  # its words have IDs
-    if (
-        new.request.dialect == RAW or new.reply.ending
-    ):  # any change may be data, but headers hold IDs and times
+    if new.request.dialect == RAW or new.reply.ending:
+        # Any change may be data, but headers hold IDs and times.
         bodies = [{**reply.body, "headers": None} for reply in (new.reply, match.reply)]
         return bodies[0] == bodies[1] and new.reply.events == match.reply.events
     if new.request.kind == EMBEDDINGS or (not new.owner.test and _may_be_quoted(new)):

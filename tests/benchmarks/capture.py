@@ -68,6 +68,17 @@ class T(Case):
                 taken.append(time.thread_time() - began)
         print("took", *map(statistics.median, times.values()))
 """
+IDLE_CHILDREN = """
+import statistics, subprocess, sys
+class T(Case):
+    def test(self):
+        times = []
+        for _ in range(50):
+            began = time.perf_counter()
+            subprocess.run([sys.executable, "-c", "pass"], check=True)
+            times.append(time.perf_counter() - began)
+        print("took", statistics.median(times))
+"""
 
 
 def timed(project, command, **settings):
@@ -117,6 +128,16 @@ def live(project):
     )
 
 
+def idle_child(project):
+    project.suite(IDLE_CHILDREN, "children.py")
+    (ours,) = timed(project, "dshlite run children.py")
+    (bare,) = timed(project, "dshlite run children.py --no-capture")
+    print(
+        f"| A Python child that makes no call | {ours * 1000:.0f} ms "
+        f"| without capture, {bare * 1000:.0f} ms | {(ours - bare) * 1000:.0f} ms added |"
+    )
+
+
 def main():
     print("| Work | dshlite | Beside | Result |\n|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder, Service() as service:
@@ -126,6 +147,7 @@ def main():
         in_parallel(project, service)
         replayed(project)
         live(project)
+        idle_child(project)
 
 
 if __name__ == "__main__":
