@@ -68,8 +68,9 @@ def _release() -> None:
     global _users
     with _lock:
         _users -= 1
-        for tidy_up in () if _users else when_off:
-            tidy_up()
+        if not _users:
+            for tidy_up in when_off:
+                tidy_up()
         if not are_needed():
             _watcher.stop()
             _patches.undo()

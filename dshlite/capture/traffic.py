@@ -127,8 +127,7 @@ def _intercept_for_a_child(request: Request) -> Tap | HttpReply | None:
 
 
 def _goes_through(request: Request) -> bool:
-    is_allowed = Host.of(request.url).is_among(session.current().allowed_hosts)
-    return is_allowed or own.is_own_server(request.url)
+    return session.current().allows(request.url) or own.is_own_server(request.url)
 
 
 def _would_send_data_away(request: Request) -> bool:
@@ -194,13 +193,13 @@ def _refuse_call(request: Request, error: DshliteError) -> HttpReply:
 
 def _refused(request: Request) -> str:
     """Note a request that an offline run does not send, and return what to tell the app."""
-    host = Host.of(request.url)
+    host, ways_on = Host.of(request.url), _ways_on(request)
     problem = f"offline, a {request.method} to {host} was refused"
-    session.current().advise("warning", f"{problem}; {_ways_on(request)}")
+    session.current().advise("warning", f"{problem}; {ways_on}")
     headline = f"{problem}, and no model call was played, so the answer may be only a fallback"
-    error = ModelError(explain(headline, fix=_ways_on(request)), cause=headline)
+    error = ModelError(explain(headline, fix=ways_on), cause=headline)
     following.context().hidden.note_refusal(error)
-    return f"dshlite: {problem}; {_ways_on(request)}"
+    return f"dshlite: {problem}; {ways_on}"
 
 
 def _name_host(request: Request) -> None:

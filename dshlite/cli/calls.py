@@ -83,7 +83,7 @@ def model_calls(
         if not args.no_capture:
             stack.enter_context(capturing())
         if args.second_opinion:
-            stack.enter_context(_switched_on(SECOND_OPINION))
+            stack.enter_context(with_variables({SECOND_OPINION: "1"}))
         yield ModelCalls(opened, args.prune)
 
 
@@ -157,13 +157,14 @@ def _refuse_contradictions(args: Namespace) -> None:
 
 
 @contextmanager
-def _switched_on(variable: str) -> Iterator[None]:
-    before = os.environ.get(variable)
-    os.environ[variable] = "1"
+def with_variables(variables: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in variables}
+    os.environ.update(variables)
     try:
         yield
     finally:
-        if before is None:
-            os.environ.pop(variable, None)
-        else:
-            os.environ[variable] = before
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value

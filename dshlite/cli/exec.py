@@ -9,8 +9,6 @@ import sys
 import tempfile
 import time
 from argparse import REMAINDER, ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from ..errors import ConfigError
 from ..llm.settings import setting
@@ -25,7 +23,7 @@ from ..runner.header import run_header
 from ..trace import scope
 from ..trace.store import new_trace_path
 from ..trace.writer import Trace
-from .calls import add_call_options, model_calls
+from .calls import add_call_options, model_calls, with_variables
 from .codes import FAILED, MISUSE
 from .options import add_reports
 from .outputs import Outputs, check_trace_path
@@ -52,7 +50,7 @@ def main(args: Namespace) -> int:
         )
     path = _trace_path(args)
     outputs, began = Outputs(args, [path, args.offline]), time.time()
-    with _as_variables(args, path):
+    with with_variables(_as_variables(args, path)):
         code = _run(command, args, path, began)
     report = _report_of(path, began)
     unwritten = outputs.write_files(report)
@@ -72,8 +70,7 @@ def _trace_path(args: Namespace) -> str:
     return os.path.abspath(path)
 
 
-@contextmanager
-def _as_variables(args: Namespace, trace: str) -> Iterator[None]:
+def _as_variables(args: Namespace, trace: str) -> dict[str, str]:
     """A process that runs tests reads the options from these, to give each test its own calls."""
     variables = {"DSH_TRACE": trace}
     if args.record or args.offline:
@@ -86,13 +83,7 @@ def _as_variables(args: Namespace, trace: str) -> Iterator[None]:
     for name, hosts in (("ALLOW", args.allow_host), ("RECORD", args.record_host)):
         if hosts:
             variables[f"DSH_{name}_HOSTS"] = ",".join([*hosts, setting(f"DSH_{name}_HOSTS") or ""])
-    before = dict(os.environ)
-    os.environ.update(variables)
-    try:
-        yield
-    finally:
-        os.environ.clear()
-        os.environ.update(before)
+    return variables
 
 
 def _run(command: list[str], args: Namespace, path: str, began: float) -> int:
@@ -110,7 +101,8 @@ def _run(command: list[str], args: Namespace, path: str, began: float) -> int:
         for name, errors in outside_tests.take_hidden_errors().items():
             write_errors(trace, name, errors)
         calls.save(note, None)
-        calls.session.has_seen_a_call |= _report_of(path, began).calls > 0
+        if calls.session.warning_if_idle():  # a test runner's calls show only in the trace
+            calls.session.has_seen_a_call = _report_of(path, began).calls > 0
         calls.sum_up(note, [])
     trace.close()
     return code

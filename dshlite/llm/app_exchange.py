@@ -39,7 +39,6 @@ from .bodies import (
     is_blocked,
 )
 from .exchange import Exchange, read_past_the_end
-from .hosts import Host
 from .http.faults import quote
 
 _PROMPTS_ARE_STORED = "the app's own prompts and answers are stored in the trace"
@@ -65,8 +64,7 @@ class AppExchange:
             exchange.session.remark("note", _PROMPTS_ARE_STORED + way_out)
         is_for_own_server = own.is_own_server(url)
         exchange.may_fail |= is_for_own_server
-        allowed = exchange.session.allowed_hosts
-        self._is_live = is_for_own_server or bool(allowed and Host.of(url).is_among(allowed))
+        self._is_live = is_for_own_server or exchange.session.allows(url)
         self._sent = time.monotonic()
         self._time_to_first_bytes: float | None = None
         self._has_ended = False

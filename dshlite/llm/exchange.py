@@ -14,6 +14,7 @@ from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..answer import Answer, tokens_in
+from ..checks.result import explain
 from ..dialects.pieces import copied
 from ..dialects.raw import is_finished_response
 from ..dialects.shapes import Json, get, usage_of
@@ -320,7 +321,7 @@ class Exchange:
 def read_past_the_end() -> ModelError:
     headline = "this reply was recorded only as far as the app then read it, and now it reads on"
     fix = f"record the test again, with {option('record')} and without {option('missing-only')}"
-    return ModelError(f"{headline}\n  fix: {fix}", cause=headline)
+    return ModelError(explain(headline, fix=fix), cause=headline)
 
 
 def _described(error: BaseException) -> str:

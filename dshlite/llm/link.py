@@ -180,8 +180,9 @@ class Server:
                 caller, function, arguments = pickle.load(line)
                 process = caller[0]
                 line.write(pickle.dumps(self._answer(caller, function, arguments), protocol=4))
-        for departed in on_departure if process else ():
-            departed(process or 0)
+        if process:
+            for departed in on_departure:
+                departed(process)
 
     def _answer(self, caller: Any, function: Any, arguments: Any) -> tuple[Any, Any, list[Any]]:
         from ..trace.following import Block

@@ -93,8 +93,8 @@ def _standing_of(
     request: Request, locate: Callable[[Request], Endpoint], is_for_an_app: bool
 ) -> tuple[bool, bool]:
     """Whether the call is for a server of this run, and whether it passes the recordings by."""
-    allowed = session.current().allowed_hosts
-    if not (allowed or own.servers or hosts.serves_any_port()):
+    run = session.current()
+    if not (run.allowed_hosts or own.servers or hosts.serves_any_port()):
         return False, False
     try:
         url = locate(request).url
@@ -103,7 +103,7 @@ def _standing_of(
     is_own = own.is_own_server(url)
     # A FakeModel, or a gateway's service, is no part of the app, so a recording may stand for it.
     is_the_apps = is_own and not (own.server_at(url) or is_for_an_app)
-    return is_own, is_the_apps or hosts.Host.of(url).is_among(allowed)
+    return is_own, is_the_apps or run.allows(url)
 
 
 def _post(

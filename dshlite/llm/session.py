@@ -100,6 +100,10 @@ class Session:
             raise ConfigError(str(self._recordings))  # a raised error holds one test's traceback
         return self._recordings
 
+    def allows(self, url: str) -> bool:
+        """Whether `url` is on a host that is never recorded, played or refused."""
+        return bool(self.allowed_hosts) and Host.of(url).is_among(self.allowed_hosts)
+
     def records_host(self, host: Host) -> bool:
         """Whether every request to it is stored or played: by an option, or as it was before."""
         if not (self.record or self.offline):
@@ -111,8 +115,8 @@ class Session:
     def run_only(self, roots: Iterable[str] | None) -> None:
         """Every test in these folders and files is run. With None, some tests are left out."""
         self._roots = None if roots is None else [os.path.realpath(root) for root in roots]
-        if isinstance(self._recordings, _Recordings) and self._recordings.writer:
-            self._recordings.writer.roots = self._roots
+        if self._writer:
+            self._writer.roots = self._roots
 
     def shared_replies(self) -> Any:
         from .shared_replies import SharedReplies
@@ -164,12 +168,17 @@ class Session:
 
     def settle_recordings(self, is_complete: bool) -> None:
         """Call this as the run ends. `is_complete` says that it was not cut short."""
-        if isinstance(self._recordings, _Recordings) and self._recordings.writer:
-            self._recordings.writer.settle(is_complete and not self.has_had_an_error)
+        if self._writer:
+            self._writer.settle(is_complete and not self.has_had_an_error)
 
     def save_recordings(self) -> None:
-        if isinstance(self._recordings, _Recordings) and self._recordings.writer:
-            self._recordings.writer.flush()
+        if self._writer:
+            self._writer.flush()
+
+    @property
+    def _writer(self) -> Writer | None:
+        """None unless this run records, and has opened its recordings."""
+        return self._recordings.writer if isinstance(self._recordings, _Recordings) else None
 
     def _open_recordings(self) -> _Recordings:
         if self.record and self.offline:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -14,7 +14,7 @@ from typing import NamedTuple
 from ..dialects.volatile import numbered_as_they_come
 from ..errors import ConfigError
 from ..text.display import listing
-from .calls import EMBEDDINGS, HTTP, NOBODY, Model, Owner, Reply, Request
+from .calls import EMBEDDINGS, HTTP, NOBODY, Model, Owner, Reply, Request, unsplit
 from .ignoring import NOW, Outline, Rules, outline, times_agree, with_own_ids
 from .now import current_among
 from .owners import in_file, is_earlier_name, last_part
@@ -66,7 +66,7 @@ class Library:
         """`folder` is the one that they come from, or None for a trace."""
         self.recordings = list(recordings)
         self.folder = folder and folder.resolve()
-        self.has_faults = any(recording.reply.ending for recording in self.recordings)
+        self._has_faults = any(recording.reply.ending for recording in self.recordings)
         self.by_owner: _ByOwner = {}
         self.superseded: _ByOwner = {}  # an owner's recordings under its earlier names
         self._without_a_file: dict[str, list[Owner]] = {}  # by the last part of their name
@@ -115,6 +115,16 @@ class Library:
             if match or not may_borrow or self.count(wanted, owner):
                 return match
             return self._take(wanted, owner, is_borrowing=True)
+
+    def take_failed_batch(
+        self, request: Request, owner: Owner, as_wanted: Callable[[Request], Wanted]
+    ) -> tuple[Wanted, Match] | None:
+        """Texts are embedded and stored one by one, but a batch of them fails as a whole."""
+        if not (request.is_for_vectors and self._has_faults):
+            return None
+        wanted = as_wanted(unsplit(request))
+        match = self.take(wanted, owner, may_borrow=False)
+        return (wanted, match) if match else None
 
     def start_over(self, owner: Owner) -> None:
         """Let an owner that is run again have its replies again."""

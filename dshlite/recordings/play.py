@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ..dialects.pieces import copied
 from ..errors import ConfigError
 from ..switches import option
-from .calls import Owner, Reply, Request, joined, split, unsplit
+from .calls import Owner, Reply, Request, joined, split
 from .files import read_folder
 from .ignoring import NOW, Rules, united
 from .library import Library, Match, Wanted
@@ -44,18 +44,19 @@ class Player:
 
     def play(self, request: Request, owner: Owner) -> Played:
         """The recorded reply to `request`. Raises `ModelError` if there is none."""
-        if request.is_for_vectors and self.library.has_faults:
-            wanted = Wanted(unsplit(request), self._started)
-            if match := self.library.take(wanted, owner, may_borrow=False):
-                return played(request, [(wanted, match)])
+        if failed := self.library.take_failed_batch(request, owner, self._wanted):
+            return played(request, [failed])
         found = []
         for part in split(request):
-            wanted = Wanted(part, self._started)
+            wanted = self._wanted(part)
             match = self.library.take(wanted, owner)
             if match is None:
                 raise self._misses.error(wanted, owner)
             found.append((wanted, match))
         return played(request, found)
+
+    def _wanted(self, request: Request) -> Wanted:
+        return Wanted(request, self._started)
 
     @cached_property
     def _misses(self) -> Misses:

@@ -72,11 +72,9 @@ class Writer:
                 draft.has_ended = False
         if not self._reuses(request, owner):
             return None
-        if request.is_for_vectors and self.library.has_faults:
-            wanted = self._wanted(unsplit(request))
-            if match := self.library.take(wanted, owner, may_borrow=False):
-                self._reuse(wanted, match, owner)
-                return played(request, [(wanted, match)])
+        if failed := self.library.take_failed_batch(request, owner, self._wanted):
+            self._reuse(*failed, owner)
+            return played(request, [failed])
         found = []
         for part in split(request):
             wanted = self._wanted(part)
@@ -227,15 +225,12 @@ class Writer:
 
     def _draft_of(self, place: Owner | str) -> Draft:
         if place not in self._drafts:
-            will_end = isinstance(place, Owner) and place.has_an_end
             if isinstance(place, Owner):
-                old, superseded = (
-                    self.library.by_owner.get(place),
-                    self.library.superseded.get(place),
-                )
+                old = list(self.library.by_owner.get(place, ()))
+                draft = Draft(old, self.library.superseded.get(place, []), place.has_an_end)
             else:
-                old, superseded = self._ownerless.get(place), None
-            self._drafts[place] = Draft(list(old or ()), superseded or [], will_end)
+                draft = Draft(list(self._ownerless.get(place, ())), [], will_end=False)
+            self._drafts[place] = draft
         return self._drafts[place]
 
     def _save(self, draft: Draft) -> None:

@@ -100,7 +100,7 @@ def _put_in_environment(parent: link.Parent) -> None:
     for name, value in _variables(parent, os.environ).items():
         _environment_before.setdefault(name, os.environ.get(name))
         os.environ[name] = value
-    _without_dummies(None)
+    _stop_inheritance_of_dummies()
 
 
 def _restore_environment() -> None:
@@ -115,16 +115,24 @@ def _restore_environment() -> None:
 hooks.when_off.append(_restore_environment)
 
 
-def _without_dummies(environment: Mapping[Any, Any] | None) -> dict[str, str]:
+def _environment_for(parent: link.Parent, given: Mapping[Any, Any] | None) -> dict[str, str]:
     """A dummy key stays out of children, as not all are guarded. A Python makes its own."""
-    given = os.environ if environment is None else environment
-    variables = {os.fsdecode(name): os.fsdecode(value) for name, value in given.items()}
-    if not hooks.has_given_dummies():
-        return variables
-    from ..dummy_keys import DUMMY, stop_inheritance
+    source = os.environ if given is None else given
+    variables = {os.fsdecode(name): os.fsdecode(value) for name, value in source.items()}
+    if hooks.has_given_dummies():
+        from ..dummy_keys import DUMMY
 
-    stop_inheritance()  # again, since `mock.patch.dict` sets every variable anew
-    return {name: value for name, value in variables.items() if value != DUMMY}
+        variables = {name: value for name, value in variables.items() if value != DUMMY}
+    _stop_inheritance_of_dummies()
+    return {**variables, **_variables(parent, variables)}
+
+
+def _stop_inheritance_of_dummies() -> None:
+    """This is needed for each child, since `mock.patch.dict` sets every variable anew."""
+    if hooks.has_given_dummies():
+        from ..dummy_keys import stop_inheritance
+
+        stop_inheritance()
 
 
 def _warn_if_unhookable(command: Any) -> None:
@@ -172,8 +180,8 @@ def _hooked_popen(start: Any) -> Any:
         if parent := _parent_for_a_child():
             _warn_if_unhookable(args[0] if args else options.get("args"))
             is_positional = len(args) > _PLACE_OF_ENV
-            env = _without_dummies(args[_PLACE_OF_ENV] if is_positional else options.get("env"))
-            env.update(_variables(parent, env))
+            given = args[_PLACE_OF_ENV] if is_positional else options.get("env")
+            env = _environment_for(parent, given)
             if is_positional:
                 args = (*args[:_PLACE_OF_ENV], env, *args[_PLACE_OF_ENV + 1 :])
             else:
@@ -196,8 +204,7 @@ def _hooked_system(system: Any) -> Any:
 def _hooked_exec(run: Any) -> Any:
     def run_linked(path: Any, argv: Any, env: Any, *args: Any, **options: Any) -> Any:
         if parent := _parent_for_a_child():
-            env = _without_dummies(env)
-            env.update(_variables(parent, env))
+            env = _environment_for(parent, env)
         return run(path, argv, env, *args, **options)
 
     return run_linked

@@ -44,7 +44,7 @@ class Inspector:
             return self._inspect(getattr(test, "_testMethodName", ""))
         except Exception as error:  # code too deep or too odd to follow is not known to be safe
             self._world = _World(None, None, 0, 0)  # what was half read must not be trusted later
-            return Footprint(f"its code could not be followed ({type(error).__name__})")
+            return _unfollowed(error)
 
     def footprint_of_target(self, target: Any) -> Footprint:
         """That of a function that `eval` calls for each case."""
@@ -56,7 +56,7 @@ class Inspector:
                 called = shared(target.__self__).attribute(target.__name__)
             self._calls.call(called, NO_ARGUMENTS, footprint)
         except Exception as error:
-            return Footprint(f"its code could not be followed ({type(error).__name__})")
+            return _unfollowed(error)
         return footprint
 
     def _turn_to(self, kind: type) -> None:
@@ -87,3 +87,7 @@ class Inspector:
         if is_a(method.value, FunctionType) and not definitions(method.value.__code__):
             footprint.reason = footprint.reason or "its source is not available"
         return footprint
+
+
+def _unfollowed(error: Exception) -> Footprint:
+    return Footprint(f"its code could not be followed ({type(error).__name__})")
