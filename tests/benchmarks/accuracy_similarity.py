@@ -18,6 +18,8 @@ SIMILARITY = {
     "reordered_zh": (0.55, 0.60),
 }
 GROUNDING = {"grounding_citecheck_zh": (0.22, 0.90), "grounding_ragtruth_qa": (0.28, 0.75)}
+# Only pairs that differ in little show what the rules of `coverage` and `assertGrounded` do.
+PAIR_SETS = ("one_word_changed", "sick", "true_and_false_en", "edited_summaries", "reordered_zh")
 RANKING = {"stsb_en": 0.785, "stsb_zh": 0.755, "lcqmc": 0.79}
 NO_BOUNDS = float("inf"), float("-inf")
 
@@ -65,6 +67,10 @@ def bounded_figures(part) -> Iterable[Figure]:
 def _other_figures(part):
     for name in ("true_and_false_es", "mrpc", "lcqmc", "ocnli"):
         yield from _by_words("assertSimilar", name, samples(rows(name, part)))
+    for name in PAIR_SETS:
+        labelled = samples(rows(name, part))
+        yield from _by_words("assertSimilar", name, labelled, scorer=coverage)
+        yield from _by_words("assertGrounded", name, labelled)
     grounding = {"grounding_ragtruth_summary": rows("grounding_ragtruth_summary", part)}
     for row in sorted(rows("grounding_memerag", part), key=lambda row: row["language"]):
         grounding.setdefault(f"grounding_memerag ({row['language']})", []).append(row)
