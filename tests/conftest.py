@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import settings
 
-from tests.support import Project
+from tests.support import Project, QuickProject
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -20,4 +20,11 @@ def no_settings(monkeypatch):
 
 @pytest.fixture
 def project(tmp_path):
+    """A user's folder, in which each command is a process of its own."""
     return Project(tmp_path)
+
+
+@pytest.fixture
+def quick(tmp_path):
+    """The same folder, for `dshlite` commands that can run inside this process."""
+    return QuickProject(tmp_path)

@@ -6,7 +6,7 @@ import pytest
 
 from dshlite import Answer, Client, ConfigError, FakeModel, ModelError, ToolCall
 from dshlite.llm.session import session
-from tests.llm.wire import Wire, error, traced
+from tests.server import Wire, error, traced
 from tests.support import case, failure
 
 

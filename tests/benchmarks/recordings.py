@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from dshlite import ModelError
 from dshlite.llm.session import session
-from tests.llm.wire import Wire, ok, traced
+from tests.server import Wire, ok, traced
 
 SIZES = (160, 1600)
 POLICY = " ".join(f"Rule {number}: answer politely." for number in range(40))

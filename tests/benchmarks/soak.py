@@ -14,7 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from dshlite import ModelError
 from dshlite.llm.session import session
-from tests.llm.wire import STREAM_HEAD, Wire, error, event, ok, reset, slowly, then_close
+from tests.server import STREAM_HEAD, Wire, error, event, ok, reset, slowly, then_close
 
 CALLS, THREADS, FAULT_RATE, TIMEOUT = 5000, 32, 0.1, 1.0
 

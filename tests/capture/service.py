@@ -8,19 +8,12 @@ import gzip
 import json
 import re
 import struct
-import threading
 import zlib
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import NamedTuple
+from functools import partial
+
+from tests.server import Wire, http, then_close
 
 JSON, SSE = "application/json", "text/event-stream"
-
-
-class Seen(NamedTuple):
-    path: str
-    headers: dict
-    body: bytes
 
 
 def sse(*events, typed=False):
@@ -160,81 +153,34 @@ def reply_to(path, body):
     return dialect(["Echo: ", words[-1]], words[-1].startswith("cut"), streams)
 
 
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def do_POST(self):
-        body = self.read_body()
-        self.server.seen.append(Seen(self.path, dict(self.headers), body))
-        self.server.before_reply()
-        if self.server.raw_replies:
-            self.wfile.write(self.server.raw_replies.pop(0))
-            self.close_connection = True
-            return
-        reply = reply_to(self.path, body)
-        self.send_response(200)
-        if isinstance(reply, dict):
-            self.send_whole(json.dumps(reply).encode())
-        else:
-            self.send_stream(*reply)
-
-    do_GET = do_HEAD = do_PUT = do_DELETE = do_POST
-
-    def read_body(self):
-        if "chunked" not in self.headers.get("Transfer-Encoding", ""):
-            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        body = b""
-        while size := int(self.rfile.readline(), 16):
-            body += self.rfile.read(size + 2)[:-2]
-        self.rfile.readline()
-        return body
-
-    def send_whole(self, body):
-        if self.server.compresses and "gzip" in self.headers.get("Accept-Encoding", ""):
-            body = gzip.compress(body)
-            self.send_header("Content-Encoding", "gzip")
-        self.send_header("Content-Type", JSON)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-    def send_stream(self, content_type, pieces):
-        self.send_header("Content-Type", content_type)
-        self.send_header("Transfer-Encoding", "chunked")
-        self.end_headers()
-        for at, piece in enumerate([*pieces, b""]):
-            self.wfile.write(b"%x\r\n%b\r\n" % (len(piece), piece))
-            if at == 0:
-                self.server.after_first_piece()
-
-    def handle(self):
-        with suppress(OSError):  # the client has left
-            super().handle()
-
-    def log_message(self, *args):
-        pass
-
-
-class Service(ThreadingHTTPServer):
-    request_queue_size = 64
-
+class Service(Wire):
     def __init__(self, tls=None):
-        super().__init__(("127.0.0.1", 0), Handler)
-        if tls:
-            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        super().__init__(tls=tls)
         self.host = f"127.0.0.1:{self.server_port}"
-        self.url = f"{'https' if tls else 'http'}://{self.host}"
+        self.url = self.origin
         self.chat_url = f"{self.url}/v1/chat/completions"
-        self.seen = []
         self.raw_replies = []  # each answers one request, whatever that is
-        self.compresses = True
         self.before_reply = self.after_first_piece = lambda: None
 
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=[0.005], daemon=True).start()
-        return self
+    def next_reply(self, request):
+        self.before_reply()
+        if self.raw_replies:
+            return then_close(self.raw_replies.pop(0))
+        reply = reply_to(request.path, request.data)
+        if not isinstance(reply, dict):
+            return partial(self._stream, *reply)
+        if "gzip" in request.headers.get("Accept-Encoding", ""):
+            packed = gzip.compress(json.dumps(reply).encode())
+            return http(200, packed, {"Content-Encoding": "gzip"})
+        return http(200, reply)
 
-    def __exit__(self, *error):
-        self.shutdown()
-        self.server_close()
+    def _stream(self, content_type, pieces, handler):
+        handler.send_response(200)
+        handler.send_header("Content-Type", content_type)
+        handler.send_header("Transfer-Encoding", "chunked")
+        handler.end_headers()
+        for at, piece in enumerate([*pieces, b""]):
+            handler.wfile.write(b"%x\r\n%b\r\n" % (len(piece), piece))
+            if at == 0:
+                self.after_first_piece()
+        handler.close_connection = False

@@ -151,7 +151,9 @@ def test_blocks_nest(service):
 
 def test_calls_are_in_the_order_in_which_they_began(service):
     has_begun, may_end = threading.Event(), threading.Event()
-    service.before_reply = lambda: len(service.seen) == 1 and (has_begun.set(), may_end.wait(10))
+    service.before_reply = lambda: (
+        len(service.requests) == 1 and (has_begun.set(), may_end.wait(10))
+    )
     with capture() as calls, ThreadPoolExecutor(1) as executor:
         executor.submit(ask, service, "slow")
         has_begun.wait(10)
@@ -176,7 +178,7 @@ def test_a_thread_that_an_earlier_block_left_running_is_not_this_blocks(service)
     with capture() as later:
         may_call.set()
         late.join()
-    assert (earlier, later, len(service.seen)) == ([], [], 1)
+    assert (earlier, later, len(service.requests)) == ([], [], 1)
 
 
 def test_a_block_that_may_have_missed_a_call_says_so(service):

@@ -94,13 +94,13 @@ def test_its_calls_are_traced_recorded_and_played_and_its_misses_count(project, 
     ways = EVERY_WAY.split()
     for variable in ("DSH_RECORD", "DSH_OFFLINE"):
         done = run_under(runner, project, WAYS=EVERY_WAY, DSH_TRACE=variable, **{variable: "rec"})
-        assert (done.code, len(service.seen)) == (0, len(ways)), done
+        assert (done.code, len(service.requests)) == (0, len(ways)), done
         calls = project.records(variable, "call")
         assert sorted(call["test"].endswith(call["answer"][6:]) for call in calls) == [True] * len(
             ways
         )
     run_under(runner, project, WAYS=EVERY_WAY, DSH_TRACE="t", DSH_OFFLINE="rec", MORE="x")
-    assert (outcomes(project, "t"), len(service.seen)) == (["error"] * len(ways), len(ways))
+    assert (outcomes(project, "t"), len(service.requests)) == (["error"] * len(ways), len(ways))
 
 
 def test_a_block_alone_carries_capture_and_leaves_the_environment_as_it_was(project):
@@ -161,7 +161,7 @@ def test_a_child_may_use_the_client_a_block_and_a_dummy_key(project, service):
     settings = {"DSH_BASE_URL": service.url + "/v1", "OPENAI_API_KEY": "real"}
     assert project.dshlite("run", "--record", "rec", **settings).code == 0
     done = project.dshlite("run", "--offline", "rec", OPENAI_API_KEY="")
-    assert (done.code, len(service.seen)) == (0, 2), done
+    assert (done.code, len(service.requests)) == (0, 2), done
 
 
 @pytest.mark.parametrize("runner", ["dshlite", "xdist"])
@@ -183,7 +183,7 @@ def test_a_childs_port_is_a_server_of_the_run(project, service, runner):
     codes = [
         run_under(runner, project, SIGNATURE=text, **{name: "rec"}).code for name, text in runs
     ]
-    assert (codes, len(service.seen)) == ([0, 0, 1], 1)
+    assert (codes, len(service.requests)) == ([0, 0, 1], 1)
 
 
 def test_the_users_sitecustomize_runs_and_nothing_else_is_on_the_path(project):
@@ -238,7 +238,7 @@ def test_a_fixture_and_its_children_each_get_their_own_reply(project, service):
         0,
         0,
     ]
-    assert len(service.seen) == 3
+    assert len(service.requests) == 3
 
 
 def test_a_child_that_is_killed_in_mid_call_waits_for_that_offline_too(project, service):
@@ -308,7 +308,7 @@ def test_djangos_workers_are_part_of_the_run(project, service, method, by_exec):
 
     assert [run("record").code, run("offline").code] == [0, 0]
     done = run("offline", MORE="x")
-    assert (done.code, "not recorded" in done.text, len(service.seen)) == (1, True, 3), done
+    assert (done.code, "not recorded" in done.text, len(service.requests)) == (1, True, 3), done
     assert run_under("dshlite", project, "--offline", "rec").code == 0
 
 
@@ -323,7 +323,7 @@ def test_exec_records_and_plays_a_script_and_fails_over_its_miss(project, servic
             done
         )
     done = exec_(project, "--offline", "rec", command=("app.py", "milk"))
-    assert (done.code, "not recorded" in done.text, len(service.seen)) == (1, True, 1), done
+    assert (done.code, "not recorded" in done.text, len(service.requests)) == (1, True, 1), done
 
 
 def test_exec_exits_as_its_command_does(project):
@@ -359,7 +359,10 @@ def test_exec_shares_one_budget(project, service):
         "-c",
         "import subprocess, sys; [subprocess.run([sys.executable, 'app.py', w]) for w in 'abc']",
     )
-    assert (exec_(project, "--token-budget", 15, command=command).code, len(service.seen)) == (1, 2)
+    assert (exec_(project, "--token-budget", 15, command=command).code, len(service.requests)) == (
+        1,
+        2,
+    )
 
 
 @posix_only
@@ -377,4 +380,4 @@ def test_exec_serves_a_service_until_it_is_stopped(project, service):
         body, _, code = visit(option, "tea")
         assert ("Echo: tea" in body, code) == (True, 143)
     assert "not recorded" in visit("--offline", "milk")[1]
-    assert len(service.seen) == 1
+    assert len(service.requests) == 1

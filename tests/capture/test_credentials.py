@@ -64,7 +64,7 @@ def test_a_credential_is_masked_and_kept_out_of_the_match(project, service, path
         ),
     ]
     assert [done.code for done in runs] == [0, 0, 1], runs
-    assert b"hush-hush-one" in service.seen[0].body
+    assert b"hush-hush-one" in service.requests[0].data
     assert "hush" not in everything_written(project, *runs)
 
 
@@ -123,7 +123,7 @@ def test_a_recorded_hosts_forms_and_replies_are_masked_and_a_login_is_left_out(p
     )
     recording = project.dshlite("run", "--record", "rec", "--record-host", "api.test")
     offline = project.dshlite("run", "--offline", "rec")
-    assert (recording.code, offline.code, len(service.seen)) == (0, 0, 3), (recording, offline)
+    assert (recording.code, offline.code, len(service.requests)) == (0, 0, 3), (recording, offline)
     assert "a login is never recorded" in recording.text
     assert "hush" not in everything_written(project, recording, offline)
     assert "SHOP-10422" in stored(project) and "/token" not in stored(project)
@@ -141,7 +141,7 @@ def test_recording_again_takes_a_credential_out_of_an_earlier_file(project, serv
     )
     assert project.dshlite("run", "--offline", "rec").code == 0
     assert project.dshlite("run", "--record", "rec", "--missing-only").code == 0
-    assert ("hush" in stored(project), len(service.seen)) == (False, 1)
+    assert ("hush" in stored(project), len(service.requests)) == (False, 1)
 
 
 def test_each_of_many_secrets_is_masked_whole_or_cut(project):

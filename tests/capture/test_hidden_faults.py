@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from tests.llm.wire import STREAM_HEAD, Wire, error, http, ok
 from tests.runner.runners import run_under
+from tests.server import STREAM_HEAD, Wire, error, http, ok
 
 APP = """
 import asyncio, contextlib, json, os, urllib.request

@@ -11,7 +11,7 @@ def test_respx(service, recorded):
     with recorded.offline() as calls, respx.mock:
         respx.post(service.chat_url).respond(text="mocked")
         assert with_httpx(service.chat_url, chat("tea")) == (200, b"mocked")
-    assert (calls, service.seen) == ([], [])
+    assert (calls, service.requests) == ([], [])
 
 
 def test_respx_that_began_before_the_block(project, service):
@@ -35,7 +35,7 @@ def test_responses(service, recorded):
     with recorded.offline() as calls, responses.RequestsMock() as mock:
         mock.post(service.chat_url, body="mocked")
         assert with_requests(service.chat_url, chat("tea")) == (200, b"mocked")
-    assert (calls, service.seen) == ([], [])
+    assert (calls, service.requests) == ([], [])
 
 
 def test_mock_transport(service, recorded):
@@ -56,4 +56,4 @@ def test_vcrpy(service, recorded, tmp_path, post):
         assert post(service.chat_url, chat("tea")) == live
     with pytest.raises(DshliteError), recorded.offline(), vcr.use_cassette(cassette + "2"):
         post(service.chat_url, chat("tea"))
-    assert len(service.seen) == 1
+    assert len(service.requests) == 1

@@ -77,7 +77,7 @@ def test_a_service_that_we_do_not_know_gets_nothing_and_gives_no_pass(project, s
     )
     done = project.reported("run", "--offline", "rec", LIBRARY=library)
     (problem,) = done.details["test_it.T.test"]["problems"]
-    assert (problem["exception"], service.seen) == ("ModelError", []), done
+    assert (problem["exception"], service.requests) == ("ModelError", []), done
     (warning,) = [text for text in done.report["warnings"] if "refused" in text]
     assert "--record-host api.dify.test" in warning and "--allow-host api.dify.test" in warning
 
@@ -103,7 +103,7 @@ def test_what_goes_through_is_named(project, service, method, host, goes_through
         project, f"app.send('http://{host}/x', {None if method == 'HEAD' else b'{}'}, {method!r})"
     )
     done = project.dshlite("run", "--offline", "rec")
-    assert (done.code, len(service.seen), host in done.text) == (0, goes_through, True), done
+    assert (done.code, len(service.requests), host in done.text) == (0, goes_through, True), done
 
 
 def test_a_unix_socket_goes_through_whatever_its_url(project):
@@ -129,7 +129,11 @@ def test_a_refusal_beside_a_played_call_is_only_a_warning(project, service):
     recording = project.dshlite("run", "--record", "rec")
     assert "an offline run will refuse a POST to metrics.test" in recording.text
     done = project.dshlite("run", "--offline", "rec")
-    assert (done.code, "metrics.test was refused" in done.text, len(service.seen)) == (0, True, 2)
+    assert (done.code, "metrics.test was refused" in done.text, len(service.requests)) == (
+        0,
+        True,
+        2,
+    )
 
 
 @pytest.mark.parametrize("runner", ["dshlite run", "unittest", "pytest"])
@@ -190,7 +194,7 @@ def test_a_model_call_that_we_cannot_read_is_played_as_it_was(project, service, 
         'json.query differs: recorded "tea", now "milk"'
         in run("--offline", "rec", word="milk").text
     )
-    assert len(service.seen) == len(UNREAD_CALLS)
+    assert len(service.requests) == len(UNREAD_CALLS)
 
 
 def test_an_upload_is_known_by_its_digest(project, service):
@@ -202,7 +206,7 @@ def test_an_upload_is_known_by_its_digest(project, service):
     )
     assert project.dshlite("run", "--record", "rec", SOUND="RIFF-one").code == 0
     codes = [project.dshlite("run", "--offline", "rec", SOUND=s).code for s in ("RIFF-one", "RIFF")]
-    assert (codes, len(service.seen), "RIFF" in stored(project)) == ([0, 1], 1, False)
+    assert (codes, len(service.requests), "RIFF" in stored(project)) == ([0, 1], 1, False)
 
 
 def test_a_body_that_is_too_large_to_read_is_refused(project, service):
@@ -213,7 +217,7 @@ def test_a_body_that_is_too_large_to_read_is_refused(project, service):
         "requests.post('http://model.test/v1/audio/transcriptions', data=open('big', 'rb'))",
     )
     done = project.dshlite("run", "--offline", "rec")
-    assert (done.code, "too large" in done.text, service.seen) == (1, True, [])
+    assert (done.code, "too large" in done.text, service.requests) == (1, True, [])
 
 
 @pytest.mark.parametrize("library", LIBRARIES)
@@ -232,10 +236,10 @@ def test_a_recorded_host_is_played_with_no_flag_and_stays_recorded(project, serv
     assert run("--record", "rec", "--record-host", "search.test").code == 0
     assert run("--offline", "rec").code == 0
     assert "query.q differs" in run("--offline", "rec", word="rome").text
-    assert len(service.seen) == 2
+    assert len(service.requests) == 2
     assert run("--record", "rec", "--missing-only", "--prune", word="rome").code == 0
     assert run("--offline", "rec", word="rome").code == 0
-    assert (len(service.seen), "paris" in stored(project)) == (3, False)
+    assert (len(service.requests), "paris" in stored(project)) == (3, False)
 
 
 @pytest.mark.parametrize("by_variable", [False, True])
@@ -253,7 +257,7 @@ def test_an_allowed_host_is_never_recorded_played_or_refused(project, service, b
     for option in ("--record", "--offline"):
         done = project.dshlite("run", option, "rec", *flags, **settings)
         assert (done.code, "WARNING" in done.text) == (0, False), done
-    assert (len(service.seen), stored(project)) == (6, "")
+    assert (len(service.requests), stored(project)) == (6, "")
 
 
 @pytest.mark.parametrize("host", ["https://db.test/", "*.db.test", "db.test:port"])
@@ -292,7 +296,7 @@ def test_the_apps_own_server_is_run_and_not_replayed(project, service, runner):
     assert project.python(*command, DSH_OFFLINE="rec", SIGNATURE=" Shop").code == 0
     project.python(*command, DSH_OFFLINE="rec", DSH_TRACE="t.jsonl", SIGNATURE=" broken")
     assert [test["outcome"] for test in project.records("t.jsonl", "test")] == ["failed"] * 2
-    assert (len(service.seen), "Shop" in stored(project)) == (2, False)
+    assert (len(service.requests), "Shop" in stored(project)) == (2, False)
 
 
 def test_a_port_that_was_only_borrowed_is_no_server_of_the_run(project):
@@ -328,7 +332,7 @@ def test_a_background_response_is_polled_offline_and_is_the_calls_answer(project
     for option in ("--record", "--offline"):
         done = project.dshlite("run", option, "rec")
         assert done.code == 0, done
-    assert len(service.seen) == 3
+    assert len(service.requests) == 3
 
 
 def test_a_recorded_host_that_refuses_the_key_is_an_error_and_spoils_nothing(project, service):

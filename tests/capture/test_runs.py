@@ -110,7 +110,7 @@ def test_a_miss_that_the_app_swallows_is_an_error(project, service, runner):
     offline = project.python(*command, DSH_OFFLINE="recordings", WORD="coffee")
     assert offline.code != 0 and "not recorded" in offline.text, offline
     assert re.search(r"1 passed|\(errors=1\)", offline.text), offline
-    assert len(service.seen) == 2
+    assert len(service.requests) == 2
 
 
 @pytest.mark.parametrize("kind", ["Queue", "SimpleQueue"])
@@ -167,7 +167,7 @@ def test_a_stream_that_the_app_never_closes_is_recorded_with_its_test(project, s
     for option in ("--record", "--offline"):
         done = project.reported("run", option, "recordings")
         assert done.code == 0 and "Echo: tea" in str(done.details), done
-    assert len(service.seen) == 1
+    assert len(service.requests) == 1
 
 
 def test_credentials_are_masked_wherever_they_recur(project):
@@ -275,7 +275,7 @@ def test_an_aiohttp_of_another_shape_fails_loudly(project, service):
     """
     done = project.python(project.write("it.py", script))
     assert "cannot capture calls made with aiohttp" in done.text
-    assert [seen.path for seen in service.seen] == ["/weather"]
+    assert [request.path for request in service.requests] == ["/weather"]
 
 
 def test_the_example_runs_offline_with_no_key(project, service):
@@ -293,4 +293,4 @@ def test_the_example_runs_offline_with_no_key(project, service):
     """)
     done = project.reported("run", "--offline", "recordings", OPENAI_BASE_URL=service.url)
     assert list(done.outcomes.values()) == ["passed"] * 4, done
-    assert service.seen == []
+    assert service.requests == []

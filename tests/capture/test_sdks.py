@@ -72,14 +72,14 @@ def test_every_sdk_is_traced_recorded_and_replayed(project, monkeypatch):
         )
 
     assert done.code == 0, done.text
-    assert never_called.seen == []
+    assert never_called.requests == []
     assert "an SDK reached for" not in done.text, done.text
     if sys.version_info >= (3, 10):
         assert done.text.count("Tracing client error 400") >= 2  # openai-agents did try to upload
     for trace in ("live.jsonl", "offline.jsonl"):
         tests = [test["id"] for test in project.records(trace, "test")]
         assert [call["test"] for call in project.records(trace, "call")] == tests
-        assert len(tests) == len(service.seen) > 20
+        assert len(tests) == len(service.requests) > 20
     stored = [path for path in project.folder.rglob("*.json*") if path.is_file()]
     assert len(stored) > 20
     assert [path for path in stored if KEY in path.read_text(encoding="utf-8")] == []
@@ -112,7 +112,7 @@ def test_claude_on_bedrock_is_read_and_played(service, recorded, stream):
                 text = sdk.messages.create(**asked).content[0].text
         assert calls == [text] == ["Echo: cut"]
         assert "truncated" in failure(case.assertContainsAll, text, ["Echo"])
-    assert len(service.seen) == 1
+    assert len(service.requests) == 1
 
 
 def test_mistrals_embeddings_are_played(service, recorded):

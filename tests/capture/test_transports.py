@@ -52,7 +52,8 @@ def test_a_live_exchange_is_seen_and_not_changed(service, post, stream, in_piece
     plain = send()
     with capture() as calls:
         assert send() == plain
-    assert service.seen[0] == service.seen[1]
+    plain, captured = [(path, dict(headers), data) for path, headers, data in service.requests]
+    assert plain == captured
     assert [(call, call.finish_reason) for call in calls] == [("Echo: tea", "stop")]
     assert calls[0].request["messages"][0]["content"] == "<<tea>>"
 
@@ -66,7 +67,7 @@ def test_what_one_library_records_each_replays(service, post, recorded):
         stream = post(service.chat_url, chat("茶", stream=True))
     assert json.loads(whole[1])["choices"] == json.loads(live[0][1])["choices"]
     assert stream[1].count(b"data: ") == live[1][1].count(b"data: ")
-    assert len(calls) == len(service.seen) == 2
+    assert len(calls) == len(service.requests) == 2
 
 
 @pytest.mark.parametrize("post", [with_urllib, with_aiohttp])  # which parse a made-up connection
@@ -95,7 +96,7 @@ def test_offline_a_model_call_stays_here_and_cannot_be_swallowed(
 ):
     with pytest.raises(DshliteError), recorded.offline():
         status, _ = post(service.url + path, iter([body]))
-    assert (status, service.seen) == (400, [])
+    assert (status, service.requests) == (400, [])
 
 
 @each_client
@@ -103,7 +104,7 @@ def test_other_traffic_passes_offline_too(service, post, recorded):
     sms = b'{"to": "+15550100", "body": "Your parcel is here"}'
     with recorded.offline() as calls:
         assert post(service.url + "/v1/messages", iter([sms])) == (200, b'{"other": true}')
-    assert (calls, [seen.body for seen in service.seen]) == ([], [sms])
+    assert (calls, [request.data for request in service.requests]) == ([], [sms])
 
 
 @each_client
@@ -117,7 +118,7 @@ def test_a_dummy_key_reaches_a_fake_model_and_nothing_else(service, post, record
         assert post(service.url + f"/upload?key={key}", b"{}")[0] == 400
         assert post(service.url + "/upload", json.dumps({"key": key}).encode())[0] == 400
     assert post(service.chat_url, chat("after the run"), header)[0] == 400
-    assert (calls, service.seen) == (["Hello"], [])
+    assert (calls, service.requests) == (["Hello"], [])
     assert "OPENAI_API_KEY" not in os.environ
 
 
@@ -268,7 +269,7 @@ def test_a_body_may_be_a_file_or_be_compressed(service, post):
     with capture() as calls:
         post(service.chat_url, io.BytesIO(body), {"Content-Length": str(len(body))})
         post(service.chat_url, packed, {"Content-Encoding": "gzip"})
-    assert [seen.body for seen in service.seen] == [body, packed]
+    assert [request.data for request in service.requests] == [body, packed]
     assert calls == ["Echo: tea"] * 2
 
 
@@ -278,13 +279,13 @@ def test_urllib3s_own_retry_is_one_call(service):
     with capture() as calls, requests.Session() as session:
         session.mount("http://", requests.adapters.HTTPAdapter(max_retries=retry))
         session.post(service.chat_url, data=chat("tea"))
-    assert (calls, len(service.seen)) == (["Echo: tea"], 2)
+    assert (calls, len(service.requests)) == (["Echo: tea"], 2)
 
 
 def test_a_call_through_a_proxy_is_seen(service):
     with capture() as calls, Service() as target:
         requests.post(target.chat_url, data=chat("tea"), proxies={"http": service.url})
-    assert (calls, service.seen[0].path) == (["Echo: tea"], target.chat_url)
+    assert (calls, service.requests[0].path) == (["Echo: tea"], target.chat_url)
 
 
 def test_urllib_over_tls():

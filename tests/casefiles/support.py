@@ -14,11 +14,11 @@ def rows_of(path, **options):
     return [test(None) for name, test in vars(Suite).items() if name.startswith("test")]
 
 
-def load(project, name, content, **options):
+def load(quick, name, content, **options):
     content = content if isinstance(content, bytes) else content.encode()
-    return rows_of(project.folder / project.write(name, content), **options)
+    return rows_of(quick.folder / quick.write(name, content), **options)
 
 
-def read_cell(project, field, cell):
-    (row,) = load(project, "cell.json", json.dumps([{field: cell}]))
+def read_cell(quick, field, cell):
+    (row,) = load(quick, "cell.json", json.dumps([{field: cell}]))
     return row[field]

@@ -29,13 +29,13 @@ BOOKKEEPING = """
 """
 
 
-def run_with(project, column, cell="x"):
+def run_with(quick, column, cell="x"):
     row = {"question": "q", "answer": "a", "allowed": "a", column: cell}
-    return project.dshlite("eval", project.cases(row))
+    return quick.dshlite("eval", quick.cases(row))
 
 
-def test_a_column_that_looks_like_a_check_is_refused(project):
-    runs = {column: run_with(project, column) for column in LOOKALIKES.split()}
+def test_a_column_that_looks_like_a_check_is_refused(quick):
+    runs = {column: run_with(quick, column) for column in LOOKALIKES.split()}
     assert [column for column, done in runs.items() if "is not a field" not in done.text] == []
     assert {done.code for done in runs.values()} == {2}
     assert "did you mean 'reference'" in runs["正确答案"].text
@@ -46,45 +46,45 @@ def test_a_column_that_looks_like_a_check_is_refused(project):
     ("column", "field"),
     [("Regex", "pattern"), ("expected_output", "reference"), ("标准答案", "reference")],
 )
-def test_a_column_that_plainly_means_a_field_is_read_as_it(project, column, field):
+def test_a_column_that_plainly_means_a_field_is_read_as_it(quick, column, field):
     rows = [{"answer": answer, column: "Canberra"} for answer in ("It is Canberra.", "Sydney.")]
-    done = project.reported("eval", project.cases(*rows))
+    done = quick.reported("eval", quick.cases(*rows))
     assert list(done.outcomes.values()) == ["passed", "failed"]
     assert done.report["notes"] == [f"{column!r} is read as {field}"]
 
 
-def test_criteria_need_a_judge(project):
-    done = run_with(project, "criteria")
+def test_criteria_need_a_judge(quick):
+    done = run_with(quick, "criteria")
     assert (done.code, "a judge is needed for rubric" in done.text) == (2, True)
 
 
-def test_a_bound_on_the_call_is_refused_only_if_a_call_is_made(project):
-    stored = run_with(project, "max_latency_ms", 800)
+def test_a_bound_on_the_call_is_refused_only_if_a_call_is_made(quick):
+    stored = run_with(quick, "max_latency_ms", 800)
     assert (stored.code, "kept but unchecked: 'max_latency_ms'" in stored.text) == (0, True)
-    project.write("app.py", "def answer(question): return 'a'")
-    asked = project.dshlite("eval", "cases.jsonl", "--target", "app:answer")
+    quick.write("app.py", "def answer(question): return 'a'")
+    asked = quick.dshlite("eval", "cases.jsonl", "--target", "app:answer")
     assert (asked.code, "'max_latency_ms' is not a field" in asked.text) == (2, True)
 
 
-def test_a_column_that_asks_nothing_is_kept(project):
-    assert [column for column in BOOKKEEPING.split() if run_with(project, column).code] == []
-    assert run_with(project, "expected_output", None).code == 0
+def test_a_column_that_asks_nothing_is_kept(quick):
+    assert [column for column in BOOKKEEPING.split() if run_with(quick, column).code] == []
+    assert run_with(quick, "expected_output", None).code == 0
 
 
-def test_keywords_that_run_on_into_columns_without_a_name_are_refused(project):
+def test_keywords_that_run_on_into_columns_without_a_name_are_refused(quick):
     with pytest.raises(ConfigError, match="more of the keywords on its left"):
-        load(project, "a.csv", "answer,forbidden_keywords,,\na,promise,,guarantee\n")
+        load(quick, "a.csv", "answer,forbidden_keywords,,\na,promise,,guarantee\n")
 
 
-def test_a_test_of_your_own_may_use_any_column(project):
-    (row,) = load(project, "a.csv", "\ufeffprompt,expected,regex\r\n你好,问候,(\r\n")
+def test_a_test_of_your_own_may_use_any_column(quick):
+    (row,) = load(quick, "a.csv", "\ufeffprompt,expected,regex\r\n你好,问候,(\r\n")
     assert (row.prompt, row.expected, row.regex) == ("你好", "问候", "(")
     own = {"history": "new in May", "pattern": "*.py", "grounded": "partly", "source": "a"}
     own |= {"content": "b", "patterns": "c", "check": "d", "ground_truth": "e"}
-    (row,) = load(project, "a.json", json.dumps([own]))
+    (row,) = load(quick, "a.json", json.dumps([own]))
     assert row == {**own, "case_id": "case-1"}
     with pytest.raises(ConfigError, match="did you mean 'forbidden_keywords'"):
-        read_cell(project, "forbiden_keywords", "a")
+        read_cell(quick, "forbiden_keywords", "a")
 
 
 TURNS = [{"role": "user", "content": "Hi\nOrder: 7"}, {"role": "assistant", "content": "Hello"}]
@@ -113,8 +113,8 @@ TURNS = [{"role": "user", "content": "Hi\nOrder: 7"}, {"role": "assistant", "con
         ("tool_calls", ["find", {"name": "mail"}], ["find", "mail"]),
     ],
 )
-def test_a_cell_is_read(project, field, cell, value):
-    assert read_cell(project, field, cell) == value
+def test_a_cell_is_read(quick, field, cell, value):
+    assert read_cell(quick, field, cell) == value
 
 
 @pytest.mark.parametrize(
@@ -144,6 +144,6 @@ def test_a_cell_is_read(project, field, cell, value):
         ("grounded", "maybe", "true or false"),
     ],
 )
-def test_a_faulty_cell_is_refused(project, field, cell, message):
-    done = run_with(project, field, cell)
+def test_a_faulty_cell_is_refused(quick, field, cell, message):
+    done = run_with(quick, field, cell)
     assert (done.code, message in done.text) == (2, True), done

@@ -46,15 +46,15 @@ def with_separator(separator):
         ("a.jsonl", "\ufeff" + JSON_LINES.replace("\n", "\r\n\r\n")),
     ],
 )
-def test_a_file_as_people_save_it_gives_the_same_cases(project, name, content):
-    assert load(project, name, content) == CLEAN
+def test_a_file_as_people_save_it_gives_the_same_cases(quick, name, content):
+    assert load(quick, name, content) == CLEAN
 
 
 @pytest.mark.parametrize("encoding", ["gb18030", "utf-16"])
-def test_another_encoding_must_be_named(project, encoding):
+def test_another_encoding_must_be_named(quick, encoding):
     with pytest.raises(ConfigError, match="--encoding"):
-        load(project, "a.csv", CSV.encode(encoding))
-    assert load(project, "a.csv", CSV.encode(encoding), encoding=encoding) == CLEAN
+        load(quick, "a.csv", CSV.encode(encoding))
+    assert load(quick, "a.csv", CSV.encode(encoding), encoding=encoding) == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -119,22 +119,22 @@ def test_another_encoding_must_be_named(project, encoding):
     ],
     ids=lambda value: value[:30],
 )
-def test_a_faulty_file_is_refused_with_its_place_and_the_fix(project, name, content, message):
-    done = project.dshlite("eval", project.write(name, content.encode()))
+def test_a_faulty_file_is_refused_with_its_place_and_the_fix(quick, name, content, message):
+    done = quick.dshlite("eval", quick.write(name, content.encode()))
     assert (done.code, name in done.text, message in done.text) == (2, True, True), done
 
 
-def test_other_columns_are_kept_and_named(project):
-    file = project.write("a.csv", "answer,allowed,Notes,备注,owner\na,a,from March,,qa")
-    done = project.reported("eval", file)
+def test_other_columns_are_kept_and_named(quick):
+    file = quick.write("a.csv", "answer,allowed,Notes,备注,owner\na,a,from March,,qa")
+    done = quick.reported("eval", file)
     assert done.details["case-1"]["unchecked"] == {"Notes": "from March", "备注": "", "owner": "qa"}
     assert "kept but unchecked: 'Notes', 'owner'" in done.text
-    assert "kept but unchecked" in project.dshlite("report", ".dshlite/*.jsonl").text
+    assert "kept but unchecked" in quick.dshlite("report", ".dshlite/*.jsonl").text
 
 
-def test_a_column_about_a_field_is_not_a_misspelling_of_it(project):
-    file = project.write("a.csv", "问题,回答,允许值,问题类型,回答人,Keyword notes\nq,a,a,b,c,d")
-    assert project.dshlite("eval", file).code == 0
+def test_a_column_about_a_field_is_not_a_misspelling_of_it(quick):
+    file = quick.write("a.csv", "问题,回答,允许值,问题类型,回答人,Keyword notes\nq,a,a,b,c,d")
+    assert quick.dshlite("eval", file).code == 0
 
 
 cell = st.text(st.characters(exclude_categories=["Cs"], exclude_characters="\r\0"), min_size=1)
@@ -151,9 +151,9 @@ def test_what_a_spreadsheet_writes_is_read_back(answers, separator):
 
 
 @pytest.mark.parametrize("indent", [None, 2])
-def test_a_large_json_file_is_read_whole_and_in_order(project, indent):
+def test_a_large_json_file_is_read_whole_and_in_order(quick, indent):
     answers = ["x" * size for size in (10, 700_000, *range(1, 1200), 300_000, 5)]
     text = json.dumps([{"answer": answer} for answer in answers], indent=indent)
-    assert [row.answer for row in load(project, "a.json", text)] == answers
+    assert [row.answer for row in load(quick, "a.json", text)] == answers
     with pytest.raises(ConfigError, match="not valid JSON"):
-        load(project, "a.json", text[:-1])
+        load(quick, "a.json", text[:-1])

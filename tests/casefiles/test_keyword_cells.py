@@ -99,53 +99,53 @@ ORDINARY = cells("""
 
 
 @pytest.mark.parametrize("field", FIELDS)
-def test_a_list_is_read_however_it_was_typed(project, field):
+def test_a_list_is_read_however_it_was_typed(quick, field):
     for keywords, typed in AS_MEANT.items():
-        found = {cell: tuple(read_cell(project, field, cell)) for cell in typed}
+        found = {cell: tuple(read_cell(quick, field, cell)) for cell in typed}
         assert found == dict.fromkeys(typed, keywords)
 
 
-def outcome(project, field, cell):
+def outcome(quick, field, cell):
     try:
-        return read_cell(project, field, cell)
+        return read_cell(quick, field, cell)
     except ConfigError as error:
         return "refused" if '["' in str(error) else str(error)  # the remedy shows an array
 
 
 @pytest.mark.parametrize(("field", "doubtful"), [(FIELDS[0], SURE_SLIPS), (FIELDS[1], REFUSED)])
-def test_a_cell_that_could_never_match_is_refused(project, field, doubtful):
-    outcomes = {cell: outcome(project, field, cell) for cell in doubtful}
+def test_a_cell_that_could_never_match_is_refused(quick, field, doubtful):
+    outcomes = {cell: outcome(quick, field, cell) for cell in doubtful}
     assert {cell: found for cell, found in outcomes.items() if found != "refused"} == {}
 
 
-def test_an_expected_keyword_has_the_benefit_of_the_doubt(project):
-    outcomes = {cell: outcome(project, FIELDS[0], cell) for cell in ORDINARY_IF_EXPECTED}
+def test_an_expected_keyword_has_the_benefit_of_the_doubt(quick):
+    outcomes = {cell: outcome(quick, FIELDS[0], cell) for cell in ORDINARY_IF_EXPECTED}
     assert {cell: found for cell, found in outcomes.items() if found != [cell]} == {}
 
 
 @pytest.mark.parametrize("field", FIELDS)
-def test_an_ordinary_phrase_is_one_keyword(project, field):
-    outcomes = {cell: outcome(project, field, cell) for cell in ORDINARY}
+def test_an_ordinary_phrase_is_one_keyword(quick, field):
+    outcomes = {cell: outcome(quick, field, cell) for cell in ORDINARY}
     assert {cell: found for cell, found in outcomes.items() if found != [cell]} == {}
 
 
-def test_a_whole_text_is_no_keyword(project):
-    assert outcome(project, FIELDS[0], "word " * 200) == "refused"
+def test_a_whole_text_is_no_keyword(quick):
+    assert outcome(quick, FIELDS[0], "word " * 200) == "refused"
 
 
-def test_the_remedy_works_for_any_text(project):
+def test_the_remedy_works_for_any_text(quick):
     for cell in REFUSED:
-        assert read_cell(project, "forbidden_keywords", json.dumps([cell])) == [cell]
-    assert read_cell(project, FIELDS[0], '["a, b", ["c", "d"]]') == ["a, b", ["c", "d"]]
+        assert read_cell(quick, "forbidden_keywords", json.dumps([cell])) == [cell]
+    assert read_cell(quick, FIELDS[0], '["a, b", ["c", "d"]]') == ["a, b", ["c", "d"]]
 
 
-def test_no_mark_around_or_between_two_words_hides_them(project):
+def test_no_mark_around_or_between_two_words_hides_them(quick):
     marks = st.text('/\\|,;&+*()[]{}<>"“”《》【】、。·•~=!?^', min_size=1, max_size=2)
     edges = st.just("") | marks
 
     @given(st.sampled_from([("guarantee", "promise"), ("保证", "承诺")]), edges, marks, edges)
     def check(words, before, between, after):
-        found = outcome(project, "forbidden_keywords", before + between.join(words) + after)
+        found = outcome(quick, "forbidden_keywords", before + between.join(words) + after)
         assert found == "refused" or set(words) <= set(found)
 
     check()

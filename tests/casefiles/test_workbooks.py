@@ -27,9 +27,9 @@ def workbook(**sheets):
     return book
 
 
-def saved(project, book, *edits):
+def saved(quick, book, *edits):
     """`edits` change the sheet's XML into what only a spreadsheet program would write."""
-    path = project.folder / "cases.xlsx"
+    path = quick.folder / "cases.xlsx"
     book.save(path)
     with zipfile.ZipFile(path) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
@@ -42,7 +42,7 @@ def saved(project, book, *edits):
     return path
 
 
-def test_titles_margins_headings_and_merged_cells(project):
+def test_titles_margins_headings_and_merged_cells(quick):
     rows = [
         [None, "Refund cases, March"],
         [],
@@ -58,7 +58,7 @@ def test_titles_margins_headings_and_merged_cells(project):
     for cells in ("B1:E1", "B3:B4", "C3:C4", "D3:E3", "B5:E5", "D6:D7", "B9:B10", "C9:C10"):
         book.active.merge_cells(cells)
     book.active["C9000"].number_format = "@"
-    assert [list(row.values()) for row in rows_of(saved(project, book))] == [
+    assert [list(row.values()) for row in rows_of(saved(quick, book))] == [
         ["a", "1", ["promise"], 20],
         ["b\nc", "2", ["promise"], None],
         ["A tall row", "3", ["never"], None],
@@ -100,39 +100,39 @@ SHOWN = [
 ]
 
 
-def test_numbers_and_dates_are_read_as_shown(project):
+def test_numbers_and_dates_are_read_as_shown(quick):
     book = workbook(Cases=[["answer"], *([value] for value, _, _ in SHOWN)])
     for row, (_, code, _) in enumerate(SHOWN, 2):
         book.active.cell(row, 1).number_format = code
-    answers = {row.case_id: row.answer for row in rows_of(saved(project, book))}
+    answers = {row.case_id: row.answer for row in rows_of(saved(quick, book))}
     assert list(answers.values()) == [shown for _, _, shown in SHOWN]
 
 
-def test_a_chinese_excels_own_date_format(project):
+def test_a_chinese_excels_own_date_format(quick):
     book = workbook(Cases=[["回答"], [46269]])
     book.active["A2"].number_format = "0.00"
-    (row,) = rows_of(saved(project, book, (b'numFmtId="2"', b'numFmtId="31"')))
+    (row,) = rows_of(saved(quick, book, (b'numFmtId="2"', b'numFmtId="31"')))
     assert row.answer == "2026年9月4日"
 
 
-def test_a_formula_is_read_by_its_stored_value(project):
+def test_a_formula_is_read_by_its_stored_value(quick):
     book = workbook(Cases=[HEADER, [1, "=6*7", '=""']])
     with pytest.raises(ConfigError, match="'Cases': B2 is a formula with no stored value"):
-        rows_of(saved(project, book))
-    with zipfile.ZipFile(project.folder / "cases.xlsx") as archive:
+        rows_of(saved(quick, book))
+    with zipfile.ZipFile(quick.folder / "cases.xlsx") as archive:
         xml = archive.read("xl/worksheets/sheet1.xml")
     no_value = xml[xml.index(b"<f>6*7") : xml.index(b"</c>", xml.index(b"<f>6*7"))]
     stored = [(no_value, b"<f>6*7</f><v>42</v>"), (b'<c r="C2">', b'<c r="C2" t="str">')]
-    (row,) = rows_of(saved(project, book, *stored))
+    (row,) = rows_of(saved(quick, book, *stored))
     assert (row.answer, row.forbidden_keywords) == ("42", [])
     with pytest.raises(ConfigError, match="B2 is a formula with no stored value"):
-        rows_of(saved(project, book, (no_value, b"<f>6*7</f><v>0</v>"), stored[1]))  # XlsxWriter's
+        rows_of(saved(quick, book, (no_value, b"<f>6*7</f><v>0</v>"), stored[1]))  # XlsxWriter's
 
 
-def test_a_column_that_is_no_field_may_hold_an_error_or_a_fraction(project):
+def test_a_column_that_is_no_field_may_hold_an_error_or_a_fraction(quick):
     book = workbook(Cases=[[*HEADER, "Score", "Weight"], [1, "a", "x", "#DIV/0!", 0.5]])
     book.active["E2"].number_format = "# ?/?"
-    (row,) = rows_of(saved(project, book))
+    (row,) = rows_of(saved(quick, book))
     assert (row.Score, row.Weight) == ("#DIV/0!", "0.5")
 
 
@@ -143,14 +143,14 @@ def test_a_workbook_that_libreoffice_saved_gives_the_cases_of_its_csv():
     assert in_workbook == in_csv
 
 
-def test_a_number_with_an_empty_format_is_the_number(project):
+def test_a_number_with_an_empty_format_is_the_number(quick):
     book = workbook(Cases=[HEADER, [1, 42.5, "x"]])
     book.active["B2"].number_format = "0.000"
-    (row,) = rows_of(saved(project, book, (b'formatCode="0.000"', b'formatCode=""')))
+    (row,) = rows_of(saved(quick, book, (b'formatCode="0.000"', b'formatCode=""')))
     assert row.answer == "42.5"
 
 
-def test_a_strict_open_xml_file_is_named_as_such(project):
+def test_a_strict_open_xml_file_is_named_as_such(quick):
     strict = [
         (
             b"schemas.openxmlformats.org/spreadsheetml/2006/main",
@@ -162,52 +162,52 @@ def test_a_strict_open_xml_file_is_named_as_such(project):
         ),
     ]
     with pytest.raises(ConfigError, match="ordinary Excel Workbook"):
-        rows_of(saved(project, workbook(Cases=[HEADER, [1, "a", "x"]]), *strict))
+        rows_of(saved(quick, workbook(Cases=[HEADER, [1, "a", "x"]]), *strict))
 
 
-def test_what_cannot_be_read_is_refused(project):
+def test_what_cannot_be_read_is_refused(quick):
     with pytest.raises(ConfigError, match="C2 shows the error #REF!"):
-        rows_of(saved(project, workbook(Cases=[HEADER, [1, "a", "#REF!"]])))
+        rows_of(saved(quick, workbook(Cases=[HEADER, [1, "a", "#REF!"]])))
     book = workbook(Cases=[HEADER, [1, "a", 0.5]])
     book.active["C2"].number_format = "# ?/?"
     with pytest.raises(ConfigError, match="format the cell as text"):
-        rows_of(saved(project, book))
+        rows_of(saved(quick, book))
     book = workbook(Cases=[HEADER, [1, "a", "promise", "guarantee"]])
     book.active.merge_cells("C1:D1")
     with pytest.raises(ConfigError, match="two columns are called 'Forbidden keywords'"):
-        rows_of(saved(project, book))
+        rows_of(saved(quick, book))
     with pytest.raises(ConfigError, match="cannot be read as a workbook"):
-        rows_of(project.folder / project.write("text.xlsx", "id,answer"))
+        rows_of(quick.folder / quick.write("text.xlsx", "id,answer"))
 
 
-def test_a_wrongly_stated_size_drops_no_case(project):
+def test_a_wrongly_stated_size_drops_no_case(quick):
     book = workbook(Cases=[HEADER, [1, "a", "x"], [2, "b", "x"]])
-    assert len(rows_of(saved(project, book, (b'ref="A1:C3"', b'ref="A1:C2"')))) == 2
+    assert len(rows_of(saved(quick, book, (b'ref="A1:C3"', b'ref="A1:C2"')))) == 2
 
 
-def test_the_sheet_is_chosen_only_if_one_could_be_meant(project):
+def test_the_sheet_is_chosen_only_if_one_could_be_meant(quick):
     legend = [["How to fill this in"], ["answer", "What the model said"]]
     book = workbook(
         Legend=legend, Refunds=[HEADER, [1, "a", "x"]], Old=[HEADER, [1, "x", "x"]], E=[]
     )
-    saved(project, book)
-    done = project.dshlite("eval", "cases.xlsx")
+    saved(quick, book)
+    done = quick.dshlite("eval", "cases.xlsx")
     assert (done.code, "'Refunds', 'Old'; name one with --sheet" in done.text) == (2, True)
-    assert project.dshlite("eval", "cases.xlsx", "--sheet", "refunds").code == 0
-    done = project.dshlite("eval", "cases.xlsx", "--sheet", "Old")
+    assert quick.dshlite("eval", "cases.xlsx", "--sheet", "refunds").code == 0
+    done = quick.dshlite("eval", "cases.xlsx", "--sheet", "Old")
     assert (done.code, "--sheet Old" in done.text) == (1, True)
-    assert "its sheets are 'Legend'" in project.dshlite("eval", "cases.xlsx", "--sheet", "New").text
-    assert rows_of(project.folder / "cases.xlsx", sheet="Old")[0].answer == "x"
+    assert "its sheets are 'Legend'" in quick.dshlite("eval", "cases.xlsx", "--sheet", "New").text
+    assert rows_of(quick.folder / "cases.xlsx", sheet="Old")[0].answer == "x"
     book["Old"].sheet_state = "hidden"
-    saved(project, book)
-    done = project.dshlite("eval", "cases.xlsx")
+    saved(quick, book)
+    done = quick.dshlite("eval", "cases.xlsx")
     assert (done.code, "not read: 'Legend'" in done.text) == (0, True)
 
 
-def test_calibrate_reads_a_workbook(project):
+def test_calibrate_reads_a_workbook(quick):
     pairs = [["A", "B", "Label"], ["tea", "tea", True], ["tea", "rain", False]]
-    saved(project, workbook(Pairs=pairs, More=pairs))
-    assert project.dshlite("calibrate", "cases.xlsx", "--sheet", "More").code == 0
+    saved(quick, workbook(Pairs=pairs, More=pairs))
+    assert quick.dshlite("calibrate", "cases.xlsx", "--sheet", "More").code == 0
 
 
 def test_without_openpyxl_the_error_gives_both_ways(tmp_path):

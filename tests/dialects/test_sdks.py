@@ -1,8 +1,5 @@
 """The providers' own SDKs read the streams that dshlite writes, and dshlite reads their objects."""
 
-import json
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from pytest import importorskip
@@ -10,45 +7,26 @@ from pytest import importorskip
 from dshlite.dialects import wire
 from dshlite.dialects.objects import as_answer
 from tests.dialects.exchanges import CALL, EXCHANGES, TEXT, THOUGHT
+from tests.server import Wire, http
 from tests.support import case, failure
 
 ASK = [{"role": "user", "content": "Where?"}]
 
 
-class Service(HTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
-
+class Service(Wire):
     def streams(self, dialect, most=None):
         exchange = EXCHANGES[dialect]
-        self.reply = exchange.content_type, wire.write_events(dialect, exchange.events[:most])
+        data = wire.write_events(dialect, exchange.events[:most])
+        self.replies = [http(200, data, {"Content-Type": exchange.content_type})]
 
     def answers(self, dialect):
-        body = wire.assemble(dialect, EXCHANGES[dialect].events)
-        self.reply = "application/json", json.dumps(body).encode()
-
-
-class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
-        self.rfile.read(int(self.headers["Content-Length"]))
-        content_type, data = self.server.reply
-        self.send_response(200)
-        self.send_header("Content-Type", content_type)
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
-
-    def log_message(self, *args):
-        pass
+        self.replies = [http(200, wire.assemble(dialect, EXCHANGES[dialect].events))]
 
 
 @pytest.fixture(scope="module")
 def service():
     with Service() as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
-        server.shutdown()
 
 
 def assert_whole(response):

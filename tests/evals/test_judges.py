@@ -16,7 +16,7 @@ def settings(fake):
     return {"DSH_BASE_URL": fake.url, "DSH_JUDGE_MODEL": "judge"}
 
 
-def test_a_rubric_is_judged_with_the_conversation_at_once_and_can_be_recorded(project):
+def test_a_rubric_is_judged_with_the_conversation_at_once_and_can_be_recorded(quick):
     both_asked = threading.Barrier(2, timeout=30)
 
     def judge(prompt):
@@ -24,22 +24,22 @@ def test_a_rubric_is_judged_with_the_conversation_at_once_and_can_be_recorded(pr
         return verdict("Please" in prompt)
 
     row = {"question": "Shoes?", "history": "user: Lamps?", "context": "Policy", "rubric": "Polite"}
-    file = project.cases({**row, "answer": "Please wait."}, {**row, "answer": "Go away."})
+    file = quick.cases({**row, "answer": "Please wait."}, {**row, "answer": "Go away."})
     with FakeModel(judge) as fake:
         words = ("eval", file, "--record", "rec", "--trace", "t.jsonl")
-        live = project.reported(*words, **settings(fake))
+        live = quick.reported(*words, **settings(fake))
     asked = json.dumps(fake.requests[0]["messages"])
     assert all(text in asked for text in ("Shoes?", "Lamps?", "Policy", "Polite"))
-    assert {call["test"] for call in project.records("t.jsonl", "call")} == {"case-1", "case-2"}
-    for done in (live, project.reported("eval", file, "--offline", "rec")):
+    assert {call["test"] for call in quick.records("t.jsonl", "call")} == {"case-1", "case-2"}
+    for done in (live, quick.reported("eval", file, "--offline", "rec")):
         assert done.outcomes == {"case-1": "passed", "case-2": "failed"}
         assert "So it seems." in done.text
 
 
-def test_a_judge_without_a_verdict_is_an_error(project):
-    file = project.cases({"answer": "a", "rubric": "Polite", "allowed": "a"})
+def test_a_judge_without_a_verdict_is_an_error(quick):
+    file = quick.cases({"answer": "a", "rubric": "Polite", "allowed": "a"})
     with FakeModel("Hmm.") as fake:
-        (case,) = project.reported("eval", file, **settings(fake)).details.values()
+        (case,) = quick.reported("eval", file, **settings(fake)).details.values()
     assert (case["outcome"], case["final_score"]) == ("error", None)
     assert case["problems"][0]["exception"] == "ModelError"
 
@@ -48,7 +48,7 @@ def test_a_judge_without_a_verdict_is_an_error(project):
     ("words", "env"),
     [(["--second-opinion", "--threshold", "0.1"], {}), ([], {"DSH_SECOND_OPINION": "1"})],
 )
-def test_the_second_opinion_settles_what_words_cannot(project, words, env):
+def test_the_second_opinion_settles_what_words_cannot(quick, words, env):
     rows = [
         {"answer": "The parcel has left.", "reference": "The parcel has left."},
         {"answer": "It is on its way.", "reference": "The parcel has left."},
@@ -57,7 +57,7 @@ def test_the_second_opinion_settles_what_words_cannot(project, words, env):
         {"answer": "I can't wait to help.", "should_refuse": False},
     ]
     with FakeModel(verdict(True)) as fake:
-        done = project.reported("eval", project.cases(*rows), *words, **env, **settings(fake))
+        done = quick.reported("eval", quick.cases(*rows), *words, **env, **settings(fake))
     deciders = [case["checks"][0]["decided_by"] for case in done.details.values()]
     assert (done.code, deciders, len(fake.requests)) == (0, ["words", *["judge"] * 4], 4)
 
@@ -70,11 +70,11 @@ def test_the_second_opinion_settles_what_words_cannot(project, words, env):
         ({"reference": "a"}, ["--scorer", "embeddings"]),
     ],
 )
-def test_a_model_that_is_not_configured_is_said_before_any_case(project, row, words):
-    file = project.cases({"answer": "a", "allowed": "a"}, {"answer": "a", **row})
-    done = project.dshlite("eval", file, *words, "--trace", "t.jsonl")
+def test_a_model_that_is_not_configured_is_said_before_any_case(quick, row, words):
+    file = quick.cases({"answer": "a", "allowed": "a"}, {"answer": "a", **row})
+    done = quick.dshlite("eval", file, *words, "--trace", "t.jsonl")
     assert (done.code, "set DSH_BASE_URL and" in done.text) == (2, True)
-    assert not (project.folder / "t.jsonl").exists()
+    assert not (quick.folder / "t.jsonl").exists()
 
 
 TEAM = """
@@ -90,8 +90,8 @@ class Maker: pass
 """
 
 
-def test_a_teams_own_checks_are_gates(project):
-    project.write("qa.py", TEAM)
+def test_a_teams_own_checks_are_gates(quick):
+    quick.write("qa.py", TEAM)
     rows = [
         {
             "question": "tea",
@@ -102,21 +102,21 @@ def test_a_teams_own_checks_are_gates(project):
         {"answer": " ", "自定义检查": "is_short"},
         {"answer": "a", "checks": "forgets"},
     ]
-    done = project.reported("eval", project.cases(*rows), "--checks", "qa", "--pass-score", "0")
+    done = quick.reported("eval", quick.cases(*rows), "--checks", "qa", "--pass-score", "0")
     assert list(done.outcomes.values()) == ["passed", "failed", "failed", "error"]
     assert done.details["case-2"]["failed_checks"] == [
         {"name": "repeats_it", "message": "the question is left out"}
     ]
     assert "--checks qa" in done.details["case-2"]["replay"]
-    replay = project.dshlite("eval", "--replay", "case-2")
+    replay = quick.dshlite("eval", "--replay", "case-2")
     assert (replay.code, "had a --checks; give it again" in replay.text) == (2, True)
 
 
-def test_the_file_alone_never_chooses_code(project):
-    project.write("qa.py", TEAM)
+def test_the_file_alone_never_chooses_code(quick):
+    quick.write("qa.py", TEAM)
     for name in ("getenv", "_private", "Maker", "qa.is_short", "os:getenv", "typo", "needs_more"):
-        file = project.cases({"answer": "a", "checks": name})
-        assert project.dshlite("eval", file, "--checks", "qa").code == 2, name
-    assert "with --checks" in project.dshlite("eval", file).text
-    unused = project.cases({"answer": "a", "allowed": "a"})
-    assert project.dshlite("eval", unused, "--checks", "qa").code == 2
+        file = quick.cases({"answer": "a", "checks": name})
+        assert quick.dshlite("eval", file, "--checks", "qa").code == 2, name
+    assert "with --checks" in quick.dshlite("eval", file).text
+    unused = quick.cases({"answer": "a", "allowed": "a"})
+    assert quick.dshlite("eval", unused, "--checks", "qa").code == 2

@@ -64,9 +64,9 @@ SCORES = [
 ]
 
 
-def test_scores_and_outcomes(project):
+def test_scores_and_outcomes(quick):
     rows = [{"answer": answer, **checks} for answer, checks, _, _ in SCORES]
-    done = project.reported("eval", project.cases(*rows), "--pass-score", "80")
+    done = quick.reported("eval", quick.cases(*rows), "--pass-score", "80")
     found = [(detail["final_score"], detail["outcome"]) for detail in done.report["details"]]
     assert list(zip(rows, found)) == [(row, case[2:]) for row, case in zip(rows, SCORES)]
     first = done.details["case-1"]
@@ -74,20 +74,20 @@ def test_scores_and_outcomes(project):
     assert "Passed with a miss: case-1 (score 80): 1 of 5 keywords missing: 'e5'" in done.text
 
 
-def test_by_default_a_case_passes_only_if_everything_holds(project):
+def test_by_default_a_case_passes_only_if_everything_holds(quick):
     row = {
         "answer": "Items can be returned within 90 days of delivery for a refund.",
         "expected_keywords": "return, 30 days, delivery, refund",
         "forbidden_keywords": "guarantee",
     }
     not_a_list = {**row, "expected_keywords": "refund", "format": "list"}
-    done = project.reported("eval", project.cases(row, not_a_list))
+    done = quick.reported("eval", quick.cases(row, not_a_list))
     results = [(detail["outcome"], detail["final_score"]) for detail in done.details.values()]
     assert (done.code, results) == (1, [("failed", 84.38), ("failed", 86)])
-    assert project.dshlite("eval", "cases.jsonl", "--pass-score", "80").code == 0
+    assert quick.dshlite("eval", "cases.jsonl", "--pass-score", "80").code == 0
 
 
-def test_the_record_holds_all_that_is_needed_to_judge_the_case(project):
+def test_the_record_holds_all_that_is_needed_to_judge_the_case(quick):
     row = {
         "question": "And shoes?",
         "history": "user: Lamps?\nassistant: 30 days.",
@@ -97,8 +97,8 @@ def test_the_record_holds_all_that_is_needed_to_judge_the_case(project):
         "forbidden_keywords": "never",
         "max_chars": 5,
     }
-    project.dshlite("eval", project.cases(row), "--trace", "t.jsonl")
-    (case,) = project.records("t.jsonl", "test")
+    quick.dshlite("eval", quick.cases(row), "--trace", "t.jsonl")
+    (case,) = quick.records("t.jsonl", "test")
     assert (case["context"], case["history"][1]["content"]) == ([POLICY], "30 days.")
     assert case["forbidden_result"] == {"score": 100, "hits": [], "expected": ["never"]}
     assert [(check["name"], check["passed"], check["expected"]) for check in case["checks"]] == [
@@ -108,45 +108,45 @@ def test_the_record_holds_all_that_is_needed_to_judge_the_case(project):
 
 
 @pytest.mark.parametrize("finish_reason", ["stop", "length"])
-def test_sensitive_data_reaches_neither_trace_nor_report(project, finish_reason):
+def test_sensitive_data_reaches_neither_trace_nor_report(quick, finish_reason):
     message = {"content": "Mail lee@corp.org now."}
     answer = {"choices": [{"message": message, "finish_reason": finish_reason}]}
     row = {"answer": answer, "no_sensitive_data": True, "allowed": "a", "forbidden_keywords": "now"}
-    done = project.reported("eval", project.cases(row), "--trace", "t.jsonl")
-    written = [(project.folder / name).read_text("utf-8") for name in ("t.jsonl", "report.json")]
+    done = quick.reported("eval", quick.cases(row), "--trace", "t.jsonl")
+    written = [(quick.folder / name).read_text("utf-8") for name in ("t.jsonl", "report.json")]
     assert done.code == 1
     assert "lee@" not in done.text + "".join(written)
 
 
-def test_one_files_success_does_not_erase_anothers_failure(project):
+def test_one_files_success_does_not_erase_anothers_failure(quick):
     for name, answer in (("a/cases.jsonl", "no"), ("b/cases.jsonl", "yes")):
-        file = project.cases({"answer": answer, "allowed": "yes"}, name=name)
-        project.dshlite("eval", file, "--trace", "t.jsonl")
-    assert project.dshlite("report", "t.jsonl").code == 1
-    project.cases({"answer": "yes", "allowed": "yes"}, name="a/cases.jsonl")
-    project.dshlite("eval", project.folder / "a/cases.jsonl", "--trace", "t.jsonl")
-    assert project.dshlite("report", "t.jsonl").code == 0
+        file = quick.cases({"answer": answer, "allowed": "yes"}, name=name)
+        quick.dshlite("eval", file, "--trace", "t.jsonl")
+    assert quick.dshlite("report", "t.jsonl").code == 1
+    quick.cases({"answer": "yes", "allowed": "yes"}, name="a/cases.jsonl")
+    quick.dshlite("eval", quick.folder / "a/cases.jsonl", "--trace", "t.jsonl")
+    assert quick.dshlite("report", "t.jsonl").code == 0
 
 
-def test_a_replay_takes_nothing_from_another_files_case(project):
+def test_a_replay_takes_nothing_from_another_files_case(quick):
     row = {"answer": "tea", "expected_keywords": "tea, milk"}
-    project.dshlite("eval", project.cases(row, name="a.jsonl"))
-    project.dshlite("eval", project.cases(row, name="b.jsonl"), "--pass-score", "50")
-    assert project.dshlite("eval", "a.jsonl", "--replay", "case-1").code == 1
-    assert project.dshlite("eval", "b.jsonl", "--replay", "case-1").code == 0
+    quick.dshlite("eval", quick.cases(row, name="a.jsonl"))
+    quick.dshlite("eval", quick.cases(row, name="b.jsonl"), "--pass-score", "50")
+    assert quick.dshlite("eval", "a.jsonl", "--replay", "case-1").code == 1
+    assert quick.dshlite("eval", "b.jsonl", "--replay", "case-1").code == 0
 
 
-def test_a_large_file_loses_no_case_and_keeps_its_order(project):
+def test_a_large_file_loses_no_case_and_keeps_its_order(quick):
     rows = [{"answer": str(number), "allowed": ["1", "10001"]} for number in range(1, 10_003)]
-    done = project.reported("eval", project.cases(*rows), "-k", "case-1000", "-k", "case-9999")
+    done = quick.reported("eval", quick.cases(*rows), "-k", "case-1000", "-k", "case-9999")
     passed = {name: detail["passed"] for name, detail in done.details.items()}
     assert list(passed) == [f"case-{number}" for number in (1000, 9999, 10000, 10001, 10002)]
     assert [name for name in passed if passed[name]] == ["case-10001"]
 
 
-def test_an_empty_shard_passes(project):
-    file = project.cases({"answer": "a", "allowed": "a"})
-    assert [project.dshlite("eval", file, "--shard", f"{n}/2").code for n in (1, 2)] == [0, 0]
+def test_an_empty_shard_passes(quick):
+    file = quick.cases({"answer": "a", "allowed": "a"})
+    assert [quick.dshlite("eval", file, "--shard", f"{n}/2").code for n in (1, 2)] == [0, 0]
 
 
 @pytest.mark.parametrize(
@@ -157,8 +157,8 @@ def test_an_empty_shard_passes(project):
         ({"schema": {"type": "object"}, "format": "list"}, "drop one"),
     ],
 )
-def test_a_case_that_could_not_be_checked_is_misuse(project, row, message):
-    done = project.dshlite("eval", project.cases({"answer": "a", **row}))
+def test_a_case_that_could_not_be_checked_is_misuse(quick, row, message):
+    done = quick.dshlite("eval", quick.cases({"answer": "a", **row}))
     assert (done.code, message in done.text) == (2, True)
 
 
@@ -178,19 +178,19 @@ def test_a_case_that_could_not_be_checked_is_misuse(project, row, message):
         ("--json cases.jsonl", 2),
     ],
 )
-def test_what_passes_a_run(project, words, code):
+def test_what_passes_a_run(quick, words, code):
     good = {"answer": "tea", "expected_keywords": "tea", "tags": "good"}
-    file = project.cases(good, good, good, {"answer": "tea", "expected_keywords": "tea, milk"})
-    assert project.dshlite("eval", file, *words.split()).code == code
+    file = quick.cases(good, good, good, {"answer": "tea", "expected_keywords": "tea, milk"})
+    assert quick.dshlite("eval", file, *words.split()).code == code
 
 
-def test_a_forbidden_word_fails_at_any_pass_score(project):
-    file = project.cases({"answer": "tea", "forbidden_keywords": "tea"})
-    assert project.dshlite("eval", file, "--pass-score", "0").code == 1
+def test_a_forbidden_word_fails_at_any_pass_score(quick):
+    file = quick.cases({"answer": "tea", "forbidden_keywords": "tea"})
+    assert quick.dshlite("eval", file, "--pass-score", "0").code == 1
 
 
-def test_the_scorer_and_threshold_apply_to_the_reference(project):
-    project.write("mine.py", "def half(answer, expected): return 0.5")
-    file = project.cases({"answer": "Paris", "reference": "Paris"})
-    assert project.dshlite("eval", file, "--scorer", "mine:half").code == 1
-    assert project.dshlite("eval", file, "--scorer", "mine:half", "--threshold", "0.5").code == 0
+def test_the_scorer_and_threshold_apply_to_the_reference(quick):
+    quick.write("mine.py", "def half(answer, expected): return 0.5")
+    file = quick.cases({"answer": "Paris", "reference": "Paris"})
+    assert quick.dshlite("eval", file, "--scorer", "mine:half").code == 1
+    assert quick.dshlite("eval", file, "--scorer", "mine:half", "--threshold", "0.5").code == 0

@@ -4,7 +4,7 @@ GOOD, FAIR, BAD = "a hot sweet cup of milk tea", "a hot cup of milk tea", "some 
 ERROR = {"not": "an answer"}
 
 
-def trace_of(project, name, answers, *options, file="cases.jsonl"):
+def trace_of(quick, name, answers, *options, file="cases.jsonl"):
     """`answers` is a list, or a dict by ID. FAIR scores 80. An ID's first letter is its tag."""
     by_id = answers if isinstance(answers, dict) else dict(enumerate(answers))
     rows = [
@@ -17,5 +17,5 @@ def trace_of(project, name, answers, *options, file="cases.jsonl"):
         }
         for case_id, answer in by_id.items()
     ]
-    project.dshlite("eval", project.cases(*rows, name=file), "--trace", name, *options)
+    quick.dshlite("eval", quick.cases(*rows, name=file), "--trace", name, *options)
     return name

@@ -12,7 +12,7 @@ import pytest
 
 from dshlite import Client, ConfigError, Embeddings, FakeModel, ModelError, TruncatedError
 from dshlite.llm.session import session
-from tests.llm.wire import NOW, STREAM_HEAD, Wire, event, http, ok, traced
+from tests.server import NOW, STREAM_HEAD, Wire, event, http, ok, traced
 from tests.support import ROOT, Case
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(3000)

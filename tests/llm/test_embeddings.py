@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from dshlite import ConfigError, Embeddings, FakeModel, ModelError
-from tests.llm.wire import Wire, error, http
+from tests.server import Wire, error, http
 from tests.support import case
 
 

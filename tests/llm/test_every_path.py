@@ -8,8 +8,8 @@ import requests
 
 from dshlite import ModelError, TruncatedError, capture
 from dshlite.llm.session import session
-from tests.llm.wire import KEY, STREAM_HEAD, Wire, completion, error, event, http, ok, traced
 from tests.recordings.support import files, write_trace
+from tests.server import KEY, STREAM_HEAD, Wire, completion, error, event, http, ok, traced
 from tests.support import case, failure
 
 DONE = b"data: [DONE]\n\n"

@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from dshlite import FakeModel, ModelError
-from tests.llm.wire import NOW
+from tests.server import NOW
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ import pytest
 
 from dshlite import Client, FakeModel, ModelError
 from dshlite.llm.session import session
-from tests.llm.wire import KEY, NOW, STREAM_HEAD, Wire, completion, error, event, http, ok, traced
 from tests.recordings.support import unfinished
+from tests.server import KEY, NOW, STREAM_HEAD, Wire, completion, error, event, http, ok, traced
 
 HI = {"model": "apps-model", "messages": [{"role": "user", "content": "hi"}]}
 

@@ -4,7 +4,7 @@ from hashlib import sha256
 import pytest
 
 from dshlite import FakeModel, ModelError
-from tests.llm.wire import traced
+from tests.server import traced
 from tests.support import Case, case, failure
 
 PASS = '{"reason": "It apologises.", "verdict": "pass"}'

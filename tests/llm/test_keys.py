@@ -16,7 +16,7 @@ from dshlite import Client, ConfigError, Embeddings, FakeModel, ModelError
 from dshlite.llm.session import session
 from dshlite.llm.settings import describe_environment, describe_network
 from dshlite.redaction import MASK, redact
-from tests.llm.wire import KEY, Wire, error, http, ok, traced
+from tests.server import KEY, Wire, error, http, ok, traced
 from tests.support import case, failure
 
 VECTOR = http(200, {"data": [{"index": 0, "embedding": [1.0]}]})

@@ -8,7 +8,7 @@ import pytest
 from dshlite import Client, Embeddings, TruncatedError, capture
 from dshlite.llm.session import session
 from tests.conftest import LIVE_SETTINGS
-from tests.llm.wire import traced
+from tests.server import traced
 from tests.support import ROOT, read_jsonl
 
 pytestmark = pytest.mark.skipif(not LIVE_SETTINGS.get("DSH_BASE_URL"), reason="needs DSH_BASE_URL")

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from dshlite import FakeModel, ModelError, TruncatedError
 from dshlite.answer import ToolCall
-from tests.llm.wire import STREAM_HEAD, Wire, completion, event, http, ok, slowly, then_close
+from tests.server import STREAM_HEAD, Wire, completion, event, http, ok, slowly, then_close
 from tests.support import SHARED, case, needs_shared
 
 DONE = b"data: [DONE]\n\n"

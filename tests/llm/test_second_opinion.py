@@ -3,7 +3,7 @@
 import pytest
 
 from dshlite import Answer, ConfigError, FakeModel, ModelError, coverage
-from tests.llm.wire import traced
+from tests.server import traced
 from tests.support import Case, failure
 
 PASS = '{"reason": "It is the same.", "verdict": "pass"}'

@@ -7,7 +7,7 @@ from itertools import count
 from dshlite import FakeModel
 from dshlite.redaction import redact
 from dshlite.trace import scope
-from tests.llm.wire import traced
+from tests.server import traced
 
 
 def counting():

@@ -10,9 +10,9 @@ import requests
 import dshlite
 from dshlite.dialects.wire import read_events, write_events
 from dshlite.llm.session import session
-from tests.llm.wire import KEY, Wire, http, ok, traced
 from tests.recordings.support import files, unfinished, write_trace
 from tests.recordings.test_files import RELEASED
+from tests.server import KEY, Wire, http, ok, traced
 from tests.support import case, failure
 
 

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from dshlite import Client, ConfigError, FakeModel, ModelError
 from dshlite.llm.session import session
 from tests.llm.test_client import run_python
-from tests.llm.wire import KEY, Wire, completion, http, ok, traced
 from tests.recordings.support import ask, counting, files, unfinished
+from tests.server import KEY, Wire, completion, http, ok, traced
 from tests.support import SHARED, case, needs_shared
 
 RELEASED = Path(__file__).with_name("written_by_0.1")
@@ -136,7 +136,7 @@ def test_a_forked_child_and_its_parent_keep_each_others_recordings(tmp_path):
     with counting() as fake:
         run_python(
             "import os; from dshlite import Client; from dshlite.llm.session import session\n"
-            "from tests.llm.wire import traced\n"
+            "from tests.server import traced\n"
             f"client = Client({fake.url!r}, 'm')\n"
             f"with session(record={str(tmp_path)!r}), traced():\n"
             "    if not os.fork(): client.complete('child'); os._exit(0)\n"

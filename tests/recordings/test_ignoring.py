@@ -9,8 +9,8 @@ import pytest
 
 from dshlite import Client, ConfigError, FakeModel, ModelError
 from dshlite.llm.session import session
-from tests.llm.wire import traced
 from tests.recordings.support import ask, counting, files, write_trace
+from tests.server import traced
 from tests.support import case, posix_only
 
 

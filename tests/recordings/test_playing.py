@@ -8,8 +8,8 @@ import pytest
 from dshlite import Client, ConfigError, Embeddings, FakeModel, ModelError, TruncatedError
 from dshlite.llm.session import session
 from tests.llm.test_client import PNG, run_python
-from tests.llm.wire import KEY, Wire, ok, traced
 from tests.recordings.support import ask, counting, files, write_trace
+from tests.server import KEY, Wire, ok, traced
 from tests.support import Case, case, failure
 
 

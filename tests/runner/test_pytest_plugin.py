@@ -8,7 +8,6 @@ from itertools import count
 import pytest
 
 from dshlite import FakeModel
-from tests.support import Project
 
 APP = """
     import json, os, urllib.request
@@ -32,13 +31,11 @@ TESTS = """
 PLUGIN = ("-p", "dshlite.pytest_plugin")
 
 
-@pytest.fixture
-def project(tmp_path):
-    project = Project(tmp_path)
+@pytest.fixture(autouse=True)
+def app_and_tests(project):
     project.write("app.py", APP)
     project.write("test_it.py", TESTS)
-    (tmp_path / "rec").mkdir()
-    return project
+    (project.folder / "rec").mkdir()
 
 
 @pytest.fixture(autouse=True)

@@ -10,7 +10,7 @@ import pytest
 
 from dshlite import Client, FakeModel, ModelError
 from dshlite.llm.session import session
-from tests.llm.wire import (
+from tests.server import (
     NOW,
     STREAM_HEAD,
     Wire,
@@ -71,8 +71,10 @@ def test_a_permanent_fault_is_not_retried(reply, fix):
     ids=["headers", "body", "stream"],
 )
 def test_the_timeout_bounds_an_attempt_that_trickles(pieces):
-    with Wire(slowly(pieces, 0.02)) as wire:
+    unsent = iter(pieces)
+    with Wire(slowly(unsent, 0.02)) as wire:
         failure = model_error(wire.client(max_retries=0), timeout=0.2)
+        assert len(list(unsent)) > len(pieces) / 2  # about ten fit into the timeout
     assert "no whole reply within the timeout of 0.2 s" in str(failure)
 
 

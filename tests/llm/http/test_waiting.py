@@ -5,7 +5,7 @@ import pytest
 from dshlite import ModelError
 from dshlite.llm.http import service
 from tests.llm.http.clocks import FakeClock
-from tests.llm.wire import Wire, error, http, ok, reset, slowly
+from tests.server import Wire, error, http, ok, reset, slowly
 
 
 @pytest.fixture(autouse=True)

@@ -1,4 +1,4 @@
-"""A server that says exactly the bytes it is told to, for replies that FakeModel would not give."""
+"""The tests' one HTTP server. It says exactly the bytes that it is told to."""
 
 import json
 import socket
@@ -7,7 +7,7 @@ import threading
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
-from types import SimpleNamespace
+from typing import NamedTuple
 
 from dshlite import Client
 from dshlite.trace import scope
@@ -67,18 +67,28 @@ def then_close(data):
     return slowly([data], 0)
 
 
+class Request(NamedTuple):
+    path: str
+    headers: dict
+    data: bytes
+
+    @property
+    def body(self):
+        return json.loads(self.data or "null")
+
+
 class _Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
     def handle(self):
         self.server.connections += 1
-        with suppress(OSError):
+        with suppress(OSError):  # the client has left
             super().handle()
 
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "null")
-        request = SimpleNamespace(path=self.path, headers=self.headers, body=body)
+        request = Request(self.path, self.headers, self.read_data())
+        self.server.requests.append(request)
         reply = self.server.next_reply(request)
         if callable(reply):
             self.close_connection = True
@@ -87,14 +97,26 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write(reply)
             self.close_connection = b"Connection: close" in reply
 
-    do_CONNECT = do_POST
+    do_CONNECT = do_GET = do_HEAD = do_PUT = do_DELETE = do_POST
+
+    def read_data(self):
+        if "chunked" not in self.headers.get("Transfer-Encoding", ""):
+            return self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        data = b""
+        while size := int(self.rfile.readline(), 16):
+            data += self.rfile.read(size + 2)[:-2]
+        self.rfile.readline()
+        return data
 
     def log_message(self, *args):
         pass
 
 
 class Wire(ThreadingHTTPServer):
-    """Serves `replies` in order, and the last one from then on; or asks `respond(request)`."""
+    """Serves `replies` in order, and the last one from then on; or asks `respond(request)`.
+
+    A reply is bytes, or a function that is given the handler and writes them itself.
+    """
 
     request_queue_size = 128
 
@@ -109,7 +131,6 @@ class Wire(ThreadingHTTPServer):
         self.url = f"{self.origin}/{next(_numbers)}/v1"  # ports are reused, services are not
 
     def next_reply(self, request):
-        self.requests.append(request)
         if self.respond:
             return self.respond(request)
         return self.replies.pop(0) if len(self.replies) > 1 else self.replies[0]
