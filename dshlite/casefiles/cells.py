@@ -91,7 +91,7 @@ def format_name(cell: Any) -> str:
 
 
 def schema(cell: Any) -> Any:
-    from ..checks.formats.schema import check_schema
+    from ..checks.schema import check_schema
 
     parsed = from_json(cell, "write the JSON Schema itself") if isinstance(cell, str) else cell
     check_schema(parsed)

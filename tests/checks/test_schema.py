@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dshlite import checks
-from dshlite.checks.formats.schema import check_schema
+from dshlite.checks.schema import check_schema
 from tests.benchmarks.accuracy_schema import outcomes
 from tests.checks.test_format_json import VALUES
 from tests.support import case, failure, needs_shared

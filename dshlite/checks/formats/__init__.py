@@ -25,7 +25,7 @@ def format(answer: object, format: Format, *, schema: Any = None, lenient: bool 
         return _read_answer(answer, format, lenient)
     if format != "json":
         raise ValueError(f"schema describes JSON, but the format is {format!r}; use 'json'")
-    from .schema import fault_finder, verdict
+    from ..schema import fault_finder, verdict
 
     find_faults = fault_finder(schema)  # a bad schema is an error, whatever the answer
     result = _read_answer(answer, format, lenient)

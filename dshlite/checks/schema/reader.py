@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ....text.strict_json import MOST_NESTING
+from ...text.strict_json import MOST_NESTING
 from .validation import Node
 from .vocabulary import (
     ANNOTATIONS,

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ....text.display import counted
+from ...text.display import counted
 from .rules import RULES, TYPE_NAMES, Miss, Rule, shown
 
 Keywords = dict[str, Any]

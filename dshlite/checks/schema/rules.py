@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
-from ....text.display import counted, listing
-from ....text.strict_json import canonical
+from ...text.display import counted, listing
+from ...text.strict_json import canonical
 from .strings import STRING_FORMATS
 
 TYPE_NAMES: dict[type, str] = {

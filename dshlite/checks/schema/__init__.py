@@ -7,8 +7,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from ....text.display import counted, visible
-from ...result import Result, explain
+from ...text.display import counted, visible
+from ..result import Result, explain
 from .reader import prepared
 from .validation import faults_of, locate
 
