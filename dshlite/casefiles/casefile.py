@@ -7,8 +7,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..errors import ConfigError
-from .fields import FIELD_BY_BORROWED_NAME, FIELDS, OPEN_TO_OWN_USE, field_of, plain_name
-from .lookalikes import doubt_about, known_elsewhere_as, misspelt_check
+from .columns import (
+    FIELD_BY_BORROWED_NAME,
+    FIELDS,
+    OPEN_TO_OWN_USE,
+    doubt_about,
+    field_of,
+    known_elsewhere_as,
+    misspelt_check,
+    plain_name,
+)
 from .tables import Table
 
 _LONGEST_HEADER = 40

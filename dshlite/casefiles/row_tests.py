@@ -10,7 +10,7 @@ from inspect import iscoroutinefunction, signature, unwrap
 from typing import Any
 
 from .casefile import CaseFile
-from .fields import field_of
+from .columns import field_of
 
 __unittest = True
 __tracebackhide__ = True

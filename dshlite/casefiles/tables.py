@@ -1,18 +1,26 @@
-"""The rows of a JSON, JSON Lines, CSV or TSV file or a workbook, whatever they hold."""
+"""The rows of a CSV, TSV, JSON or JSON Lines file or a workbook, as people really save them."""
 
 from __future__ import annotations
 
+import csv
+import json
 import os
-from collections.abc import Iterator
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any, TextIO
 
 from ..errors import ConfigError
-from .grids import IsField, Rows
-from .json_files import read_json, read_json_lines
+from .columns import MOST_TITLE_ROWS, IsField, Rows, column_names, header_fit, is_filled, no_rows
 
 _MOST_BYTES = 1_000_000_000
 _WORKBOOKS = (".xlsx", ".xlsm")
 _TEXT_FILES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt")
+_LONGEST_CELL = 1_000_000_000
+_CHUNK = 2**18  # characters
+_START_OF_LIST = re.compile(r"\s*\[\s*")
+_AFTER_ITEM = re.compile(r"\s*,\s*")
 
 
 class Table:
@@ -55,7 +63,7 @@ class Table:
 
     def _workbook_rows(self) -> Rows:
         try:
-            from .workbooks import read_sheet
+            from .xlsx import read_sheet
         except ModuleNotFoundError:
             raise ConfigError(
                 f"{self.path} is a workbook, and reading one needs openpyxl; "
@@ -75,8 +83,6 @@ class Table:
                 elif self._kind in (".jsonl", ".ndjson"):
                     yield from read_json_lines(file, self.path)
                 else:
-                    from .csv_files import read_csv
-
                     yield from read_csv(file, self.path, self._is_field)
         except UnicodeError:
             raise ConfigError(
@@ -92,3 +98,175 @@ class Table:
             raise ConfigError(
                 f"{error}; give --encoding a name such as gb18030 or utf-16"
             ) from None
+
+
+def read_csv(file: TextIO, path: str, is_field: IsField) -> Rows:
+    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    top = list(islice(file, MOST_TITLE_ROWS))
+    if top and "\0" in top[0]:
+        raise UnicodeError  # UTF-16 without a BOM
+    delimiter, titles = _find_header(top, path, is_field)
+    body = _parse(chain(top[titles:], file), delimiter, path, titles)
+    header = body.popleft()
+    names = column_names(_fitted(header, body), path)
+    number = titles + 1
+    while body:  # each row is let go of as it is read, which halves the peak memory
+        cells = body.popleft()
+        number += 1
+        if not is_filled(cells) or cells == header:
+            continue
+        if len(cells) != len(names):
+            raise ConfigError(
+                f"{path}, row {number}: it has {len(cells)} cells and the header has {len(names)}; "
+                f"put double quotes round a cell that holds {delimiter!r}, "
+                "and keep the separator of an empty cell"
+            )
+        yield f"row {number}", dict(zip(names, cells))
+
+
+def _find_header(lines: list[str], path: str, is_field: IsField) -> tuple[str, int]:
+    """The separator and the line that give the most known names."""
+    candidates = []
+    for index, line in enumerate(lines):
+        for delimiter in ",;\t":
+            reader = csv.reader(
+                [line.replace("\0", "")], delimiter=delimiter, skipinitialspace=True
+            )
+            cells = next(reader, [])
+            if is_filled(cells) and not line.lower().startswith("sep="):
+                candidates.append(
+                    (header_fit(cells, index, is_field), len(cells), delimiter, index)
+                )
+    if not candidates:
+        raise no_rows(path)
+    _, _, delimiter, index = max(candidates)
+    return delimiter, index
+
+
+def _parse(lines: Iterable[str], delimiter: str, path: str, titles: int) -> deque[list[str]]:
+    rows: deque[list[str]] = deque()
+    try:
+        rows.extend(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:  # read leniently, a stray quote would swallow the cases below it
+        raise ConfigError(
+            f"{path}, row {titles + len(rows) + 1}: a quote is never closed, or text follows it; "
+            'put the whole cell in double quotes, and write each " inside it as ""'
+        ) from None
+    return rows
+
+
+def _fitted(header: list[str], body: Iterable[list[str]]) -> list[str]:
+    """A separator at the end of every row, or of the header alone, is a habit and not a shift."""
+    rows = [cells for cells in body if any(cells) and cells != header]
+    if len(rows) > 1 and all(len(cells) == len(header) + 1 and not cells[-1] for cells in rows):
+        return [*header, ""]
+    if not header[-1].strip() and all(len(cells) == len(header) - 1 for cells in rows):
+        return header[:-1]
+    return header
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        names = [name for name, _ in pairs]
+        repeated = next(name for name in fields if names.count(name) > 1)
+        raise ValueError(f"{repeated!r} is given twice in one object; keep one")
+    return fields
+
+
+_decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def read_json_lines(file: TextIO, path: str) -> Rows:
+    for number, line in enumerate(file, 1):
+        if line.strip():
+            yield _as_row(_parse_json(line.rstrip(), path, number), path, f"line {number}")
+
+
+def read_json(file: TextIO, path: str) -> Rows:
+    for number, item in enumerate(_items(file, path), 1):
+        yield _as_row(item, path, f"row {number}")
+
+
+def _items(file: TextIO, path: str) -> Iterator[Any]:
+    """A plain list is read a piece at a time, since whole it takes three times the file's size.
+
+    Anything else, a fault included, is left to one reading of the whole, which knows the line.
+    """
+    start = file.tell()
+    done = 0
+    try:
+        for item in _items_of_plain_list(file):
+            done += 1
+            yield item
+    except (ValueError, RecursionError):
+        file.seek(start)
+        yield from islice(_whole_list(file.read(), path), done, None)
+
+
+def _items_of_plain_list(file: TextIO) -> Iterator[Any]:
+    text = file.read(_CHUNK)
+    gap = _START_OF_LIST.match(text)
+    while gap:
+        item, text, end = _next_item(file, text, gap.end())
+        yield item
+        if end > len(text) // 2:  # let go of what has been read
+            text, end = text[end:] + file.read(_CHUNK), 0
+        gap = _AFTER_ITEM.match(text, end)
+        if not gap and (text[end:] + file.read()).strip() == "]":
+            return
+    raise ValueError("not a plain list")
+
+
+def _next_item(file: TextIO, text: str, start: int) -> tuple[Any, str, int]:
+    """The item at `start`, the text that had to be read for it, and where in that it ends."""
+    while True:
+        try:
+            item, end = _decoder.raw_decode(text, start)
+        except json.JSONDecodeError:
+            more = file.read(len(text))
+            if not more:
+                raise
+            text += more
+        else:
+            return item, text, end
+
+
+def _whole_list(text: str, path: str) -> list[Any]:
+    data = _parse_json(text, path)
+    if isinstance(data, dict) and data.keys() == {"cases"}:
+        data = data["cases"]
+    if not isinstance(data, list):
+        raise ConfigError(f"{path}: expected a list of objects; write it as [{{...}}, {{...}}]")
+    return data
+
+
+def _parse_json(text: str, path: str, first_line: int = 1) -> Any:
+    try:
+        return _decoder.decode(text)
+    except json.JSONDecodeError as error:
+        where = f"line {first_line + error.lineno - 1}, column {error.colno}"
+        remedy = _remedy(text, error)
+        raise ConfigError(f"{path}, {where}: not valid JSON ({error.msg}); {remedy}") from None
+    except RecursionError:
+        raise ConfigError(f"{path}: the JSON is nested too deeply; flatten it") from None
+    except ValueError as error:
+        raise ConfigError(f"{path}, from line {first_line}: {error}") from None
+
+
+def _remedy(text: str, error: json.JSONDecodeError) -> str:
+    if "\0" in text:
+        return "it looks like UTF-16; name that with --encoding"
+    if text.lstrip().startswith("```"):
+        return "remove the lines of ``` around it"
+    if error.msg == "Extra data" or text.strip() == "[":
+        return "a .json file holds one list, and a .jsonl file one object a line"
+    if "escape" in error.msg:
+        return r"write each \ as \\"
+    return "look for a missing quote or bracket, a comment, or a comma too many"
+
+
+def _as_row(value: object, path: str, place: str) -> tuple[str, dict[str, Any]]:
+    if not isinstance(value, dict):
+        raise ConfigError(f"{path}, {place}: expected an object, {{...}}, found {value!r:.60}")
+    return place, value
