@@ -5,8 +5,6 @@ from __future__ import annotations
 import csv
 import json
 import os
-import re
-from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, TextIO
@@ -18,9 +16,6 @@ _MOST_BYTES = 1_000_000_000
 _WORKBOOKS = (".xlsx", ".xlsm")
 _TEXT_FILES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt")
 _LONGEST_CELL = 1_000_000_000
-_CHUNK = 2**18  # characters
-_START_OF_LIST = re.compile(r"\s*\[\s*")
-_AFTER_ITEM = re.compile(r"\s*,\s*")
 
 
 class Table:
@@ -79,11 +74,11 @@ class Table:
                 if file.read(1) != "\ufeff":
                     file.seek(0)
                 if self._kind == ".json":
-                    yield from read_json(file, self.path)
+                    yield from _json_rows(file.read(), self.path)
                 elif self._kind in (".jsonl", ".ndjson"):
-                    yield from read_json_lines(file, self.path)
+                    yield from _json_lines_rows(file, self.path)
                 else:
-                    yield from read_csv(file, self.path, self._is_field)
+                    yield from _csv_rows(file, self.path, self._is_field)
         except UnicodeError:
             raise ConfigError(
                 f"{self.path} is not {self._encoding} text; save it as UTF-8, or name its encoding "
@@ -100,19 +95,15 @@ class Table:
             ) from None
 
 
-def read_csv(file: TextIO, path: str, is_field: IsField) -> Rows:
+def _csv_rows(file: TextIO, path: str, is_field: IsField) -> Rows:
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     top = list(islice(file, MOST_TITLE_ROWS))
     if top and "\0" in top[0]:
         raise UnicodeError  # UTF-16 without a BOM
     delimiter, titles = _find_header(top, path, is_field)
-    body = _parse(chain(top[titles:], file), delimiter, path, titles)
-    header = body.popleft()
+    header, *body = _parse_csv(chain(top[titles:], file), delimiter, path, titles)
     names = column_names(_fitted(header, body), path)
-    number = titles + 1
-    while body:  # each row is let go of as it is read, which halves the peak memory
-        cells = body.popleft()
-        number += 1
+    for number, cells in enumerate(body, titles + 2):
         if not is_filled(cells) or cells == header:
             continue
         if len(cells) != len(names):
@@ -143,8 +134,8 @@ def _find_header(lines: list[str], path: str, is_field: IsField) -> tuple[str, i
     return delimiter, index
 
 
-def _parse(lines: Iterable[str], delimiter: str, path: str, titles: int) -> deque[list[str]]:
-    rows: deque[list[str]] = deque()
+def _parse_csv(lines: Iterable[str], delimiter: str, path: str, titles: int) -> list[list[str]]:
+    rows: list[list[str]] = []
     try:
         rows.extend(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error:  # read leniently, a stray quote would swallow the cases below it
@@ -177,68 +168,20 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
 
 
-def read_json_lines(file: TextIO, path: str) -> Rows:
+def _json_lines_rows(file: TextIO, path: str) -> Rows:
     for number, line in enumerate(file, 1):
         if line.strip():
             yield _as_row(_parse_json(line.rstrip(), path, number), path, f"line {number}")
 
 
-def read_json(file: TextIO, path: str) -> Rows:
-    for number, item in enumerate(_items(file, path), 1):
-        yield _as_row(item, path, f"row {number}")
-
-
-def _items(file: TextIO, path: str) -> Iterator[Any]:
-    """A plain list is read a piece at a time, since whole it takes three times the file's size.
-
-    Anything else, a fault included, is left to one reading of the whole, which knows the line.
-    """
-    start = file.tell()
-    done = 0
-    try:
-        for item in _items_of_plain_list(file):
-            done += 1
-            yield item
-    except (ValueError, RecursionError):
-        file.seek(start)
-        yield from islice(_whole_list(file.read(), path), done, None)
-
-
-def _items_of_plain_list(file: TextIO) -> Iterator[Any]:
-    text = file.read(_CHUNK)
-    gap = _START_OF_LIST.match(text)
-    while gap:
-        item, text, end = _next_item(file, text, gap.end())
-        yield item
-        if end > len(text) // 2:  # let go of what has been read
-            text, end = text[end:] + file.read(_CHUNK), 0
-        gap = _AFTER_ITEM.match(text, end)
-        if not gap and (text[end:] + file.read()).strip() == "]":
-            return
-    raise ValueError("not a plain list")
-
-
-def _next_item(file: TextIO, text: str, start: int) -> tuple[Any, str, int]:
-    """The item at `start`, the text that had to be read for it, and where in that it ends."""
-    while True:
-        try:
-            item, end = _decoder.raw_decode(text, start)
-        except json.JSONDecodeError:
-            more = file.read(len(text))
-            if not more:
-                raise
-            text += more
-        else:
-            return item, text, end
-
-
-def _whole_list(text: str, path: str) -> list[Any]:
-    data = _parse_json(text, path)
-    if isinstance(data, dict) and data.keys() == {"cases"}:
-        data = data["cases"]
-    if not isinstance(data, list):
+def _json_rows(text: str, path: str) -> Rows:
+    items = _parse_json(text, path)
+    if isinstance(items, dict) and items.keys() == {"cases"}:
+        items = items["cases"]
+    if not isinstance(items, list):
         raise ConfigError(f"{path}: expected a list of objects; write it as [{{...}}, {{...}}]")
-    return data
+    for number, item in enumerate(items, 1):
+        yield _as_row(item, path, f"row {number}")
 
 
 def _parse_json(text: str, path: str, first_line: int = 1) -> Any:
@@ -246,7 +189,7 @@ def _parse_json(text: str, path: str, first_line: int = 1) -> Any:
         return _decoder.decode(text)
     except json.JSONDecodeError as error:
         where = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        remedy = _remedy(text, error)
+        remedy = _json_remedy(text, error)
         raise ConfigError(f"{path}, {where}: not valid JSON ({error.msg}); {remedy}") from None
     except RecursionError:
         raise ConfigError(f"{path}: the JSON is nested too deeply; flatten it") from None
@@ -254,7 +197,7 @@ def _parse_json(text: str, path: str, first_line: int = 1) -> Any:
         raise ConfigError(f"{path}, from line {first_line}: {error}") from None
 
 
-def _remedy(text: str, error: json.JSONDecodeError) -> str:
+def _json_remedy(text: str, error: json.JSONDecodeError) -> str:
     if "\0" in text:
         return "it looks like UTF-16; name that with --encoding"
     if text.lstrip().startswith("```"):

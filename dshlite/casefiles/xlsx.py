@@ -41,8 +41,29 @@ _BUILT_IN_DATES = {
     **dict.fromkeys((35, 56), "上午/下午h时mm分ss秒"),
 }
 _SYSTEM_DATES = ("[$-f800]", "[$-x-sysdate]")  # these follow the reader's locale too
+# A format code is made of these: "text", \c, [colour or currency], _c and *c (padding), and so on.
+_TOKEN = (
+    r'(?i)"[^"]*"|\\.|\[[^\]]*\]|[_*].|general|am/pm|上午/下午|e[+-]0+'
+    r"|y+|m+|d+|h+|s+|a{3,4}|."
+)
+_DIGIT_PLACES = ("0", "#", "?")
+_PLAIN_DIGITS = r"([0#?,]*)(?:\.([0#?]*))?"  # unlike those of a fraction, or of 000-0000
+_MONTHS = "January February March April May June July August September October November December"
+_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
+_DAY_ZERO = datetime(1899, 12, 30)
+_KEPT_DIGITS = 15  # by a spreadsheet
+_EXACT = Context(prec=400, rounding=ROUND_HALF_UP)  # as spreadsheets round, at any size
 
 Grid = dict[int, list[str]]  # the rows that hold something, by their number
+
+
+class Merge(NamedTuple):
+    """A range of merged cells. Columns and rows count from 1."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
 
 
 class Unreadable(str):
@@ -59,7 +80,7 @@ def read_sheet(path: str, name: str | None, is_field: IsField) -> tuple[str, lis
         else:
             name, others = _find_sheet(path, list(sheets), name), []
         grid = dict(_filled_rows(sheets[name]))
-        merges, uncomputed = merges_and_uncomputed(archive, name)
+        merges, uncomputed = _merges_and_uncomputed(archive, name)
     source = f"{path}, sheet {name!r}"
     if uncomputed:
         raise ConfigError(
@@ -148,10 +169,10 @@ def _shown(cell: Any) -> str:
         date_code = "yyyy-mm-dd"
     try:
         if not isinstance(value, (int, float)):
-            return show_moment(value, date_code or code)
+            return _show_moment(value, date_code or code)
         if date_code:
-            return show_moment(from_excel(value, cell.parent.parent.epoch), date_code)
-        return show_number(value, code)
+            return _show_moment(from_excel(value, cell.parent.parent.epoch), date_code)
+        return _show_number(value, code)
     except (ValueError, ArithmeticError):
         problem = f"has the number format {code!r}, which cannot be followed"
         return _unreadable(cell, f"{problem}; format the cell as text and retype it")
@@ -222,16 +243,7 @@ def _names_by_column(header: list[str], body: list[list[str]], source: str) -> d
     return {at: name for at, name in enumerate(names) if at in used or titles[at].strip()}
 
 
-class Merge(NamedTuple):
-    """A range of merged cells. Columns and rows count from 1."""
-
-    left: int
-    top: int
-    right: int
-    bottom: int
-
-
-def merges_and_uncomputed(archive: ZipFile, title: str) -> tuple[list[Merge], list[str]]:
+def _merges_and_uncomputed(archive: ZipFile, title: str) -> tuple[list[Merge], list[str]]:
     """The sheet's merged ranges, and the cells, such as "B2", whose formula has no value."""
     book_part = _linked_part(archive, "", "Type", "officeDocument")
     book = fromstring(archive.read(book_part))
@@ -266,19 +278,7 @@ def _lacks_value(formula_cell: Element, is_from_a_script: bool) -> bool:
     return not value or (value == "0" and is_from_a_script)
 
 
-# A format code is made of these: "text", \c, [colour or currency], _c and *c (padding), and so on.
-_TOKEN = (
-    r'(?i)"[^"]*"|\\.|\[[^\]]*\]|[_*].|general|am/pm|上午/下午|e[+-]0+'
-    r"|y+|m+|d+|h+|s+|a{3,4}|."
-)
-_DIGIT_PLACES = ("0", "#", "?")
-_MONTHS = "January February March April May June July August September October November December"
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
-_KEPT_DIGITS = 15  # by a spreadsheet
-_EXACT = Context(prec=400, rounding=ROUND_HALF_UP)  # as spreadsheets round, at any size
-
-
-def show_number(value: float, code: str) -> str:
+def _show_number(value: float, code: str) -> str:
     """Raise ValueError for a format that cannot be followed, such as a fraction."""
     number = Decimal(value if isinstance(value, int) else f"{value:.{_KEPT_DIGITS}g}")
     sections = _sections(code)
@@ -322,76 +322,55 @@ def _show_magnitude(number: Decimal, tokens: list[str]) -> str:
     start, end = places[0], places[-1] + 1
     if tokens[start - 1 : start] == ["."]:
         start -= 1
-    number *= 100 ** tokens.count("%")
-    while tokens[end : end + 1] == [","]:  # each shows the number in thousands
-        number /= 1000
-        tokens = tokens[:end] + tokens[end + 1 :]
-    before, digits, after = tokens[:start], tokens[start:end], tokens[end:]
+    before, after = tokens[:start], tokens[end:]
+    digits = re.fullmatch(_PLAIN_DIGITS, "".join(tokens[start:end]))
+    if not digits or after[:1] == [","]:  # a comma there shows the number in thousands
+        raise ValueError("".join(tokens))
     exponent = ""
     if after and after[0].lower().startswith(("e+", "e-")):
         power = number.adjusted() if number else 0
         number, exponent, after = number.scaleb(-power), f"E{power:+03}", after[1:]
-    shown = _show_digits(number, digits) + exponent
+    shown = _show_digits(number * 100 ** tokens.count("%"), *digits.groups("")) + exponent
     return "".join([*map(_literal, before), shown, *map(_literal, after)])
 
 
-def _show_digits(number: Decimal, tokens: list[str]) -> str:
-    point = tokens.index(".") if "." in tokens else len(tokens)
-    whole_tokens, decimal_tokens = tokens[:point], tokens[point + 1 :]
-    rounded = _EXACT.quantize(number, Decimal(10) ** -len(decimal_tokens))
+def _show_digits(number: Decimal, whole_places: str, decimal_places: str) -> str:
+    """Each 0 among the places shows a digit even if that is a needless zero."""
+    rounded = _EXACT.quantize(number, Decimal(10) ** -len(decimal_places))
     whole, _, decimals = f"{rounded:f}".partition(".")
-    whole = whole.lstrip("0").rjust(whole_tokens.count("0"), "0")
-    decimals = decimals.rstrip("0").ljust(decimal_tokens.count("0"), "0")
-    if "," in whole_tokens:
+    whole = whole.lstrip("0").rjust(whole_places.count("0"), "0")
+    decimals = decimals.rstrip("0").ljust(decimal_places.count("0"), "0")
+    if "," in whole_places:
         whole = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole)
-    else:
-        whole = _spread(whole, whole_tokens)
     return f"{whole}.{decimals}" if decimals else whole
 
 
-def _spread(digits: str, tokens: list[str]) -> str:
-    """Fill a format such as 000-0000 from the right."""
-    shown = ""
-    for token in reversed(tokens):
-        if token in _DIGIT_PLACES:
-            digits, shown = digits[:-1], digits[-1:] + shown
-        else:
-            shown = _literal(token) + shown
-    return digits + shown
-
-
-def show_moment(value: date | time | timedelta, code: str) -> str:
-    tokens = _sections(code)[0]
-    moment, elapsed = _as_datetime(value)
-    codes = [token.lower() for token in tokens]
-    parts = _parts(moment, elapsed, has_half_days="am/pm" in codes or "上午/下午" in codes)
-    for index in _places_of_minutes(codes):
-        codes[index] += " (minutes)"
-    return "".join(parts.get(code) or _literal(token) for code, token in zip(codes, tokens)).strip()
-
-
-def _as_datetime(value: date | time | timedelta) -> tuple[datetime, timedelta]:
-    """The moment, and the time since day zero, which a format such as [h]:mm shows."""
-    day_zero = datetime(1899, 12, 30)
+def _show_moment(value: date | time | timedelta, code: str) -> str:
     if isinstance(value, timedelta):
-        moment = day_zero + value
+        value = _DAY_ZERO + value
     elif isinstance(value, time):
-        moment = datetime.combine(day_zero, value)
-    else:
-        moment = value if isinstance(value, datetime) else datetime.combine(value, time())
-    moment = (moment + timedelta(seconds=0.5)).replace(microsecond=0)
-    return moment, moment - day_zero
+        value = datetime.combine(_DAY_ZERO, value)
+    elif not isinstance(value, datetime):
+        value = datetime.combine(value, time())
+    moment = value + timedelta(seconds=0.5)  # to show the nearest second
+    tokens = _sections(code)[0]
+    codes = [token.lower() for token in tokens]
+    parts = _parts(moment, has_half_days="am/pm" in codes or "上午/下午" in codes)
+    for index in _places_of_minutes(codes):
+        codes[index] = codes[index].replace("m", "n")
+    return "".join(parts.get(code) or _literal(token) for code, token in zip(codes, tokens)).strip()
 
 
 def _places_of_minutes(codes: list[str]) -> list[int]:
     """`m` is the month, except after an hour or before a second."""
-    units = [(index, code.strip("[]")[:1]) for index, code in enumerate(codes)]
+    units = [(index, code.lstrip("[")[:1]) for index, code in enumerate(codes)]
     units = [(index, unit) for index, unit in units if unit in ("y", "m", "d", "h", "s")]
     letters = "".join(unit for _, unit in units)
     return [units[found.start()][0] for found in re.finditer("(?<=h)m|m(?=s)", letters)]
 
 
-def _parts(moment: datetime, elapsed: timedelta, has_half_days: bool) -> dict[str, str]:
+def _parts(moment: datetime, has_half_days: bool) -> dict[str, str]:
+    """What each code of a date shows. Here `n` stands for minutes."""
     hour = (moment.hour % 12 or 12) if has_half_days else moment.hour
     month, weekday = _MONTHS.split()[moment.month - 1], _WEEKDAYS.split()[moment.weekday()]
     chinese_weekday = "一二三四五六日"[moment.weekday()]
@@ -407,17 +386,10 @@ def _parts(moment: datetime, elapsed: timedelta, has_half_days: bool) -> dict[st
         "am/pm": "AM" if moment.hour < 12 else "PM",
         "上午/下午": "上午" if moment.hour < 12 else "下午",
     }
-    numbers = {
-        "m{}": moment.month,
-        "d{}": moment.day,
-        "h{}": hour,
-        "m{} (minutes)": moment.minute,
-        "s{}": moment.second,
-        "[h{}]": elapsed // timedelta(hours=1),
-        "[m{}] (minutes)": elapsed // timedelta(minutes=1),
-    }
-    for code, number in numbers.items():
-        letter = code.lstrip("[")[0]
-        parts[code.format("")] = str(number)
-        parts[code.format(letter)] = f"{number:02}"  # a doubled letter asks for two digits
+    numbers = (moment.month, moment.day, hour, moment.minute, moment.second)
+    for letter, number in zip("mdhns", numbers):
+        parts[letter], parts[letter * 2] = str(number), f"{number:02}"
+    for letter, unit in (("h", timedelta(hours=1)), ("n", timedelta(minutes=1))):
+        elapsed = (moment - _DAY_ZERO) // unit  # as in [h]:mm, which goes past 24 hours
+        parts[f"[{letter}]"], parts[f"[{letter * 2}]"] = str(elapsed), f"{elapsed:02}"
     return parts

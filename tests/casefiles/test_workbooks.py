@@ -76,7 +76,6 @@ SHOWN = [
     (0.1255, "0.0%", "12.6%"),
     (2.5, "0", "3"),
     (2500, "#,##0", "2,500"),
-    (2500000, '0.0,,"M"', "2.5M"),
     (4.5, '"$"#,##0.00', "$4.50"),
     (-4.5, '"$"#,##0.00', "-$4.50"),
     (-1234, "#,##0_);[Red](#,##0)", "(1,234)"),
@@ -86,7 +85,6 @@ SHOWN = [
     (30, '0" days"', "30 days"),
     (7, 'General"天"', "7天"),
     (7, "00000", "00007"),
-    (5551234, "000-0000", "555-1234"),
     (12345, "0.00E+00", "1.23E+04"),
     (DAY, "mm-dd-yy", "2026-09-04"),  # the built-in date, which each locale shows in its own way
     (DAY, "yyyy-mm-dd hh:mm:ss", "2026-09-04 15:07:09"),
@@ -168,10 +166,11 @@ def test_a_strict_open_xml_file_is_named_as_such(quick):
 def test_what_cannot_be_read_is_refused(quick):
     with pytest.raises(ConfigError, match="C2 shows the error #REF!"):
         rows_of(saved(quick, workbook(Cases=[HEADER, [1, "a", "#REF!"]])))
-    book = workbook(Cases=[HEADER, [1, "a", 0.5]])
-    book.active["C2"].number_format = "# ?/?"
-    with pytest.raises(ConfigError, match="format the cell as text"):
-        rows_of(saved(quick, book))
+    for code in ("# ?/?", '0.0,,"M"', "000-0000"):
+        book = workbook(Cases=[HEADER, [1, "a", 2.5]])
+        book.active["C2"].number_format = code
+        with pytest.raises(ConfigError, match="format the cell as text"):
+            rows_of(saved(quick, book))
     book = workbook(Cases=[HEADER, [1, "a", "promise", "guarantee"]])
     book.active.merge_cells("C1:D1")
     with pytest.raises(ConfigError, match="two columns are called 'Forbidden keywords'"):
