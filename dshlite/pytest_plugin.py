@@ -141,6 +141,6 @@ def pytest_collection_modifyitems(config: Any, items: list[Any]) -> Iterator[Non
 
 
 def _marker_names(item: Any) -> set[str]:
-    from .marks.attributes import tags_of_item
+    from .marks import tags_of_item
 
     return {name for name in tags_of_item(item) if re.fullmatch(_MARKER_NAME, name)}

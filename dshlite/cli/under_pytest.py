@@ -24,8 +24,8 @@ from ..redaction import redact
 from ..report.console import describe_drift
 from ..report.run import Run
 from ..report.summary import Report
-from ..runner.header import run_header
-from ..runner.hosts.pytest import Plugin
+from ..runner.entry import run_header
+from ..runner.pytest_hooks import Plugin
 from ..text.display import visible
 from ..trace import scope
 from ..trace.writer import Trace

@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+import os
+import sys
+import traceback
 from _thread import get_ident
 from collections.abc import Iterable
 from time import perf_counter
-from typing import TYPE_CHECKING
+from types import FrameType
+from typing import TYPE_CHECKING, Any, TypeVar
+from zlib import crc32
 
+from .. import __version__
+from ..errors import DshliteError
 from ..llm import session
+from ..llm.settings import describe_environment
 from ..text.display import headline
 from ..trace import scope
 from ..trace.reader import FAILING
+from ..trace.scope import Record
 from ..trace.writer import Trace
-from .problems import describe_problem, hidden_causes
 
 if TYPE_CHECKING:
+    from threading import Thread
+
     from ..trace.records import Problem
 
 _MOST_OUTPUT = 100_000
@@ -118,3 +128,117 @@ def write_errors(trace: Trace, name: str, errors: Iterable[BaseException]) -> No
         entry.add_problem("error", error)
     entry.facts["stopped"] = 0
     entry.finish()
+
+
+def run_header(command: str, name: str, **facts: Any) -> Record:
+    settings = describe_environment()
+    fingerprint = crc32(ascii(sorted(settings.items())).encode())
+    return {
+        "command": command,
+        "name": name,
+        "dshlite": __version__,
+        "python": f"{sys.version_info.major}.{sys.version_info.minor}",
+        "settings": settings,
+        "fingerprint": f"{fingerprint:08x}",
+        **facts,
+    }
+
+
+def fixture_name(step: str, covered: str) -> str:
+    """Such as `setUpClass (shop.CartTest)`."""
+    return f"{step} ({covered})"
+
+
+def split_fixture_name(name: str) -> tuple[str, str]:
+    """The step, and the class or module that it covers. The second is empty for a test's ID."""
+    step, _, covered = name.removesuffix(")").partition(" (")
+    return step, covered
+
+
+def code_of_fixture(name: str) -> object:
+    """The class that has this fixture, or the function of a module that is it."""
+    step, covered = split_fixture_name(name)
+    module, _, member = covered.rpartition(".") if step.endswith("Class") else (covered, "", step)
+    return getattr(sys.modules.get(module), member, None)
+
+
+def file_of_fixture(name: str) -> str | None:
+    step, covered = split_fixture_name(name)
+    return file_of_module(covered.rpartition(".")[0] if step.endswith("Class") else covered)
+
+
+def file_of_module(module: str) -> str | None:
+    file: str | None = getattr(sys.modules.get(module), "__file__", None)
+    return file if not file or os.path.isabs(file) else os.path.abspath(file)
+
+
+Error = TypeVar("Error", bound=BaseException)
+
+_OUR_RUNNERS = ("dshlite.runner", "dshlite.marks", "dshlite.evals", "dshlite.cli")
+_RUNNERS = ("_pytest", "pluggy", "asyncio", "importlib", *_OUR_RUNNERS)
+# When dshlite raises on purpose, the message says it all, and the way there is noise.
+_WAY_TO_OUR_ERRORS = (*_RUNNERS, "dshlite", "unittest", "contextlib")
+
+
+def describe_problem(outcome: str, error: BaseException, subtest: str | None = None) -> Problem:
+    """An exception as the trace holds it. `outcome` is "failed" or "error"."""
+    report = traceback.TracebackException(type(error), error, error.__traceback__)
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    hidden = _WAY_TO_OUR_ERRORS if isinstance(error, (DshliteError, AssertionError)) else _RUNNERS
+    report.stack[:] = [
+        summary for summary, frame in zip(report.stack, frames) if not _is_hidden(frame, hidden)
+    ]
+    problem: Problem = {
+        "outcome": outcome,
+        "subtest": subtest,
+        "exception": type(error).__name__,
+        "message": str(report),
+        "traceback": "".join(report.format()).rstrip(),
+    }
+    cause = getattr(error, "cause", None) if isinstance(error, DshliteError) else None
+    if cause:
+        problem["cause"] = cause
+    return problem
+
+
+def timeout_message(seconds: float) -> str:
+    return f"timed out: still running after {seconds:g} s (--test-timeout)"
+
+
+def describe_timeout(thread: Thread, seconds: float) -> Problem:
+    """Where a thread that has outlasted --test-timeout is stuck."""
+    innermost = sys._current_frames().get(thread.ident or 0)
+    frames = []
+    for frame, line in traceback.walk_stack(innermost) if innermost else ():
+        if _starts_the_work(frame):
+            break
+        if not _is_hidden(frame, _RUNNERS):
+            frames.append((frame, line))
+    stack = "".join(traceback.StackSummary.extract(reversed(frames)).format())
+    message = timeout_message(seconds)
+    return {
+        "outcome": "error",
+        "subtest": None,
+        "exception": "TestTimeout",
+        "message": message,
+        "traceback": f"Stack (most recent call last):\n{stack}TestTimeout: {message}",
+    }
+
+
+def hidden_causes(errors: Iterable[Error]) -> list[Error]:
+    """One error for each message, since an app that swallows a fault often tries again."""
+    return list({str(error): error for error in errors}.values())
+
+
+def _starts_the_work(frame: FrameType) -> bool:
+    is_unittests_run = frame.f_code.co_name == "run" and "__unittest" in frame.f_globals
+    return is_unittests_run or _is_in(frame, ["dshlite.evals", "dshlite.runner.pool"])
+
+
+def _is_hidden(frame: FrameType, packages: Iterable[str]) -> bool:
+    return "__unittest" in frame.f_globals or _is_in(frame, packages)
+
+
+def _is_in(frame: FrameType, packages: Iterable[str]) -> bool:
+    module = f"{frame.f_globals.get('__name__')}."
+    return any(module.startswith(f"{package}.") for package in packages)

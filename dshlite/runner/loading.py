@@ -1,19 +1,23 @@
-"""Load tests from folders, files and dotted names, with unittest's own loader."""
+"""Load tests with unittest's own loader, and choose which of them run."""
 
 from __future__ import annotations
 
 import os
 import sys
 import unittest
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from importlib import import_module
 from types import FunctionType
 from typing import Any, TypedDict
 from unittest.util import strclass
+from zlib import crc32
 
 from ..errors import ConfigError
+from ..marks import is_serial, tags_of
 from ..mixin import SemanticAssertionsMixin
-from .fixtures import file_of_module
+from ..trace.reader import FAILING, read_trace
+from .entry import file_of_module, split_fixture_name
 
 DEFAULT_PATTERN = "test*.py"
 IMPORT_FAILURE = "unittest.loader._FailedTest."  # starts the ID of a module that did not import
@@ -229,3 +233,125 @@ def _is_missing(name: str, error: BaseException) -> bool:
     if isinstance(error, AttributeError):
         return any(f"has no attribute {part!r}" in str(error) for part in name.split("."))
     return any(f"No module named {module!r}" in str(error) for module in enclosing_names(name))
+
+
+class Plan:
+    def __init__(self, places: Mapping[str, int]) -> None:
+        self.places = places  # by test ID
+
+    @classmethod
+    def of(cls, tests: Iterable[Any]) -> Plan:
+        return cls({test.id(): place for place, test in enumerate(tests) if hasattr(test, "id")})
+
+    def narrowed_to(self, tests: Iterable[Any]) -> Plan:
+        """The plan of some of the tests. They keep their places, so that shards merge in order."""
+        return Plan({test_id: self.places[test_id] for test_id in Plan.of(tests).places})
+
+    def places_in(self, class_or_module: str) -> list[int]:
+        return self._by_class_and_module.get(class_or_module, [])
+
+    @cached_property
+    def _by_class_and_module(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for test_id, place in self.places.items():
+            kind = test_id.rpartition(".")[0]
+            module = kind.rpartition(".")[0]
+            found.setdefault(kind, []).append(place)
+            found.setdefault(module, []).append(place)
+        return found
+
+
+_MIXER = 0x9E3779B1  # Knuth's multiplicative hash
+
+
+def keep(suite: Any, is_wanted: Callable[[Any], bool]) -> None:
+    """Drop the other tests in place, since a suite from `load_tests` may have its own `run`."""
+    kept = []
+    for test in suite:
+        if isinstance(test, unittest.BaseTestSuite):
+            keep(test, is_wanted)
+            kept.append(test)
+        elif is_wanted(test):
+            kept.append(test)
+    suite._tests = kept
+
+
+def tags_match(tags: Iterable[str], wanted: Collection[str], unwanted: Collection[str]) -> bool:
+    from ..text.folding import fold
+
+    own = set(map(fold, tags))
+    is_wanted = not wanted or not own.isdisjoint(map(fold, wanted))
+    return is_wanted and own.isdisjoint(map(fold, unwanted))
+
+
+def keep_tagged(suite: Any, wanted: Collection[str], unwanted: Collection[str]) -> None:
+    # A module that does not import may hold any tag, so its error stays.
+    keep(suite, lambda test: is_import_failure(test) or tags_match(tags_of(test), wanted, unwanted))
+
+
+def in_shard(name: str, shard: tuple[int, int]) -> bool:
+    """By name alone, so that adding or editing a test moves no other."""
+    number, count = shard
+    # A CRC is linear, so by itself it would deal names that differ in one digit unevenly.
+    mixed = crc32(name.encode("utf-8", "replace")) * _MIXER % 2**32
+    return mixed * count // 2**32 == number - 1
+
+
+def keep_shard(suite: Any, shard: tuple[int, int]) -> None:
+    """A class that is marked @serial goes to one shard, whole."""
+
+    def name_of(test: Any) -> str:
+        test_id: str = test.id()
+        return test_id.rpartition(".")[0] if is_serial(type(test)) else test_id
+
+    # A module that does not import may hold tests of any shard, so its error stays.
+    keep(suite, lambda test: is_import_failure(test) or in_shard(name_of(test), shard))
+
+
+def keep_last_failed(suite: Any, traces_newest_first: list[str]) -> None:
+    """Keep the tests that failed in the latest run to reach them, or whose fixture did."""
+    runs: dict[str, int] = {}  # each with its number, the oldest first
+    latest: dict[str, tuple[int, bool]] = {}  # by test, class or module: the run, and if it failed
+    for path in reversed(traces_newest_first):
+        for record in read_trace(path):
+            if record["type"] == "test":
+                run = runs.setdefault(record["run"], len(runs))
+                name = record.get("covers") or record["id"]
+                if latest.get(name) != (run, True):  # a skip must not hide a failed tear-down
+                    latest[name] = run, record["outcome"] in FAILING
+
+    def failed_last(test: Any) -> bool:
+        results = [latest[name] for name in enclosing_names(test.id()) if name in latest]
+        last_run = max((run for run, _ in results), default=None)
+        return (last_run, True) in results
+
+    keep(suite, lambda test: is_import_failure(test) or failed_last(test))
+
+
+def keep_replayed(suite: Any, replayed: str) -> None:
+    """Keep the test with this ID; for a fixture or an import, the tests behind it."""
+    _, covered = split_fixture_name(replayed)
+    name = covered or replayed.removeprefix(IMPORT_FAILURE)
+
+    def is_replayed(test: Any) -> bool:
+        if is_import_failure(test):
+            return test._testMethodName in enclosing_names(name)
+        return test.id() == replayed or name in enclosing_names(test.id())
+
+    keep(suite, is_replayed)
+
+
+def has_class_fixtures(kind: type) -> bool:
+    if getattr(kind, "_class_cleanups", None):
+        return True
+    own_bases = (vars(base) for base in kind.__mro__ if base is not unittest.TestCase)
+    return any("setUpClass" in members or "tearDownClass" in members for members in own_bases)
+
+
+def has_module_set_up(module: str) -> bool:
+    return hasattr(sys.modules.get(module), "setUpModule")
+
+
+def has_module_tear_down(module: str) -> bool:
+    has_cleanups = bool(vars(unittest.case)["_module_cleanups"])
+    return has_cleanups or hasattr(sys.modules.get(module), "tearDownModule")

@@ -11,9 +11,8 @@ from time import perf_counter
 from typing import Any, Protocol
 
 from ..errors import DshliteError
-from .entry import Entry
+from .entry import Entry, describe_timeout, timeout_message
 from .pool import Pool
-from .problems import describe_timeout, timeout_message
 
 _CHECK_EVERY = 0.05
 _TIME_TO_TEAR_DOWN = 1.0  # after the first interrupt; a test that needs more is resisting

@@ -8,7 +8,7 @@ from types import FunctionType, MethodType
 from typing import Any, NamedTuple
 
 from ...marks import is_serial
-from ..fixtures import has_class_fixtures, has_module_set_up
+from ..loading import has_class_fixtures, has_module_set_up
 from .calls import Calls
 from .footprint import Footprint
 from .installed_app import AppFinder

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
+import io
+import sys
 import unittest
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from typing import Any
 
 from ..mixin import SemanticAssertionsMixin
+from ..trace import scope
 from ..trace.following import scopes_following_threads
-from .fixtures import has_class_fixtures, has_module_set_up, has_module_tear_down
+from .entry import Entry
 from .isolation import Company, overwrites_reported
+from .loading import has_class_fixtures, has_module_set_up, has_module_tear_down
 from .pool import Pool
-from .result import TracingResult
 
 _PLAIN_SUITE = (unittest.TestSuite.run, unittest.TestSuite.__call__)
 
 
 @contextmanager
 def on_threads(
-    suite: unittest.TestSuite, result: TracingResult, threads: int
+    suite: unittest.TestSuite, result: Any, threads: int
 ) -> Iterator[tuple[unittest.TestSuite, Pool]]:
     """Give a suite that runs the tests of `suite` on a pool, and that pool."""
     with closing(Pool(threads)) as pool, scopes_following_threads(), overwrites_reported():
@@ -32,7 +35,7 @@ class _Scheduler(unittest.TestSuite):
 
     _cleanup = False  # the tests come from __iter__, not from a list to tidy
 
-    def __init__(self, suite: unittest.TestSuite, pool: Pool, result: TracingResult) -> None:
+    def __init__(self, suite: unittest.TestSuite, pool: Pool, result: Any) -> None:
         super().__init__()
         self._suite = suite
         self._pool = pool
@@ -89,7 +92,7 @@ class _StandIn:
     def __class__(self) -> type:
         return type(self._test)
 
-    def __call__(self, result: TracingResult) -> None:
+    def __call__(self, result: Any) -> None:
         self._scheduler.dispatch(self._test)
 
 
@@ -113,3 +116,63 @@ def _has_fixture_between(previous: type | None, following: type) -> bool:
         return False
     was_set_up = has_module_set_up(leaving)
     return was_set_up or has_module_tear_down(leaving) or has_module_set_up(entering)
+
+
+@contextmanager
+def output_kept_with_tests(buffered: bool) -> Iterator[None]:
+    """With `buffered`, what is printed outside tests is dropped, as under unittest's -b."""
+    with _routed("stdout", buffered), _routed("stderr", buffered):
+        yield
+
+
+@contextmanager
+def _routed(name: str, buffered: bool) -> Iterator[None]:
+    original, router = getattr(sys, name), _Router(name, buffered)
+    setattr(sys, name, router)
+    try:
+        yield
+    finally:
+        # An app may have wrapped the stream's buffer anew. Dropping its wrapper would close that.
+        if getattr(sys, name) is router:
+            setattr(sys, name, original)
+
+
+class _Router:
+    """Stands in for a standard stream, and gives what a test writes to that test's entry."""
+
+    def __init__(self, name: str, buffered: bool) -> None:
+        self._name = name
+        self._buffered = buffered
+        self._stream = io.StringIO() if buffered else getattr(sys, name)
+
+    def write(self, text: str) -> int:
+        entry = self._entry()
+        if entry and isinstance(text, str):
+            entry.output.append((self._name, text))
+        else:
+            self._stream.write(text)
+        return len(text)
+
+    def writelines(self, lines: Iterable[str]) -> None:
+        self.write("".join(lines))
+
+    def getvalue(self) -> str:
+        """As under unittest's -b, where the streams are `StringIO`s."""
+        self._stream.getvalue()  # without -b, this raises as it would under unittest
+        entry = self._entry()
+        output = entry.output if entry else []
+        return "".join(text for name, text in output if name == self._name)
+
+    def _entry(self) -> Entry | None:
+        """A fixture runs alone, so its output can go straight through unless -b holds it back."""
+        running = scope.current()
+        if isinstance(running, Entry) and (running.test or self._buffered):
+            return running
+        return None
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        return type(self._stream)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)

@@ -1,16 +1,131 @@
-"""`@repeat`: run a test's body several times, and count the runs that pass."""
+"""Decorators for tests. They work under any runner."""
 
 from __future__ import annotations
 
+import os
 import sys
 import unittest
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial, wraps
-from inspect import isawaitable, iscoroutinefunction, signature
-from typing import Any
+from typing import Any, TypeVar
 
-from ..trace import scope
+from .trace import scope
+
+Marked = TypeVar("Marked")
+
+_DJANGOS_TAGS = "tags"  # where `manage.py test --tag` looks
+
+
+def tag(*names: str) -> Callable[[Marked], Marked]:
+    """Label a test or a class, for `--tag`, `--exclude-tag` and pytest's `-m`."""
+    if not names or not all(isinstance(name, str) and name for name in names):
+        raise TypeError('@tag takes one or more names, as in @tag("critical")')
+
+    def mark(target: Marked) -> Marked:
+        _add_tags(target, names)
+        return target
+
+    return mark
+
+
+def serial(target: Marked) -> Marked:
+    """Under `-j`, run this test, or each test of this class, alone on the main thread.
+
+    `--shard` keeps a class that is so marked in one shard.
+    """
+    setattr(target, SERIAL, True)
+    return target
+
+
+def repeat(n: int, min_pass: int | None = None) -> Callable[[Marked], Marked]:
+    """Run a test `n` times, each with its own `setUp`. `min_pass` of them, or all, must pass."""
+    needed = n if min_pass is None else min_pass
+    if type(n) is not int or type(needed) is not int or not 1 <= needed <= n:
+        raise ValueError(
+            f"@repeat needs whole numbers with 1 <= min_pass <= n, not n={n!r}, min_pass="
+            f"{needed!r}; write @repeat(5, min_pass=4)"
+        )
+
+    def mark(target: Any) -> Any:
+        if isinstance(target, type):
+            raise TypeError("@repeat marks a test method, not a class")
+        if hasattr(target, "each_row"):  # written above @cases
+            target.each_row = repeated(target.each_row, n, needed)
+            return target
+        return repeated(target, n, needed)
+
+    return mark
+
+
+def cases(
+    source: str | os.PathLike[str] | Iterable[Any],
+    *,
+    encoding: str = "utf-8",
+    sheet: str | None = None,
+) -> Callable[[Callable[..., Any]], Any]:
+    """Make one test of each row of a case file or list. The method takes the row as an argument.
+
+    A relative path is looked for beside the test's file, then in the current folder.
+    `sheet` chooses among the sheets of a workbook.
+    """
+    from .casefiles.row_tests import RowTests
+
+    def mark(method: Callable[..., Any]) -> Any:
+        name = getattr(method, "__qualname__", "")
+        if name.startswith("test") and "." not in name:  # pytest would pass over it in silence
+            raise TypeError(
+                f"@cases marks a method, and {name} is a plain function; move it into a class, "
+                "or use pytest.mark.parametrize"
+            )
+        return RowTests(method, source, encoding, _copy_marks, sheet)
+
+    return mark
+
+
+def _copy_marks(source: object, test: Any, tags: Iterable[str]) -> None:
+    """Give a row's test the marks written above @cases, and the row's own tags."""
+    own_tags = [*getattr(test, TAGS, ()), *tags]
+    vars(test).update(vars(source))
+    _add_tags(test, own_tags)
+
+
+def _add_tags(target: object, names: Collection[str]) -> None:
+    is_under_django = "django.test.runner" in sys.modules
+    for attribute in (TAGS, _DJANGOS_TAGS) if is_under_django else (TAGS,):
+        setattr(target, attribute, {*getattr(target, attribute, ()), *names})
+
+
+TAGS = "__dshlite_tags__"
+SERIAL = "__dshlite_serial__"
+
+
+def tags_of(test: Any) -> set[str]:
+    """The tags of a unittest test."""
+    return tags_on(type(test), _method(test))
+
+
+def tags_of_item(item: Any) -> set[str]:
+    """The tags of a test that pytest has collected."""
+    return tags_on(getattr(item, "cls", None), getattr(item, "function", None))
+
+
+def tags_on(kind: type | None, function: object) -> set[str]:
+    """The tags of a test's function, and of its class and that class's bases."""
+    tags = set(getattr(function, TAGS, ()))
+    if kind and hasattr(kind, TAGS):
+        for base in kind.__mro__:
+            tags.update(getattr(base, TAGS, ()))
+    return tags
+
+
+def is_serial(test_or_class: Any) -> bool:
+    return hasattr(test_or_class, SERIAL) or hasattr(_method(test_or_class), SERIAL)
+
+
+def _method(test: Any) -> Any:
+    return getattr(test, getattr(test, "_testMethodName", None) or "", None)
+
 
 __unittest = True
 __tracebackhide__ = True
@@ -20,6 +135,7 @@ Step = Callable[[], Any]
 
 def repeated(method: Callable[..., Any], runs: int, min_pass: int) -> Callable[..., Any]:
     """`method` may also be a test of pytest's, whose fixtures arrive as keywords."""
+    from inspect import isawaitable, iscoroutinefunction
 
     @wraps(method)
     def repeat_test(*args: Any, **kwargs: Any) -> None:
@@ -71,6 +187,8 @@ def _unittest_steps(test: Any) -> Iterator[Step]:
 
 
 def _pytest_steps(test: Any, method: Callable[..., Any]) -> Iterator[Step]:
+    from inspect import signature
+
     for name in ("teardown_method", "setup_method"):
         if hasattr(test, name):
             step = getattr(test, name)

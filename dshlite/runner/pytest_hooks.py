@@ -13,17 +13,23 @@ from unittest.util import strclass
 import pytest
 from _pytest.reports import CollectReport  # public only since pytest 7
 
-from ...llm import session as model_session
-from ...marks.attributes import tags_of_item
-from ...redaction import redact
-from ...text.display import headline
-from ...trace import scope
-from ...trace.reader import FAILING
-from ...trace.writer import Trace
-from ..entry import Entry, write_errors
-from ..fixtures import code_of_fixture, file_of_fixture, file_of_module, fixture_name
-from ..problems import hidden_causes
-from .rerun import pytest_command
+from ..llm import session as model_session
+from ..marks import tags_of_item
+from ..redaction import redact
+from ..text.display import headline
+from ..trace import scope
+from ..trace.reader import FAILING
+from ..trace.writer import Trace
+from .commands import pytest_command
+from .entry import (
+    Entry,
+    code_of_fixture,
+    file_of_fixture,
+    file_of_module,
+    fixture_name,
+    hidden_causes,
+    write_errors,
+)
 
 Wrapper = Generator[None, Any, None]
 
