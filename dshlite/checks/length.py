@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 from ..text.display import counted, excerpt
 from ..text.folding import has_cjk, is_cjk, without_list_numbers
-from .result import Result, check, explain, read
-from .types import Bounds
+from .result import Bounds, Result, check, explain, read
 
 _WORD_BREAKS = "—…，；：！？（）|"  # these part two words even without a space
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
 
 from ..answer import Answer, ToolCall
 from ..text.display import counted, excerpt, listing, visible
-from .result import Result, check, explain, read
-from .types import ExpectedCalls
+from .result import ExpectedCalls, Result, check, explain, read
 
 _LONGEST_SHOWN = 120
 _PASS_THE_CALLS = (
@@ -189,3 +188,33 @@ def _shown(value: object) -> str:
     if len(text) > _LONGEST_SHOWN:
         text = text[:_LONGEST_SHOWN] + "…"
     return visible(text)
+
+
+class Argument(NamedTuple):
+    tool: str
+    name: str  # of the innermost field that holds it
+    text: str
+
+
+def tool_arguments(answer: str) -> list[Argument]:
+    """Every string and number in the answer's tool calls, however deep."""
+    if not isinstance(answer, Answer):
+        return []
+    return [
+        Argument(call.name, name, text)
+        for call in answer.tool_calls
+        for name, text in _leaves("", call.arguments)
+    ]
+
+
+def _leaves(name: str, value: object) -> Iterator[tuple[str, str]]:
+    if isinstance(value, Mapping):
+        for field, inner in value.items():
+            yield from _leaves(str(field), inner)
+    elif isinstance(value, (list, tuple)):
+        for inner in value:
+            yield from _leaves(name, inner)
+    elif isinstance(value, float) and value.is_integer():  # Google's SDKs give all numbers so
+        yield name, str(int(value))
+    elif value is not None and not isinstance(value, bool):
+        yield name, str(value)
