@@ -9,7 +9,7 @@ from ..evals.baseline import drift, read_baseline
 from ..evals.compare import compare
 from ..evals.compare_text import describe
 from ..evals.verdicts import DEFAULT_TOLERANCE
-from ..report.page import render_comparison
+from ..report.html import render_comparison
 from ..report.summary import Report
 from ..report.terminal import show
 from .codes import FAILED, PASSED

@@ -14,8 +14,8 @@ from ..casefiles.casefile import CaseFile
 from ..errors import ConfigError
 from ..evals import models
 from ..evals.answers import source_of_answers, stored_answer
-from ..evals.case import Case, read_cases
 from ..evals.case_store import CaseStore
+from ..evals.cases import Case, read_cases
 from ..evals.evaluation import Evaluation
 from ..evals.gates import Gates
 from ..evals.user_code import WORD_SCORERS, load_scorer

@@ -15,7 +15,7 @@ from ..llm.settings import setting
 from ..report.detail import Detail
 from ..report.failures import describe_failures
 from ..report.merging import apply_reruns, read_runs
-from ..report.run import Run
+from ..report.results import Run
 from ..report.summary import Report
 from ..report.terminal import show
 from ..runner.entry import write_errors

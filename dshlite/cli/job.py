@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import ConfigError
 from ..llm.settings import setting
 from ..report.progress import Progress, test_line
-from ..report.run import Run
+from ..report.results import Run
 from ..report.summary import Report
 from ..report.terminal import show
 from ..runner.entry import write_errors

@@ -29,7 +29,7 @@ _KINDS = {
 }
 _OPENING_SIZE = 1000
 _WRITE_SIZE = 2**18
-_RENDERERS = {"json": "json_report", "junit": "junit", "html": "page"}  # loaded if asked for
+_RENDERERS = {"json": "files", "junit": "junit", "html": "html"}  # loaded if asked for
 
 
 class Outputs:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable
 
 from ..errors import ConfigError
-from .case import Case
+from .cases import Case
 from .gates import Reply
 
 Ask = Callable[[Case], Reply]

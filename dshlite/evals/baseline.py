@@ -10,8 +10,8 @@ from typing import Any, TypedDict
 from ..errors import ConfigError
 from ..report.detail import Detail
 from ..trace.encoding import encode
-from .noise import mean
 from .samples import Samples, name_with_suite, samples_by_case, shared_ids
+from .statistics import mean
 
 FORMAT_VERSION = 1
 _DEVIATIONS = 3

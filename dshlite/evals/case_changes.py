@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from ..report.comparison import CaseChange
-from .noise import mean
 from .samples import Samples
+from .statistics import mean
 
 _WORST_FIRST = ("worse", "error", "missing", "better", "new", "changed")
 

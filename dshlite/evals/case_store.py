@@ -6,7 +6,7 @@ import marshal
 from collections import deque
 from collections.abc import Iterable, Iterator
 
-from .case import Case
+from .cases import Case
 
 _BATCH = 10_000
 

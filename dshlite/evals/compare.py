@@ -8,8 +8,8 @@ from ..report.comparison import Comparison, Measure, TagChange
 from ..report.summary import Report
 from ..text.display import counted, listing
 from .case_changes import Both, changed_cases
-from .noise import Pair, mean, paired_change
 from .pairing import Cases, cases_by_name
+from .statistics import Pair, mean, paired_change
 from .verdicts import PASS_RATE, decide
 
 _SETTINGS_OF_NO_EFFECT = ("DSH_TRACE",)

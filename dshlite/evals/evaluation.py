@@ -13,7 +13,7 @@ from ..trace import scope
 from ..trace.scope import Record
 from ..trace.writer import Trace
 from .answers import Ask
-from .case import Case
+from .cases import Case
 from .gates import Gates, Reply
 from .scorecard import facts_without_answer
 from .scoring import Attempt, score_reply, unusable

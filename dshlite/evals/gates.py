@@ -11,7 +11,7 @@ from .. import checks
 from ..answer import Answer
 from ..casefiles.cells import as_list
 from ..checks.result import Result
-from .case import Case
+from .cases import Case
 
 if TYPE_CHECKING:
     from ..llm.client import Client

@@ -13,7 +13,7 @@ from ..runner.pool import Pool
 from ..runner.watchdog import TestTimeout, Watchdog
 from ..trace.following import scopes_following_threads
 from ..trace.writer import Trace
-from .case import Case
+from .cases import Case
 from .evaluation import Evaluation
 from .scorecard import facts_without_answer
 

@@ -9,7 +9,7 @@ from typing import Any
 from ..answer import Answer
 from ..checks.result import Result, read_unchecked
 from ..trace.scope import Record
-from .case import Case
+from .cases import Case
 from .gates import Reply, demands
 
 _WEIGHTS = {"expected_keywords": 0.5, "forbidden_keywords": 0.3, "required_format": 0.2}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..checks.result import Result, read
 from ..checks.truncation import hard_evidence
 from ..trace.scope import Record
-from .case import Case
+from .cases import Case
 from .gates import Gates, Reply, demands
 from .scorecard import Scorecard, facts_without_answer
 

@@ -11,7 +11,7 @@ from ..capture.block import collecting
 from ..capture.cut_replies import cut_reply
 from ..errors import ConfigError
 from ..trace import scope
-from .case import Case
+from .cases import Case
 from .event_loops import EventLoops
 from .gates import Reply
 from .user_code import load_function

@@ -11,7 +11,7 @@ from ..checks.custom import run_check
 from ..checks.result import Result
 from ..errors import ConfigError
 from ..text.display import listing
-from .case import Case
+from .cases import Case
 from .user_code import load_module
 
 _CASE_PARAMETERS = ("question", "context", "history")

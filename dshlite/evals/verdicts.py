@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from .noise import Change, Pair, paired_change, repeats_to_settle
+from .statistics import Change, Pair, paired_change, repeats_to_settle
 
 DEFAULT_TOLERANCE = 5.0
 PASS_RATE = "Pass rate"

@@ -9,7 +9,7 @@ from itertools import takewhile
 from ..text.display import listing
 from ..trace.reader import read_trace
 from .detail import Detail
-from .run import Run
+from .results import Run
 
 
 def read_runs(path: str) -> list[Run]:

@@ -13,7 +13,7 @@ from ..text.display import counted
 from ..trace.reader import FAILING
 from .detail import Detail
 from .merging import apply_reruns, missing_shards, read_runs, tell_apart
-from .run import Run
+from .results import Run
 
 if TYPE_CHECKING:
     from ..trace.records import Json, Level

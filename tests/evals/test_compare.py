@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dshlite.evals.noise import paired_change
+from dshlite.evals.statistics import paired_change
 from tests.benchmarks.noise import SCENARIOS, outcomes
 from tests.evals.traces import BAD, ERROR, FAIR, GOOD, trace_of
 
