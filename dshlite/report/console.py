@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, TextIO
 
+from ..redaction import redact
 from ..text.display import counted, listing, visible
 from .detail import Detail
 from .summary import Report, Tally
@@ -13,6 +14,7 @@ from .terminal import show, table
 if TYPE_CHECKING:
     from ..trace.records import Json
 
+_HEADINGS = {"note": "Note", "warning": "WARNING", "fault": "FAULT"}
 _MOST_FLAGGED = 50
 _MOST_GROUPS = 30
 _LEAST_WAIT = 0.1  # seconds; less is not worth a hint
@@ -25,14 +27,19 @@ def print_report(report: Report, stream: TextIO, verbosity: int = 1) -> None:
         blocks.append(describe_drift(report.drift, show_all))
     if verbosity:
         blocks.append(_table(report))
-    lines = [visible(f"Note: {note}.") for note in (*report.notes, *_hints(report))]
+    lines = [remark_line("note", note) for note in (*report.notes, *_hints(report))]
     if verbosity and report.trace:
         lines.append(f"Trace: {report.trace}")
     # These stand next to the verdict, which is the one line that everybody reads.
-    lines += [visible(f"WARNING: {warning}.") for warning in report.warnings]
-    lines += [visible(f"FAULT: {fault}.") for fault in report.faults]
+    lines += [remark_line("warning", warning) for warning in report.warnings]
+    lines += [remark_line("fault", fault) for fault in report.faults]
     blocks.append("\n".join([*lines, _verdict(report)]))
     show(stream, "\n\n".join(blocks))
+
+
+def remark_line(level: str, text: str) -> str:
+    """A note, a warning or a fault, as every command and the pytest plugin print it."""
+    return visible(redact(f"{_HEADINGS[level]}: {text}."))
 
 
 def _what_went_wrong(details: Sequence[Detail], show_all: bool) -> Iterator[str]:
