@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..answer import ENDED_EARLY, Answer
-from . import blocks
+from . import shapes
 from .shapes import Event, Json, Turn, build_answer, get, listed, read_arguments
 
 
@@ -14,11 +14,11 @@ def read(message: object) -> Answer:
     reason = get(message, "stop_reason") or ENDED_EARLY  # it is null only until a stream ends
     return build_answer(
         message,
-        blocks.text_in(content),
+        shapes.text_in(content),
         reason,
-        thoughts=blocks.thoughts_in(content),
+        thoughts=shapes.thoughts_in(content),
         refusal=refusal_of(message),
-        tool_calls=blocks.calls_in(content),
+        tool_calls=shapes.calls_in(content),
     )
 
 
@@ -58,12 +58,12 @@ def assemble(events: Iterable[Event]) -> Json:
 
 
 def turns(request: Json) -> list[Turn]:
-    found = [Turn("system", blocks.shown(request.get("system")))]
+    found = [Turn("system", shapes.shown(request.get("system")))]
     for message in listed(request, "messages"):
         content = get(message, "content")
-        for result in blocks.of_type(content, "tool_result"):
-            text = blocks.shown(get(result, "content"))
+        for result in shapes.of_type(content, "tool_result"):
+            text = shapes.shown(get(result, "content"))
             found.append(Turn("tool", text, call_id=get(result, "tool_use_id")))
         role = str(get(message, "role"))
-        found.append(Turn(role, blocks.shown(content), blocks.calls_in(content)))
+        found.append(Turn(role, shapes.shown(content), shapes.calls_in(content)))
     return found

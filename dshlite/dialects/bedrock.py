@@ -6,8 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..answer import ENDED_EARLY, Answer, ToolCall
-from .blocks import as_text
-from .shapes import Event, Json, Turn, build_answer, get, listed, read_arguments
+from .shapes import Event, Json, Turn, as_text, build_answer, get, listed, read_arguments
 
 _ATTACHMENTS = ("image", "document", "video", "audio")
 

@@ -8,8 +8,7 @@ from itertools import groupby
 from typing import Any
 
 from ..answer import ENDED_EARLY, Answer, ToolCall
-from .blocks import as_text
-from .shapes import Event, Json, Turn, build_answer, get, listed, one_of, read_arguments
+from .shapes import Event, Json, Turn, as_text, build_answer, get, listed, one_of, read_arguments
 
 
 def read(response: object) -> Answer:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ..answer import ENDED_EARLY, Answer, ToolCall
-from . import anthropic, blocks, responses
+from . import anthropic, responses, shapes
 from .shapes import build_answer, get, has, listed
 
 _FINISH_REASONS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
@@ -14,20 +14,20 @@ _ALWAYS_GIVE_A_REASON = ("openai", "anthropic")
 
 def read(message: object) -> Answer:
     content = get(message, "content")
-    said = blocks.without_commentary(content) if isinstance(content, list) else content
+    said = shapes.without_commentary(content) if isinstance(content, list) else content
     extras = get(message, "additional_kwargs")  # the service's own fields
     metadata = get(message, "response_metadata")
-    refusal = get(extras, "refusal") or blocks.refusal_in(content) or anthropic.refusal_of(metadata)
+    refusal = get(extras, "refusal") or shapes.refusal_in(content) or anthropic.refusal_of(metadata)
     if get(metadata, "normalized_finish_reason") == "refusal":  # a stream drops its words
         refusal = refusal or "refusal"
     return build_answer(
         message,
-        blocks.text_in(said),
+        shapes.text_in(said),
         _finish_reason(message, metadata),
         thoughts=[
             get(extras, "reasoning_content"),
-            *blocks.thoughts_in([get(extras, "reasoning")]),
-            *blocks.thoughts_in(content),
+            *shapes.thoughts_in([get(extras, "reasoning")]),
+            *shapes.thoughts_in(content),
         ],
         refusal=refusal,
         tool_calls=_calls_of(message),
@@ -51,7 +51,7 @@ def _finish_reason(message: object, metadata: object) -> object:
 def _calls_of(message: object) -> list[ToolCall]:
     # LangChain repairs the half-written arguments of a stream; only its chunks show the cut.
     chunks = listed(message, "tool_call_chunks")
-    calls = [blocks.read_call(call) for call in chunks or listed(message, "tool_calls")]
+    calls = [shapes.read_call(call) for call in chunks or listed(message, "tool_calls")]
     if not chunks:
         calls += [
             ToolCall(get(call, "name") or "", get(call, "args") or "", get(call, "id"))
@@ -59,8 +59,8 @@ def _calls_of(message: object) -> list[ToolCall]:
         ]
     extras = get(message, "additional_kwargs")
     if not calls and get(extras, "function_call"):
-        calls.append(blocks.read_call(get(extras, "function_call")))
+        calls.append(shapes.read_call(get(extras, "function_call")))
     # The service's built-in tools are only among the blocks, which repeat the calls above.
     known = {call.id for call in calls}
-    in_blocks = blocks.calls_in([*listed(message, "content"), *listed(extras, "tool_outputs")])
+    in_blocks = shapes.calls_in([*listed(message, "content"), *listed(extras, "tool_outputs")])
     return calls + [call for call in in_blocks if call.id not in known]

@@ -8,10 +8,9 @@ from itertools import groupby
 from typing import Any
 
 from ..answer import ENDED_EARLY, SEVERAL_CHOICES, Answer
-from .blocks import is_call
-from .faults import blocked_answer, is_blocked_prompt, raise_service_fault
 from .runs import join_run
-from .shapes import get, has, listed, refuse_mock
+from .shapes import get, has, is_call, listed, refuse_mock
+from .wire import blocked_answer, is_blocked_prompt, raise_service_fault
 
 Reader = Callable[[Any], Answer]
 

@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..answer import ENDED_EARLY, Answer
-from .blocks import text_in
 from .openai import calls_of
 from .openai import turns as turns
-from .shapes import Event, Json, build_answer, get, listed
+from .shapes import Event, Json, build_answer, get, listed, text_in
 
 
 def read(response: object) -> Answer:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from ..answer import ENDED_EARLY, Answer, ToolCall
-from .blocks import as_text
 from .runs import join_run
-from .shapes import build_answer, get, listed, read_arguments
+from .shapes import as_text, build_answer, get, listed, read_arguments
 
 # An agent with an `output_type` gives its answer by calling a tool whose name starts like this.
 _OUTPUT_TOOL = "final_result"

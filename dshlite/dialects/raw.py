@@ -13,9 +13,9 @@ from urllib.parse import parse_qs, urlsplit
 from ..answer import Answer
 from ..redaction import KEY_MARK, is_credential, redact, without_signature
 from . import credentials, openai, responses
-from .faults import ServiceError, error_in
-from .framing import read_sse
 from .shapes import Event, Json, Turn, get, listed, usage_of
+from .streams import read_sse
+from .wire import ServiceError, error_in
 
 _FORM = "application/x-www-form-urlencoded"
 _HEADERS_OF_THE_TRANSFER = (

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ..answer import ENDED_EARLY, Answer
-from . import blocks
+from . import shapes
 from .openai import turn_of
 from .shapes import Event, Json, Turn, build_answer, get, listed
 
@@ -20,7 +20,7 @@ def read(response: object) -> Answer:
 
 def read_items(items: Sequence[Any]) -> Answer:
     """Read the items of one reply, taken out of their response."""
-    statuses = [get(message, "status") for message in blocks.of_type(items, "message")]
+    statuses = [get(message, "status") for message in shapes.of_type(items, "message")]
     is_cut = "incomplete" in statuses or "in_progress" in statuses
     return _read(items, "incomplete" if is_cut else None, items)
 
@@ -32,15 +32,15 @@ def finish_reason_of(response: object) -> object:
 
 
 def _read(items: Sequence[Any], finish_reason: object, response: object) -> Answer:
-    messages = blocks.without_commentary(blocks.of_type(items, "message"))
+    messages = shapes.without_commentary(shapes.of_type(items, "message"))
     contents = [get(message, "content") for message in messages]
     return build_answer(
         response,
-        "\n".join(filter(None, map(blocks.text_in, contents))),
+        "\n".join(filter(None, map(shapes.text_in, contents))),
         finish_reason,
-        thoughts=blocks.thoughts_in(items),
-        refusal="".join(map(blocks.refusal_in, contents)),
-        tool_calls=blocks.calls_in(items),
+        thoughts=shapes.thoughts_in(items),
+        refusal="".join(map(shapes.refusal_in, contents)),
+        tool_calls=shapes.calls_in(items),
     )
 
 
@@ -76,15 +76,15 @@ def _output(items: dict[int, Json], fragments: dict[tuple[int, str], list[str]])
 
 
 def turns(request: Json) -> list[Turn]:
-    found = [Turn("system", blocks.shown(request.get("instructions")))]
+    found = [Turn("system", shapes.shown(request.get("instructions")))]
     if isinstance(request.get("input"), str):
         found.append(Turn("user", request["input"]))
     for item in listed(request, "input"):
         if get(item, "role"):
             found.append(turn_of(item))
-        elif blocks.is_call(item):
-            found.append(Turn("assistant", "", [blocks.read_call(item)]))
+        elif shapes.is_call(item):
+            found.append(Turn("assistant", "", [shapes.read_call(item)]))
         elif str(get(item, "type")).endswith("_output"):
-            result = blocks.shown(get(item, "output"))
+            result = shapes.shown(get(item, "output"))
             found.append(Turn("tool", result, call_id=get(item, "call_id")))
     return found

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
-from typing import Protocol, cast
+from typing import Any, NamedTuple, Protocol, cast
+from urllib.parse import unquote
 
 from ..answer import Answer
-from . import framing
-from .faults import blocked_answer, error_in, is_blocked_prompt
-from .shapes import Event, Json, Turn, get
+from ..errors import ModelError
+from ..redaction import redact
+from ..text.display import visible
+from . import streams
+from .shapes import Event, Json, Turn, as_text, get, listed
 
 AWS_FRAMES = "application/vnd.amazon.eventstream"
 # Each dialect, and the content type of its streams.
@@ -44,21 +48,21 @@ def read_events(dialect: str, pieces: Iterable[bytes], on_bedrock: bool = False)
     Raises `ValueError` if the stream is malformed.
     """
     if dialect == "bedrock" or on_bedrock:
-        from .eventstream import read_frames, unwrapped
+        from .streams import read_frames, unwrapped
 
         return map(unwrapped, read_frames(pieces)) if on_bedrock else read_frames(pieces)
-    return framing.read_json_lines(pieces) if dialect == "ollama" else framing.read_sse(pieces)
+    return streams.read_json_lines(pieces) if dialect == "ollama" else streams.read_sse(pieces)
 
 
 def write_events(dialect: str, events: Iterable[Event], on_bedrock: bool = False) -> bytes:
     """The stream from which the dialect's SDK reads `events`."""
     if dialect == "bedrock" or on_bedrock:
-        from .eventstream import wrapped, write_frames
+        from .streams import wrapped, write_frames
 
         return write_frames(map(wrapped, events) if on_bedrock else events)
     if dialect == "ollama":
-        return framing.write_json_lines(events)
-    return framing.write_sse(events, named=dialect in ("anthropic", "responses"))
+        return streams.write_json_lines(events)
+    return streams.write_sse(events, named=dialect in ("anthropic", "responses"))
 
 
 def assemble(dialect: str, events: Iterable[Event]) -> Json:
@@ -106,3 +110,207 @@ def turns_of(dialect: str, request: Json) -> list[Turn]:
         elif turn.text or turn.tool_calls:
             turns.append(turn)
     return turns
+
+
+CHAT = "chat"
+EMBEDDINGS = "embeddings"
+OTHER = "other"  # a model call that no dialect reads, such as a rerank
+RAW = "raw"  # the dialect of those
+
+
+class Route(NamedTuple):
+    dialect: str  # the name of the module that reads it
+    kind: str
+    model: str | None
+    streams: bool
+    on_bedrock: bool = False  # another dialect, whose stream comes in Bedrock's frames
+
+
+class _Endpoint(NamedTuple):
+    ending: str  # of the path, as a pattern
+    dialect: str
+    kind: str
+    # The fields that show a model call, where other services use the path too: an SMS service
+    # also has /v1/messages. Fields joined by "|" stand in for each other.
+    needs: tuple[str, ...] = ()
+
+
+_AZURE = "/deployments/(?P<model>[^/]+)"
+_GEMINI = "/(?:models|tunedModels|endpoints)/(?P<model>[^/:]+):"
+_BEDROCK = "/model/(?P<model>.+)/"
+_CLAUDE = ("anthropic_version",)
+
+# The calls that a dialect reads. The first that fits wins.
+_ENDPOINTS = (
+    _Endpoint(f"(?:{_AZURE})?/chat/completions", "openai", CHAT),
+    _Endpoint("/responses", "responses", CHAT, ("model|prompt", "input|prompt|conversation")),
+    _Endpoint("/v1/responses", "responses", CHAT, ("model|previous_response_id",)),
+    _Endpoint("/messages", "anthropic", CHAT, ("model", "messages")),
+    _Endpoint(
+        f"(?!/models/count-tokens){_GEMINI}(?:streamR|r)awPredict", "anthropic", CHAT, _CLAUDE
+    ),
+    _Endpoint(f"{_BEDROCK}invoke(?:-with-response-stream)?", "anthropic", CHAT, _CLAUDE),
+    _Endpoint(f"{_GEMINI}(?:streamG|g)enerateContent", "gemini", CHAT),
+    _Endpoint("/api/chat", "ollama", CHAT, ("model", "messages")),
+    _Endpoint(f"{_BEDROCK}converse(?:-stream)?", "bedrock", CHAT),
+    _Endpoint("/api/embed(?:dings)?", "ollama", EMBEDDINGS, ("model", "input|prompt")),
+    _Endpoint(f"{_AZURE}/embeddings", "openai", EMBEDDINGS),
+    _Endpoint("/v1/embeddings", "openai", EMBEDDINGS, ("input",)),  # a local server needs no model
+    _Endpoint("/embeddings", "openai", EMBEDDINGS, ("model", "input")),
+    _Endpoint(f"{_GEMINI}(?:embedContent|batchEmbedContents)", "gemini", EMBEDDINGS),
+    _Endpoint("/models/(?P<model>[\\w-]*-embedding-[\\w-]+):predict", "gemini", EMBEDDINGS),
+)
+# Any POST whose JSON names a `model` is a model call too. These paths show one without that.
+_OTHER_MODEL_PATH = (
+    rf"(?:{_BEDROCK}(?:invoke[a-z-]*|converse[a-z-]*|count-tokens)"
+    r"|(?:/v1beta/models/|/publishers/[^/]+/models/|/models/(?:gemini|imagen|veo)-)[^/:]+:\w+"
+    r"|/(?:chat|v1)/completions|/v1/(?:responses|embeddings|videos)|/rerank|/moderations"
+    r"|/messages/batches|/images/(?:generations|edits|variations)"
+    r"|/audio/(?:speech|transcriptions|translations))$"
+)
+_POLL = r"(?:/v1/responses/|/responses/resp_)[\w-]+$"  # for a call with `background=True`
+
+
+def is_model_path(method: str, path: str) -> bool:
+    """Whether a request to `path` may be a model call, even if it is not labelled as JSON."""
+    path = _bare(path)
+    return _shows_a_call(method, path) or (method == "POST" and bool(_endpoints_at(path)))
+
+
+def recognise(method: str, path: str, body: object) -> Route | None:
+    """The model call that this is, if any. `body` is the parsed JSON, or None if it is not JSON."""
+    path = _bare(path)
+    if method == "POST" and isinstance(body, dict):
+        for endpoint, model_in_path in _endpoints_at(path):
+            if all(body.keys() & set(field.split("|")) for field in endpoint.needs):
+                model = _model_of(endpoint.dialect, model_in_path, body)
+                streams = endpoint.kind == CHAT and _streams(endpoint.dialect, path, body)
+                on_bedrock = path.endswith("/invoke-with-response-stream")
+                return Route(endpoint.dialect, endpoint.kind, model, streams, on_bedrock)
+        if body.get("model") and isinstance(body["model"], str):
+            return Route(RAW, OTHER, body["model"], streams=False)
+    return Route(RAW, OTHER, None, streams=False) if _shows_a_call(method, path) else None
+
+
+def _shows_a_call(method: str, path: str) -> bool:
+    if method == "GET":
+        return "/responses/" in path and re.search(_POLL, path) is not None
+    return method == "POST" and re.search(_OTHER_MODEL_PATH, path) is not None
+
+
+def _bare(path: str) -> str:
+    return unquote(path.partition("?")[0]).rstrip("/")
+
+
+@lru_cache(maxsize=256)
+def _endpoints_at(path: str) -> list[tuple[_Endpoint, str | None]]:
+    """Each endpoint that `path` may be, with the model that the path names."""
+    fitting = []
+    for endpoint in _ENDPOINTS:
+        if found := re.search(f"{endpoint.ending}$", path):
+            fitting.append((endpoint, found.groupdict().get("model")))
+    return fitting
+
+
+def _model_of(dialect: str, in_path: str | None, body: dict[str, object]) -> str | None:
+    """Azure's path names a deployment, so there the body has the better name."""
+    in_body = body.get("model")
+    model = (in_body or in_path) if dialect == "openai" else (in_path or in_body)
+    return str(model) if model else None
+
+
+def _streams(dialect: str, path: str, body: dict[str, object]) -> bool:
+    if dialect == "ollama":
+        return body.get("stream") is not False
+    return bool(body.get("stream")) or path.endswith(("-stream", ":streamGenerateContent"))
+
+
+# Finish reasons that say that the service broke down, not that the answer was too long or blocked.
+FAULT_REASONS = ("error", "abort", "network_error", "insufficient_system_resource")
+_FILTER_CODES = ("content_filter", "data_inspection_failed")  # Azure and Moonshot; DashScope
+
+
+class ServiceError(NamedTuple):
+    message: str
+    code: object = None  # the service's own, such as "context_length_exceeded"
+    status: int | None = None  # the HTTP status that a numeric code stands for
+
+
+def error_in(body: object) -> ServiceError | None:
+    """The error that a body, an event of a stream or an SDK's object reports, if any."""
+    if isinstance(body, list) and len(body) == 1:  # Gemini wraps its errors in a list
+        body = body[0]
+    choices = listed(body, "choices")
+    errors = [get(body, "error"), get(body, "x_groq", "error")]
+    errors += [get(choice, "error") for choice in choices]
+    if "error" in (get(body, "object"), get(body, "type")):  # vLLM; a Responses stream
+        errors.append(body)
+    for error in errors:
+        if error:
+            return _read(error)
+    for choice in choices:
+        for reason in (get(choice, "finish_reason"), native_reason(choice)):
+            if str(reason).lower() in FAULT_REASONS:
+                message = f"the service failed while answering (finish_reason={reason!r})"
+                return ServiceError(message, reason)
+    return None
+
+
+def raise_service_fault(response: object) -> None:
+    """Raise `ModelError` if `response` reports that the service broke down."""
+    error = error_in(response)
+    if error and not is_blocked_prompt(response):
+        raise ModelError(
+            redact(f"the service gave no answer: {error.message}\n  fix: run the test again"),
+            status=error.status,
+            code=error.code,
+        )
+
+
+def is_blocked_prompt(body: object) -> bool:
+    """Whether this is the error, sent with HTTP 400, by which a content filter declines."""
+    names = (get(body, "error", "code"), get(body, "error", "type"))
+    return not listed(body, "choices") and any(name in _FILTER_CODES for name in names)
+
+
+def blocked_answer(body: object) -> Answer:
+    """A filter's error is a reply like any other that the filter has stopped."""
+    return Answer(finish_reason="content_filter", raw=body)
+
+
+def native_reason(choice: object) -> object:
+    """The upstream service's own finish reason, which a proxy may have turned into "stop"."""
+    by_litellm = get(choice, "provider_specific_fields", "native_finish_reason")
+    return by_litellm or get(choice, "native_finish_reason")
+
+
+def _read(error: object) -> ServiceError:
+    message = str(get(error, "message") or error)
+    if cause := get(error, "metadata", "raw"):  # OpenRouter keeps the upstream's words here
+        message = f"{message}: {cause}"
+    code = get(error, "code")
+    is_status = str(code).isdecimal() and 400 <= int(code) <= 599
+    return ServiceError(message, code or get(error, "type"), int(code) if is_status else None)
+
+
+def service_message(text: str, body: Any) -> str:
+    """What the service said: the message of a JSON error, a page's title, or the text itself."""
+    if error := error_in(body):
+        return quote(error.message)
+    for field in ("detail", "message"):
+        if isinstance(body, dict) and body.get(field):
+            body = body[field]
+    if body is not None:  # written afresh, as escapes would hide a key from the mask
+        return quote(as_text(body))
+    if text.lstrip().startswith("<"):
+        from html import unescape
+
+        title = text.partition("<title>")[2].partition("</title>")[0]
+        return f"an HTML page: {quote(unescape(title or text))}"
+    return quote(text) or "an empty body"
+
+
+def quote(text: str, longest: int = 400) -> str:
+    """A service's words on one line, redacted before they are cut."""
+    text = " ".join(redact(text)[: 10 * longest].split())
+    return visible(text) if len(text) <= longest else f"{visible(text[:longest])}…"

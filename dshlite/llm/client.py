@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
 from dataclasses import replace
 from functools import partial
-from typing import Any, Optional, Union
+from typing import Any, Optional, TypeVar, Union
 
 from ..answer import Answer
 from ..checks.result import explain
-from ..dialects.faults import error_in, is_blocked_prompt
+from ..dialects.openai import calls_of
 from ..dialects.shapes import Json
+from ..dialects.wire import error_in, is_blocked_prompt, quote
 from ..errors import BlockedPromptError, TruncatedError
 from ..recordings.calls import CHAT, JUDGE
 from ..redaction import keep_url_secrets, redact
+from ..switches import number
 from ..text.display import excerpt
-from .arguments import check_names, check_types
-from .connection import Connection
-from .conversation import Conversation
-from .http.endpoint import File, Options
-from .http.faults import quote
-from .messages import Images, Prompt, build_messages
+from ..trace.following import carried
+from .endpoint import Connection, File, Options, check_names, check_types
+from .messages import Images, Prompt, as_string, assistant_message, build_messages
 from .sending import send
-from .settings import number
 from .vectors import Embedder
 
 # These hide this module's frames, and the keys among their arguments, from tracebacks.
@@ -106,7 +105,6 @@ class Client:
         **params: Any,
     ) -> Answer:
         """`complete`, without blocking the event loop."""
-        from .background import in_background  # it loads asyncio
 
         params.update(system=system, images=images, tools=tools, stream=stream)
         params.update(timeout=timeout, allow_truncated=allow_truncated)
@@ -123,7 +121,7 @@ class Client:
 
     def gateway(self) -> AbstractContextManager[str]:
         """`with client.gateway() as url:` lets an app's own SDK call through this client."""
-        from .servers.gateway import gateway  # it loads http.server
+        from .gateway import gateway  # it loads http.server
 
         return gateway(self._connection)
 
@@ -177,3 +175,75 @@ def _require_whole(answer: Answer) -> None:
     else:
         return
     raise TruncatedError(redact(problem), answer)
+
+
+ToolResults = Union[Mapping[str, Any], Sequence[Any]]
+
+
+class Conversation:
+    """`messages` is the dialogue so far. A turn that raises leaves it as it was."""
+
+    def __init__(self, complete: Callable[..., Answer], system: Optional[str]) -> None:
+        self.messages: list[Json] = [{"role": "system", "content": system}] if system else []
+        self._complete = complete
+
+    def send(
+        self,
+        prompt: Optional[Prompt] = None,
+        *,
+        tool_results: Optional[ToolResults] = None,
+        images: Images = None,
+        **options: Any,
+    ) -> Answer:
+        """Add a turn and return the answer. `options` are those of `Client.complete`.
+
+        `tool_results` answers the last tool calls: a list in their order, or a dict by id or name.
+        """
+        turn = [] if tool_results is None else self._tool_messages(tool_results)
+        if prompt is not None or images or not turn:
+            turn += build_messages("" if prompt is None else prompt, images=images)
+        so_far = [*self.messages, *turn]
+        answer = self._complete(so_far, **options)
+        self.messages += [*turn, assistant_message(answer, place=len(so_far))]
+        return answer
+
+    def _tool_messages(self, results: ToolResults) -> list[Json]:
+        calls = calls_of(self.messages[-1]) if self.messages else []
+        if isinstance(results, Mapping):
+            keys = [str(call.id) if call.id in results else call.name for call in calls]
+            results = [results[key] for key in keys] if set(keys) == set(results) else ()
+        if not calls or isinstance(results, str) or len(results) != len(calls):
+            called = ", ".join(call.name for call in calls) or "no tool"
+            raise ValueError(
+                "tool_results needs one result for each tool call of the last answer, as a list or "
+                f"a dict by id or name; it called {called}"
+            )
+        return [
+            {"role": "tool", "tool_call_id": call.id, "content": as_string(result)}
+            for call, result in zip(calls, results)
+        ]
+
+
+T = TypeVar("T")
+
+
+async def in_background(work: Callable[[], T]) -> T:
+    """Run `work` for the current test on a thread of its own.
+
+    The loop's executor would cap the calls in flight, and hold up exit after Ctrl-C.
+    """
+    import asyncio
+    from concurrent.futures import Future
+
+    job = carried(work)
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        if outcome.set_running_or_notify_cancel():
+            try:
+                outcome.set_result(job())
+            except BaseException as error:
+                outcome.set_exception(error)
+
+    threading.Thread(target=run, name="dshlite-call", daemon=True).start()
+    return await asyncio.wrap_future(outcome)

@@ -1,66 +1,8 @@
-"""The environment's settings, and how to show them. Every run imports this, so it stays light."""
+"""FORWARDER"""
 
-from __future__ import annotations
-
-import os
-from contextlib import suppress
-from typing import Any
-
-from ..errors import ConfigError
-from ..redaction import (
-    MASK,
-    is_credential,
-    keep_environment_keys_secret,
-    keep_secret,
-    keep_url_secrets,
-    redact,
-)
-
-PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
-_CA_VARIABLES = ("DSH_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
-_LEAST = {"timeout": 0.001, "max_retries": 0, "max_concurrency": 1, "batch_size": 1}
-
-
-def setting(variable: str) -> str | None:
-    """The variable's value. An empty one is unset, as CI systems leave a missing secret."""
-    return os.environ.get(variable, "").strip() or None
-
-
-def ca_bundle() -> str | None:
-    return next(filter(None, map(setting, _CA_VARIABLES)), None)
-
-
-def number(name: str, value: Any, default: float | None = None) -> Any:
-    """A numeric setting: the argument, else its variable, else the default."""
-    least = _LEAST[name]
-    if value is None:
-        name = f"DSH_{name.upper()}"
-        if not (value := setting(name)):
-            return default
-        with suppress(ValueError):
-            value = type(least)(value)
-    kind = "a whole number" if isinstance(least, int) else "a number of seconds"
-    if type(value) not in (int, type(least)) or not least <= value <= 1e6:
-        raise ConfigError(f"{name} must be {kind} from {least} to 1,000,000, not {value!r}")
-    return value
-
-
-def describe_environment() -> dict[str, str]:
-    """The DSH_* settings that are set, redacted, by variable name."""
-    keep_environment_keys_secret()
-    names = sorted(name for name in os.environ if name.startswith("DSH_"))
-    return {name: _shown(name, value) for name in names if (value := setting(name))}
-
-
-def describe_network() -> dict[str, str]:
-    """The proxies and the CA bundle in effect, redacted."""
-    found = {name: setting(name.lower()) or setting(name) for name in PROXY_VARIABLES}
-    proxies = {name: keep_url_secrets(value) for name, value in found.items() if value}
-    return {**(proxies or {"proxy": "none"}), "CA bundle": ca_bundle() or "certifi's"}
-
-
-def _shown(variable: str, value: str) -> str:
-    if is_credential(variable, value):  # by its name, or a key that was put in the wrong variable
-        keep_secret(value)
-        return MASK
-    return keep_url_secrets(value) if "URL" in variable else str(redact(value))
+from ..switches import PROXY_VARIABLES as PROXY_VARIABLES
+from ..switches import ca_bundle as ca_bundle
+from ..switches import describe_environment as describe_environment
+from ..switches import describe_network as describe_network
+from ..switches import number as number
+from ..switches import setting as setting

@@ -4,8 +4,8 @@ import pytest
 
 from dshlite import ModelError, checks
 from dshlite.dialects import wire
-from dshlite.dialects.faults import error_in
 from dshlite.dialects.objects import as_answer
+from dshlite.dialects.wire import error_in
 from tests.support import case, failure
 
 

@@ -1,1 +1,1 @@
-"""Get a request to a service and its reply back."""
+"""FORWARDER"""

@@ -11,8 +11,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Optional, Union
 
 from ...answer import ToolCall
-from ...dialects.embeddings import embeddings_body, texts_in
-from ...dialects.openai import turn_of
+from ...dialects.openai import embeddings_body, texts_in, turn_of
 from ...dialects.shapes import Json
 from ...dialects.wire import turns_of
 from ...recordings import calls
@@ -21,8 +20,8 @@ from ...text.display import excerpt
 from ...trace import scope
 from ..bodies import HttpReply, encode_reply, error_reply
 from ..client import Client
+from ..gateway import KINDS, Loopback
 from ..messages import as_string, wire_tool_call
-from .loopback import KINDS, Loopback
 
 _DIMENSIONS = 256
 _RESPONSES = "responses"

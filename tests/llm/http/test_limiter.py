@@ -2,7 +2,7 @@
 
 import pytest
 
-from dshlite.llm.http.limiter import Limiter
+from dshlite.llm.limiter import Limiter
 from tests.llm.http.clocks import Blocked, FakeClock
 
 

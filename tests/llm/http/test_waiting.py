@@ -3,7 +3,7 @@
 import pytest
 
 from dshlite import ModelError
-from dshlite.llm.http import service
+from dshlite.llm import retries
 from tests.llm.http.clocks import FakeClock
 from tests.server import Wire, error, http, ok, reset, slowly
 
@@ -11,7 +11,7 @@ from tests.server import Wire, error, http, ok, reset, slowly
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):
     clock = FakeClock()
-    monkeypatch.setattr(service, "Clock", lambda: clock)
+    monkeypatch.setattr(retries, "Clock", lambda: clock)
     return clock
 
 

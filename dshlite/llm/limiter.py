@@ -11,11 +11,10 @@ import heapq
 import itertools
 import math
 import threading
+import time
 from collections import deque
 from dataclasses import dataclass
 from typing import NamedTuple
-
-from .clock import Clock
 
 _WINDOW = 1.03  # a second, and a margin for requests that reach the service unevenly
 _FIRST_HOLD, _LONGEST_HOLD = 1.0, 16.0
@@ -184,3 +183,15 @@ class Limiter:
     def _wake_next(self) -> None:
         if self._queue:
             self._queue[0].wakeup.notify()
+
+
+class Clock:
+    def now(self) -> float:
+        return time.monotonic()
+
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
+
+    def wait(self, wakeup: threading.Condition, seconds: float) -> None:
+        """Sleep until `wakeup` is notified, for `seconds` at most."""
+        wakeup.wait(min(seconds, 1.0))  # Windows cannot interrupt a long wait
