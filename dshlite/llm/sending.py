@@ -4,20 +4,43 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..answer import Answer
+from ..answer import ENDED_EARLY, Answer
+from ..dialects.faults import error_in
+from ..dialects.shapes import Event, Json, get, listed
+from ..dialects.wire import answer_of, assemble, read_events
 from ..errors import ConfigError, ModelError
-from ..recordings.calls import ERROR, GIVEN_UP, MALFORMED, Reply, Request
-from . import hosts, link, own, session
-from .bodies import HttpReply, acted_out, decode_reply, encode_request, ending_of, fault_of
-from .exchange import Exchange, read_past_the_end
+from ..recordings.calls import (
+    EMBEDDINGS,
+    ERROR,
+    GIVEN_UP,
+    MALFORMED,
+    OPENAI,
+    Reply,
+    Request,
+    storable,
+)
+from ..redaction import MASK, has_token
+from . import link, session
+from .exchange import (
+    Exchange,
+    HttpReply,
+    acted_out,
+    decode_reply,
+    encode_request,
+    ending_of,
+    fault_of,
+    is_blocked,
+    parse_body,
+    read_past_the_end,
+    require_readable,
+)
 from .http.endpoint import Endpoint
+from .http.faults import Fault, http_fault, service_message
 from .http.service import service_for
-from .receiving import Received, receive
-from .replaying import with_recorded_settings
 
 __tracebackhide__ = True
 
@@ -94,15 +117,15 @@ def _standing_of(
 ) -> tuple[bool, bool]:
     """Whether the call is for a server of this run, and whether it passes the recordings by."""
     run = session.current()
-    if not (run.allowed_hosts or own.servers or hosts.serves_any_port()):
+    if not (run.allowed_hosts or session.servers or session.serves_any_port()):
         return False, False
     try:
         url = locate(request).url
     except ConfigError:  # an offline run needs no settings
         return False, False
-    is_own = own.is_own_server(url)
+    is_own = session.is_own_server(url)
     # A FakeModel, or a gateway's service, is no part of the app, so a recording may stand for it.
-    is_the_apps = is_own and not (own.server_at(url) or is_for_an_app)
+    is_the_apps = is_own and not (session.server_at(url) or is_for_an_app)
     return is_own, is_the_apps or run.allows(url)
 
 
@@ -122,7 +145,7 @@ def _post(
             exchange.require_budget()
         began = time.monotonic()
         posting = transport.post(pools, endpoint, payload, timeout or endpoint.timeout)
-        with own.counted(), posting as response:
+        with session.counted(), posting as response:
             received = receive(response, exchange.request, endpoint.key_note, began)
         exchange.spend(received.reply)  # before the next call in the queue gets its turn
         return received
@@ -172,3 +195,109 @@ def _as_recorded(request: Request, stored: Reply) -> ModelError:
     error = ModelError(message, status=status, code=stored.body.get("code"), attempts=1)
     error.reply = reply
     return error
+
+
+if TYPE_CHECKING:  # it loads requests
+    from .http.transport import Response
+
+
+class Received(NamedTuple):
+    reply: Reply
+    as_sent: HttpReply
+    latency: float
+    time_to_first_token: float | None  # streams only
+
+
+def receive(response: Response, request: Request, key_note: str, began: float) -> Received:
+    """`began` is the attempt's `time.monotonic`. Raises `Fault` if the reply holds no answer."""
+    pieces: list[bytes] = []
+
+    def kept_pieces() -> Iterator[bytes]:
+        for piece in response.pieces:
+            pieces.append(piece)
+            yield piece
+
+    def as_sent() -> HttpReply:
+        return HttpReply(response.status, response.headers, b"".join(pieces))
+
+    is_success = 200 <= response.status < 300
+    text, first_token_at = "", None
+    try:
+        if response.is_stream and is_success:
+            reply, first_token_at = _read_stream(kept_pieces())
+        else:
+            text, body = parse_body(b"".join(kept_pieces()))
+            reply = Reply(body)
+        if is_success and isinstance(reply.body, dict) and not error_in(reply.body):
+            _require_usable(request, reply)
+        elif not is_blocked(request, reply):
+            raise http_fault(response.status, response.headers, text, reply.body, key_note)
+    except Fault as fault:
+        if fault.status:  # or else the reply was not read to its end
+            fault.reply = as_sent()
+        raise
+    time_to_first_token = first_token_at and first_token_at - began
+    return Received(reply, as_sent(), time.monotonic() - began, time_to_first_token)
+
+
+def _read_stream(pieces: Iterator[bytes]) -> tuple[Reply, float | None]:
+    events: list[Event] = []
+    first_token_at = None
+
+    def timed_events() -> Iterator[Event]:
+        nonlocal first_token_at
+        for event in read_events(OPENAI, pieces):
+            if first_token_at is None and has_token(event):
+                first_token_at = time.monotonic()
+            events.append(event)
+            yield event
+
+    try:
+        body = assemble(OPENAI, timed_events())  # it reads no further than the stream's end mark
+    except MALFORMED as error:
+        raise Fault(f"the stream is malformed: {error}", status=200) from None
+    return Reply(body, events), first_token_at
+
+
+def _require_usable(request: Request, reply: Reply) -> None:
+    try:
+        require_readable(request, reply)
+        calls = () if request.kind == EMBEDDINGS else answer_of(OPENAI, reply.body).tool_calls
+        if not all(call.name for call in calls):
+            raise ValueError("a tool call has no name")
+    except MALFORMED as error:
+        found = service_message("", reply.body)
+        raise Fault(f"the reply is unusable ({error}): {found}", status=200) from None
+    if any(get(choice, "finish_reason") == ENDED_EARLY for choice in listed(reply.body, "choices")):
+        fix = "run again, and check any proxy between you and the service"
+        raise Fault("the stream ended before the service had finished", fix, status=200)
+
+
+# A replay keeps today's conversation and takes everything else from the record.
+_CONTENT_FIELDS = ("messages", "tools", "input")
+
+
+def with_recorded_settings(request: Request, records: list[Json]) -> Request:
+    """Follow the recorded call with this content, or else the next, and take it from `records`."""
+    content = {name: request.body[name] for name in _CONTENT_FIELDS if name in request.body}
+    as_traced = storable(request._replace(body=content)).items()
+    alike = [call for call in records if _is_like(call, request)]
+    with_same_content = [call for call in alike if as_traced <= call["request"].items()]
+    of_the_test = [call for call in alike if call.get("test", True)]  # not a fixture's
+    chosen = next(iter(with_same_content or of_the_test), None)
+    if chosen is None:
+        return request
+    if chosen in of_the_test and len(of_the_test) > 1:  # the last also serves any further calls
+        records.remove(chosen)
+    recorded = chosen["request"]
+    settings = {name: recorded[name] for name in recorded if name not in _CONTENT_FIELDS}
+    for name in [name for name in settings if MASK in json.dumps(settings[name])]:
+        settings[name] = request.body.get(name)  # the record does not hold its credential
+    name = settings.get("model") or request.model.name
+    body = {**settings, **content, "model": name}
+    return request._replace(body=body, streams=bool(body.get("stream"))).with_model(name)
+
+
+def _is_like(call: Json, request: Request) -> bool:
+    is_clients = bool(call.get("request")) and not call.get("captured")
+    return is_clients and call.get("kind") == request.kind

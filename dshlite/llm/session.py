@@ -4,28 +4,28 @@ from __future__ import annotations
 
 import atexit
 import os
+import re
 import sys
-from _thread import RLock
-from collections.abc import Callable, Iterable, Iterator
+from _thread import RLock, allocate_lock
+from collections import deque
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import partial
-from typing import TYPE_CHECKING, Any, Optional, Union
+from typing import TYPE_CHECKING, Any, NamedTuple, Optional, Union
 from zlib import crc32
 
-from ..errors import ConfigError
-from ..redaction import redact
+from ..errors import ConfigError, ModelError
+from ..redaction import keep_url_secrets, redact
 from ..switches import is_on, option
 from ..trace import scope
+from ..trace.scope import Context
 from . import link
-from .budget import Budget
-from .hosts import Host, parse_hosts
 from .settings import setting
 
 if TYPE_CHECKING:  # a run without recordings does not load them
     from ..recordings.calls import Owner
-    from ..recordings.play import Player
-    from ..recordings.write import Writer
-    from .shared_replies import SharedReplies
+    from ..recordings.cassette import Player, Writer
 
 Place = Union[str, os.PathLike[str], None]
 _Places = tuple[Optional[str], Optional[str]]  # DSH_RECORD and DSH_OFFLINE
@@ -119,7 +119,6 @@ class Session:
             self._writer.roots = self._roots
 
     def shared_replies(self) -> Any:
-        from .shared_replies import SharedReplies
 
         if _parent_of_this_run():
             return _OfTheParent(_shared_replies)
@@ -187,13 +186,13 @@ class Session:
                 f"drop {option('record')} or {option('offline')}, and check the DSH_* variables"
             )
         if self.offline:
-            from ..recordings.play import Player
+            from ..recordings.cassette import Player
 
             player = Player(self.offline, self.case_file)
             self._recorded_hosts.update(map(Host.of, player.library.tool_urls()))
             return _Recordings(player=player)
         if self.record:
-            from ..recordings.write import Writer
+            from ..recordings.cassette import Writer
 
             writer = Writer(
                 self.record, self.case_file, self._ignore, self._missing_only, self.advise
@@ -316,3 +315,241 @@ def _close_connections() -> None:
     transport: Any = sys.modules.get(f"{__package__}.http.transport")
     if hasattr(transport, "close_connections"):  # loaded only if the run used the network
         transport.close_connections()
+
+
+class Budget:
+    def __init__(self, limit: int | None) -> None:
+        self.limit = limit
+        self._spent = 0
+        self._lock = allocate_lock()
+
+    def spend(self, tokens: int) -> None:
+        with self._lock:
+            self._spent += tokens
+
+    def require_some_left(self) -> None:
+        if self.limit is not None and self._spent >= self.limit:
+            headline = f"the token budget of {self.limit:,} is spent, so this call was not made"
+            fix = f"raise {option('token-budget')}, or select fewer tests"
+            raise ModelError(f"{headline}\n  fix: {fix}", cause=headline)
+
+
+_LONGEST_WAIT = 600  # seconds
+
+
+class SharedReplies:
+    def __init__(self) -> None:
+        import threading
+
+        self._replies: dict[Hashable, Any] = {}
+        self._asking: dict[Hashable, int] = {}  # the process that makes each fixture's calls now
+        self._changed = threading.Condition()
+
+    def claim(self, fixture: Hashable, call: Hashable, process: int) -> Any:
+        """The reply that this call has had before. With None, it is this process's turn to ask."""
+
+        def may_go_on() -> bool:
+            return call in self._replies or self._asking.get(fixture, process) == process
+
+        with self._changed:
+            self._changed.wait_for(may_go_on, _LONGEST_WAIT)
+            if call not in self._replies:
+                self._asking[fixture] = process
+            return self._replies.get(call)
+
+    def tell(self, call: Hashable, reply: Any) -> None:
+        with self._changed:
+            self._replies[call] = reply
+            self._changed.notify_all()
+
+    def release(self, process: int, fixture: Hashable = None) -> None:
+        """That process has finished with this fixture, or with None, has gone."""
+        with self._changed:
+            for each, asking in list(self._asking.items()):
+                if asking == process and fixture in (None, each):
+                    del self._asking[each]
+            self._changed.notify_all()
+
+
+_HOST_AND_PORT = r"(?:\[(?P<v6>[0-9a-f:.]+)\]|(?P<name>[\w.-]+))(?::(?P<port>\d{1,5}))?"
+_LOOPBACK = r"(?:.*\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|::1?"
+_DOTLESS_NAME = r"(?!\d+$|0x)[\w-]+"  # a bare number is an IP address
+_MOST_EARLY_FILES = 256
+
+# The descriptor and the address of each socket that was bound while capture was on, by its port.
+_bound: dict[int, dict[int, str]] = {}
+_of_children: dict[int, dict[int, str]] = {}  # the same, with a process for each descriptor
+
+
+class Host(NamedTuple):
+    name: str
+    port: int | None  # None stands for every port
+
+    @classmethod
+    def of(cls, url: str) -> Host:
+        from urllib.parse import urlsplit
+
+        parts = urlsplit(url)
+        usual_port = 443 if parts.scheme in ("https", "wss") else 80
+        return cls((parts.hostname or "").rstrip("."), parts.port or usual_port)
+
+    def __str__(self) -> str:
+        name = f"[{self.name}]" if ":" in self.name else self.name
+        return name if self.port in (None, 80, 443) else f"{name}:{self.port}"
+
+    def is_among(self, hosts: set[Host]) -> bool:
+        return self in hosts or Host(self.name, None) in hosts
+
+    @property
+    def is_loopback(self) -> bool:
+        return re.fullmatch(_LOOPBACK, self.name) is not None
+
+    @property
+    def is_nearby(self) -> bool:
+        """On this machine, or a container beside it, such as `qdrant`."""
+        return self.is_loopback or re.fullmatch(_DOTLESS_NAME, self.name) is not None
+
+    @property
+    def is_served_by_this_run(self) -> bool:
+        for descriptor, address in list(_bound.get(self.port or 0, {}).items()):
+            if _listens(descriptor, self.port) and self._leads_to(address):
+                return True
+        if any(map(self._leads_to, list(_of_children.get(self.port or 0, {}).values()))):
+            return True
+        is_a_worker = link.parent and not link.parent.has_owner
+        with suppress(link.ParentGone):
+            return bool(is_a_worker and self.is_loopback and link.call(_is_served, self))
+        return False
+
+    def _leads_to(self, address: str) -> bool:
+        from socket import gethostname
+
+        return self.is_loopback or self.name in (address, gethostname().lower())
+
+
+def parse_hosts(given: Iterable[str], option: str) -> set[Host]:
+    """Each item may list several, with commas or spaces between them."""
+    hosts = set()
+    for text in " ".join(given).replace(",", " ").split():
+        found = re.fullmatch(_HOST_AND_PORT, text.lower())
+        if not found:
+            raise ConfigError(
+                f"{option} takes HOST or HOST:PORT, such as search.example.com or localhost:8000, "
+                f"with no scheme, path or wildcard; not {keep_url_secrets(text)!r}"
+            )
+        port = int(found["port"]) if found["port"] else None
+        hosts.add(Host(found["v6"] or found["name"].rstrip("."), port))
+    return hosts
+
+
+def note_bound(bound: Any) -> None:
+    """Remember a socket by its descriptor, since TLS and uvloop take that from the object."""
+    address = bound.getsockname()
+    if isinstance(address, tuple) and isinstance(address[1], int):
+        _bound.setdefault(address[1], {})[bound.fileno()] = address[0]
+
+
+def note_listening() -> None:
+    """Remember the sockets that were bound before we were there to see it."""
+    for descriptor in range(_MOST_EARLY_FILES):
+        with _borrowed(descriptor) as bound:
+            if bound:
+                note_bound(bound)
+
+
+def note_childs(process: int, address: str, port: int) -> None:
+    """A child listens on this port. It is taken to do so until it ends."""
+    _of_children.setdefault(port, {})[process] = address
+
+
+def _forget_child(process: int) -> None:
+    for addresses in list(_of_children.values()):
+        addresses.pop(process, None)
+
+
+link.on_departure.append(_forget_child)
+
+
+def _is_served(host: Host) -> bool:
+    return host.is_served_by_this_run
+
+
+def serves_any_port() -> bool:
+    return bool(_bound or _of_children or link.parent)
+
+
+def _listens(descriptor: int, port: int | None) -> bool:
+    """A test often binds a port only to find a free one, and closes it again."""
+    from _socket import SO_ACCEPTCONN, SOL_SOCKET
+
+    with _borrowed(descriptor) as bound:
+        if not bound or bound.getsockname()[1:2] != (port,):
+            return False
+        with suppress(OSError):  # macOS does not say
+            return bool(bound.getsockopt(SOL_SOCKET, SO_ACCEPTCONN))
+        return True
+
+
+@contextmanager
+def _borrowed(descriptor: int) -> Iterator[Any]:
+    """The socket behind a descriptor, or None if that is closed or is another kind of file."""
+    import _socket
+
+    try:
+        borrowed = _socket.socket(fileno=descriptor)
+    except OSError:
+        yield None
+        return
+    try:
+        yield borrowed
+    finally:
+        borrowed.detach()
+
+
+# True while a call that has its exchange is being sent, so that no hook counts it again.
+is_counted: ContextVar[bool] = ContextVar("dshlite_counted", default=False)
+
+
+@contextmanager
+def counted() -> Iterator[None]:
+    token = is_counted.set(True)
+    try:
+        yield
+    finally:
+        is_counted.reset(token)
+
+
+class Callers:
+    """Who has sent each request that is on its way to a gateway."""
+
+    def __init__(self) -> None:
+        from ..trace.following import this_caller
+
+        self._opener = this_caller()
+        self._by_body: dict[str, deque[Context]] = {}
+
+    def expect(self, body: dict[str, Any]) -> None:
+        from ..trace.following import this_caller
+
+        self._by_body.setdefault(repr(body), deque()).append(this_caller())
+
+    def of(self, body: dict[str, Any]) -> Context:
+        """If `capture` did not see the request leave, it is put down to the gateway's opener."""
+        try:
+            return self._by_body[repr(body)].popleft()
+        except LookupError:
+            return self._opener
+
+
+# The servers that are running, by the path of their URL. Only a gateway has callers.
+servers: dict[str, Callers | None] = {}
+
+
+def server_at(url: str) -> str | None:
+    """The path of the running FakeModel or gateway that `url` points to, if any."""
+    return next((path for path in list(servers) if path in url), None)
+
+
+def is_own_server(url: str) -> bool:
+    """Whether `url` points to a server of this run: one of those, or the app's own."""
+    return server_at(url) is not None or Host.of(url).is_served_by_this_run

@@ -8,17 +8,14 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from ..dialects import credentials
 from ..dialects.embeddings import embeddings_body, texts_in, vectors_in
-from ..dialects.pieces import rewrite
 from ..dialects.routes import CHAT as CHAT
 from ..dialects.routes import EMBEDDINGS as EMBEDDINGS
 from ..dialects.routes import OTHER as OTHER
 from ..dialects.routes import RAW as RAW
 from ..dialects.shapes import Event, Json
 from ..dialects.wire import answer_of, assemble
-from ..redaction import KEY_MARK, redact
-from . import streams
+from ..redaction import KEY_MARK, mask_fields, redact, rewrite, without_signing
 
 # The kinds of call, besides those that a route can be.
 JUDGE = "judge"
@@ -111,7 +108,7 @@ def masked(reply: Reply) -> Reply:
 
 def stored_fault(reply: Reply) -> Json:
     """A call that ended without a whole answer, as a recording or a trace holds it."""
-    stream = streams.packed(reply.events) if reply.events else {}
+    stream = packed(reply.events) if reply.events else {}
     return {"ending": reply.ending, "body": reply.body, **stream}
 
 
@@ -119,7 +116,7 @@ def read_fault(stored: Json) -> Reply:
     if stored["ending"] not in ENDINGS:
         raise ValueError(f"it has the unknown ending {stored['ending']!r}")
     answer_of(RAW, stored["body"])  # raises here, and not in the middle of a test
-    events = streams.unpacked(stored) if "events" in stored else None
+    events = unpacked(stored) if "events" in stored else None
     return Reply(stored["body"], events, stored["ending"])
 
 
@@ -157,7 +154,7 @@ def joined(request: Request, replies: list[Reply]) -> Reply:
 
 def storable(request: Request) -> Json:
     """The request's body as a trace or a recording may hold it."""
-    body: Json = credentials.masked(without_files(request.body), request.dialect != RAW)
+    body: Json = mask_fields(without_files(request.body), request.dialect != RAW)
     return body
 
 
@@ -174,8 +171,30 @@ def without_files(value: Any, field: str = "") -> Any:
     may_be_file = field in _FILE_FIELDS and len(value) >= _SHORTEST_FILE
     if may_be_file and re.fullmatch(r"[\w+/=-]+", value, re.ASCII):
         return _digest_of_file(value)
-    return credentials.without_signing(value)
+    return without_signing(value)
 
 
 def _digest_of_file(text: str) -> str:
     return f"sha256,{sha256(text.encode('utf-8', 'replace')).hexdigest()[:32]}"
+
+
+def packed(events: list[Event]) -> Json:
+    objects = [event for event in events if isinstance(event, dict)]
+    first = objects[0] if len(objects) > 1 else {}
+    shared = {
+        name: value
+        for name, value in first.items()
+        if all(name in event and event[name] == value for event in objects)
+    }
+
+    def own_part(event: Event) -> Event:
+        if not isinstance(event, dict):
+            return event
+        return {name: value for name, value in event.items() if name not in shared}
+
+    return {"in_every_event": shared, "events": [own_part(event) for event in events]}
+
+
+def unpacked(stream: Json) -> list[Event]:
+    shared = stream["in_every_event"]
+    return [{**shared, **event} if isinstance(event, dict) else event for event in stream["events"]]

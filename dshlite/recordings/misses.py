@@ -11,15 +11,14 @@ from itertools import islice, zip_longest
 from typing import Any
 
 from ..checks.result import explain
-from ..dialects.pieces import rewrite
 from ..dialects.shapes import Json
 from ..errors import ModelError
+from ..redaction import rewrite
 from ..switches import has_flags, option
 from ..text.display import counted, excerpt, visible
 from .calls import EMBEDDINGS, OPENAI, Owner, Request
 from .ignoring import NOW, UUID, UUID_PATTERN, outline, united, with_new_ids
-from .library import Library, Wanted
-from .recording import Recording
+from .matching import Library, Recording, Wanted
 
 _NOT_RECORDED = "offline, and this request was not recorded"
 _MOST_DIFFERENCES = 4

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from dshlite.dialects.volatile import without_volatile
+from dshlite.recordings.matching import without_volatile
 from tests.runner.runners import run_under
 from tests.server import STREAM_HEAD, Wire, error, event, ok, reset, slowly
 from tests.support import Project

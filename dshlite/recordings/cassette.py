@@ -1,26 +1,96 @@
-"""Keep a folder of recordings up to date with the calls of a run."""
+"""Answer calls from a folder of recordings or from a trace, never from the network."""
 
 from __future__ import annotations
 
+import json
 import os
+import re
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple, Optional
 
 from ..errors import ConfigError
+from ..redaction import copied, redact
 from ..switches import option
-from .calls import NOBODY, Owner, Reply, Request, masked, split, split_with_reply, unsplit
-from .drafts import Draft, Failure, merged
-from .files import encode, file_name, read_file, read_folder
-from .ignoring import NOW, UUID, UUID_PATTERN, Rules, parse_rules, united
-from .library import Library, Match, Wanted
-from .now import names_a_day, real_time
-from .owners import file_of
-from .play import Played, played
-from .recording import Recording, key_of
+from .calls import (
+    EMBEDDINGS,
+    LEFT,
+    NOBODY,
+    RAW,
+    Owner,
+    Reply,
+    Request,
+    joined,
+    masked,
+    split,
+    split_with_reply,
+    unsplit,
+)
+from .ignoring import NOW, UUID, UUID_PATTERN, Rules, names_a_day, parse_rules, real_time, united
+from .matching import Library, Match, Recording, Wanted, file_of, key_of, same_reply, short_name
+from .misses import Misses
+from .storage import encode, file_name, read_calls, read_file, read_folder
+
+
+class Played(NamedTuple):
+    """What the recordings gave for one call."""
+
+    request: Request  # with the model that was recorded
+    reply: Reply
+    is_loose: bool
+    ignore: Rules
+    now: Sequence[str]
+
+
+class Player:
+    def __init__(self, path: str | os.PathLike[str], case_file: str | None) -> None:
+        place = Path(path)
+        if not place.exists():
+            raise ConfigError(
+                f"cannot run offline: {str(place)!r} does not exist; give {option('offline')} "
+                f"a folder that {option('record')} wrote, or a trace"
+            )
+        read = read_folder if place.is_dir() else read_calls
+        self.library = Library(read(place, case_file), place if place.is_dir() else None)
+        self._started = real_time()
+
+    def play(self, request: Request, owner: Owner) -> Played:
+        """The recorded reply to `request`. Raises `ModelError` if there is none."""
+        if failed := self.library.take_failed_batch(request, owner, self._wanted):
+            return played(request, [failed])
+        found = []
+        for part in split(request):
+            wanted = self._wanted(part)
+            match = self.library.take(wanted, owner)
+            if match is None:
+                raise self._misses.error(wanted, owner)
+            found.append((wanted, match))
+        return played(request, found)
+
+    def _wanted(self, request: Request) -> Wanted:
+        return Wanted(request, self._started)
+
+    @cached_property
+    def _misses(self) -> Misses:
+        return Misses(self.library)
+
+
+def played(request: Request, found: list[tuple[Wanted, Match]]) -> Played:
+    """Put together the matches of a request's parts."""
+    matches = [match for _, match in found]
+    if matches:  # an app may ask to embed no text at all
+        request = request.with_model(matches[0].recording.request.model.name)
+    reply = joined(request, [match.reply for match in matches])
+    own_copy = reply._replace(body=copied(reply.body))  # a test may change its answer's `raw`
+    rules = united(*(match.recording.ignore for match in matches))
+    now = [time for wanted, _ in found for time in wanted.now] if NOW in rules else []
+    return Played(request, own_copy, any(match.is_loose for match in matches), rules, now)
+
 
 Remark = Callable[[str, str], None]  # takes a note's level and its text
 
@@ -327,3 +397,223 @@ def _keeper(request: Request, owner: Owner) -> Owner:
 def _place_of(recording: Recording) -> Owner | str:
     """What the recordings of one file have in common: their owner, or else that file's name."""
     return recording.owner if recording.owner.name else recording.file or file_name(recording)
+
+
+# A file is written anew after each call, until that would cost too much for one more call.
+_SAVED_FOR_EACH_UNSAVED = 16
+
+
+class Failure(NamedTuple):
+    """What is known of a call that the service let down."""
+
+    is_meant: bool  # the test allows errors
+    is_mended: Callable[[], bool]  # a later call has got the answer
+
+
+class _Call(NamedTuple):
+    new: Recording
+    old: Recording | None  # which the new one would replace
+    says_the_same: bool
+    failure: Failure | None
+
+
+class Draft:
+    """New calls are added at once, but they replace old ones only when their owner has ended.
+
+    A conversation whose first turn was replaced, and whose second was not, could not be played.
+    """
+
+    def __init__(self, old: list[Recording], superseded: list[Recording], will_end: bool) -> None:
+        self.old = old
+        self.files = {each.file for each in (*old, *superseded) if each.file}  # that hold `saved`
+        self.calls_begun = 0
+        self.has_ended = False
+        self.has_passed = False
+        self.is_held = False  # it depends on a fixture whose new replies are not settled yet
+        self.is_shared = False  # another process has made some of its calls
+        self.saved = old
+        self.is_outdated = bool(superseded) or any(each.is_outdated for each in old)
+        self.written: bytes | None = None  # its file, as long as no other process has added to it
+        self._will_end = will_end
+        self._calls: list[_Call] = []
+        self._calls_saved = 0
+
+    def add(self, new: Recording, match: Match | None, failure: Failure | None = None) -> None:
+        is_the_same = match is not None and _says_the_same(new, match)
+        self._calls.append(_Call(new, match and match.recording, is_the_same, failure))
+
+    def start_over(self) -> None:
+        """Forget the calls of an attempt that the runner is about to repeat."""
+        self._calls, self._calls_saved, self.calls_begun = [], 0, 0
+
+    def is_due(self) -> bool:
+        unsaved = len(self._calls) - self._calls_saved
+        return unsaved * _SAVED_FOR_EACH_UNSAVED >= len(self.saved)
+
+    def mark_saved(self, contents: list[Recording]) -> None:
+        self.saved, self._calls_saved, self.is_outdated = contents, len(self._calls), False
+
+    def unused(self) -> list[Recording]:
+        """The old recordings that surely no call of this run has asked for."""
+        if self.is_shared or self.is_held or self._was_let_down():  # then any of them may be needed
+            return []
+        used = {call.old for call in self._calls}
+        return [recording for recording in self.old if recording not in used]
+
+    def drop_unused(self) -> None:
+        unused = set(self.unused())
+        self.old = [recording for recording in self.old if recording not in unused]
+
+    def contents(self) -> list[Recording]:
+        """The old recordings in their order, with each new one after all the calls before it."""
+        replacements = self._replacements() if self.is_whole() and not self.is_held else {}
+        ends = {recording: index + 1 for index, recording in enumerate(self.old)}
+        inserted_at: dict[int, list[Recording]] = {}
+        place = 0
+        for call in self._calls:
+            if call.old:
+                place = max(place, ends.get(call.old, 0))
+            elif self.has_passed or not call.failure or call.failure.is_mended():
+                inserted_at.setdefault(place, []).append(call.new)
+        contents = inserted_at.get(0, [])
+        for recording, end in ends.items():
+            contents += [replacements.get(recording, recording), *inserted_at.get(end, ())]
+        return contents
+
+    def would_replace(self) -> bool:
+        return bool(self._replacements())
+
+    def is_whole(self) -> bool:
+        """Whether the new calls can stand for the old ones."""
+        answers = sum(not call.new.reply.ending for call in self._calls)
+        had_more = answers < sum(not recording.reply.ending for recording in self.old)
+        has_stopped_early = had_more and not self.has_passed
+        is_over = not self._will_end or (self.has_ended and not has_stopped_early)
+        return is_over and not self._was_let_down()
+
+    def _was_let_down(self) -> bool:
+        """Whether a call got no answer, although the test did not show that it wants none."""
+        had_only_answers = bool(self.old) and not any(each.reply.ending for each in self.old)
+        for *_, failure in self._calls:
+            if failure and not failure.is_mended():
+                would_lose_answers = had_only_answers and not failure.is_meant
+                if would_lose_answers or not self.has_passed:
+                    return True
+        return self._will_end and len(self._calls) < self.calls_begun and not self.is_shared
+
+    def _replacements(self) -> dict[Recording, Recording]:
+        """A reply that says the same is left alone, so that its file does not change.
+
+        Unless a new request follows it: that may quote the new reply's IDs or signatures.
+        """
+        replacements = {}
+        precedes_a_new_request = False
+        for new, old, says_the_same, _ in reversed(self._calls):
+            if old is None:
+                precedes_a_new_request = True
+            elif precedes_a_new_request or not says_the_same:
+                replacements[old] = new
+        return replacements
+
+
+def merged(
+    ours: list[Recording], base: list[Recording], theirs: list[Recording]
+) -> list[Recording]:
+    """Our recordings, with what another process has stored since we saw the file hold `base`."""
+    our_calls, base_calls, their_calls = map(_by_call, (ours, base, theirs))
+
+    def replies(calls: dict[object, list[Recording]], call: object) -> list[object]:
+        return [(recording.reply, recording.ignore) for recording in calls.get(call, ())]
+
+    changed_by_them = {
+        call
+        for call in their_calls
+        if replies(our_calls, call) == replies(base_calls, call) != replies(their_calls, call)
+    }
+    kept = [recording for recording in ours if recording.call not in changed_by_them]
+    return kept + [recording for recording in theirs if recording.call in changed_by_them]
+
+
+def _by_call(recordings: list[Recording]) -> dict[object, list[Recording]]:
+    calls: dict[object, list[Recording]] = {}
+    for recording in recordings:
+        calls.setdefault(recording.call, []).append(recording)
+    return calls
+
+
+def _says_the_same(new: Recording, match: Match) -> bool:
+    old = match.recording
+    is_stored_alike = (
+        new.ignore == old.ignore
+        and new.request.model.is_default == old.request.model.is_default
+        and (new.reply.events is None) == (old.reply.events is None)
+        and new.reply.ending == old.reply.ending
+    )
+    if not is_stored_alike:
+        return False
+    if new.reply == match.reply:
+        return True
+    if new.reply.ending not in (None, LEFT) and not new.reply.events:
+        return bool(new.reply.body["status"] == old.reply.body["status"])  # its words have IDs
+    if new.request.dialect == RAW or new.reply.ending:
+        # Any change may be data, but headers hold IDs and times.
+        bodies = [{**reply.body, "headers": None} for reply in (new.reply, match.reply)]
+        return bodies[0] == bodies[1] and new.reply.events == match.reply.events
+    if new.request.kind == EMBEDDINGS or (not new.owner.test and _may_be_quoted(new)):
+        return False
+    return same_reply(new.reply.body, match.reply.body)
+
+
+def _may_be_quoted(recording: Recording) -> bool:
+    """Whether a test's request may name a fixture's reply, or hold its signatures."""
+    body = recording.reply.body
+    is_signed = re.search("signature|encrypted", json.dumps(body), re.IGNORECASE)
+    return recording.request.dialect == "responses" or bool(is_signed)
+
+
+Test = tuple[str, Optional[str]]  # its ID, and its file unless it is a case
+
+
+class Finished(NamedTuple):
+    """What a run that reached its end knows of its tests."""
+
+    passed: Collection[Test]
+    loaded: Collection[Test]  # selected or not
+    whole_files: Collection[str] = ()  # all of whose tests are among those
+    is_pytests: bool = False  # no other runner knows whether a test function is gone
+
+
+class Pruning:
+    """Those of the tests that have passed, and of those that are gone from the loaded files."""
+
+    def __init__(self, run: Finished, library: Library, case_file: str | None) -> None:
+        self._folder = library.folder
+        self._case_file = case_file
+        self._is_pytests = run.is_pytests
+        self._passed = {
+            library.identify(Owner(redact(test), None, case_file), file)
+            for test, file in run.passed
+        }
+        self._whole_files = set(map(os.path.realpath, run.whole_files))
+        self._present: set[Test] = set()
+        for test, file in run.loaded:
+            name = redact((file and short_name(test, file)) or test)
+            file = file and os.path.realpath(file)
+            self._present.add((name, file))
+            if file:
+                self._present.add((name.rpartition(".")[0], file))  # its class
+
+    def is_finished_with(self, recording: Recording) -> bool:
+        owner = recording.owner
+        if owner in self._passed:
+            return True
+        if self._case_file:
+            # Version 1 does not say whether a name is a case's, nor of which file.
+            is_a_case = owner.test and owner.case_file == self._case_file and recording.version > 1
+            return bool(is_a_case) and (owner.test, None) not in self._present
+        of_a_class = re.fullmatch(r"(?:setUp|tearDown)Class \((.*)\)", owner.fixture or "")
+        name = of_a_class[1] if of_a_class else owner.test
+        if name is None or ("::" in name and not self._is_pytests):
+            return False
+        file = self._folder and file_of(owner, self._folder)
+        return file in self._whole_files and (name, file) not in self._present

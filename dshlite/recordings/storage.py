@@ -14,22 +14,28 @@ from ..dialects.embeddings import vectors_in
 from ..dialects.shapes import Json
 from ..dialects.wire import answer_of
 from ..errors import ConfigError
-from ..redaction import MASK, redact
-from . import streams, version1
+from ..redaction import KEY_MARK, MASK, redact, rewrite
+from ..trace.reader import read_trace
 from .calls import (
     EMBEDDINGS,
     MALFORMED,
+    NOBODY,
+    OPENAI,
     Model,
     Owner,
     Reply,
     Request,
     masked,
+    packed,
     read_fault,
+    split_with_reply,
     stored_fault,
+    unpacked,
+    unsplit,
     vector_reply,
 )
 from .ignoring import parse_rules
-from .recording import VERSION, Recording, digest, stable
+from .matching import VERSION, Recording, digest, stable
 
 _FILE_NAME = re.compile(r"(?!\.).*-[0-9a-f]{16}\.json")  # macOS puts ._NAME beside a file
 _CALL_FIELDS = ("kind", "dialect", "model", "request", "replies")
@@ -90,7 +96,7 @@ def _stored_reply(recording: Recording) -> Json:
     if events is None:
         return {"body": body}
     # A diff of events is hard to read, so the text that they spell comes first.
-    return {"text": str(answer_of(recording.request.dialect, body)), **streams.packed(events)}
+    return {"text": str(answer_of(recording.request.dialect, body)), **packed(events)}
 
 
 def _laid_out(value: Any, indent: str, field: str = "") -> str:
@@ -154,7 +160,7 @@ def read_file(path: Path, case_file: str | None) -> list[Recording]:
     try:
         stored = json.loads(content)
         if stored["version"] == 1:
-            return list(version1.recordings_in(stored, path.name, case_file))
+            return list(_recordings_in_version_1(stored, path.name, case_file))
         if stored["version"] <= VERSION:
             return list(_recordings_in(stored, path.name))
     except MALFORMED as error:
@@ -204,9 +210,135 @@ def _read_reply(stored: Json, request: Request) -> Reply:
     if request.is_for_vectors:
         return vector_reply(*vectors_in({"data": [stored]}, 1))
     if "events" in stored:
-        reply = Reply.of_stream(request.dialect, streams.unpacked(stored))
+        reply = Reply.of_stream(request.dialect, unpacked(stored))
     else:
         reply = Reply(stored["body"])
     if request.kind != EMBEDDINGS:
         answer_of(request.dialect, reply.body)  # raises here, and not in the middle of a test
+    return reply
+
+
+_FILE_FIELDS = ("version", "kind", "test", "default_model", "request", "replies")
+_REPLY_FIELDS = ("choices", "usage")
+_CHOICE_FIELDS = ("index", "message", "text", "finish_reason", "logprobs")
+_MESSAGE_FIELDS = ("role", "content", "refusal", "tool_calls", "function", "name", "arguments")
+
+
+def _recordings_in_version_1(stored: Json, file: str, case_file: str | None) -> Iterator[Recording]:
+    _require_only(_FILE_FIELDS, stored)
+    owner = owner_of(stored["test"], case_file)
+    model = Model(stored["request"].get("model"), bool(stored.get("default_model")))
+    request = stable(Request(stored["kind"], stored["request"], model))
+    if not stored["replies"]:
+        raise ValueError("it holds no reply")
+    for body in stored["replies"]:
+        if request.is_for_vectors:
+            reply = vector_reply(*vectors_in({"data": [body]}, 1))
+        else:
+            _require_only(_REPLY_FIELDS, body)
+            for choice in body["choices"]:
+                _require_only(_CHOICE_FIELDS, choice)
+            head = {"id": "recorded", "object": "chat.completion", "created": 0}
+            reply = read_completion({**head, "model": model.name, **body})
+        yield Recording(owner, request, reply, file=file, version=1)
+
+
+def owner_of(test: str | None, case_file: str | None) -> Owner:
+    """That version named neither fixtures nor case files, so a case is taken for this run's."""
+    return Owner(test, None, case_file) if test else NOBODY
+
+
+def read_completion(body: Json) -> Reply:
+    """Check a stored completion, and give its masked keys the mark that a leak check knows."""
+    if not body["choices"]:
+        raise ValueError("a reply has no choices")
+    for choice in body["choices"]:
+        _refuse_misspellings(choice["text"] if "text" in choice else choice["message"])
+    answer_of(OPENAI, body)  # raises here, and not in the middle of a test
+    return Reply(rewrite(body, lambda text: text.replace(MASK, KEY_MARK)))
+
+
+def _require_only(known: tuple[str, ...], fields: Json) -> None:
+    if unknown := fields.keys() - set(known):
+        raise ValueError(f"it has the unknown field {min(unknown)!r}")
+
+
+def _refuse_misspellings(part: Any) -> None:
+    """Services add fields of their own to a message, so only a near miss shows damage."""
+    if not isinstance(part, dict):
+        return
+    for name in part.keys() - set(_MESSAGE_FIELDS):
+        from difflib import get_close_matches
+
+        absent = [field for field in _MESSAGE_FIELDS if field not in part]
+        if close := get_close_matches(name.lower(), absent, 1, 0.82):
+            raise ValueError(f"it has the field {name!r} in place of {close[0]!r}")
+    for inner in (part.get("function"), *(part.get("tool_calls") or ())):
+        _refuse_misspellings(inner)
+
+
+def read_calls(path: Path, case_file: str | None) -> list[Recording]:
+    """If several runs, or attempts at a test, made a request, the last one counts."""
+    headers: dict[str, Json] = {}
+    latest: dict[tuple[object, ...], tuple[object, list[Recording]]] = {}
+    second_looks = set()  # runs with --replay, which do not replace the record that they look into
+    record: Any
+    for record in read_trace(path):
+        run = record["run"]
+        if record["type"] == "run":
+            headers[run] = record
+            if record.get("replay") and latest:
+                second_looks.add(run)
+        elif _can_be_played(record) and run not in second_looks:
+            occasion = (run, record.get("attempt"))
+            for recording in _read_call(record, headers[run], case_file, path):
+                call = (recording.owner, *recording.call)
+                if call not in latest or latest[call][0] != occasion:
+                    latest[call] = (occasion, [])
+                latest[call][1].append(recording)
+    return [recording for _, recordings in latest.values() for recording in recordings]
+
+
+def _can_be_played(record: Json) -> bool:
+    is_answered = record.get("response") and not record.get("error")
+    return record["type"] == "call" and bool(is_answered or "fault" in record)
+
+
+def _read_call(call: Json, header: Json, case_file: str | None, path: Path) -> list[Recording]:
+    try:
+        return list(_recordings_of(call, header, case_file))
+    except MALFORMED as error:
+        raise ConfigError(
+            f"the trace {str(path)!r} is damaged: a call of {call['test'] or 'a fixture'} cannot "
+            f"be read ({type(error).__name__}: {error}); restore it, or run the tests again"
+        ) from None
+
+
+def _recordings_of(call: Json, header: Json, case_file: str | None) -> Iterator[Recording]:
+    is_version1 = "dialect" not in call
+    model = Model(call.get("model", call["request"].get("model")), bool(call.get("default_model")))
+    dialect = call.get("dialect", OPENAI)
+    request = Request(call["kind"], call["request"], model, dialect, call.get("streams", False))
+    reply = Reply(call["response"], unpacked(call["stream"]) if "stream" in call else None)
+    if is_version1:
+        owner = owner_of(call["test"], case_file)
+    else:
+        owner = Owner(call["test"], call.get("fixture"), header.get("case_file"))
+    rules, now = parse_rules(call.get("ignore", ())), call.get("now", ())
+    if "fault" in call:
+        owner = owner if owner.name else NOBODY
+        yield Recording(owner, stable(unsplit(request)), read_fault(call["fault"]), rules, now)
+        return
+    if request.kind != EMBEDDINGS:
+        reply = read_completion(reply.body) if is_version1 else _checked(reply, call)
+    if request.is_for_vectors or not owner.name:
+        owner = NOBODY
+    version = 1 if is_version1 else VERSION
+    for part, its_reply in split_with_reply(request, reply):
+        yield Recording(owner, stable(part), its_reply, rules, now, version=version)
+
+
+def _checked(reply: Reply, call: Json) -> Reply:
+    if call["answer"] and not answer_of(call["dialect"], reply.body):
+        raise ValueError("its response does not hold its answer")
     return reply
