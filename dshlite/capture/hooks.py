@@ -12,7 +12,7 @@ from ..llm import link, session
 from ..trace.patches import Patches
 from .importing import ImportWatcher
 
-# Each library, and the module of `transports` that hooks it.
+# Each library, and the module that hooks it.
 _TRANSPORTS = {
     "httpcore": "httpcore",
     "httpcore2": "httpcore",
@@ -77,7 +77,7 @@ def _release() -> None:
 
 
 def _hook(library: str) -> None:
-    transport = import_module(f".transports.{_TRANSPORTS[library]}", __package__)
+    transport = import_module(f".{_TRANSPORTS[library]}", __package__)
     with _lock:
         if are_needed():
             transport.hook(sys.modules[library], _patches)

@@ -14,8 +14,6 @@ from opcode import opname
 from types import CodeType, FrameType
 from typing import Any
 
-from .hidden import HiddenErrors
-
 # The instructions at which a frame stands once it has returned, or a generator has yielded.
 _RETURNED = ("RETURN_",)
 _YIELDED = ("YIELD_VALUE", "RESUME", "LOAD_CONST")
@@ -25,7 +23,7 @@ _STEPS_OF_A_LOOP = ("run_forever", "_run_once", "_run")  # which return although
 _OUR_PATH = ("dshlite.capture.", "dshlite.llm.")
 
 
-def catches_this(test: HiddenErrors, error: Exception) -> Callable[[], bool]:
+def catches_this(test: Any, error: Exception) -> Callable[[], bool]:
     """Gives a function that tells later whether the test caught this very exception."""
 
     def was_caught() -> bool:
@@ -39,7 +37,7 @@ def catches_this(test: HiddenErrors, error: Exception) -> Callable[[], bool]:
     return was_caught
 
 
-def catches_what_follows(test: HiddenErrors) -> Callable[[], bool]:
+def catches_what_follows(test: Any) -> Callable[[], bool]:
     """Call this as a call fails. Its result tells later whether the test caught the fault."""
     own_code = _code_of(test.own_code)
     frames, awaited = _frames_from(own_code, test.thread) if own_code else ([], None)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dshlite import FakeModel
-from dshlite.trace.encoding import encode
+from dshlite.trace.file import encode
 
 PASSING = "class T(Case):\n @cases(range(3))\n def test(self, _): self.assertEnum('杭州', ['杭州'])"
 

@@ -6,12 +6,11 @@ import socket
 from typing import Any
 from urllib.error import URLError
 
-from ...llm.bodies import AS_RECORDED, HttpReply, RecordedFault
-from ...recordings.calls import BROKEN, UNREACHABLE
-from ...trace.patches import Patches
-from .. import traffic
-from ..messages import Request, as_text
-from . import http_client
+from ..llm.bodies import AS_RECORDED, HttpReply, RecordedFault
+from ..recordings.calls import BROKEN, UNREACHABLE
+from ..trace.patches import Patches
+from . import http_client, traffic
+from .messages import Request, as_text
 
 
 def hook(urllib_request: Any, patches: Patches) -> None:

@@ -6,9 +6,9 @@ import os
 from contextlib import suppress
 from typing import Any
 
-from ...llm import hosts, link
-from ...trace.patches import Patches
-from .. import hooks
+from ..llm import hosts, link
+from ..trace.patches import Patches
+from . import hooks
 
 
 def hook(socket: Any, patches: Patches) -> None:

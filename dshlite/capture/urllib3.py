@@ -5,13 +5,12 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ...llm.bodies import AS_RECORDED, HttpReply, RecordedFault
-from ...recordings.calls import BROKEN, UNREACHABLE
-from ...trace.patches import Patches
-from .. import traffic
-from ..messages import Request, as_text, joined_url
-from ..tap import Tap
-from . import http_client
+from ..llm.bodies import AS_RECORDED, HttpReply, RecordedFault
+from ..recordings.calls import BROKEN, UNREACHABLE
+from ..trace.patches import Patches
+from . import http_client, traffic
+from .messages import Request, as_text, joined_url
+from .tap import Tap
 
 
 def hook(urllib3: Any, patches: Patches) -> None:

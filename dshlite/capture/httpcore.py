@@ -9,12 +9,12 @@ from collections.abc import AsyncIterator, Iterator
 from functools import partial
 from typing import Any
 
-from ...llm.bodies import AS_RECORDED, HttpReply, RecordedFault
-from ...recordings.calls import CANCELLED, TIMEOUT, UNREACHABLE
-from ...trace.patches import Patches
-from .. import traffic
-from ..messages import Request, as_text, headers_of, joined_url, pieces_of
-from ..tap import Tap, await_cancellation
+from ..llm.bodies import AS_RECORDED, HttpReply, RecordedFault
+from ..recordings.calls import CANCELLED, TIMEOUT, UNREACHABLE
+from ..trace.patches import Patches
+from . import traffic
+from .messages import Request, as_text, headers_of, joined_url, pieces_of
+from .tap import Tap, await_cancellation
 
 
 def hook(httpcore: Any, patches: Patches) -> None:

@@ -9,12 +9,12 @@ import sys
 from types import SimpleNamespace
 from typing import Any
 
-from ...llm.bodies import HttpReply
-from ...recordings.calls import TIMEOUT
-from ...trace.patches import Patches
-from .. import traffic
-from ..messages import Request, headers_of, joined_url, pieces_of
-from ..tap import Tap
+from ..llm.bodies import HttpReply
+from ..recordings.calls import TIMEOUT
+from ..trace.patches import Patches
+from . import traffic
+from .messages import Request, headers_of, joined_url, pieces_of
+from .tap import Tap
 
 
 def hook(library: Any, patches: Patches) -> None:

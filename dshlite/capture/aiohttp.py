@@ -12,13 +12,13 @@ from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any
 
-from ...llm.bodies import AS_RECORDED, HttpReply, RecordedFault
-from ...recordings.calls import CANCELLED, TIMEOUT, UNREACHABLE
-from ...trace.patches import Patches
-from .. import traffic
-from ..messages import Request, as_text
-from ..tap import Tap, await_cancellation
+from ..llm.bodies import AS_RECORDED, HttpReply, RecordedFault
+from ..recordings.calls import CANCELLED, TIMEOUT, UNREACHABLE
+from ..trace.patches import Patches
+from . import traffic
 from .http_client import as_http
+from .messages import Request, as_text
+from .tap import Tap, await_cancellation
 
 _taps: dict[int, Tap] = {}  # by the identity of a response's reader, which takes no attribute
 

@@ -1,0 +1,360 @@
+"""Write a trace, read it back, and keep the latest in `.dshlite/`."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+from _thread import allocate_lock
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from io import FileIO
+
+from ..errors import ConfigError
+from ..redaction import holds_secret, keep_environment_keys_secret, redact
+from ..text.display import visible
+from .scope import Record
+
+_OPENING = b'{"type":"run"'  # of every trace
+
+
+class Trace:
+    """The records of one run. With no `path` they go to `listener` alone.
+
+    Each is on disk when `write` returns, so it outlives a `kill -9`, unless `batch` is raised.
+    """
+
+    def __init__(
+        self,
+        path: str | None,
+        header: Record,
+        listener: Callable[[Record, bytes], None] | None = None,
+    ) -> None:
+        keep_environment_keys_secret()
+        self.path = path and os.path.abspath(path)  # tests may change directory
+        self.batch = 1  # how many records are written at a time
+        self._run = os.urandom(6).hex()
+        self._began = time.perf_counter()
+        self._unwritten_header: Record | None = {
+            "type": "run",
+            "run": self._run,
+            "format_version": FORMAT_VERSION,
+            "started": round(time.time(), 3),
+            "folder": os.getcwd(),
+            **header,
+        }
+        self._listener = listener
+        self._lock = allocate_lock()
+        self._file: FileIO | None = None
+        self._lines: list[bytes] = []
+        self._closed = False
+
+    def start(self, **facts: object) -> None:
+        """Write the run's own record, unless it is written. The first `write` does so too."""
+        with self._lock:
+            self._start(**facts)
+
+    def write(self, record: Record) -> None:
+        record["run"] = self._run
+        with self._lock:
+            if self._closed:  # by now the test is an abandoned one, and has been reported
+                return
+            if self._unwritten_header:
+                self._start()
+            self._add(record)
+
+    def write_test(
+        self, id: str, index: int, outcome: str, duration: float, facts: Record
+    ) -> Record:
+        """Write the record of a test or case that has ended, and return it."""
+        record = {
+            "type": "test",
+            "run": self._run,
+            "id": id,
+            "index": index,
+            "at": round(time.perf_counter() - self._began, 4),
+            "outcome": outcome,
+            "duration": round(duration, 4),
+            **facts,
+        }
+        self.write(record)
+        return record
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            self._flush()
+            if self._file:
+                self._file.close()
+
+    def _start(self, **facts: object) -> None:
+        if header := self._unwritten_header:
+            self._unwritten_header = None
+            self._add({**header, **facts})
+
+    def _add(self, record: Record) -> None:
+        if not (self.path or self._listener):
+            return
+        line = encode(record)
+        if self.path:
+            self._lines.append(line)
+            if len(self._lines) >= self.batch:
+                self._flush()
+        if self._listener:
+            self._listener(record, line)
+
+    def _flush(self) -> None:
+        lines, self._lines = self._lines, []
+        if not (lines and self.path):
+            return
+        try:
+            if self._file is None:
+                if holds_other_data(self.path):
+                    raise ValueError("the file holds something else")
+                self._file = open_for_lines(self.path)
+            append(self._file, b"\n".join(lines) + b"\n")
+        except (OSError, ValueError) as error:
+            report_lost_trace(self.path, error)
+            self.path = None
+
+
+def report_lost_trace(path: str, error: Exception) -> None:
+    cause = getattr(error, "strerror", None) or error
+    print(
+        visible(f"dshlite: cannot write the trace {path}: {cause}.")
+        + " Verdicts are not affected; name another file with --trace or DSH_TRACE.",
+        file=sys.__stderr__,
+    )
+
+
+def holds_other_data(path: str) -> bool:
+    """Whether appending a trace to `path` would spoil a file that is not one."""
+    if not os.path.isfile(path):
+        return False
+    with open(path, "rb") as file:
+        start = file.read(len(_OPENING)).strip()
+    return not _OPENING.startswith(start)  # a start that is shorter is still being written
+
+
+def open_for_lines(path: str) -> FileIO:
+    os.makedirs(os.path.dirname(path), exist_ok=True)
+    file = FileIO(path, "a+")
+    if os.fstat(file.fileno()).st_size:
+        file.seek(-1, os.SEEK_END)
+        if file.read(1) != b"\n":  # an earlier run was killed in mid-line
+            append(file, b"\n")
+    return file
+
+
+def _write_all(file: FileIO, data: bytes) -> None:
+    while data:
+        data = data[file.write(data) :]
+
+
+if sys.platform == "win32":
+    import msvcrt
+
+    # Windows appends by seeking and then writing, so writers take turns. Its locks also keep
+    # readers out, hence a byte far past the end.
+    _LOCK_BYTE = 2**31 - 2
+    _TRIES = 5000
+    _PAUSE = 0.002
+
+    def append(file: FileIO, data: bytes) -> None:
+        _wait_for_turn(file)
+        try:
+            _write_all(file, data)
+        finally:
+            _lock(file, msvcrt.LK_UNLCK)
+
+    def _wait_for_turn(file: FileIO) -> None:
+        for _ in range(_TRIES):
+            try:
+                return _lock(file, msvcrt.LK_NBLCK)
+            except PermissionError:
+                time.sleep(_PAUSE)
+        raise TimeoutError("another process keeps it locked")
+
+    def _lock(file: FileIO, mode: int) -> None:
+        file.seek(_LOCK_BYTE)
+        msvcrt.locking(file.fileno(), mode, 1)
+else:
+    append = _write_all
+
+
+_DEEPEST = 100
+_strict = json.JSONEncoder(
+    ensure_ascii=False, allow_nan=False, check_circular=False, separators=(",", ":")
+).encode
+
+
+def encode(value: object) -> bytes:
+    try:
+        text = _strict(value)
+    except (TypeError, ValueError, RecursionError):
+        value = _plain(value, ())
+        text = _strict(value)
+    if holds_secret(text):
+        text = _strict(redact(value))
+    # A lone surrogate comes out as \ud800, which is also how JSON spells it.
+    return text.encode("utf-8", "backslashreplace")
+
+
+def _plain(value: object, parents: tuple[int, ...]) -> object:
+    """Copy `value`, with a description in place of whatever JSON cannot hold."""
+    if isinstance(value, (dict, list, tuple)):
+        if id(value) in parents or len(parents) > _DEEPEST:
+            return "…"
+        parents += (id(value),)
+        if isinstance(value, dict):
+            return {str(name): _plain(item, parents) for name, item in value.items()}
+        return [_plain(item, parents) for item in value]
+    try:
+        _strict(value)
+    except (TypeError, ValueError):
+        try:
+            return repr(value)
+        except Exception:
+            return f"<{type(value).__name__}>"
+    return value
+
+
+FORMAT_VERSION = 3
+_READABLE_VERSIONS = (1, 2, 3)  # each later one only adds kinds of records and calls
+FAILING = ("failed", "error", "unexpected_success")  # the outcomes that fail a run
+_OUTCOMES = (*FAILING, "passed", "skipped", "expected_failure")
+_LEVELS = ("note", "warning", "fault")
+
+_NUMBER = (int, float)
+_TEXT_OR_NULL = (str, type(None))
+# The fields that a record of each type must have besides `run`, and what they hold.
+_REQUIRED: dict[str, dict[str, type | tuple[type, ...]]] = {
+    "run": {"format_version": object, "started": _NUMBER},
+    "call": {"test": _TEXT_OR_NULL},
+    "check": {"test": _TEXT_OR_NULL, "name": str, "passed": bool},
+    "note": {"level": str, "text": str},
+    "test": {"id": str, "outcome": str, "duration": _NUMBER, "index": int, "at": _NUMBER},
+}
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not JSON")
+
+
+_decode = json.JSONDecoder(parse_constant=_refuse).decode
+
+
+def read_trace(path: str | os.PathLike[str]) -> Iterator[Record]:
+    """Yield the records of a trace. A line torn by the end of its run is left out."""
+    try:
+        with open(path, encoding="utf-8-sig", errors="replace") as lines:
+            yield from _records(lines, str(path))
+    except OSError as error:
+        raise ConfigError(
+            f"cannot read the trace {path}: {error.strerror}; "
+            "name a file that --trace or DSH_TRACE wrote, or one in .dshlite/"
+        ) from None
+
+
+def _records(lines: Iterable[str], path: str) -> Iterator[Record]:
+    runs = set()
+    torn_line = None  # harmless if the file ends there, or if a new run follows
+    for number, line in enumerate(lines, 1):
+        if line.isspace():
+            continue
+        record = _parse(line)
+        if record and record["type"] == "run" and _is_sound(record):
+            _check_version(record, path)
+            runs.add(record["run"])
+        elif not runs:
+            break
+        elif torn_line or (record and not (_is_sound(record) and record["run"] in runs)):
+            raise ConfigError(
+                f"{path}, line {torn_line or number}: the record is damaged, and may have held a "
+                "failure; restore the file, or delete the line to read the rest"
+            )
+        torn_line = None if record else number
+        if record:
+            yield record
+    if not runs:
+        raise ConfigError(
+            f"{path} is not a trace: it does not begin with a run record; "
+            "name a file that --trace or DSH_TRACE wrote, not a report, baseline or case file"
+        )
+
+
+def _parse(line: str) -> Record | None:
+    try:
+        record = _decode(line)
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) and "type" in record else None
+
+
+def _is_sound(record: Record) -> bool:
+    """An outcome or a level that is not known here must not be taken for a harmless one."""
+    kind = str(record["type"])
+    if kind not in _REQUIRED or not isinstance(record.get("run"), str):
+        return False
+    for name, expected in _REQUIRED[kind].items():
+        if name not in record or not isinstance(record[name], expected):
+            return False
+    if kind == "test":
+        return record["outcome"] in _OUTCOMES
+    return kind != "note" or record["level"] in _LEVELS
+
+
+def _check_version(run: Record, path: str) -> None:
+    if run["format_version"] not in _READABLE_VERSIONS:
+        raise ConfigError(
+            f"{path} has trace format {run['format_version']!r}, and this dshlite reads formats "
+            f"up to {FORMAT_VERSION}; upgrade dshlite"
+        )
+
+
+FOLDER = ".dshlite"
+_MOST_TRACES = 20  # of each command
+_MOST_BYTES = 500_000_000
+_STAMP = "%Y%m%d-%H%M%S"
+_DAY_TIME_AND_TOKEN = [8, 6, 6]  # the lengths of the parts of a name
+
+
+def new_trace_path(command: str) -> str | None:
+    """Name a new trace, and delete the oldest to make room. None if the folder is not writable."""
+    try:
+        os.makedirs(FOLDER, exist_ok=True)
+        with suppress(FileExistsError), open(os.path.join(FOLDER, ".gitignore"), "xb") as ignore:
+            ignore.write(b"*\n")
+    except OSError as error:
+        report_lost_trace(FOLDER, error)
+        return None
+    _make_room(command)
+    return os.path.join(FOLDER, f"{command}-{time.strftime(_STAMP)}-{os.urandom(3).hex()}.jsonl")
+
+
+def stored_traces(command: str) -> list[str]:
+    """The traces that `command` left in the folder, newest first."""
+    written_at = {}
+    with suppress(OSError), os.scandir(FOLDER) as files:
+        for file in files:
+            with suppress(OSError):  # another run has just deleted it
+                if _is_ours(file.name, command) and file.stat().st_size:
+                    written_at[file.path] = file.stat().st_mtime_ns
+    return sorted(written_at, key=lambda path: (written_at[path], path), reverse=True)
+
+
+def _make_room(command: str) -> None:
+    """The newest trace stays whatever its size, for --last-failed and --replay."""
+    size = 0
+    for count, path in enumerate(stored_traces(command), 1):
+        with suppress(OSError):  # another run got there first
+            size += os.path.getsize(path)
+            if count >= _MOST_TRACES or (count > 1 and size > _MOST_BYTES):
+                os.remove(path)
+
+
+def _is_ours(name: str, command: str) -> bool:
+    """Whether dshlite chose this name. A file that the user put here is never deleted."""
+    first, *parts = name.removesuffix(".jsonl").split("-")
+    return first == command and [len(part) for part in parts] == _DAY_TIME_AND_TOKEN
