@@ -7,7 +7,7 @@ Deliberately kept: accents, punctuation and word order.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
 from unicodedata import category, normalize
 
@@ -17,6 +17,9 @@ Span = tuple[int, int]
 
 # Several checks read one answer in a row, so the last few results are kept.
 RECENT_TEXTS = 16
+
+# Patterns are kept as text until their first use, so that a test pays only for what it calls.
+compiled: Callable[[str], re.Pattern[str]] = cache(re.compile)
 
 _LOOKALIKES = {
     **dict.fromkeys("‘’‚‛ʼ", "'"),

@@ -1,33 +1,43 @@
-"""Split English, Chinese and Markdown into sentences."""
+"""Split English, Chinese and Markdown into sentences, and part its code from its prose."""
 
 from __future__ import annotations
 
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
 from . import abbreviations
-from .fences import fenced_blocks, without_code
-from .folding import RECENT_TEXTS, is_cjk
+from .folding import RECENT_TEXTS, compiled, is_cjk
 
-_STOP = re.compile(
+_STOP = (
     r"([.!?…。！？｡؟।](?:[.!?…。！？]| \.(?!\w))*)"
     r"""([)"'”’»）」』】*_]*)"""
     r"(?: ?[\[【]\^?\d[\d, -]{0,20}[\]】])*"  # a citation belongs to the sentence before it
 )
-_ASIDE = re.compile(
+_ASIDE = (
     r"`[^`]*`|《[^《》]*》|\[[^\[\]]*\]\("  # code, a title, a link's text
     r"|\((?<=[^.!?。！？][ \w].)[^()（）]*[)）]"  # a parenthesis inside a sentence
     r"|（(?<=[^.!?。！？][ \w].)[^()（）]*[)）]"
 )
-_ITEM = re.compile(r"(?<!\S)(?:[•⁃] ?)?(\d{1,3}|[a-z])(\.\)|[.)]) ")
-_MARKER = re.compile(r"[\W_]*(?:(?:Step |Q)?\d[\d.]*|[A-Za-z]|[IVX]+|[ivx]+)|.*[：；] ?\d")
-_NEXT_WORD = re.compile(r"\s*[^\w\s]{0,4}\s?(\w{0,20})")
-_WORD = re.compile(r"[^\W_]")
+_ITEM = r"(?<!\S)(?:[•⁃] ?)?(\d{1,3}|[a-z])(\.\)|[.)]) "
+_MARKER = r"[\W_]*(?:(?:Step |Q)?\d[\d.]*|[A-Za-z]|[IVX]+|[ivx]+)|.*[：；] ?\d"
+_NEXT_WORD = r"\s*[^\w\s]{0,4}\s?(\w{0,20})"
+_WORD = r"[^\W_]"
 _PLAIN_LAST_WORD = r" [A-Za-z][a-z]{3,}\Z"
 _SENTENCE_OPENING = r"[A-Z][a-z]+,? [a-z]|Mrs?\. "
 _AFTER_A_TIME = ("day", "Eastern", "Pacific", "Central")  # how a weekday or a zone ends
 _FULL_WIDTH_STOPS = "。！？｡"
 _REACH = 40  # how far back a rule looks, which keeps the time linear
+
+# A fence begins its line. Models also open one at the end of a line of prose.
+_OPENING = (
+    r"(?m)(?:^(?P<margin>[ \t]*)|(?<=[:：.。]) ?(?=`{3,}[\w+#-]*\r?$))"
+    r"(?P<fence>`{3,}|~{3,})(?![`~])(?P<info>[^`\n]*)$"
+)
+# They may close one straight after the code, or go on writing after it.
+_INSIDE = (
+    r"(?m)(?:^[ \t]*|(?<=[^\s`~]))(?P<fence>`{3,}|~{3,})(?:(?P<language>[a-z]+)\r?$|(?![!-~]))"
+)
 
 
 def split_sentences(text: str) -> list[str]:
@@ -53,7 +63,7 @@ def _unwrap(text: str) -> list[str]:
     groups: list[list[str]] = []
     previous = ""
     for line in map(str.strip, text.splitlines()):
-        if not _WORD.search(line):
+        if not compiled(_WORD).search(line):
             line = ""
         elif previous and _runs_on(previous, line):
             groups[-1].append(line)
@@ -64,7 +74,7 @@ def _unwrap(text: str) -> list[str]:
 
 
 def _runs_on(previous: str, line: str) -> bool:
-    if previous[0] in "#|" or _ITEM.match(line):
+    if previous[0] in "#|" or compiled(_ITEM).match(line):
         return False
     if previous[-1] in ",，、的の":
         return line[0].isalpha()
@@ -73,11 +83,13 @@ def _runs_on(previous: str, line: str) -> bool:
 
 def _items(line: str) -> list[str]:
     """Split a list written on one line: "1) Wash 2) Dry"."""
-    if ": " not in line and not _ITEM.match(line):  # a list opens the line, or follows a colon
+    if ": " not in line and not compiled(_ITEM).match(
+        line
+    ):  # a list opens the line, or follows a colon
         return [line]
     starts: list[int] = []
     wanted = None
-    for item in _ITEM.finditer(line):
+    for item in compiled(_ITEM).finditer(line):
         label, style = item.groups()
         opens_a_list = item.start() == 0 or line[item.start() - 2 : item.start()] == ": "
         if (label, style) == wanted or (wanted is None and opens_a_list):
@@ -92,17 +104,17 @@ def _cut(line: str, places: list[int]) -> list[str]:
 
 
 def _split_line(line: str) -> list[str]:
-    if not _STOP.search(line, 0, len(line) - 1):
+    if not compiled(_STOP).search(line, 0, len(line) - 1):
         return [line]
     # A stop inside an aside does not end the sentence around it.
-    masked = _ASIDE.sub(lambda aside: "x" * len(aside[0]), line)
+    masked = compiled(_ASIDE).sub(lambda aside: "x" * len(aside[0]), line)
     cuts = [0]
-    for stop in _STOP.finditer(masked):
+    for stop in compiled(_STOP).finditer(masked):
         if stop.end() < len(line) and _ends_sentence(masked, cuts[-1], stop):
             cuts.append(stop.end())
     # A piece without a word, such as an emoji, stays with its neighbour.
     pieces = zip(cuts, [*cuts[1:], len(line)])
-    starts = [start for start, end in pieces if _WORD.search(line, start, end)]
+    starts = [start for start, end in pieces if compiled(_WORD).search(line, start, end)]
     return _cut(line, starts[1:])
 
 
@@ -111,7 +123,7 @@ def _ends_sentence(line: str, start: int, stop: re.Match[str]) -> bool:
     closes_a_quote = bool(stop[2].strip("*_"))
     before = line[max(start, stop.start() - _REACH) : stop.start()]
     after = line[stop.end() : stop.end() + _REACH]
-    if marks == "." and _MARKER.fullmatch(before):
+    if marks == "." and compiled(_MARKER).fullmatch(before):
         return False
     if marks[-1] in _FULL_WIDTH_STOPS or (marks[-1] in "!?" and is_cjk(after[0])):
         return not closes_a_quote or _ends_at_chinese_quote(before, marks, after[0])
@@ -131,7 +143,7 @@ def _ends_sentence(line: str, start: int, stop: re.Match[str]) -> bool:
 
 
 def _next_word(after: str) -> str:
-    word = _NEXT_WORD.match(after)
+    word = compiled(_NEXT_WORD).match(after)
     return word[1] if word else ""
 
 
@@ -186,3 +198,53 @@ def _ends_at_abbreviation(before: str, word: str, next_word: str) -> bool:
         if len(next_word) == 1 and next_word != "I":  # "J. A. Smith"
             return False
     return next_word.lower() in abbreviations.OPENERS
+
+
+class CodeBlock(NamedTuple):
+    """A fenced block. `start` and `end` are its place in the text, fences included."""
+
+    language: str
+    code: str
+    start: int
+    end: int
+    closed: bool
+
+
+def fenced_blocks(text: str) -> list[CodeBlock]:
+    """The fenced blocks of `text`. One that is never closed runs to the end."""
+    return list(_blocks(text)) if "```" in text or "~~~" in text else []
+
+
+@lru_cache(maxsize=4)  # several checks read one answer in a row
+def _blocks(text: str) -> tuple[CodeBlock, ...]:
+    blocks = []
+    end = 0
+    while opening := compiled(_OPENING).search(text, end):
+        closing = _closing(text, opening.end(), opening["fence"])
+        code_end, end = closing.span() if closing else (len(text), len(text))
+        lines = text[opening.end() : code_end].rstrip().split("\n")[1:]
+        code = "\n".join(line.removeprefix(opening["margin"] or "") for line in lines)
+        info = opening["info"].lower().split()
+        language = info[0] if info else ""
+        blocks.append(CodeBlock(language, code, opening.start(), end, closed=closing is not None))
+    return tuple(blocks)
+
+
+def without_code(text: str) -> str:
+    """Put spaces in the place of fenced blocks, so that the prose keeps its positions."""
+    pieces, position = [], 0
+    for block in fenced_blocks(text):
+        pieces += [text[position : block.start], " " * (block.end - block.start)]
+        position = block.end
+    return "".join([*pieces, text[position:]])
+
+
+def _closing(text: str, start: int, fence: str) -> re.Match[str] | None:
+    """Models nest fences of one length, so one that names a language opens an inner block."""
+    depth = 0
+    for mark in compiled(_INSIDE).finditer(text, start):
+        if mark["fence"].startswith(fence):
+            depth += 1 if mark["language"] else -1
+            if depth < 0:
+                return mark
+    return None

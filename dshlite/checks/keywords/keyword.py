@@ -9,7 +9,7 @@ from typing import Any
 
 from ...text.boundaries import merged
 from ...text.folding import Span
-from ...text.matching import Phrase
+from ...text.search import Phrase
 
 _FLAG_LETTERS = {
     re.ASCII: "a",
