@@ -1,4 +1,7 @@
-"""The environment's settings, and how to show them. Every run imports this, so it stays light."""
+"""The DSH_* variables: how to read them and show them, and how this runner spells an option.
+
+Every run imports this, so it stays light.
+"""
 
 from __future__ import annotations
 
@@ -6,52 +9,16 @@ import os
 from contextlib import suppress
 from typing import Any
 
+from . import redaction
 from .errors import ConfigError
-from .redaction import (
-    MASK,
-    is_credential,
-    keep_environment_keys_secret,
-    keep_secret,
-    keep_url_secrets,
-    redact,
-)
 
 SECOND_OPINION = "DSH_SECOND_OPINION"
-AS_FLAGS, AS_PYTEST_FLAGS, AS_VARIABLES = "--", "--dsh-", "DSH_"
-
-_spelling = AS_FLAGS
-
-
-def is_on(variable: str) -> bool:
-    """Whether the variable says yes. An unclear value must not leave a check silently off."""
-    value = os.environ.get(variable, "").strip()
-    if value.lower() in ("", "0", "false", "no", "off"):
-        return False
-    if value.lower() in ("1", "true", "yes", "on"):
-        return True
-    raise ConfigError(f"{variable} is {value!r}; set it to 1 or 0")
-
-
-def spell_options(spelling: str) -> None:
-    global _spelling
-    _spelling = spelling
-
-
-def has_flags() -> bool:
-    return _spelling != AS_VARIABLES
-
-
-def option(name: str, value: str = "") -> str:
-    """An option of `dshlite run`, such as "record", as a hint to this runner's user names it."""
-    if has_flags():
-        return f"{_spelling}{name} {value}".rstrip()
-    variable = "DSH_" + name.upper().replace("-", "_").replace("HOST", "HOSTS")
-    return f"{variable}={value}" if value else variable
-
-
 PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
+AS_FLAGS, AS_PYTEST_FLAGS, AS_VARIABLES = "--", "--dsh-", "DSH_"
 _CA_VARIABLES = ("DSH_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 _LEAST = {"timeout": 0.001, "max_retries": 0, "max_concurrency": 1, "batch_size": 1}
+
+_spelling = AS_FLAGS
 
 
 def setting(variable: str) -> str | None:
@@ -59,8 +26,14 @@ def setting(variable: str) -> str | None:
     return os.environ.get(variable, "").strip() or None
 
 
-def ca_bundle() -> str | None:
-    return next(filter(None, map(setting, _CA_VARIABLES)), None)
+def is_on(variable: str) -> bool:
+    """Whether the variable says yes. An unclear value must not leave a check silently off."""
+    value = setting(variable) or "0"
+    if value.lower() in ("0", "false", "no", "off"):
+        return False
+    if value.lower() in ("1", "true", "yes", "on"):
+        return True
+    raise ConfigError(f"{variable} is {value!r}; set it to 1 or 0")
 
 
 def number(name: str, value: Any, default: float | None = None) -> Any:
@@ -78,9 +51,13 @@ def number(name: str, value: Any, default: float | None = None) -> Any:
     return value
 
 
+def ca_bundle() -> str | None:
+    return next(filter(None, map(setting, _CA_VARIABLES)), None)
+
+
 def describe_environment() -> dict[str, str]:
     """The DSH_* settings that are set, redacted, by variable name."""
-    keep_environment_keys_secret()
+    redaction.keep_environment_keys_secret()
     names = sorted(name for name in os.environ if name.startswith("DSH_"))
     return {name: _shown(name, value) for name in names if (value := setting(name))}
 
@@ -88,12 +65,29 @@ def describe_environment() -> dict[str, str]:
 def describe_network() -> dict[str, str]:
     """The proxies and the CA bundle in effect, redacted."""
     found = {name: setting(name.lower()) or setting(name) for name in PROXY_VARIABLES}
-    proxies = {name: keep_url_secrets(value) for name, value in found.items() if value}
+    proxies = {name: redaction.keep_url_secrets(url) for name, url in found.items() if url}
     return {**(proxies or {"proxy": "none"}), "CA bundle": ca_bundle() or "certifi's"}
 
 
 def _shown(variable: str, value: str) -> str:
-    if is_credential(variable, value):  # by its name, or a key that was put in the wrong variable
-        keep_secret(value)
-        return MASK
-    return keep_url_secrets(value) if "URL" in variable else str(redact(value))
+    if redaction.is_credential(variable, value):  # by its name, or a key in the wrong variable
+        redaction.keep_secret(value)
+        return redaction.MASK
+    return redaction.keep_url_secrets(value) if "URL" in variable else str(redaction.redact(value))
+
+
+def option(name: str, value: str = "") -> str:
+    """An option of `dshlite run`, such as "record", as a hint to this runner's user names it."""
+    if has_flags():
+        return f"{_spelling}{name} {value}".rstrip()
+    variable = "DSH_" + name.upper().replace("-", "_").replace("HOST", "HOSTS")
+    return f"{variable}={value}" if value else variable
+
+
+def has_flags() -> bool:
+    return _spelling != AS_VARIABLES
+
+
+def spell_options(spelling: str) -> None:
+    global _spelling
+    _spelling = spelling

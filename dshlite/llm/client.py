@@ -1,4 +1,4 @@
-"""The client of any OpenAI-compatible service."""
+"""The client of any OpenAI-compatible service, and a conversation held through it."""
 
 from __future__ import annotations
 
@@ -6,9 +6,8 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
-from dataclasses import replace
 from functools import partial
-from typing import Any, Optional, TypeVar, Union
+from typing import Any, Optional, Union
 
 from ..answer import Answer
 from ..checks.result import explain
@@ -21,7 +20,7 @@ from ..redaction import keep_url_secrets, redact
 from ..switches import number
 from ..text.display import excerpt
 from ..trace.following import carried
-from .endpoint import Connection, File, Options, check_names, check_types
+from .endpoint import File, Settings, check_names
 from .messages import Images, Prompt, as_string, assistant_message, build_messages
 from .sending import send
 from .vectors import Embedder
@@ -29,6 +28,8 @@ from .vectors import Embedder
 # These hide this module's frames, and the keys among their arguments, from tracebacks.
 __unittest = True
 __tracebackhide__ = True
+
+ToolResults = Union[Mapping[str, Any], Sequence[Any]]
 
 
 class Client:
@@ -53,14 +54,12 @@ class Client:
         **params: Any,
     ) -> None:
         check_names("Client()", params)
-        options = Options(
-            base_url, api_key, timeout, max_retries, max_concurrency, headers or {}, verify, cert
-        )
-        check_types(options, model)
-        options.keep_secrets()
-        self._connection = Connection(options, model)
+        limits = timeout, max_retries, max_concurrency
+        self._settings = Settings(base_url, model, api_key, *limits, headers or {}, verify, cert)
         self._params = params
         self._extra_body = dict(extra_body or {})
+
+    _connection = property(lambda self: self._settings)  # FORWARDER
 
     def complete(
         self,
@@ -105,10 +104,24 @@ class Client:
         **params: Any,
     ) -> Answer:
         """`complete`, without blocking the event loop."""
+        import asyncio
+        from concurrent.futures import Future
 
         params.update(system=system, images=images, tools=tools, stream=stream)
         params.update(timeout=timeout, allow_truncated=allow_truncated)
-        return await in_background(partial(self.complete, prompt, **params))
+        call = carried(partial(self.complete, prompt, **params))
+        outcome: Future[Answer] = Future()
+
+        def run() -> None:
+            if outcome.set_running_or_notify_cancel():
+                try:
+                    outcome.set_result(call())
+                except BaseException as error:
+                    outcome.set_exception(error)
+
+        # The loop's executor would cap the calls in flight, and hold up exit after Ctrl-C.
+        threading.Thread(target=run, name="dshlite-call", daemon=True).start()
+        return await asyncio.wrap_future(outcome)
 
     def conversation(self, system: Optional[str] = None, **options: Any) -> Conversation:
         """Start a dialogue. `options` are those of `complete`, for every turn."""
@@ -117,19 +130,19 @@ class Client:
     def embed(self, texts: Iterable[str], **params: Any) -> list[list[float]]:
         """Return a vector for each text. `params`, such as `model`, go into the request."""
         check_names("embed()", params)
-        return Embedder(self._connection, params).embed(texts)
+        return Embedder(self._settings, params).embed(texts)
 
     def gateway(self) -> AbstractContextManager[str]:
         """`with client.gateway() as url:` lets an app's own SDK call through this client."""
         from .gateway import gateway  # it loads http.server
 
-        return gateway(self._connection)
+        return gateway(self._settings)
 
     def as_judge(self) -> Client:
         """The same service as a judge, without parameters that suit another task."""
         judge = copy(self)
-        judge._connection = replace(self._connection, is_default_judge=True)
-        judge._params = {}
+        judge._settings, judge._params = copy(self._settings), {}
+        judge._settings.is_default_judge = True
         return judge
 
     def ask_judge(self, messages: list[Json]) -> Answer:
@@ -137,8 +150,8 @@ class Client:
         return self._chat(JUDGE, messages, {})
 
     def __repr__(self) -> str:
-        url = self._connection.options.base_url
-        given = {"base_url": url and keep_url_secrets(url), "model": self._connection.model}
+        url = self._settings.base_url
+        given = {"base_url": url and keep_url_secrets(url), "model": self._settings.model}
         fields = ", ".join(f"{name}={value!r}" for name, value in given.items() if value)
         return f"Client({redact(fields)})"
 
@@ -156,7 +169,7 @@ class Client:
                 f"n={body['n']!r} asks for several answers, and only one could be checked; "
                 "make a call for each, or use @repeat"
             )
-        return send(self._connection.request(kind, body), self._connection.locate, timeout).answer
+        return send(self._settings.request(kind, body), self._settings.locate, timeout).answer
 
 
 def _require_whole(answer: Answer) -> None:
@@ -175,9 +188,6 @@ def _require_whole(answer: Answer) -> None:
     else:
         return
     raise TruncatedError(redact(problem), answer)
-
-
-ToolResults = Union[Mapping[str, Any], Sequence[Any]]
 
 
 class Conversation:
@@ -222,28 +232,3 @@ class Conversation:
             {"role": "tool", "tool_call_id": call.id, "content": as_string(result)}
             for call, result in zip(calls, results)
         ]
-
-
-T = TypeVar("T")
-
-
-async def in_background(work: Callable[[], T]) -> T:
-    """Run `work` for the current test on a thread of its own.
-
-    The loop's executor would cap the calls in flight, and hold up exit after Ctrl-C.
-    """
-    import asyncio
-    from concurrent.futures import Future
-
-    job = carried(work)
-    outcome: Future[T] = Future()
-
-    def run() -> None:
-        if outcome.set_running_or_notify_cancel():
-            try:
-                outcome.set_result(job())
-            except BaseException as error:
-                outcome.set_exception(error)
-
-    threading.Thread(target=run, name="dshlite-call", daemon=True).start()
-    return await asyncio.wrap_future(outcome)

@@ -1,3 +1,5 @@
 """FORWARDER"""
 
-from .endpoint import Connection as Connection
+from .endpoint import Settings as Connection
+
+__all__ = ["Connection"]

@@ -1,4 +1,7 @@
-"""A loopback URL through which an app's own SDK gets the limiter and the retries of a client."""
+"""A loopback URL through which an app's own SDK gets the limiter and the retries of a client.
+
+`Loopback` is the small HTTP server behind it, which also serves `FakeModel`.
+"""
 
 from __future__ import annotations
 
@@ -17,10 +20,14 @@ from ..redaction import OWN_SERVER, redact
 from ..trace import scope
 from . import own
 from .bodies import FINAL, HttpReply, encode_reply, error_reply, parse_body
-from .endpoint import CHAT_PATH, EMBEDDINGS_PATH, Connection
-from .own import Callers
+from .endpoint import CHAT_PATH, EMBEDDINGS_PATH, Settings
 from .sending import send
 
+KINDS = {CHAT_PATH: CHAT, EMBEDDINGS_PATH: EMBEDDINGS}
+Responder = Callable[[str, Json, dict[str, str]], HttpReply]  # takes a kind, a body and headers
+
+_LARGEST_REQUEST = 128 * 2**20
+_MOST_THREADS_AWAITED = 10
 # These describe the service's connection, or the bytes before they were decoded.
 _HEADERS_NOT_PASSED = (
     *("connection", "keep-alive", "transfer-encoding", "content-length", "content-encoding"),
@@ -29,83 +36,57 @@ _HEADERS_NOT_PASSED = (
 
 
 @contextmanager
-def gateway(connection: Connection) -> Iterator[str]:
-    forwarder = _Forwarder(connection)
-    server = Loopback(forwarder.respond, KINDS, forwarder.callers)
+def gateway(settings: Settings) -> Iterator[str]:
+    """Pass on the app's body and the service's reply as they are, but not the app's headers."""
+    callers, opener = own.Callers(), scope.current()
+    calls_not_made: list[Exception] = []
+
+    def forward(kind: str, body: Json) -> HttpReply:
+        try:
+            request = settings.request(kind, body)
+            sent = send(request, settings.locate, is_for_an_app=True)
+        except Exception as error:
+            is_not_made = isinstance(error, ConfigError) or getattr(error, "cause", None)
+            # A fixture's gateway outlives each test, and so answers for none of them.
+            if is_not_made and scope.current() in (None, opener):
+                calls_not_made.append(error)
+            return _reply_for(error)
+        if sent.as_sent is None:
+            return encode_reply(request, sent.reply)
+        return _passed_on(sent.as_sent, is_an_error=sent.as_sent.status >= 400)
+
+    def respond(kind: str, body: Json, headers: object) -> HttpReply:
+        return callers.of(body).run(forward, kind, body)
+
+    server = Loopback(respond, KINDS, callers)
     try:
         yield server.url
     finally:
         server.close()
-    if forwarder.calls_not_made:  # the app hid it, so the test has checked a fallback
-        raise forwarder.calls_not_made[0]
+    if calls_not_made:  # the app hid it, so the test has checked a fallback
+        raise calls_not_made[0]
 
 
-class _Forwarder:
-    """Passes on the app's body and the service's reply as they are, but not the app's headers."""
-
-    def __init__(self, connection: Connection) -> None:
-        self.callers = Callers()
-        self.calls_not_made: list[Exception] = []
-        self._connection = connection
-        self._opener = scope.current()
-
-    def respond(self, kind: str, body: Json, headers: dict[str, str]) -> HttpReply:
-        return self.callers.of(body).run(self._forward, kind, body)
-
-    def _forward(self, kind: str, body: Json) -> HttpReply:
-        try:
-            request = self._connection.request(kind, body)
-            sent = send(request, self._connection.locate, is_for_an_app=True)
-        except ModelError as error:
-            if error.cause:
-                self._report(error)
-            return _reply_for(error)
-        except ConfigError as error:
-            self._report(error)
-            return error_reply(400, redact(str(error)))
-        except Exception as error:
-            return error_reply(400, redact(f"{type(error).__name__}: {error}"))
-        if sent.as_sent is None:
-            return encode_reply(request, sent.reply)
-        return _passed_on(sent.as_sent) if sent.as_sent.status < 400 else _as_final(sent.as_sent)
-
-    def _report(self, error: Exception) -> None:
-        if scope.current() in (None, self._opener):  # a fixture's gateway outlives each test
-            self.calls_not_made.append(error)
-
-
-def _reply_for(error: ModelError) -> HttpReply:
+def _reply_for(error: Exception) -> HttpReply:
     """The service's last reply, so that what gets tested is the app's own handling of it."""
-    last = error.reply
-    if not isinstance(last, HttpReply) or 300 <= last.status < 400:
+    if not isinstance(error, ModelError):
+        return error_reply(400, redact(f"{type(error).__name__}: {error}"))
+    if not isinstance(error.reply, HttpReply) or 300 <= error.reply.status < 400:
         return error_reply(502, str(error))
-    return _as_final(last)
+    return _passed_on(error.reply, is_an_error=True)
 
 
-def _as_final(error: HttpReply) -> HttpReply:
-    status, headers, body = _passed_on(error)
-    masked_body = redact(body.decode("utf-8", "replace")).encode()
-    return HttpReply(status, {**headers, **FINAL}, masked_body)
-
-
-def _passed_on(reply: HttpReply) -> HttpReply:
-    headers = {
-        name: redact(value)
-        for name, value in reply.headers.items()
-        if name.lower() not in _HEADERS_NOT_PASSED
-    }
-    return reply._replace(headers=headers)
-
-
-KINDS = {CHAT_PATH: CHAT, EMBEDDINGS_PATH: EMBEDDINGS}  # by the route
-_LARGEST_REQUEST = 128 * 2**20
-_MOST_THREADS_AWAITED = 10
-
-Responder = Callable[[str, Json, dict[str, str]], HttpReply]  # takes a kind, a body and headers
+def _passed_on(reply: HttpReply, is_an_error: bool) -> HttpReply:
+    passed = [name for name in reply.headers if name.lower() not in _HEADERS_NOT_PASSED]
+    headers = {name: redact(reply.headers[name]) for name in passed}
+    if not is_an_error:
+        return reply._replace(headers=headers)
+    masked_body = redact(reply.body.decode("utf-8", "replace")).encode()
+    return HttpReply(reply.status, {**headers, **FINAL}, masked_body)
 
 
 class Loopback:
-    """Serves the routes of `kinds` from now until `close`.
+    """Serves the paths of `kinds` on 127.0.0.1, from now until `close`.
 
     The URL holds a random word, so that no other program can use the server, and nothing learnt
     about it is applied to a later server on the same port.

@@ -18,6 +18,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple
 
 import requests
@@ -29,7 +30,7 @@ from ..errors import ConfigError
 from ..redaction import holds_secret, keep_url_secrets, redact
 from ..switches import PROXY_VARIABLES
 from .endpoint import Endpoint
-from .retries import Fault
+from .retries import NO_CONNECTION, Fault
 
 LARGEST_BODY = 32 * 2**20
 _PIECE = 2**16
@@ -39,7 +40,6 @@ _NETWORK_ERRORS = (exceptions.HTTPError, http.client.HTTPException, OSError)
 
 _attempt = threading.local()  # the deadline and the response of this thread's request
 _managers: dict[Any, Any] = {}
-_routes: dict[Any, Any] = {}
 _lock = threading.Lock()
 
 
@@ -50,51 +50,24 @@ class Response(NamedTuple):
     pieces: Iterator[bytes]
 
 
-class _DeadlineReader(io.RawIOBase):
-    """Gives each read only the time that is left: a trickle resets a socket's own timeout."""
-
-    def __init__(self, sock: socket.socket, source: Any) -> None:
-        self._socket, self._source = sock, source
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> Any:
-        left = _attempt.deadline - time.monotonic()
-        if left <= 0:
-            raise socket.timeout("timed out")
-        self._socket.settimeout(left)
-        return self._source.readinto(buffer)
-
-    def close(self) -> None:
-        self._source.close()
-        super().close()
-
-
-class _DeadlineResponse(http.client.HTTPResponse):
-    def __init__(self, sock: socket.socket, *args: Any, **kwargs: Any) -> None:
-        super().__init__(sock, *args, **kwargs)
-        self.fp = io.BufferedReader(_DeadlineReader(sock, self.fp.detach()))
-        _attempt.response = self
-
-
 def manager_for(endpoint: Endpoint) -> Any:
     """The connection pools that reach `endpoint`, shared by all with the same proxy and TLS."""
-    # Looking up a proxy reads the whole environment, which costs more than a request.
-    settings = tuple(map(os.environ.get, _PROXY_SPELLINGS))
-    # A forked child that used its parent's connections would read its parent's answers.
-    process = os.getpid()
-    route = (process, endpoint.url, endpoint.verify, endpoint.cert, settings)
+    variables = tuple(map(os.environ.get, _PROXY_SPELLINGS))
     with _lock:
-        if route not in _routes:
-            proxies = {} if endpoint.is_own else requests.utils.get_environ_proxies(endpoint.url)
-            proxy = requests.utils.select_proxy(endpoint.url, proxies)
-            uses_tls = endpoint.url.startswith("https") or (proxy or "").startswith("https")
-            way = (proxy, (endpoint.verify, endpoint.cert) if uses_tls else None)
-            if (process, way) not in _managers:
-                _managers[process, way] = _new_manager(*way)
-            _routes[route] = _managers[process, way]
-        return _routes[route]
+        proxy = None if endpoint.is_own else _proxy_for(endpoint.url, variables)
+        uses_tls = endpoint.url.startswith("https") or (proxy or "").startswith("https")
+        tls = (endpoint.verify, endpoint.cert) if uses_tls else None
+        # A forked child that used its parent's connections would read its parent's answers.
+        key = (os.getpid(), proxy, tls)
+        if key not in _managers:
+            _managers[key] = _new_manager(proxy, tls)
+        return _managers[key]
+
+
+@cache
+def _proxy_for(url: str, variables: object) -> str | None:
+    """Cached while the variables stay the same, since looking costs more than a request."""
+    return requests.utils.select_proxy(url, requests.utils.get_environ_proxies(url))
 
 
 @contextmanager
@@ -118,9 +91,8 @@ def post(manager: Any, endpoint: Endpoint, body: bytes, timeout: float) -> Itera
         # Only read1 hands over an unchunked stream as it arrives, and urllib3 1.26 has none.
         source = _attempt.response
         pieces = iter(lambda: source.read1(_PIECE), b"") if is_stream else response.stream(_PIECE)
-        yield Response(
-            response.status, response.headers, is_stream, _bounded(pieces, source.length)
-        )
+        pieces = _bounded(pieces, source.length)
+        yield Response(response.status, response.headers, is_stream, pieces)
     except _NETWORK_ERRORS as error:
         raise _network_fault(error, endpoint, timeout) from None
     finally:
@@ -173,12 +145,6 @@ def _new_manager(proxy: str | None, tls: tuple[bool | str, tuple[str, ...]] | No
     return manager
 
 
-def _with_deadline(pool: Any) -> type:
-    base = pool.ConnectionCls
-    connection = type(base.__name__, (base,), {"response_class": _DeadlineResponse})
-    return type(pool.__name__, (pool,), {"ConnectionCls": connection})
-
-
 def _tls_context(verify: bool | str, cert: tuple[str, ...]) -> ssl.SSLContext:
     """One context for all connections, as loading a CA bundle takes tens of milliseconds."""
     context = urllib3.util.ssl_.create_urllib3_context(
@@ -196,6 +162,40 @@ def _tls_context(verify: bool | str, cert: tuple[str, ...]) -> ssl.SSLContext:
     return context
 
 
+def _with_deadline(pool: Any) -> type:
+    base = pool.ConnectionCls
+    connection = type(base.__name__, (base,), {"response_class": _DeadlineResponse})
+    return type(pool.__name__, (pool,), {"ConnectionCls": connection})
+
+
+class _DeadlineReader(io.RawIOBase):
+    """Gives each read only the time that is left: a trickle resets a socket's own timeout."""
+
+    def __init__(self, sock: socket.socket, source: Any) -> None:
+        self._socket, self._source = sock, source
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> Any:
+        left = _attempt.deadline - time.monotonic()
+        if left <= 0:
+            raise socket.timeout("timed out")
+        self._socket.settimeout(left)
+        return self._source.readinto(buffer)
+
+    def close(self) -> None:
+        self._source.close()
+        super().close()
+
+
+class _DeadlineResponse(http.client.HTTPResponse):
+    def __init__(self, sock: socket.socket, *args: Any, **kwargs: Any) -> None:
+        super().__init__(sock, *args, **kwargs)
+        self.fp = io.BufferedReader(_DeadlineReader(sock, self.fp.detach()))
+        _attempt.response = self
+
+
 def _network_fault(error: Exception, endpoint: Endpoint, timeout: float) -> Fault:
     cause = error.args[-1] if error.args and isinstance(error.args[-1], Exception) else error
     # An object's address in the text would keep the report from grouping equal errors.
@@ -204,13 +204,13 @@ def _network_fault(error: Exception, endpoint: Endpoint, timeout: float) -> Faul
     is_untrusted = isinstance(cause, (ssl.SSLCertVerificationError, CertificateError))
     if is_untrusted or (isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError)):
         fix = "for a private CA set DSH_CA_BUNDLE or verify=; for a client certificate, cert="
-        return Fault(f"TLS failed: {detail}", fix, retry=not is_untrusted, lasting=True)
+        return Fault(f"TLS failed: {detail}", fix, retry=not is_untrusted, lasting=NO_CONNECTION)
     if isinstance(error, exceptions.ProxyError):
         fix = "check HTTPS_PROXY, HTTP_PROXY and NO_PROXY"
-        return Fault(f"the proxy failed: {detail}", fix, lasting=True)
+        return Fault(f"the proxy failed: {detail}", fix, lasting=NO_CONNECTION)
     if isinstance(error, exceptions.ConnectTimeoutError):  # a refusal and a bad name are ones too
-        fix = f"check that the service is running, and {endpoint.variables}BASE_URL or base_url="
-        return Fault(f"cannot connect: {detail}", fix, lasting=True)
+        fix = f"check that the service is running, and {endpoint.prefix}BASE_URL or base_url="
+        return Fault(f"cannot connect: {detail}", fix, lasting=NO_CONNECTION)
     if isinstance(cause, (exceptions.TimeoutError, socket.timeout)):
         fix = "raise timeout= or DSH_TIMEOUT, or ask for a shorter answer"
         return Fault(f"timed out: no whole reply within the timeout of {timeout:g} s", fix)

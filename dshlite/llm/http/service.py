@@ -1,5 +1,4 @@
 """FORWARDER"""
 
-from ..retries import Reply as Reply
 from ..retries import Service as Service
 from ..retries import service_for as service_for

@@ -11,23 +11,23 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Optional, Union
 
 from ...answer import ToolCall
-from ...dialects.openai import embeddings_body, texts_in, turn_of
+from ...dialects.openai import as_events, embeddings_body, texts_in, turn_of
 from ...dialects.shapes import Json
 from ...dialects.wire import turns_of
-from ...recordings import calls
-from ...recordings.calls import Model, Request
+from ...recordings.calls import EMBEDDINGS
 from ...text.display import excerpt
 from ...trace import scope
-from ..bodies import HttpReply, encode_reply, error_reply
+from ..bodies import HttpReply, error_reply
 from ..client import Client
 from ..gateway import KINDS, Loopback
 from ..messages import as_string, wire_tool_call
 
 _DIMENSIONS = 256
 _RESPONSES = "responses"
+_shared_in_order: set[FakeModel] = set()
 
 
-class Reply:
+class FakeReply:
     """One scripted reply. With a `status` other than 200, `content` is the error's message."""
 
     def __init__(
@@ -107,9 +107,7 @@ class FakeModel:
             problem = "FakeModel does not stream the Responses API"
             return error_reply(400, f"{problem}; ask for a whole reply, or use chat completions")
         try:
-            if kind == calls.EMBEDDINGS:
-                return self._embeddings(request)
-            return self._chat(request, kind)
+            return self._embeddings(request) if kind == EMBEDDINGS else self._chat(request, kind)
         except Exception as error:  # a fault of the script, which no retry will cure
             return error_reply(400, f"FakeModel has no reply: {type(error).__name__}: {error}")
 
@@ -123,23 +121,18 @@ class FakeModel:
             self._server.closed.wait(reply.delay)
         if reply.status != 200:
             return error_reply(reply.status, reply.content or "a scripted error", reply.headers)
-        message = _message(reply, place=len(texts))
-        body = {
-            "id": "chatcmpl-fake",
-            "object": "chat.completion",
-            "created": 0,
-            "model": request.get("model"),
-            "choices": [{"index": 0, "message": message, "finish_reason": reply.finish_reason}],
-            "usage": _usage(texts, reply.content) if reply.usage is None else dict(reply.usage),
-        }
-        if kind == _RESPONSES:
-            return HttpReply(200, {}, json.dumps(_as_response(body)).encode())
-        streams = bool(request.get("stream"))
-        return encode_reply(
-            Request(calls.CHAT, request, Model(None), streams=streams), calls.Reply(body)
-        )
+        tool_calls = [
+            wire_tool_call(call.id or f"call_{len(texts)}_{index}", call.name, call.arguments)
+            for index, call in enumerate(reply.tool_calls)
+        ]
+        usage = _usage(texts, reply.content) if reply.usage is None else dict(reply.usage)
+        write = _as_response if kind == _RESPONSES else _as_completion
+        body = {"model": request.get("model"), **write(reply, tool_calls, usage)}
+        if request.get("stream"):
+            return HttpReply(200, {"Content-Type": "text/event-stream"}, as_events(body, request))
+        return HttpReply(200, {}, json.dumps(body).encode())
 
-    def _next_reply(self, texts: list[str]) -> Reply:
+    def _next_reply(self, texts: list[str]) -> FakeReply:
         fragment = self._fragment_in(texts)
         if fragment not in self._scripts:
             raise LookupError(f"no key of the dict is in the prompt {excerpt(texts[-1])}")
@@ -167,10 +160,7 @@ class FakeModel:
         body = embeddings_body(vectors, {"model": request.get("model")})
         return HttpReply(200, {}, json.dumps({**body, "usage": _usage(texts, None)}).encode())
 
-    Reply = Reply
-
-
-_shared_in_order: set[FakeModel] = set()
+    Reply = FakeReply
 
 
 def serves_tests_in_order() -> bool:
@@ -188,20 +178,14 @@ def _script(script: Any) -> Any:
     return script if callable(script) else _reply(script)
 
 
-def _reply(reply: Any) -> Reply:
-    if isinstance(reply, str):
-        return Reply(reply)
-    if isinstance(reply, Reply):
+def _reply(reply: Any) -> FakeReply:
+    if isinstance(reply, FakeReply):
         return reply
-    if not isinstance(reply, Mapping):
-        raise TypeError(
-            f"a reply is a str, a dict or a FakeModel.Reply, not {type(reply).__name__}"
-        )
     try:
-        return Reply(**reply)
+        return FakeReply(reply) if isinstance(reply, str) else FakeReply(**reply)
     except TypeError as error:
         raise TypeError(
-            f"a dict reply holds the arguments of FakeModel.Reply ({error}); "
+            f"a reply is a str, a FakeModel.Reply or a dict of its arguments ({error}); "
             "to answer with JSON, pass json.dumps(value)"
         ) from None
 
@@ -214,48 +198,42 @@ def _tool_call(call: str | tuple[str, Any] | Mapping[str, Any] | ToolCall) -> To
     return call if isinstance(call, ToolCall) else ToolCall(*call)
 
 
-def _message(reply: Reply, place: int) -> Json:
+def _as_completion(reply: FakeReply, calls: list[Json], usage: Json) -> Json:
     message: Json = {"role": "assistant", "content": reply.content}
     extras = {"reasoning_content": reply.reasoning, "refusal": reply.refusal}
     message.update((name, value) for name, value in extras.items() if value is not None)
-    if reply.tool_calls:
-        message["tool_calls"] = [
-            wire_tool_call(call.id or f"call_{place}_{index}", call.name, call.arguments)
-            for index, call in enumerate(reply.tool_calls)
-        ]
-    return message
+    if calls:
+        message["tool_calls"] = calls
+    choice = {"index": 0, "message": message, "finish_reason": reply.finish_reason}
+    head = {"id": "chatcmpl-fake", "object": "chat.completion", "created": 0}
+    return {**head, "choices": [choice], "usage": usage}
 
 
-def _as_response(completion: Json) -> Json:
-    """A chat completion in the form of the Responses API."""
-    (choice,), usage = completion["choices"], completion["usage"]
-    response = {"id": "resp_fake", "object": "response", "created_at": 0, "status": "completed"}
-    if choice["finish_reason"] not in ("stop", "tool_calls"):
-        reason = choice["finish_reason"].replace("length", "max_output_tokens")
-        response.update(status="incomplete", incomplete_details={"reason": reason})
+def _as_response(reply: FakeReply, calls: list[Json], usage: Json) -> Json:
+    """A reply in the form of the Responses API."""
+    head = {"id": "resp_fake", "object": "response", "created_at": 0, "status": "completed"}
+    if reply.finish_reason not in ("stop", "tool_calls"):
+        reason = reply.finish_reason.replace("length", "max_output_tokens")
+        head.update(status="incomplete", incomplete_details={"reason": reason})
+    items: list[Json] = []
+    if thought := reply.reasoning:
+        items.append({"type": "reasoning", "summary": [{"type": "summary_text", "text": thought}]})
+    parts: list[Json] = []
+    if reply.content is not None:
+        parts.append({"type": "output_text", "text": reply.content, "annotations": []})
+    if reply.refusal is not None:
+        parts.append({"type": "refusal", "refusal": reply.refusal})
+    if parts:
+        items.append({"type": "message", "role": "assistant", "content": parts})
+    for call in calls:
+        items.append({"type": "function_call", "call_id": call["id"], **call["function"]})
+    output = [{"id": f"item_{at}", "status": "completed", **item} for at, item in enumerate(items)]
     counts = {
         "input_tokens": usage.get("prompt_tokens", 0),
         "output_tokens": usage.get("completion_tokens", 0),
         "total_tokens": usage.get("total_tokens", 0),
     }
-    items = _output_items(choice["message"])
-    return {**response, "model": completion["model"], "output": items, "usage": counts}
-
-
-def _output_items(message: Json) -> list[Json]:
-    items: list[Json] = []
-    if thought := message.get("reasoning_content"):
-        items.append({"type": "reasoning", "summary": [{"type": "summary_text", "text": thought}]})
-    parts: list[Json] = []
-    if message["content"] is not None:
-        parts.append({"type": "output_text", "text": message["content"], "annotations": []})
-    if "refusal" in message:
-        parts.append({"type": "refusal", "refusal": message["refusal"]})
-    if parts:
-        items.append({"type": "message", "role": "assistant", "content": parts})
-    for call in message.get("tool_calls", ()):
-        items.append({"type": "function_call", "call_id": call["id"], **call["function"]})
-    return [{"id": f"item_{at}", "status": "completed", **item} for at, item in enumerate(items)]
+    return {**head, "output": output, "usage": counts}
 
 
 def _usage(prompt: list[Any], answer: str | None) -> dict[str, int]:

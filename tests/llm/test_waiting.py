@@ -3,16 +3,13 @@
 import pytest
 
 from dshlite import ModelError
-from dshlite.llm import retries
-from tests.llm.http.clocks import FakeClock
+from tests.llm.clocks import FakeClock
 from tests.server import Wire, error, http, ok, reset, slowly
 
 
 @pytest.fixture(autouse=True)
 def clock(monkeypatch):
-    clock = FakeClock()
-    monkeypatch.setattr(retries, "Clock", lambda: clock)
-    return clock
+    return FakeClock(monkeypatch)
 
 
 def outcome(client):
@@ -24,7 +21,7 @@ def outcome(client):
 
 def test_retries_wait_about_one_second_and_then_four(clock):
     arrivals = []
-    with Wire(respond=lambda request: arrivals.append(clock.now()) or error(503)) as wire:
+    with Wire(respond=lambda request: arrivals.append(clock.monotonic()) or error(503)) as wire:
         failure = outcome(wire.client())
     waits = [arrivals[1] - arrivals[0], arrivals[2] - arrivals[1]]
     assert waits == pytest.approx([1, 4], rel=0.11)
@@ -49,10 +46,10 @@ def google_429(*details):
     ids=["seconds", "milliseconds", "in the body"],
 )
 def test_the_wait_that_a_service_asks_for_is_kept(clock, refusal):
-    began = clock.now()
+    began = clock.monotonic()
     with Wire(refusal, ok()) as wire:
         assert wire.client().complete("hi") == "OK"
-    assert clock.now() - began == pytest.approx(8)
+    assert clock.monotonic() - began == pytest.approx(8)
 
 
 PASSING_FAULTS = {
@@ -100,11 +97,11 @@ def test_an_error_under_200_is_treated_as_the_status_that_it_names():
 def test_a_model_that_is_plainly_down_fails_calls_at_once_until_it_is_back(clock, fault):
     with Wire(fault) as wire:
         failures = [outcome(wire.client(timeout=0.05)) for _ in range(100)]
-        assert len(wire.requests) == 7
+        assert len(wire.requests) == 9
         assert len({str(failure) for failure in failures}) == 1
         clock.sleep(2)
         assert [type(outcome(wire.client(timeout=0.05))) for _ in range(9)] == [ModelError] * 9
-        assert len(wire.requests) == 8  # one probe
+        assert len(wire.requests) == 10  # one probe
         wire.replies = [ok(), fault, ok()]
         clock.sleep(2)
         assert [wire.client(timeout=0.3).complete("hi") for _ in range(2)] == ["OK", "OK"]
@@ -114,6 +111,12 @@ def test_prompts_that_always_fail_do_not_condemn_the_model():
     with Wire(*[*[error(500)] * 6, ok()] * 3) as wire:
         answered = [outcome(wire.client()) == "OK" for _ in range(9)]
     assert answered == [False, False, True] * 3
+
+
+def test_faults_of_different_kinds_do_not_add_up_to_an_outage():
+    with Wire(*[error(500)] * 6, error(401), error(402), ok()) as wire:
+        assert [outcome(wire.client()).status for _ in range(4)] == [500, 500, 401, 402]
+        assert wire.client().complete("hi") == "OK"
 
 
 def test_a_model_that_is_down_says_nothing_of_another():
@@ -128,9 +131,9 @@ def test_a_limit_per_minute_loses_no_call(clock):
     served = []
 
     def ten_a_minute(request):
-        if sum(at > clock.now() - 60 for at in served) >= 10:
+        if sum(at > clock.monotonic() - 60 for at in served) >= 10:
             return error(429)
-        served.append(clock.now())
+        served.append(clock.monotonic())
         return ok()
 
     with Wire(respond=ten_a_minute) as wire:
@@ -138,19 +141,19 @@ def test_a_limit_per_minute_loses_no_call(clock):
 
 
 def test_a_429_that_never_lifts_is_waited_for_once(clock):
-    began = clock.now()
+    began = clock.monotonic()
     with Wire(ok(), error(429)) as wire:
         outcomes = [outcome(wire.client()) for _ in range(100)]
     assert [failure.status for failure in outcomes[1:]] == [429] * 99
-    assert 60 < clock.now() - began < 90
+    assert 60 < clock.monotonic() - began < 90
 
 
 def test_a_closed_port_fails_later_calls_without_retries_until_it_opens(clock):
     with Wire() as wire:
         pass
-    began = clock.now()
+    began = clock.monotonic()
     (message,) = {str(outcome(wire.client())) for _ in range(5)}
     assert "after 3 attempts: cannot connect" in message and " at 0x" not in message
-    assert clock.now() - began < 6
+    assert clock.monotonic() - began < 6
     with Wire(ok(), port=wire.server_port):
         assert wire.client().complete("hi") == "OK"

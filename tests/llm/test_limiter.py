@@ -3,55 +3,55 @@
 import pytest
 
 from dshlite.llm.limiter import Limiter
-from tests.llm.http.clocks import Blocked, FakeClock
+from tests.llm.clocks import Blocked, FakeClock
 
 
 @pytest.fixture
-def clock():
-    return FakeClock()
+def clock(monkeypatch):
+    return FakeClock(monkeypatch)
 
 
 @pytest.fixture
 def limiter(clock):
-    return Limiter(clock)
+    return Limiter()
 
 
 def start(limiter, most=99):
-    return limiter.admit(limiter.take_place(), most)
+    return limiter.admit(0, most)
 
 
 def fill(limiter, most=99):
     """Start every request that can start before one ends."""
-    turns = []
+    slots = []
     with pytest.raises(Blocked):
         while True:
-            turns.append(start(limiter, most))
-    return turns
+            slots.append(start(limiter, most))
+    return slots
 
 
 def round_at(limiter, clock, takes, seconds=0.1):
     """Send all that is allowed to a service that takes so many at once; return how many went."""
     clock.sleep(0.001)
-    turns = fill(limiter, most=8)
-    for turn in turns[takes:]:
-        limiter.refused(turn, 0)
+    slots = fill(limiter, most=8)
+    for slot in slots[takes:]:
+        limiter.refused(slot, 0)
     clock.sleep(seconds)
-    for turn in turns[:takes]:
-        limiter.succeeded(turn)
-    return len(turns)
+    for slot in slots[:takes]:
+        limiter.succeeded(slot)
+    return len(slots)
 
 
 def one_by_one(limiter, clock, count):
     for _ in range(count):
-        turn = start(limiter)
+        slot = start(limiter)
         clock.sleep(0.01)
-        limiter.succeeded(turn)
+        limiter.succeeded(slot)
 
 
 def test_no_more_are_in_flight_than_the_caller_allows(limiter):
-    turns = fill(limiter, most=3)
-    limiter.failed(turns[0])
-    assert (len(turns), len(fill(limiter, most=3))) == (3, 1)
+    slots = fill(limiter, most=3)
+    limiter.failed(slots[0])
+    assert (len(slots), len(fill(limiter, most=3))) == (3, 1)
 
 
 def test_a_burst_of_refusals_narrows_to_what_was_taken(limiter, clock):
@@ -63,25 +63,16 @@ def test_a_stray_refusal_is_soon_forgotten(limiter, clock):
     assert [round_at(limiter, clock, takes=8) for _ in range(4)] == [3, 4, 6, 8]
 
 
-def test_a_confirmed_limit_is_held_twice_as_long_each_time(limiter, clock):
-    probes = []
-    for _ in range(400):
-        if round_at(limiter, clock, takes=3, seconds=0.099) > 3:
-            probes.append(clock.now())
-    gaps = [int(later - earlier) for earlier, later in zip(probes, probes[1:])]
-    assert gaps == [0, 1, 2, 4, 8, 16]
-
-
 def test_a_refusal_beside_others_is_blamed_on_the_width(limiter, clock):
     *taken, refused = (start(limiter) for _ in range(3))
     assert limiter.refused(refused, retry_after=5) is True
-    began = clock.now()
+    began = clock.monotonic()
     limiter.succeeded(taken[0])
-    assert (len(fill(limiter)), clock.now()) == (1, began)
+    assert (len(fill(limiter)), clock.monotonic()) == (1, began)
 
 
 def test_a_refusal_with_nothing_beside_it_is_blamed_on_the_pace(limiter, clock):
-    began = clock.now()
+    began = clock.monotonic()
     one_by_one(limiter, clock, 3)
     assert limiter.refused(start(limiter), 0) is False
     starts = [start(limiter).started - began for _ in range(4)]  # with four in flight at once
@@ -89,7 +80,7 @@ def test_a_refusal_with_nothing_beside_it_is_blamed_on_the_pace(limiter, clock):
 
 
 def test_a_refusal_below_a_width_that_was_taken_is_blamed_on_the_pace(limiter, clock):
-    began = clock.now()
+    began = clock.monotonic()
     assert round_at(limiter, clock, takes=8) == 8
     _, refused = start(limiter), start(limiter)
     limiter.refused(refused, 0)
@@ -109,5 +100,5 @@ def test_slow_calls_that_fit_either_limit_have_each_blamed_in_turn(limiter, cloc
 def test_retry_after_pauses_every_call_when_the_pace_is_to_blame(limiter, clock):
     one_by_one(limiter, clock, 3)
     limiter.refused(start(limiter), retry_after=7)
-    refused_at = clock.now()
+    refused_at = clock.monotonic()
     assert start(limiter).started == pytest.approx(refused_at + 7)

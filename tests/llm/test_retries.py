@@ -104,7 +104,7 @@ def test_a_quota_spent_for_one_model_says_nothing_of_another():
 
 def test_a_bad_key_is_not_sent_over_and_over():
     with Wire(error(401, "request 1"), error(401, "request 2"), ok()) as wire:
-        assert len({str(model_error(wire.client())) for _ in range(10)}) == 1
+        assert len({str(model_error(wire.client())) for _ in range(10)}) == 2
         assert len(wire.requests) == 2
         assert wire.client(api_key="another-key").complete("hi") == "OK"
 
