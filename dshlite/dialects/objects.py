@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Mapping, Sequence
-from importlib import import_module
 from itertools import groupby
 from typing import Any
 
-from ..answer import ENDED_EARLY, SEVERAL_CHOICES, Answer
-from .runs import join_run
-from .shapes import get, has, is_call, listed, refuse_mock
+from ..answer import ENDED_EARLY, NO_REPLY, SEVERAL_CHOICES, Answer, ToolCall
+from ..text.reasoning import split_reasoning
+from . import anthropic, bedrock, gemini, ollama, openai, responses, shapes
+from .shapes import as_text, build_answer, get, has, is_call, listed, read_arguments, refuse_mock
 from .wire import blocked_answer, is_blocked_prompt, raise_service_fault
 
 Reader = Callable[[Any], Answer]
@@ -17,6 +18,10 @@ Reader = Callable[[Any], Answer]
 _MODEL_ROLES = ("assistant", "model", "ai")
 _LANGCHAIN_MODEL_TYPES = ("ai", "AIMessageChunk")
 _LANGCHAIN_OTHER_TYPES = ("human", "system", "tool", "function", "remove")
+_FINISH_REASONS = ("finish_reason", "stop_reason", "stopReason", "done_reason")
+_ALWAYS_GIVE_A_REASON = ("openai", "anthropic")
+# An agent with an `output_type` gives its answer by calling a tool whose name starts like this.
+_OUTPUT_TOOL = "final_result"
 
 
 def as_answer(response: object) -> Answer:
@@ -52,27 +57,22 @@ def as_answer(response: object) -> Answer:
     return answer
 
 
-def _reader(module: str, function: str = "read") -> Reader:
-    reader: Reader = getattr(import_module(f"{__package__}.{module}"), function)
-    return reader
-
-
 def _response_reader(value: object) -> Reader | None:
     """The reader of a provider's whole response."""
     if isinstance(get(value, "choices"), (list, tuple)):
-        return _reader("openai")
+        return openai.read
     if get(value, "object") == "response" or (listed(value, "output") and get(value, "status")):
-        return _reader("responses")
+        return responses.read
     if has(value, "response_id") and listed(value, "output"):  # one reply in openai-agents
-        return _reader("responses")
+        return responses.read
     if has(value, "stop_reason") and has(value, "content"):
-        return _reader("anthropic")
+        return anthropic.read
     if listed(value, "candidates") or get(value, "promptFeedback") or get(value, "prompt_feedback"):
-        return _reader("gemini")
+        return gemini.read
     if get(value, "output", "message") or get(value, "stopReason"):
-        return _reader("bedrock")
+        return bedrock.read
     if has(value, "done") and (get(value, "message", "role") or has(value, "done_reason")):
-        return _reader("ollama")
+        return ollama.read
     return None
 
 
@@ -83,32 +83,32 @@ def _message_reader(value: object) -> Reader | None:
         return lambda stored: as_answer(stored["data"])  # from LangChain's message_to_dict
     has_extras = has(value, "response_metadata") or has(value, "additional_kwargs")
     if kind in _LANGCHAIN_MODEL_TYPES or (has_extras and has(value, "content")):
-        return _reader("langchain")
+        return read_langchain
     if get(value, "kind") == "response" and has(value, "parts"):
-        return _reader("pydantic_ai")
+        return read_pydantic
     if get(value, "message", "role") == "assistant":
-        return _reader("openai", "read_choice")
+        return openai.read_choice
     if get(value, "content", "role") == "model":
-        return lambda candidate: _reader("gemini")({"candidates": [candidate]})
+        return lambda candidate: gemini.read({"candidates": [candidate]})
     if _is_output_item(value):
-        return lambda item: _reader("responses", "read_items")([item])
+        return lambda item: responses.read_items([item])
     if get(value, "role") not in _MODEL_ROLES:
         return None
     if has(value, "parts"):
-        return _reader("gemini", "read_message")
+        return gemini.read_message
     if any(
         isinstance(block, Mapping) and "type" not in block for block in listed(value, "content")
     ):
-        return _reader("bedrock", "read_message")
-    return _reader("openai", "read_message")
+        return bedrock.read_message
+    return openai.read_message
 
 
 def _run_reader(value: object) -> Reader | None:
     """The reader of what an agent framework returns."""
     if callable(get(value, "new_messages")):
-        return _reader("pydantic_ai", "read_result")
+        return read_pydantic_run
     if has(value, "raw_responses") and has(value, "final_output"):
-        return _reader("openai_agents", "read_result")
+        return read_agents_run
     for state in (value, get(value, "value"), get(value, "values")):  # LangGraph may wrap it
         if isinstance(get(state, "messages"), list):
             messages = get(state, "messages")
@@ -120,7 +120,7 @@ def _read_run(messages: Sequence[Any], raw: object) -> Answer:
     answers = []
     for are_items, group in groupby(_unwrapped(messages), _is_output_item):
         if are_items:  # neighbouring items of the Responses API are one reply
-            answers.append(_reader("responses", "read_items")(list(group)))
+            answers.append(responses.read_items(list(group)))
         else:
             answers += [_read_step(message) for message in group if not _other_speaker(message)]
     if answers and answers[-1].cut:
@@ -184,3 +184,129 @@ def _not_an_answer(value: object) -> TypeError:
         remedy = "pass the text, or json.dumps(value, ensure_ascii=False) for parsed data"
     name = type(value).__name__
     return TypeError(f"the answer is a {name}, not text or a model's response; {remedy}")
+
+
+def join_run(
+    answers: Sequence[Answer], raw: object, *, output: object = None, is_finished: bool = True
+) -> Answer:
+    """Join a run's replies. `output` is what a framework returned, which a tool may have made."""
+    if not answers and not output:
+        return Answer(finish_reason=NO_REPLY)
+    last = answers[-1] if answers else Answer()
+    text = split_reasoning(output, may_start_inside=False)[1] if isinstance(output, str) else last
+    if last.is_blank and not text:
+        return last  # its earlier tool calls must not hide that the run ended with nothing
+    # An app may ask again after a cut, so an earlier cut counts only if its tool calls do.
+    cut = [each for each in answers if each.cut and each.tool_calls and not each.allow_truncated]
+    decisive = cut[0] if cut else last
+    latencies = [answer.latency for answer in answers if answer.latency is not None]
+    return Answer(
+        text,
+        finish_reason=decisive.finish_reason if is_finished else ENDED_EARLY,
+        allow_truncated=decisive.allow_truncated,
+        usage=_total_usage(answers),
+        latency=sum(latencies) if latencies else None,
+        reasoning=last.reasoning,
+        refusal=last.refusal,
+        tool_calls=[call for answer in answers for call in answer.tool_calls],
+        request=last.request,
+        raw=raw,
+    )
+
+
+def _total_usage(answers: Sequence[Answer]) -> dict[str, int]:
+    total: dict[str, int] = {}
+    for answer in answers:
+        for name, count in answer.usage.items():
+            if isinstance(count, int):
+                total[name] = total.get(name, 0) + count
+    return total
+
+
+def read_langchain(message: object) -> Answer:
+    content = get(message, "content")
+    said = shapes.without_commentary(content) if isinstance(content, list) else content
+    extras = get(message, "additional_kwargs")  # the service's own fields
+    metadata = get(message, "response_metadata")
+    refusal = get(extras, "refusal") or shapes.refusal_in(content) or anthropic.refusal_of(metadata)
+    if get(metadata, "normalized_finish_reason") == "refusal":  # a stream drops its words
+        refusal = refusal or "refusal"
+    return build_answer(
+        message,
+        shapes.text_in(said),
+        _finish_reason(message, metadata),
+        thoughts=[
+            get(extras, "reasoning_content"),
+            *shapes.thoughts_in([get(extras, "reasoning")]),
+            *shapes.thoughts_in(content),
+        ],
+        refusal=refusal,
+        tool_calls=_calls_of(message),
+    )
+
+
+def _finish_reason(message: object, metadata: object) -> object:
+    reasons = [get(metadata, "incomplete_details", "reason")]
+    reasons += [get(metadata, name) for name in _FINISH_REASONS]
+    reason = next(filter(None, reasons), None) or responses.finish_reason_of(metadata)
+    if isinstance(reason, str):  # adding chunks up makes "stopstop" of a reason that came twice
+        return re.sub(r"^(\w{3,40}?)\1+$", r"\1", reason)
+    if reason or not has(message, "chunk_position"):
+        return reason
+    # LangChain marks a chunk as the last even when the stream was dropped.
+    is_last = get(message, "chunk_position") == "last"
+    lacks_its_reason = get(metadata, "model_provider") in _ALWAYS_GIVE_A_REASON
+    return None if is_last and not lacks_its_reason else ENDED_EARLY
+
+
+def _calls_of(message: object) -> list[ToolCall]:
+    # LangChain repairs the half-written arguments of a stream; only its chunks show the cut.
+    chunks = listed(message, "tool_call_chunks")
+    calls = [shapes.read_call(call) for call in chunks or listed(message, "tool_calls")]
+    if not chunks:
+        calls += [
+            ToolCall(get(call, "name") or "", get(call, "args") or "", get(call, "id"))
+            for call in listed(message, "invalid_tool_calls")
+        ]
+    extras = get(message, "additional_kwargs")
+    if not calls and get(extras, "function_call"):
+        calls.append(shapes.read_call(get(extras, "function_call")))
+    # The service's built-in tools are only among the blocks, which repeat the calls above.
+    known = {call.id for call in calls}
+    in_blocks = shapes.calls_in([*listed(message, "content"), *listed(extras, "tool_outputs")])
+    return calls + [call for call in in_blocks if call.id not in known]
+
+
+def read_pydantic_run(result: Any) -> Answer:
+    """Read this run alone, without the history that it was given."""
+    output_tool = get(result, "_output_tool_name") or _OUTPUT_TOOL
+    replies = [message for message in result.new_messages() if get(message, "kind") == "response"]
+    answers = [read_pydantic(reply, output_tool) for reply in replies]
+    is_finished = get(result, "is_complete") is not False
+    return join_run(answers, result, output=get(result, "output"), is_finished=is_finished)
+
+
+def read_pydantic(message: object, output_tool: str = _OUTPUT_TOOL) -> Answer:
+    texts, thoughts, calls = [], [], []
+    for part in listed(message, "parts"):
+        kind, tool = get(part, "part_kind"), get(part, "tool_name")
+        if kind == "text":
+            texts.append(get(part, "content"))
+        elif kind == "thinking":
+            thoughts.append(get(part, "content"))
+        elif kind == "tool-call" and (tool == output_tool or tool.startswith(_OUTPUT_TOOL)):
+            texts = [as_text(get(part, "args"))]
+        elif kind in ("tool-call", "builtin-tool-call"):
+            arguments = read_arguments(get(part, "args"))
+            calls.append(ToolCall(tool, arguments, get(part, "tool_call_id")))
+    is_whole = get(message, "state") in (None, "complete")
+    reason = get(message, "finish_reason") if is_whole else ENDED_EARLY
+    return build_answer(message, "\n\n".join(texts), reason, thoughts=thoughts, tool_calls=calls)
+
+
+def read_agents_run(result: object) -> Answer:
+    answers = [
+        responses.read_items(listed(reply, "output")) for reply in listed(result, "raw_responses")
+    ]
+    is_finished = get(result, "is_complete") is not False
+    return join_run(answers, result, output=get(result, "final_output"), is_finished=is_finished)

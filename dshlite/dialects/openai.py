@@ -11,9 +11,22 @@ from typing import Any
 
 from ..answer import ENDED_EARLY, Answer, ToolCall, describe_cut, is_known_cut
 from . import shapes
-from .shapes import Event, Json, Turn, build_answer, get, has, listed, one_of, read_arguments
+from .shapes import (
+    Event,
+    Json,
+    Turn,
+    as_string,
+    build_answer,
+    get,
+    has,
+    listed,
+    one_of,
+    read_arguments,
+)
 from .streams import DONE, write_sse
 from .wire import FAULT_REASONS, native_reason
+
+_REASONING = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
 
 
 def read(response: object) -> Answer:
@@ -275,3 +288,30 @@ def _vector(embedding: Any) -> Vector:
 
 def _packed(vector: Vector) -> str:
     return base64.b64encode(struct.pack(f"<{len(vector)}f", *vector)).decode()
+
+
+def assistant_message(answer: Answer, place: int) -> Json:
+    """An answer as services want it back: content never null, and reasoning in its own field.
+
+    `place` is the message's index in its conversation.
+    """
+    message: Json = {"role": "assistant", "content": str(answer) or answer.refusal or ""}
+    sent = [get(choice, "message") for choice in listed(answer.raw, "choices")]
+    sent = [part for part in sent if isinstance(part, dict)]
+    for part in sent:
+        # DeepSeek wants even an empty one.
+        message.update((name, part[name]) for name in _REASONING if part.get(name) is not None)
+    calls = [call for part in sent for call in listed(part, "tool_calls")]
+    if not calls and not any(part.get("executed_tools") for part in sent):  # Groq ran those itself
+        calls = [wire_tool_call(call.id, call.name, call.arguments) for call in answer.tool_calls]
+    if calls:  # Gemini has given empty IDs, and then refused them
+        message["tool_calls"] = [
+            {**call, "id": call.get("id") or f"call_{place}_{index}"}
+            for index, call in enumerate(calls)
+        ]
+    return message
+
+
+def wire_tool_call(id: str | None, name: str, arguments: Any) -> Json:
+    function = {"name": name, "arguments": as_string(arguments)}
+    return {"id": id, "type": "function", "function": function}

@@ -226,3 +226,8 @@ def as_text(value: object) -> str:
     if value is None or isinstance(value, str):
         return value or ""
     return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def as_string(value: Any) -> str:
+    """Arguments and results travel as strings, so other data becomes its JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import base64
+import os
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -11,8 +13,8 @@ from typing import Any, Optional, Union
 
 from ..answer import Answer
 from ..checks.result import explain
-from ..dialects.openai import calls_of
-from ..dialects.shapes import Json
+from ..dialects.openai import assistant_message, calls_of
+from ..dialects.shapes import Json, as_string
 from ..dialects.wire import error_in, is_blocked_prompt, quote
 from ..errors import BlockedPromptError, TruncatedError
 from ..recordings.calls import CHAT, JUDGE
@@ -21,7 +23,6 @@ from ..switches import number
 from ..text.display import excerpt
 from ..trace.following import carried
 from .endpoint import File, Settings, check_names
-from .messages import Images, Prompt, as_string, assistant_message, build_messages
 from .sending import send
 from .vectors import Embedder
 
@@ -29,7 +30,19 @@ from .vectors import Embedder
 __unittest = True
 __tracebackhide__ = True
 
+Image = Union[str, bytes, os.PathLike[str]]
+Images = Union[Image, Iterable[Image], None]
+Prompt = Union[str, Iterable[Any]]
 ToolResults = Union[Mapping[str, Any], Sequence[Any]]
+
+LARGEST_IMAGE = 20 * 2**20
+# Where in a file each format has its signature, and what that is.
+_SIGNATURES = {
+    "png": (0, b"\x89PNG"),
+    "jpeg": (0, b"\xff\xd8\xff"),
+    "gif": (0, b"GIF8"),
+    "webp": (8, b"WEBP"),
+}
 
 
 class Client:
@@ -232,3 +245,58 @@ class Conversation:
             {"role": "tool", "tool_call_id": call.id, "content": as_string(result)}
             for call, result in zip(calls, results)
         ]
+
+
+def build_messages(prompt: Prompt, system: str | None = None, images: Images = None) -> list[Json]:
+    if isinstance(prompt, str):
+        messages = [{"role": "user", "content": prompt}] if prompt.strip() or images else []
+    elif isinstance(prompt, Iterable) and not isinstance(prompt, (bytes, Mapping)):
+        messages = [_message(item, place) for place, item in enumerate(prompt)]
+    else:
+        raise TypeError(f"a prompt is a str or a list of messages, not {type(prompt).__name__}")
+    if not messages:
+        raise ValueError("the prompt is empty; pass the text or the messages to send")
+    if images:
+        _attach(messages, [images] if isinstance(images, (str, bytes, os.PathLike)) else images)
+    if system is not None and not isinstance(system, str):
+        raise TypeError(f"system must be a str, not {type(system).__name__}")
+    return [{"role": "system", "content": system}, *messages] if system else messages
+
+
+def _message(item: Any, place: int) -> Json:
+    if isinstance(item, Answer):
+        return assistant_message(item, place)
+    if not isinstance(item, Mapping) or "role" not in item:
+        raise TypeError(
+            'a message is a dict such as {"role": "user", "content": "…"}, or an earlier Answer; '
+            f"found a {type(item).__name__} with no role"
+        )
+    return dict(item)
+
+
+def _attach(messages: list[Json], images: Iterable[Image]) -> None:
+    message = next((each for each in reversed(messages) if each["role"] == "user"), None)
+    if message is None:
+        raise ValueError("images go with a user message, and the prompt has none")
+    content = message.get("content") or []
+    parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    urls = [{"type": "image_url", "image_url": {"url": _image_url(image)}} for image in images]
+    message["content"] = [*parts, *urls]
+
+
+def _image_url(image: Image) -> str:
+    if isinstance(image, str) and image.lower().startswith(("http://", "https://", "data:")):
+        return image
+    name = "the image" if isinstance(image, bytes) else f"the image {os.fspath(image)!r}"
+    if not isinstance(image, bytes):
+        try:
+            with open(image, "rb") as file:
+                image = file.read(LARGEST_IMAGE + 1)
+        except OSError as error:
+            raise ValueError(f"cannot read {name}: {error.strerror}") from None
+    if len(image) > LARGEST_IMAGE:
+        raise ValueError(f"{name} is over the limit of {LARGEST_IMAGE >> 20} MB; scale it down")
+    for kind, (offset, signature) in _SIGNATURES.items():
+        if image.startswith(signature, offset):
+            return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"
+    raise ValueError(f"{name} is not PNG, JPEG, GIF or WebP; convert it, or pass a data: URL")

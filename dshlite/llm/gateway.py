@@ -19,8 +19,8 @@ from ..recordings.calls import CHAT, EMBEDDINGS
 from ..redaction import OWN_SERVER, redact
 from ..trace import scope
 from . import own
-from .bodies import FINAL, HttpReply, encode_reply, error_reply, parse_body
 from .endpoint import CHAT_PATH, EMBEDDINGS_PATH, Settings
+from .exchange import FINAL, HttpReply, encode_reply, error_reply, parse_body
 from .sending import send
 
 KINDS = {CHAT_PATH: CHAT, EMBEDDINGS_PATH: EMBEDDINGS}

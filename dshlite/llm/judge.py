@@ -9,17 +9,16 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from ..answer import Answer
-from ..checks.result import Result, check, explain, read
+from ..checks.result import Judge, Result, Texts, check, explain, read
 from ..checks.similarity import parse_texts
-from ..checks.types import Judge, Texts
 from ..dialects.objects import as_answer
+from ..dialects.shapes import as_string
 from ..dialects.wire import quote
 from ..errors import ModelError
 from ..redaction import KEY_MARK, redact
 from ..text.display import excerpt
 from ..text.folding import fold
-from .client import Client
-from .messages import as_string, build_messages
+from .client import Client, build_messages
 
 __unittest = True
 __tracebackhide__ = True
