@@ -1,9 +1,8 @@
 """See, record and replay the model calls that an app makes through its own SDK.
 
-`hooks` wraps each HTTP library as it is loaded. A module of `transports` turns that library's
-request into a plain one, and `traffic` decides what becomes of it. `tap` copies a live reply while
-the app reads it. Providers' formats are in `dialects`, and the budget, the recordings and the
-trace are in `llm.exchange`.
+`hooks` lists what is patched as each library is loaded. The file for that library turns its request
+into a plain one. `traffic` decides what becomes of it, and copies a live reply while the app reads
+it. The budget, the recordings and the trace are the business of `llm.exchange`.
 """
 
 from .._lazy import export_lazily

@@ -13,8 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..trace.patches import Patches
-from .importing import ImportWatcher
+from ..trace.patches import ImportWatcher, Patches
 
 DUMMY = "sk-dummy-of-an-offline-dshlite-run-0000"
 
@@ -23,7 +22,7 @@ _GOOGLE_CLOUD = ("GOOGLE_GENAI_USE_VERTEXAI", "GOOGLE_GENAI_USE_ENTERPRISE")
 _AZURE_LOGIN = ("AZURE_OPENAI_AD_TOKEN", "AZURE_AD_TOKEN")
 _ANTHROPIC_LOGIN = ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_PROFILE", "ANTHROPIC_FEDERATION_RULE_ID")
 # Each variable that gets a dummy, and the signs of other credentials that it would displace.
-_RIVALS: dict[str, tuple[str, ...]] = {
+_VARIABLES: dict[str, tuple[str, ...]] = {
     "OPENAI_API_KEY": (),
     "AZURE_OPENAI_API_KEY": (*_AZURE_LOGIN, "AZURE_API_KEY"),
     "AZURE_API_KEY": (*_AZURE_LOGIN, "AZURE_OPENAI_API_KEY"),
@@ -41,53 +40,57 @@ _RIVALS: dict[str, tuple[str, ...]] = {
 }
 _DOTENV_ENTRY = r"(?m)^[ \t]*(?:export[ \t]+)?(\w+)[ \t]*=[ \t]*['\"]?[^\s'\"#]"
 
-_patches = Patches()
+were_given = False  # ever, in this process
 _supplying = allocate_lock()
 
 
 @contextmanager
 def supplied() -> Iterator[None]:
     """Supply dummies while the block lasts, unless an enclosing one does."""
+    global were_given
+    were_given = True
     if not _supplying.acquire(blocking=False):
         yield
         return
     before = {variable: os.environ.get(variable) for variable in _variables_without_a_key()}
-    for variable in before:
-        os.environ[variable] = DUMMY
+    os.environ.update(dict.fromkeys(before, DUMMY))
     stop_inheritance()
-    watcher = ImportWatcher(_ADAPTERS, lambda name: _ADAPTERS[name](sys.modules[name]))
+    for_aws = {"botocore.credentials": {"CredentialResolver.load_credentials": _ending_in_a_dummy}}
+    for_openai = ImportWatcher(["openai"], _choose_between_openai_and_azure)
     try:
-        watcher.start()
-        yield
+        for_openai.start()
+        with Patches(for_aws).applied():
+            yield
     finally:
-        watcher.stop()
-        _patches.undo()
-        for variable, value in before.items():
-            _take_back(variable, value)
+        for_openai.stop()
+        restore({name: value for name, value in before.items() if os.environ.get(name) == DUMMY})
         _supplying.release()
 
 
 def stop_inheritance() -> None:
     """Leave the dummies in `os.environ` only: no hook guards a child that is not Python."""
-    for variable in _RIVALS:
+    for variable in _VARIABLES:
         if os.environ.get(variable) == DUMMY:
             os.unsetenv(variable)
 
 
-def _take_back(variable: str, earlier: str | None) -> None:
-    if os.environ.get(variable) != DUMMY:
-        return
-    if earlier is None:
-        del os.environ[variable]
-    else:
-        os.environ[variable] = earlier
+def restore(before: dict[str, str | None]) -> None:
+    """Give these variables their earlier values, and empty `before`. None stands for no value."""
+    while before:
+        name, value = before.popitem()
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
 
 
 def _variables_without_a_key() -> list[str]:
     given = _given_variables()
-    if _has_anthropic_profile():
+    settings = os.environ.get("APPDATA") or os.path.expanduser("~/.config")
+    anthropics = os.environ.get("ANTHROPIC_CONFIG_DIR") or os.path.join(settings, "anthropic")
+    if os.path.isdir(os.path.join(anthropics, "configs")):
         given.add("ANTHROPIC_PROFILE")
-    return [name for name, rivals in _RIVALS.items() if given.isdisjoint((name, *rivals))]
+    return [name for name, others in _VARIABLES.items() if given.isdisjoint((name, *others))]
 
 
 def _given_variables() -> set[str]:
@@ -105,30 +108,15 @@ def _given_variables() -> set[str]:
         return given
 
 
-def _has_anthropic_profile() -> bool:
-    settings = os.environ.get("APPDATA") or os.path.expanduser("~/.config")
-    folder = os.environ.get("ANTHROPIC_CONFIG_DIR") or os.path.join(settings, "anthropic")
-    return os.path.isdir(os.path.join(folder, "configs"))
-
-
-def _end_aws_search_with_a_dummy(credentials: Any) -> None:
+def _ending_in_a_dummy(botocore: Any, load_credentials: Any) -> Any:
     """A dummy in AWS's variables would beat profiles and roles, so it comes after them all."""
-
-    def wrap(load_credentials: Any) -> Any:
-        return lambda resolver: load_credentials(resolver) or credentials.Credentials(DUMMY, DUMMY)
-
-    _patches.wrap(credentials.CredentialResolver, "load_credentials", wrap)
+    return lambda resolver: load_credentials(resolver) or botocore.Credentials(DUMMY, DUMMY)
 
 
-def _choose_between_openai_and_azure(openai: Any) -> None:
+def _choose_between_openai_and_azure(module: str) -> None:
     """`openai.chat…`, called with no client, raises if it finds a key for each of them."""
+    openai: Any = sys.modules[module]
     keys = [os.environ.get(name) for name in ("OPENAI_API_KEY", "AZURE_OPENAI_API_KEY")]
     if DUMMY in keys and getattr(openai, "api_type", "") is None:
         signs_of_azure = {"AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY", *_AZURE_LOGIN}
         openai.api_type = "azure" if signs_of_azure & _given_variables() else "openai"
-
-
-_ADAPTERS = {
-    "botocore.credentials": _end_aws_search_with_a_dummy,
-    "openai": _choose_between_openai_and_azure,
-}

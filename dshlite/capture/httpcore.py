@@ -6,148 +6,104 @@ respx reads a method's signature, so each stand-in names its parameter `request`
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterator
-from functools import partial
 from typing import Any
 
-from ..llm.bodies import AS_RECORDED, HttpReply, RecordedFault
-from ..recordings.calls import CANCELLED, TIMEOUT, UNREACHABLE
-from ..trace.patches import Patches
+from ..llm.exchange import AS_RECORDED
+from ..recordings.calls import TIMEOUT, UNREACHABLE
 from . import traffic
-from .messages import Request, as_text, headers_of, joined_url, pieces_of
-from .tap import Tap, await_cancellation
+from .traffic import HttpRequest, Playback, Tap, as_text
 
 
-def hook(httpcore: Any, patches: Patches) -> None:
-    patches.wrap(httpcore.ConnectionPool, "handle_request", partial(_hooked, httpcore))
-    # Without anyio, the asynchronous pool is a stub that has no methods.
-    if hasattr(httpcore.AsyncConnectionPool, "handle_async_request"):
-        pool = httpcore.AsyncConnectionPool
-        patches.wrap(pool, "handle_async_request", partial(_hooked_async, httpcore))
-
-
-def _hooked(httpcore: Any, send: Any) -> Any:
+def hook_pool(httpcore: Any, send: Any) -> Any:
     def handle_request(self: Any, request: Any) -> Any:
-        if not traffic.is_watching():
-            return send(self, request)
         plain = _plain(self, request)
-        if _needs_body(request, plain):
-            pieces = list(request.stream)
-            request.stream, plain = _Pieces(pieces), plain._replace(body=b"".join(pieces))
-        outcome = traffic.intercept(plain)
-        if outcome is None:
-            return send(self, request)
-        if isinstance(outcome, HttpReply):
-            return _local_response(httpcore, outcome)
-        with outcome.sending():
-            response = _acted_out(httpcore, outcome.fault) if outcome.fault else send(self, request)
-        return _tapped(response, outcome, _TappedStream)
+        if plain and _needs_body(request, plain):
+            plain = _with_body(plain, request, list(request.stream))
+        with traffic.intercepted(plain) as (playback, tap):
+            response = _made_up(httpcore, playback) if playback else send(self, request)
+        return _tapped(response, tap) if tap else response
 
     return handle_request
 
 
-def _hooked_async(httpcore: Any, send: Any) -> Any:
+def hook_async_pool(httpcore: Any, send: Any) -> Any:
     async def handle_async_request(self: Any, request: Any) -> Any:
-        if not traffic.is_watching():
-            return await send(self, request)
         plain = _plain(self, request)
-        if _needs_body(request, plain):
-            pieces = [piece async for piece in request.stream]
-            request.stream, plain = _Pieces(pieces), plain._replace(body=b"".join(pieces))
-        outcome = traffic.intercept(plain)
-        if outcome is None:
-            return await send(self, request)
-        if isinstance(outcome, HttpReply):
-            return _local_response(httpcore, outcome)
-        with outcome.sending():
-            if outcome.fault:
-                if not outcome.fault.reply:
-                    await await_cancellation(outcome.fault)
-                response = _acted_out(httpcore, outcome.fault)
-            else:
-                response = await send(self, request)
-        return _tapped(response, outcome, _TappedAsyncStream)
+        if plain and _needs_body(request, plain):
+            plain = _with_body(plain, request, [piece async for piece in request.stream])
+        with traffic.intercepted(plain) as (playback, tap):
+            if playback and not playback.reply:
+                await playback.await_cancellation()
+            response = _made_up(httpcore, playback) if playback else await send(self, request)
+        return _tapped(response, tap) if tap else response
 
     return handle_async_request
 
 
-def _needs_body(request: Any, plain: Request) -> bool:
+def _plain(pool: Any, request: Any) -> HttpRequest | None:
+    if not traffic.is_watching():
+        return None
+    parts, method = request.url, request.method.decode()
+    target = parts.target.decode("latin-1")
+    url = traffic.joined_url(parts.scheme.decode(), parts.host.decode(), parts.port, target)
+    is_for_unix_socket = bool(getattr(pool, "_uds", None))
+    return HttpRequest(method, url, as_text(request.headers), None, is_for_unix_socket)
+
+
+def _needs_body(request: Any, plain: HttpRequest) -> bool:
     is_at_hand = type(request.stream).__name__ == "ByteStream"
     return is_at_hand or traffic.needs_body(plain)
 
 
-def _plain(pool: Any, request: Any) -> Request:
-    scheme, host, target = request.url.scheme, request.url.host, request.url.target
-    url = joined_url(scheme.decode(), host.decode(), request.url.port, target.decode("latin-1"))
-    is_for_unix_socket = bool(getattr(pool, "_uds", None))
-    return Request(request.method.decode(), url, as_text(request.headers), None, is_for_unix_socket)
+def _with_body(plain: HttpRequest, request: Any, pieces: list[bytes]) -> HttpRequest:
+    request.stream = _StoredBody(pieces)  # since reading may have used it up
+    return plain._replace(body=b"".join(pieces))
 
 
-def _local_response(httpcore: Any, reply: HttpReply) -> Any:
-    return httpcore.Response(
-        reply.status,
-        headers=headers_of(reply),
-        content=_Pieces(pieces_of(reply)),
-    )
-
-
-def _acted_out(httpcore: Any, fault: RecordedFault) -> Any:
-    if fault.ending in (TIMEOUT, CANCELLED):
-        error = httpcore.ReadTimeout("timed out")
-    elif fault.ending == UNREACHABLE:
-        error = httpcore.ConnectError(AS_RECORDED)
-    else:
-        error = httpcore.RemoteProtocolError(AS_RECORDED)
-    if not fault.reply:
+def _made_up(httpcore: Any, playback: Playback) -> Any:
+    reply, failure, _ = playback
+    kind = httpcore.ConnectError if failure == UNREACHABLE else httpcore.RemoteProtocolError
+    error = httpcore.ReadTimeout("timed out") if failure == TIMEOUT else kind(AS_RECORDED)
+    if not reply:
         raise error
-    response = _local_response(httpcore, fault.reply)
-    if fault.is_unfinished:
-        response.stream = _Unfinished(fault, pieces_of(fault.reply), error)
-    return response
+    body = _StoredBody(traffic.pieces_of(reply), playback, error if failure else None)
+    return httpcore.Response(reply.status, headers=traffic.headers_of(reply), content=body)
 
 
-def _tapped(response: Any, tap: Tap, tapped_stream: Any) -> Any:
+def _tapped(response: Any, tap: Tap) -> Any:
     is_from_respx = type(response.stream).__module__.startswith("httpx")  # it began before us
     if not is_from_respx:
-        tap.begin(response.status, as_text(response.headers))
-        response.stream = tapped_stream(response.stream, tap)
+        tap.begin(response.status, as_text(response.headers), is_decoded=False, is_chunked=False)
+        response.stream = _TappedStream(response.stream, tap)
     return response
 
 
-class _Pieces:
-    """A body in memory, which either kind of pool can read."""
+class _StoredBody:
+    """A body in memory, which either kind of pool can read. A played one may end in error."""
 
-    def __init__(self, pieces: list[bytes]) -> None:
-        self._pieces = pieces
-
-    def __iter__(self) -> Iterator[bytes]:
-        return iter(self._pieces)
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        for piece in self._pieces:
-            yield piece
-
-
-class _Unfinished:
-    """The part of a body that was recorded, and then an error."""
-
-    def __init__(self, fault: RecordedFault, pieces: list[bytes], error: Exception) -> None:
-        self._fault, self._pieces, self._error = fault, pieces, error
+    def __init__(
+        self, pieces: list[bytes], playback: Playback | None = None, error: Any = None
+    ) -> None:
+        self._pieces, self._playback, self._error = pieces, playback, error
 
     def __iter__(self) -> Iterator[bytes]:
         yield from self._pieces
-        raise self._error
+        if self._error:
+            raise self._error
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         for piece in self._pieces:
             yield piece
-        await await_cancellation(self._fault)
-        raise self._error
+        if self._playback and self._error:
+            await self._playback.await_cancellation()
+            raise self._error
 
 
 class _TappedStream:
+    """Stands in for the body of either kind of pool's response."""
+
     def __init__(self, stream: Any, tap: Tap) -> None:
-        self._stream = stream
-        self._tap = tap
+        self._stream, self._tap = stream, tap
 
     def __iter__(self) -> Iterator[bytes]:
         try:
@@ -158,17 +114,6 @@ class _TappedStream:
             self._tap.finish(error)
             raise
         self._tap.finish(is_whole=True)
-
-    def close(self) -> None:
-        self._tap.finish()
-        if hasattr(self._stream, "close"):
-            self._stream.close()
-
-
-class _TappedAsyncStream:
-    def __init__(self, stream: Any, tap: Tap) -> None:
-        self._stream = stream
-        self._tap = tap
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         pieces = self._stream.__aiter__()
@@ -185,6 +130,11 @@ class _TappedAsyncStream:
             if hasattr(pieces, "aclose"):  # httpx2 closes a generator that it leaves, and so do we
                 await pieces.aclose()
         self._tap.finish(is_whole=True)
+
+    def close(self) -> None:
+        self._tap.finish()
+        if hasattr(self._stream, "close"):
+            self._stream.close()
 
     async def aclose(self) -> None:
         self._tap.finish()

@@ -1,7 +1,8 @@
 """The line from a child process to the run that started it.
 
 A child keeps no recordings, trace or blocks of its own. It has its parent run a function of
-dshlite's, in the context of the test that started the child, and gets the result back.
+dshlite's, in the context of the test that started the child, and gets the result back. Every run
+and every child loads this file, so what only a call needs is imported late.
 """
 
 from __future__ import annotations
@@ -17,7 +18,11 @@ from ..trace import scope
 
 VARIABLE = "DSHLITE_PARENT"
 _SECRET_SIZE = 16
-_CANNOT_JOIN = b"!"  # `sitecustomize` sends this and the name of its Python, in place of a message
+
+parent: Parent | None = None
+on_departure: list[Callable[[int], None]] = []  # each is told the ID of a child that has ended
+# They stay open, since a line that closes says that the child has ended.
+_idle_lines: list[Any] = []
 
 
 class Parent(NamedTuple):
@@ -45,14 +50,6 @@ class ParentGone(ConnectionError):
     """The child has outlived the run."""
 
 
-parent: Parent | None = None
-on_departure: list[Callable[[int], None]] = []  # each is told the ID of a child that has ended
-on_failure_to_join: list[Callable[[str], None]] = []  # each is told that child's Python
-
-# They stay open, since a line that closes says that the child has ended.
-_idle_lines: list[Any] = []
-
-
 def adopt(new_parent: Parent) -> None:
     global parent
     if not parent or parent.secret != new_parent.secret:
@@ -62,43 +59,60 @@ def adopt(new_parent: Parent) -> None:
 
 def call(function: Callable[..., Any], *arguments: Any) -> Any:
     """Have the parent call `function`. Returns what that returns, or raises what it raises."""
-    import pickle
-
-    from ..trace import following
-
     assert parent, "only a child has a parent"
-    blocks = {id(block): block for block in following.context().blocks}
-    allows_errors = any(block.allows_errors for block in blocks.values())
-    caller = (os.getpid(), parent.context, scope.module_being_imported(), [*blocks], allows_errors)
-    message = pickle.dumps((caller, function, arguments), protocol=4)
-    result, error, calls = _send(message, parent)
+    blocks = scope.context().blocks
+    watchers, allows_errors = [*map(id, blocks)], any(block.allows_errors for block in blocks)
+    caller = (os.getpid(), parent.context, scope.module_being_imported(), watchers, allows_errors)
+    result, error, calls = _send((caller, function, arguments), parent)
     for watchers, exchange in calls:  # for a `capture()` block of the child's own
-        following.tell_blocks(watchers, exchange)
+        for block in list(scope.open_blocks):
+            if id(block) in watchers:
+                block.observe(exchange)
     if error:
         raise error
     return result
 
 
-def _send(message: bytes, to: Parent) -> Any:
+def _send(message: object, to: Parent) -> Any:
     import pickle
 
+    data = pickle.dumps(message, protocol=4)
     while True:
-        line, is_new = None, False
+        idle_line = None
         with suppress(IndexError):
-            line = _idle_lines.pop()
+            idle_line = _idle_lines.pop()
         try:
-            if line is None:
-                is_new = True
-                line = _open_line(to)
-            line.write(message)
+            line = idle_line or _open_line(to)
+            line.write(data)
             line.flush()
             answer = pickle.load(line)
         except (OSError, EOFError) as cause:
-            if is_new:  # or else the app may only have closed it, as a daemon does
+            if not idle_line:  # or else the app may only have closed it, as a daemon does
                 raise ParentGone("the dshlite run that started this process has ended") from cause
         else:
             _idle_lines.append(line)
             return answer
+
+
+def _open_line(to: Parent) -> Any:
+    import socket
+
+    line = _line_over(socket.create_connection(("127.0.0.1", to.port)))
+    secret = bytes.fromhex(to.secret)
+    line.write(secret[:_SECRET_SIZE])
+    line.flush()
+    if line.read(_SECRET_SIZE) != secret[_SECRET_SIZE:]:
+        raise ConnectionError("another program has the port by now")
+    return line
+
+
+def _line_over(connection: Any) -> Any:
+    import socket
+
+    with connection:  # which stays open until the line is closed
+        connection.settimeout(None)
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        return connection.makefile("rwb")
 
 
 @atexit.register
@@ -108,88 +122,58 @@ def _close_lines() -> None:
             _idle_lines.pop().close()
 
 
-def _open_line(to: Parent) -> Any:
-    import socket
-
-    with socket.create_connection(("127.0.0.1", to.port), timeout=None) as connection:
-        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        line = connection.makefile("rwb")
-    secret = bytes.fromhex(to.secret)
-    line.write(secret[:_SECRET_SIZE])
-    line.flush()
-    if line.read(_SECRET_SIZE) != secret[_SECRET_SIZE:]:
-        raise ConnectionError("another program has the port by now")
-    return line
-
-
 class Server:
     """The parent's end. It listens on loopback, and answers only those who know its secret."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_failure_to_join: Callable[[str], None]) -> None:
         import socket
 
-        self._listener = socket.create_server(("127.0.0.1", 0), backlog=128)
-        self.port: int = self._listener.getsockname()[1]
+        self.listener = socket.create_server(("127.0.0.1", 0), backlog=128)
+        self.port: int = self.listener.getsockname()[1]
         self.secret = os.urandom(2 * _SECRET_SIZE)
-        self._contexts: list[scope.Context] = []
-        self._numbers: dict[scope.Context, int] = {}
+        self._contexts: dict[int, scope.Context] = {}
+        self._on_failure_to_join = on_failure_to_join  # is told the version of that child's Python
         self._unsent: dict[int, list[Any]] = {}  # the calls that each child's own blocks wait for
-        self._is_serving = False
-        self._lock = allocate_lock()
+        self._started = allocate_lock()
 
     def number_of(self, context: scope.Context) -> int:
-        with self._lock:
-            if context not in self._numbers:
-                self._numbers[context] = len(self._contexts)
-                self._contexts.append(context)
-            return self._numbers[context]
+        self._contexts[id(context)] = context
+        return id(context)
 
     def start(self) -> None:
-        with self._lock:
-            was_serving, self._is_serving = self._is_serving, True
-        if not was_serving:
+        if self._started.acquire(blocking=False):
             _in_background(self._accept)
 
-    def close(self) -> None:
-        self._listener.close()
-
     def _accept(self) -> None:
-        while self._listener.fileno() >= 0:
+        while self.listener.fileno() >= 0:
             with suppress(Exception):  # such as a test's guard against sockets; the child is told
-                _in_background(self._serve, self._listener.accept()[0])
+                _in_background(self._serve, self.listener.accept()[0])
 
     def _serve(self, connection: Any) -> None:
         import pickle
-        import socket
         from hmac import compare_digest
 
         process = None
-        with suppress(OSError, EOFError), connection, connection.makefile("rwb") as line:
-            connection.settimeout(None)
-            connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        with suppress(OSError, EOFError), _line_over(connection) as line:
             if not compare_digest(line.read(_SECRET_SIZE), self.secret[:_SECRET_SIZE]):
                 return
             line.write(self.secret[_SECRET_SIZE:])
-            line.flush()
-            if line.peek(1)[:1] == _CANNOT_JOIN:
-                for report in on_failure_to_join:
-                    report(line.readline()[1:].decode(errors="replace").strip())
-                return
             while True:
                 line.flush()
-                caller, function, arguments = pickle.load(line)
-                process = caller[0]
-                line.write(pickle.dumps(self._answer(caller, function, arguments), protocol=4))
+                message = pickle.load(line)
+                if isinstance(message, str):  # from `sitecustomize`, in a Python that is too old
+                    self._on_failure_to_join(message)
+                    return
+                process = message[0][0]
+                line.write(pickle.dumps(self._answer(*message), protocol=4))
         if process:
             for departed in on_departure:
                 departed(process)
 
     def _answer(self, caller: Any, function: Any, arguments: Any) -> tuple[Any, Any, list[Any]]:
-        from ..trace.following import Block
-
         process, number, importing, watchers, allows_errors = caller
         unsent = self._unsent.setdefault(process, [])
-        block = Block(lambda call: unsent.append((watchers, call.summary())), allows_errors)
+        block = scope.Block(lambda call: unsent.append((watchers, call.summary())), allows_errors)
         scope.child.set(scope.Child(process, importing, (block,) if watchers else ()))
         result = error = None
         try:
@@ -199,29 +183,35 @@ class Server:
         return result, error, [unsent.pop(0) for _ in range(len(unsent))]
 
 
+server: Server | None = None
+_making = allocate_lock()
+
+
+def open_server(on_failure_to_join: Callable[[str], None]) -> Server:
+    """This process's server, which is made for its first child."""
+    global server
+    with _making:
+        server = server or Server(on_failure_to_join)
+    return server
+
+
+def serve() -> None:
+    """Answer the children. One that calls sooner waits, so this may come after a fork."""
+    if server:
+        server.start()
+
+
+def forget_after_fork() -> None:
+    """A forked child has copies of its parent's sockets and locks, and must use none of them."""
+    global server, _making
+    if server:
+        server.listener.close()
+    server, _making = None, allocate_lock()
+    _close_lines()
+
+
 def _in_background(job: Callable[..., None], *arguments: Any) -> None:
     import threading
 
     thread = threading.Thread(target=job, args=arguments, name="dshlite-link", daemon=True)
     scope.Context().run(thread.start)  # it works for no test of its own
-
-
-_server: Server | None = None
-_making = allocate_lock()
-
-
-def server() -> Server:
-    """This process's server, which is made for its first child."""
-    global _server
-    with _making:
-        _server = _server or Server()
-    return _server
-
-
-def forget_after_fork() -> None:
-    """A forked child has copies of its parent's sockets and locks, and must use none of them."""
-    global _server, _making
-    if _server:
-        _server.close()
-    _server, _making = None, allocate_lock()
-    _close_lines()

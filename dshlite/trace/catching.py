@@ -24,7 +24,7 @@ _OUR_PATH = ("dshlite.capture.", "dshlite.llm.")
 
 
 def catches_this(test: Any, error: Exception) -> Callable[[], bool]:
-    """Gives a function that tells later whether the test caught this very exception."""
+    """Given a test's `HiddenErrors`, gives a function that tells if it caught this very error."""
 
     def was_caught() -> bool:
         if error.__traceback__ is None:  # `assertRaises` removes it
@@ -46,7 +46,8 @@ def catches_what_follows(test: Any) -> Callable[[], bool]:
     def was_caught() -> bool:
         if not frames or frames[0].f_lasti == places[0]:  # a test that has caught it has moved on
             return False
-        raised = [False, *map(_has_raised, frames[1:]), _has_failed(awaited)]
+        has_failed = awaited and awaited.done() and not awaited.cancelled() and awaited.exception()
+        raised = [False, *map(_has_raised, frames[1:]), bool(has_failed)]
         if True not in raised:
             return False
         outermost = raised.index(True)
@@ -58,10 +59,6 @@ def catches_what_follows(test: Any) -> Callable[[], bool]:
         return frames[outermost - 1].f_code in own_code and is_unbroken
 
     return was_caught
-
-
-def _has_failed(future: Any) -> bool:
-    return bool(future and future.done() and not future.cancelled() and future.exception())
 
 
 def _may_have_been_closed(frame: FrameType, place: int) -> bool:
@@ -136,18 +133,12 @@ def _code_of(owners: Iterable[Any]) -> set[CodeType]:
             found.add(owner)
             found |= _code_of(inner for inner in owner.co_consts if isinstance(inner, CodeType))
         elif isinstance(owner, type):
-            users = [base for base in owner.__mro__ if not _is_a_librarys(base)]
-            found |= _code_of(member for base in users for member in _methods_of(base))
+            for base in owner.__mro__:
+                if base.__module__.partition(".")[0] not in ("builtins", "unittest", "dshlite"):
+                    members = vars(base).values()
+                    found |= _code_of(member for member in members if not isinstance(member, type))
         elif type(owner).__name__ in ("method", "classmethod", "staticmethod"):
             found |= _code_of([owner.__func__])
         elif type(owner).__name__ == "function":  # a decorator's own code is not the test's
             found |= _code_of([getattr(owner, "__wrapped__", owner.__code__)])
     return found
-
-
-def _methods_of(kind: type) -> list[Any]:
-    return [member for member in vars(kind).values() if not isinstance(member, type)]
-
-
-def _is_a_librarys(kind: type) -> bool:
-    return kind.__module__.partition(".")[0] in ("builtins", "unittest", "dshlite")

@@ -1,4 +1,7 @@
-"""Write a trace, read it back, and keep the latest in `.dshlite/`."""
+"""Write a trace, read it back, and keep the latest ones in `.dshlite/`.
+
+A trace has one JSON record a line. It is only ever appended to, and several runs may share it.
+"""
 
 from __future__ import annotations
 
@@ -10,12 +13,15 @@ from _thread import allocate_lock
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from io import FileIO
+from typing import Any
 
 from ..errors import ConfigError
 from ..redaction import holds_secret, keep_environment_keys_secret, redact
 from ..text.display import visible
 from .scope import Record
 
+FORMAT_VERSION = 3  # each version only adds kinds of records and calls
+FAILING = ("failed", "error", "unexpected_success")  # the outcomes that fail a run
 _OPENING = b'{"type":"run"'  # of every trace
 
 
@@ -34,8 +40,7 @@ class Trace:
         keep_environment_keys_secret()
         self.path = path and os.path.abspath(path)  # tests may change directory
         self.batch = 1  # how many records are written at a time
-        self._run = os.urandom(6).hex()
-        self._began = time.perf_counter()
+        self._run, self._began = os.urandom(6).hex(), time.perf_counter()
         self._unwritten_header: Record | None = {
             "type": "run",
             "run": self._run,
@@ -48,84 +53,58 @@ class Trace:
         self._lock = allocate_lock()
         self._file: FileIO | None = None
         self._lines: list[bytes] = []
-        self._closed = False
+        self._is_closed = False
 
     def start(self, **facts: object) -> None:
         """Write the run's own record, unless it is written. The first `write` does so too."""
         with self._lock:
-            self._start(**facts)
+            if header := self._unwritten_header:
+                self._unwritten_header = None
+                self._add({**header, **facts})
 
     def write(self, record: Record) -> None:
         record["run"] = self._run
+        if self._unwritten_header:
+            self.start()
         with self._lock:
-            if self._closed:  # by now the test is an abandoned one, and has been reported
-                return
-            if self._unwritten_header:
-                self._start()
             self._add(record)
 
     def write_test(
         self, id: str, index: int, outcome: str, duration: float, facts: Record
     ) -> Record:
         """Write the record of a test or case that has ended, and return it."""
-        record = {
-            "type": "test",
-            "run": self._run,
-            "id": id,
-            "index": index,
-            "at": round(time.perf_counter() - self._began, 4),
-            "outcome": outcome,
-            "duration": round(duration, 4),
-            **facts,
-        }
+        at = round(time.perf_counter() - self._began, 4)
+        record = {"type": "test", "run": self._run, "id": id, "index": index, "at": at}
+        record.update({"outcome": outcome, "duration": round(duration, 4), **facts})
         self.write(record)
         return record
 
     def close(self) -> None:
         with self._lock:
-            self._closed = True
+            self._is_closed = True  # a test that writes later is abandoned, and has been reported
             self._flush()
             if self._file:
                 self._file.close()
 
-    def _start(self, **facts: object) -> None:
-        if header := self._unwritten_header:
-            self._unwritten_header = None
-            self._add({**header, **facts})
-
     def _add(self, record: Record) -> None:
-        if not (self.path or self._listener):
+        if self._is_closed or not (self.path or self._listener):
             return
         line = encode(record)
-        if self.path:
-            self._lines.append(line)
-            if len(self._lines) >= self.batch:
-                self._flush()
+        self._lines.append(line)
+        if len(self._lines) >= self.batch:
+            self._flush()
         if self._listener:
             self._listener(record, line)
 
     def _flush(self) -> None:
         lines, self._lines = self._lines, []
-        if not (lines and self.path):
-            return
-        try:
-            if self._file is None:
-                if holds_other_data(self.path):
-                    raise ValueError("the file holds something else")
-                self._file = open_for_lines(self.path)
-            append(self._file, b"\n".join(lines) + b"\n")
-        except (OSError, ValueError) as error:
-            report_lost_trace(self.path, error)
-            self.path = None
-
-
-def report_lost_trace(path: str, error: Exception) -> None:
-    cause = getattr(error, "strerror", None) or error
-    print(
-        visible(f"dshlite: cannot write the trace {path}: {cause}.")
-        + " Verdicts are not affected; name another file with --trace or DSH_TRACE.",
-        file=sys.__stderr__,
-    )
+        if lines and self.path:
+            try:
+                self._file = self._file or _open_for_lines(self.path)
+                _append(self._file, b"\n".join(lines) + b"\n")
+            except (OSError, ValueError) as error:
+                _report_lost_trace(self.path, error)
+                self.path = None
 
 
 def holds_other_data(path: str) -> bool:
@@ -137,51 +116,55 @@ def holds_other_data(path: str) -> bool:
     return not _OPENING.startswith(start)  # a start that is shorter is still being written
 
 
-def open_for_lines(path: str) -> FileIO:
+def _open_for_lines(path: str) -> FileIO:
+    if holds_other_data(path):
+        raise ValueError("the file holds something else")
     os.makedirs(os.path.dirname(path), exist_ok=True)
     file = FileIO(path, "a+")
     if os.fstat(file.fileno()).st_size:
         file.seek(-1, os.SEEK_END)
         if file.read(1) != b"\n":  # an earlier run was killed in mid-line
-            append(file, b"\n")
+            _append(file, b"\n")
     return file
 
 
-def _write_all(file: FileIO, data: bytes) -> None:
-    while data:
-        data = data[file.write(data) :]
-
-
-if sys.platform == "win32":
-    import msvcrt
-
-    # Windows appends by seeking and then writing, so writers take turns. Its locks also keep
-    # readers out, hence a byte far past the end.
-    _LOCK_BYTE = 2**31 - 2
-    _TRIES = 5000
-    _PAUSE = 0.002
-
-    def append(file: FileIO, data: bytes) -> None:
+def _append(file: FileIO, data: bytes) -> None:
+    """Windows appends by seeking and then writing, so there the processes take turns."""
+    takes_turns = sys.platform == "win32"
+    if takes_turns:
         _wait_for_turn(file)
-        try:
-            _write_all(file, data)
-        finally:
-            _lock(file, msvcrt.LK_UNLCK)
+    try:
+        while data:
+            data = data[file.write(data) :]
+    finally:
+        if takes_turns:
+            _set_lock(file, is_locked=False)
 
-    def _wait_for_turn(file: FileIO) -> None:
-        for _ in range(_TRIES):
-            try:
-                return _lock(file, msvcrt.LK_NBLCK)
-            except PermissionError:
-                time.sleep(_PAUSE)
-        raise TimeoutError("another process keeps it locked")
 
-    def _lock(file: FileIO, mode: int) -> None:
-        file.seek(_LOCK_BYTE)
-        msvcrt.locking(file.fileno(), mode, 1)
-else:
-    append = _write_all
+def _wait_for_turn(file: FileIO, tries: int = 5000, pause: float = 0.002) -> None:
+    for _ in range(tries):
+        with suppress(PermissionError):
+            return _set_lock(file, is_locked=True)
+        time.sleep(pause)
+    raise TimeoutError("another process keeps it locked")
 
+
+def _set_lock(file: FileIO, is_locked: bool) -> None:
+    if sys.platform == "win32":
+        import msvcrt
+
+        file.seek(2**31 - 2)  # far past the end, since a lock also keeps readers out
+        msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK if is_locked else msvcrt.LK_UNLCK, 1)
+
+
+def _report_lost_trace(path: str, error: Exception) -> None:
+    cause = getattr(error, "strerror", None) or error
+    problem = visible(f"dshlite: cannot write the trace {path}: {cause}.")
+    remedy = "Verdicts are not affected; name another file with --trace or DSH_TRACE."
+    print(problem, remedy, file=sys.__stderr__)
+
+
+# Encoding
 
 _DEEPEST = 100
 _strict = json.JSONEncoder(
@@ -190,6 +173,7 @@ _strict = json.JSONEncoder(
 
 
 def encode(value: object) -> bytes:
+    """Turn any value into one line of strict UTF-8 JSON, with readable Chinese and no keys."""
     try:
         text = _strict(value)
     except (TypeError, ValueError, RecursionError):
@@ -210,39 +194,27 @@ def _plain(value: object, parents: tuple[int, ...]) -> object:
         if isinstance(value, dict):
             return {str(name): _plain(item, parents) for name, item in value.items()}
         return [_plain(item, parents) for item in value]
-    try:
+    with suppress(TypeError, ValueError):
         _strict(value)
-    except (TypeError, ValueError):
-        try:
-            return repr(value)
-        except Exception:
-            return f"<{type(value).__name__}>"
-    return value
+        return value
+    with suppress(Exception):
+        return repr(value)
+    return f"<{type(value).__name__}>"
 
 
-FORMAT_VERSION = 3
-_READABLE_VERSIONS = (1, 2, 3)  # each later one only adds kinds of records and calls
-FAILING = ("failed", "error", "unexpected_success")  # the outcomes that fail a run
-_OUTCOMES = (*FAILING, "passed", "skipped", "expected_failure")
-_LEVELS = ("note", "warning", "fault")
+# Reading
 
 _NUMBER = (int, float)
 _TEXT_OR_NULL = (str, type(None))
 # The fields that a record of each type must have besides `run`, and what they hold.
-_REQUIRED: dict[str, dict[str, type | tuple[type, ...]]] = {
+_REQUIRED: dict[str, dict[str, Any]] = {
     "run": {"format_version": object, "started": _NUMBER},
     "call": {"test": _TEXT_OR_NULL},
     "check": {"test": _TEXT_OR_NULL, "name": str, "passed": bool},
     "note": {"level": str, "text": str},
     "test": {"id": str, "outcome": str, "duration": _NUMBER, "index": int, "at": _NUMBER},
 }
-
-
-def _refuse(constant: str) -> None:
-    raise ValueError(f"{constant} is not JSON")
-
-
-_decode = json.JSONDecoder(parse_constant=_refuse).decode
+_decode = json.JSONDecoder(parse_constant=int).decode  # `int` refuses NaN, which is not JSON
 
 
 def read_trace(path: str | os.PathLike[str]) -> Iterator[Record]:
@@ -265,7 +237,11 @@ def _records(lines: Iterable[str], path: str) -> Iterator[Record]:
             continue
         record = _parse(line)
         if record and record["type"] == "run" and _is_sound(record):
-            _check_version(record, path)
+            if record["format_version"] not in range(1, FORMAT_VERSION + 1):
+                raise ConfigError(
+                    f"{path} has trace format {record['format_version']!r}, and this dshlite "
+                    f"reads formats up to {FORMAT_VERSION}; upgrade dshlite"
+                )
             runs.add(record["run"])
         elif not runs:
             break
@@ -301,60 +277,46 @@ def _is_sound(record: Record) -> bool:
         if name not in record or not isinstance(record[name], expected):
             return False
     if kind == "test":
-        return record["outcome"] in _OUTCOMES
-    return kind != "note" or record["level"] in _LEVELS
+        return record["outcome"] in (*FAILING, "passed", "skipped", "expected_failure")
+    return kind != "note" or record["level"] in ("note", "warning", "fault")
 
 
-def _check_version(run: Record, path: str) -> None:
-    if run["format_version"] not in _READABLE_VERSIONS:
-        raise ConfigError(
-            f"{path} has trace format {run['format_version']!r}, and this dshlite reads formats "
-            f"up to {FORMAT_VERSION}; upgrade dshlite"
-        )
+# The folder where traces go unless the user names a file
 
-
-FOLDER = ".dshlite"
+_FOLDER = ".dshlite"
 _MOST_TRACES = 20  # of each command
 _MOST_BYTES = 500_000_000
-_STAMP = "%Y%m%d-%H%M%S"
 _DAY_TIME_AND_TOKEN = [8, 6, 6]  # the lengths of the parts of a name
 
 
 def new_trace_path(command: str) -> str | None:
     """Name a new trace, and delete the oldest to make room. None if the folder is not writable."""
     try:
-        os.makedirs(FOLDER, exist_ok=True)
-        with suppress(FileExistsError), open(os.path.join(FOLDER, ".gitignore"), "xb") as ignore:
+        os.makedirs(_FOLDER, exist_ok=True)
+        with suppress(FileExistsError), open(os.path.join(_FOLDER, ".gitignore"), "xb") as ignore:
             ignore.write(b"*\n")
     except OSError as error:
-        report_lost_trace(FOLDER, error)
+        _report_lost_trace(_FOLDER, error)
         return None
-    _make_room(command)
-    return os.path.join(FOLDER, f"{command}-{time.strftime(_STAMP)}-{os.urandom(3).hex()}.jsonl")
-
-
-def stored_traces(command: str) -> list[str]:
-    """The traces that `command` left in the folder, newest first."""
-    written_at = {}
-    with suppress(OSError), os.scandir(FOLDER) as files:
-        for file in files:
-            with suppress(OSError):  # another run has just deleted it
-                if _is_ours(file.name, command) and file.stat().st_size:
-                    written_at[file.path] = file.stat().st_mtime_ns
-    return sorted(written_at, key=lambda path: (written_at[path], path), reverse=True)
-
-
-def _make_room(command: str) -> None:
-    """The newest trace stays whatever its size, for --last-failed and --replay."""
     size = 0
     for count, path in enumerate(stored_traces(command), 1):
         with suppress(OSError):  # another run got there first
             size += os.path.getsize(path)
+            # The newest stays whatever its size, for --last-failed and --replay.
             if count >= _MOST_TRACES or (count > 1 and size > _MOST_BYTES):
                 os.remove(path)
+    name = f"{command}-{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(3).hex()}.jsonl"
+    return os.path.join(_FOLDER, name)
 
 
-def _is_ours(name: str, command: str) -> bool:
-    """Whether dshlite chose this name. A file that the user put here is never deleted."""
-    first, *parts = name.removesuffix(".jsonl").split("-")
-    return first == command and [len(part) for part in parts] == _DAY_TIME_AND_TOKEN
+def stored_traces(command: str) -> list[str]:
+    """The traces that `command` left in the folder, newest first, and none of the user's files."""
+    written_at = {}
+    with suppress(OSError), os.scandir(_FOLDER) as files:
+        for file in files:
+            first, *parts = file.name.removesuffix(".jsonl").split("-")
+            is_ours = first == command and [len(part) for part in parts] == _DAY_TIME_AND_TOKEN
+            with suppress(OSError):  # another run has just deleted it
+                if is_ours and file.stat().st_size:
+                    written_at[file.path] = file.stat().st_mtime_ns
+    return sorted(written_at, key=lambda path: (written_at[path], path), reverse=True)

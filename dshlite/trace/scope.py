@@ -1,4 +1,9 @@
-"""The context of the calling code: the test or fixture that it works for, and the open blocks."""
+"""Whom the calling code works for: a test or a fixture, and the open `capture()` blocks.
+
+A runner opens a `Scope` for each test. `context()` gives a model call its scope and its blocks,
+and a fault that the app may hide goes to their `HiddenErrors`. `following.py` carries a context to
+other threads.
+"""
 
 from __future__ import annotations
 
@@ -15,6 +20,18 @@ T = TypeVar("T")
 Record = dict[str, Any]
 Write = Callable[[Record], None]
 
+# The blocks within which the calling code was started. Some may have ended since.
+carried_blocks: ContextVar[tuple[Block, ...]] = ContextVar("dshlite_blocks", default=())
+_carried_scope: ContextVar[Scope | None] = ContextVar("dshlite_scope", default=None)
+# IsolatedAsyncioTestCase runs in a context copied before the test began, but on its thread.
+_by_thread: dict[int, Scope | None] = {}
+child: ContextVar[Child | None] = ContextVar("dshlite_child", default=None)
+
+# What is open, in the order of opening.
+_open_scopes: dict[Scope, None] = {}
+open_blocks: dict[Block, None] = {}
+open_replies: dict[Any, Context] = {}  # that an app is reading; `finish()` ends one
+
 
 class Scope:
     """One test, case or fixture while it runs. A fixture has no `test`."""
@@ -25,13 +42,10 @@ class Scope:
         self.file: str | None = None  # in which it is written
         self.calls_made: dict[object, int] = {}  # how often a fixture has made each request
         self.facts: Record = {}  # what the test's own record will say besides its outcome
-        self.unfinished: list[Callable[[], None]] = []  # each ends calls that the app left open
         self.on_end: list[Callable[[str], None]] = []  # each is told the outcome
         self.attempt = 1  # a runner may repeat a test that failed, and then the last one counts
         self.fixtures: list[Scope] = []  # those that prepared this test
-        self._fixture = fixture
-        self._hidden = HiddenErrors()
-        self._write = write
+        self._fixture, self._write, self._hidden = fixture, write, HiddenErrors()
 
     @property
     def owner(self) -> str | None:
@@ -58,9 +72,10 @@ class Scope:
         return os.getpid()
 
     def finish_calls(self) -> None:
-        """Do this before the verdict, as such a call may turn out to have failed."""
-        while self.unfinished:
-            self.unfinished.pop()()
+        """End the calls that the app left open. Do so before the verdict: one may have failed."""
+        for reply, caller in open_replies.copy().items():
+            if caller.scope is self:
+                reply.finish()
 
     def conclude(self, outcome: str) -> None:
         """Tell those who wait for it how the owner ended."""
@@ -73,7 +88,7 @@ class Scope:
         if not HiddenErrors.has_any_refusal or self.hidden.has_played:
             return
         modules = [getattr(code, "__module__", None) for code in self.hidden.own_code]
-        runs = [each for each in list(_open) if isinstance(each, OutsideTests)]
+        runs = [each for each in list(_open_scopes) if isinstance(each, OutsideTests)]
         imports = [run.hidden_by(f"import ({module})") for run in runs for module in modules]
         for hidden in (self.hidden, *(fixture.hidden for fixture in self.fixtures), *imports):
             if hidden.refusal and not hidden.has_played:
@@ -117,102 +132,12 @@ class OutsideTests(Scope):
         return {name: errors for name, errors in standing.items() if errors}
 
 
-class Child(NamedTuple):
-    """The child process for which a thread of this one is working."""
-
-    process: int
-    importing: str | None  # the module whose top-level code it is running
-    blocks: tuple[Any, ...]  # that stand for its own
-
-
-class Context(NamedTuple):
-    """The test or fixture that some code works for, and its `capture()` blocks."""
-
-    scope: Scope | None = None
-    blocks: tuple[Any, ...] = ()  # the outermost first
-
-    @property
-    def hidden(self) -> HiddenErrors:
-        """Where its faults go. With no runner to tell, a block raises them as it ends."""
-        holder = self.scope or next(iter(self.blocks), None)
-        return holder.hidden if holder else HiddenErrors()
-
-    def work_for(self) -> Callable[[], None]:
-        """Have this thread work in this context, until it calls the function that this returns."""
-        outer_blocks, leave_scope = carried_blocks(), enter(self.scope)
-        carry_blocks(self.blocks)
-
-        def leave() -> None:
-            carry_blocks(outer_blocks)
-            leave_scope()
-
-        return leave
-
-    def run(self, job: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
-        """Do one job in this context."""
-        leave = self.work_for()
-        try:
-            return job(*args, **kwargs)
-        finally:
-            leave()
-
-
-def module_being_imported() -> str | None:
-    """The innermost one, since that is the same whichever test file imports it first."""
-    from threading import main_thread
-
-    frames = sys._current_frames()
-    for thread in (get_ident(), main_thread().ident):  # a module may hand its work to a thread
-        frame: FrameType | None = frames.get(thread or 0)
-        while frame:
-            name: str = frame.f_globals.get("__name__", "__main__")
-            if frame.f_code.co_name == "<module>" and name not in ("__main__", "__mp_main__"):
-                return name
-            frame = frame.f_back
-    return None
-
-
-child: ContextVar[Child | None] = ContextVar("dshlite_child", default=None)
-_NONE = Context()
-_context: ContextVar[Context] = ContextVar("dshlite_context", default=_NONE)
-# IsolatedAsyncioTestCase runs in a context copied before the test began, but on its thread.
-_by_thread: dict[int, Scope] = {}
-_open: dict[Scope, None] = {}  # in the order of opening
-
-
-def current() -> Scope | None:
-    """The scope of the calling code, or None if nothing is being traced."""
-    scope = _context.get().scope
-    if scope in _open:
-        return scope
-    scope = _by_thread.get(get_ident())
-    return scope if scope in _open else _scope_of_a_stray_thread()
-
-
-def _scope_of_a_stray_thread() -> Scope | None:
-    """The only test that is running; failing that, the fixture or the run."""
-    scopes = list(_open)
-    tests = [scope for scope in scopes if scope.test is not None]
-    if len(tests) == 1:
-        return tests[0]
-    return next((scope for scope in reversed(scopes) if scope.test is None), None)
-
-
-def carried_blocks() -> tuple[Any, ...]:
-    """The blocks within which the calling code was started. Some may have ended since."""
-    return _context.get().blocks
-
-
-def carry_blocks(blocks: tuple[Any, ...]) -> None:
-    _context.set(Context(_context.get().scope, blocks))
-
-
 def begin(scope: Scope) -> None:
-    _open[scope] = None
+    _open_scopes[scope] = None
 
 
 def end(scope: Scope) -> None:
-    _open.pop(scope, None)
+    _open_scopes.pop(scope, None)
 
 
 @contextmanager
@@ -227,16 +152,13 @@ def opened(scope: Scope) -> Iterator[None]:
 def enter(scope: Scope | None) -> Callable[[], None]:
     """Have the calling thread work for `scope`, until it calls the function that this returns."""
     thread = get_ident()
-    outer_by_thread, outer_by_context = _by_thread.pop(thread, None), _context.get().scope
-    _context.set(Context(scope, carried_blocks()))
-    if scope:
-        _by_thread[thread] = scope
+    outer, outer_by_thread = _carried_scope.get(), _by_thread.get(thread)
+    _carried_scope.set(scope)
+    _by_thread[thread] = scope
 
     def leave() -> None:
-        _context.set(Context(outer_by_context, carried_blocks()))
-        _by_thread.pop(thread, None)
-        if outer_by_thread:
-            _by_thread[thread] = outer_by_thread
+        _carried_scope.set(outer)
+        _by_thread[thread] = outer_by_thread
 
     return leave
 
@@ -251,7 +173,141 @@ def within(scope: Scope | None) -> Iterator[None]:
         leave()
 
 
+def current() -> Scope | None:
+    """The scope of the calling code, or None if nothing is being traced."""
+    for scope in (_carried_scope.get(), _by_thread.get(get_ident())):
+        if scope in _open_scopes:
+            return scope
+    # A stray thread works for the only test that is running, or else for the fixture or the run.
+    scopes = list(_open_scopes)
+    tests = [scope for scope in scopes if scope.test is not None]
+    if len(tests) == 1:
+        return tests[0]
+    return next((scope for scope in reversed(scopes) if scope.test is None), None)
+
+
+class Context(NamedTuple):
+    """The test or fixture that some code works for, and its `capture()` blocks."""
+
+    scope: Scope | None = None
+    blocks: tuple[Block, ...] = ()  # the outermost first
+
+    @property
+    def hidden(self) -> HiddenErrors:
+        """Where its faults go. With no runner to tell, a block raises them as it ends."""
+        holder = self.scope or next(iter(self.blocks), None)
+        return holder.hidden if holder else HiddenErrors()
+
+    def run(self, job: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+        """Do one job in this context."""
+        token, leave = carried_blocks.set(self.blocks), enter(self.scope)
+        try:
+            return job(*args, **kwargs)
+        finally:
+            leave()
+            carried_blocks.reset(token)
+
+
+class Child(NamedTuple):
+    """The child process for which a thread of this one is working."""
+
+    process: int
+    importing: str | None  # the module whose top-level code it is running
+    blocks: tuple[Block, ...]  # that stand for its own
+
+
+def context() -> Context:
+    """The test and the open blocks that a call made here belongs to."""
+    running, served = current(), child.get()
+    own = [block for block in carried_blocks.get() if block in open_blocks]
+    others = _blocks_served(own, running.test if running else None) if open_blocks else []
+    return Context(running, (*own, *others, *(served.blocks if served else ())))
+
+
+def this_caller() -> Context:
+    """The context to hand to a thread or a job that the calling code starts."""
+    running = current()
+    is_fixture = running is not None and running.test is None
+    # What a fixture starts serves whichever test is running.
+    return Context(None if is_fixture else running, carried_blocks.get())
+
+
+def frames_at_work() -> Iterator[FrameType]:
+    """This thread's frames from the innermost, and then the main thread's, whose work it may do."""
+    from threading import main_thread
+
+    innermost = sys._current_frames()
+    for thread in (get_ident(), main_thread().ident):
+        frame = innermost.get(thread or 0)
+        while frame:
+            yield frame
+            frame = frame.f_back
+
+
+def module_being_imported() -> str | None:
+    """The innermost one, since that is the same whichever test file imports it first."""
+    tops = (frame for frame in frames_at_work() if frame.f_code.co_name == "<module>")
+    names = (frame.f_globals.get("__name__", "__main__") for frame in tops)
+    return next((name for name in names if name not in ("__main__", "__mp_main__")), None)
+
+
+class Block:
+    """A `with` block, whose `observe` is given each exchange that the block causes."""
+
+    def __init__(self, observe: Callable[[Any], None], allows_errors: bool = False) -> None:
+        from threading import current_thread
+
+        running = current()
+        self.observe, self.allows_errors = observe, allows_errors
+        self.test = running.test if running else None
+        self.thread = current_thread()
+        self.enclosing = carried_blocks.get()
+        self.unplaced: list[Any] = []  # exchanges that it, or another block, has caused
+        self.hidden = HiddenErrors()  # those that no test is there to be told of
+
+    def __enter__(self) -> None:
+        carried_blocks.set((*self.enclosing, self))
+        open_blocks[self] = None
+
+    def __exit__(self, *error: object) -> None:
+        del open_blocks[self]
+        # Not a reset: a block that setUp opened may be closed in another context.
+        carried_blocks.set(tuple(block for block in carried_blocks.get() if block is not self))
+
+    def may_be_served_here(self, test: str | None) -> bool:
+        from threading import current_thread, main_thread
+
+        if test is not None and self.test not in (None, test):
+            return False
+        thread = current_thread()
+        # A worker that an earlier block started on demand never ends, so it is a daemon.
+        has_outlived_its_block = any(block not in open_blocks for block in carried_blocks.get())
+        is_finishing_earlier_work = has_outlived_its_block and not thread.daemon
+        return thread is self.thread or not (is_finishing_earlier_work or thread is main_thread())
+
+
+def _blocks_served(own: list[Block], test: str | None) -> list[Block]:
+    """A thread or a task that a block did not start may still work for it, as a server's does."""
+    deeper = [block for block in list(open_blocks) if not own or own[-1] in block.enclosing]
+    possible = [block for block in deeper if block.may_be_served_here(test)]
+    if not possible:
+        return []
+    *outer, innermost = possible
+    if all(block in innermost.enclosing for block in outer) and innermost.test in (None, test):
+        return possible
+
+    def tell_each(exchange: Any) -> None:
+        for block in possible:
+            block.unplaced.append(exchange)
+
+    stand_in = Block(tell_each, all(block.allows_errors for block in possible))
+    stand_in.hidden = innermost.hidden
+    return [stand_in]
+
+
 class HiddenError:
+    """A fault that an app may hide. If it stands to the end, it makes its test an error."""
+
     def __init__(
         self, error: Exception, was_caught: Callable[[], bool], questions: Collection[str]
     ) -> None:
@@ -271,7 +327,7 @@ class HiddenErrors:
         self.thread: int | None = None  # on which that code runs
         self.refusal: Exception | None = None  # of a request that an offline run did not send
         self.has_played = False  # whether a recording has answered a model call
-        self._errors: dict[HiddenError, None] = {}  # in order
+        self._errors: list[HiddenError] = []
 
     def add(
         self,
@@ -280,7 +336,7 @@ class HiddenErrors:
         questions: Collection[str] = (),
     ) -> HiddenError:
         hidden = HiddenError(error, was_caught, questions)
-        self._errors[hidden] = None
+        self._errors.append(hidden)
         return hidden
 
     def note_refusal(self, error: Exception) -> None:
@@ -288,25 +344,23 @@ class HiddenErrors:
         HiddenErrors.has_any_refusal = True
 
     def mend(self, answered: Callable[[], Collection[str]]) -> None:
-        """A call has got its answer. Forget the errors of earlier calls that asked the same."""
-        mendable = [hidden for hidden in list(self._errors) if hidden.unanswered]
+        """A call has got its answer. That makes up for earlier calls that asked the same."""
+        mendable = [hidden for hidden in self._errors if hidden.unanswered]
         questions = answered() if mendable else ()
         for hidden in mendable:
             hidden.unanswered.difference_update(questions)
-            if not hidden.unanswered:
-                hidden.is_mended = True
-                self._errors.pop(hidden, None)
+            hidden.is_mended = not hidden.unanswered
 
     def end_round(self) -> None:
         """One run of a repeated test is over, and no answer in the next makes up for it."""
-        for hidden in list(self._errors):
+        for hidden in self._errors:
             hidden.unanswered.clear()
 
     def standing(self) -> list[Exception]:
-        return [hidden.error for hidden in list(self._errors) if not hidden.was_caught()]
+        return [each.error for each in self._errors if not (each.is_mended or each.was_caught())]
 
     def release(self) -> None:
         """Settle which errors stand, and let go of the frames that were kept to tell."""
-        standing, self._errors = self.standing(), {}
+        standing, self._errors = self.standing(), []
         for error in standing:
             self.add(error)

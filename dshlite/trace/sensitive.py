@@ -22,7 +22,7 @@ _LOCAL_DIGITS = 10  # of a phone number, which often recurs without its country 
 _WORD = r"\[\w+\]|[0-9A-Za-z]+|[\s\S]"
 
 
-class _PlainForms(dict[int, Optional[str]]):
+class _EssentialForms(dict[int, Optional[str]]):
     """A table for `str.translate`, filled in as characters are met."""
 
     def __missing__(self, code: int) -> str | None:
@@ -31,7 +31,7 @@ class _PlainForms(dict[int, Optional[str]]):
         return self[code]
 
 
-PLAIN_FORMS = _PlainForms()
+PLAIN_FORMS = _EssentialForms()
 _ASCII_FILLING = bytes(code for code in range(128) if PLAIN_FORMS[code] is None)
 _CHINESE_MARKS = "，。、：…"  # the most common, which are quicker to take out first
 _NEITHER_ASCII_NOR_CHINESE = re.compile("[\x80-\u4dff\ua000-\U0010ffff]")

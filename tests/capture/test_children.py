@@ -211,6 +211,33 @@ def test_a_python_that_cannot_be_hooked_is_named(project, flags, is_named):
     assert (done.code, f"{flags}` cannot be captured" in done.text) == (0, is_named), done
 
 
+def test_a_python_that_is_too_old_is_named(project):
+    project.write("old/sitecustomize.py", "import sys; sys.version_info = (3, 8)")
+    project.suite("""
+        import subprocess
+        class T(Case):
+            def test(self): subprocess.run([sys.executable, "-c", "0"], env={**os.environ, "PYTHONPATH": "old"}, check=True)
+    """)
+    done = project.dshlite("run")
+    assert (done.code, "a Python child of version 3." in done.text) == (0, True), done
+
+
+def test_where_sockets_are_forbidden_a_child_still_gets_no_dummy_key(project):
+    project.suite("""
+        import subprocess
+        class T(Case):
+            def test(self):
+                command = [sys.executable, "-c", "import os; print(os.getenv('XAI_API_KEY'))"]
+                with mock.patch.dict(os.environ):
+                    self.assertIn("dummy", os.environ["XAI_API_KEY"])
+                with mock.patch("socket.create_server", side_effect=OSError("no sockets")):
+                    for env in (None, os.environ):
+                        self.assertEqual(subprocess.check_output(command, env=env).strip(), b"None")
+    """)
+    done = project.dshlite("run", "--offline", "rec", XAI_API_KEY="")
+    assert (done.code, "cannot be captured: no sockets" in done.text) == (0, True), done
+
+
 @posix_only
 @pytest.mark.parametrize(("path", "is_named"), [(".", True), (".:$PYTHONPATH", False)])
 def test_a_launcher_that_drops_our_path_is_named(project, service, path, is_named):

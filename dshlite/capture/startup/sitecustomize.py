@@ -21,14 +21,13 @@ finally:
     sys.modules.setdefault("sitecustomize", _this_module)
     if tuple(sys.version_info) < (3, 9):
         import binascii
+        import pickle
         import socket
 
         _port, _secret = os.environ.get("DSHLITE_PARENT", "0 0").split()[:2]
         _line = socket.socket()
         if _line.connect_ex(("127.0.0.1", int(_port))) == 0:
-            _line.sendall(
-                binascii.unhexlify(_secret[:32]) + b"!" + sys.version[:6].encode() + b"\n"
-            )
+            _line.sendall(binascii.unhexlify(_secret[:32]) + pickle.dumps(sys.version[:6], 2))
             while _line.recv(64):  # until the parent has taken note
                 pass
         _line.close()
