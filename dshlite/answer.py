@@ -8,11 +8,16 @@ from typing import Any
 from .redaction import redact
 from .text.display import FILLERS
 
-# Finish reasons of dshlite's own making.
-ENDED_EARLY = "stream_ended_early"
-SEVERAL_CHOICES = "several_choices"
-NO_REPLY = "no_reply"
-
+# Finish reasons of dshlite's own making, each with what it means and the remedy.
+ENDED_EARLY, SEVERAL_CHOICES, NO_REPLY = "stream_ended_early", "several_choices", "no_reply"
+_OWN_REASONS = {
+    ENDED_EARLY: "the answer was truncated: the stream ended before the service had finished\n"
+    "  fix: read the stream to its end, and check any proxy between you and the service",
+    SEVERAL_CHOICES: "the response holds several choices, and an assertion checks one\n"
+    "  fix: pass each choice in turn, or ask the model for one",
+    NO_REPLY: "expected an answer, found an empty run, with no reply from a model\n"
+    "  fix: check that the app's call was made, and was not cached, mocked or refused",
+}
 # Services keep inventing reasons for a cut, so any reason that is not listed as whole is one.
 _WHOLE_REASONS = frozenset(
     {"stop", "tool_calls", "function_call"}  # OpenAI and compatible services
@@ -159,21 +164,8 @@ def describe_cut(finish_reason: str | None) -> str | None:
     reason = (finish_reason or "").lower()
     if not reason or reason in _WHOLE_REASONS:
         return None
-    if reason == ENDED_EARLY:
-        return (
-            "the answer was truncated: the stream ended before the service had finished\n"
-            "  fix: read the stream to its end, and check any proxy between you and the service"
-        )
-    if reason == SEVERAL_CHOICES:
-        return (
-            "the response holds several choices, and an assertion checks one\n"
-            "  fix: pass each choice in turn, or ask the model for one"
-        )
-    if reason == NO_REPLY:
-        return (
-            "expected an answer, found an empty run, with no reply from a model\n"
-            "  fix: check that the app's call was made, and was not cached, mocked or refused"
-        )
+    if reason in _OWN_REASONS:
+        return _OWN_REASONS[reason]
     if reason in _TOKEN_LIMIT_REASONS:
         cause = "at the token limit"
         fix = "raise max_tokens or ask for a shorter answer; reasoning counts towards it"

@@ -5,21 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ..answer import ENDED_EARLY, Answer
-from . import shapes
-from .shapes import Event, Json, Turn, build_answer, get, listed, read_arguments
+from .shapes import Event, Json, Turn, build_answer, get, listed, read_arguments, turns_in
 
 
 def read(message: object) -> Answer:
-    content = get(message, "content")
     reason = get(message, "stop_reason") or ENDED_EARLY  # it is null only until a stream ends
-    return build_answer(
-        message,
-        shapes.text_in(content),
-        reason,
-        thoughts=shapes.thoughts_in(content),
-        refusal=refusal_of(message),
-        tool_calls=shapes.calls_in(content),
-    )
+    return build_answer(message, get(message, "content"), reason, refusal=refusal_of(message))
 
 
 def refusal_of(message: object) -> str | None:
@@ -58,12 +49,7 @@ def assemble(events: Iterable[Event]) -> Json:
 
 
 def turns(request: Json) -> list[Turn]:
-    found = [Turn("system", shapes.shown(request.get("system")))]
+    found = turns_in("system", request.get("system"))
     for message in listed(request, "messages"):
-        content = get(message, "content")
-        for result in shapes.of_type(content, "tool_result"):
-            text = shapes.shown(get(result, "content"))
-            found.append(Turn("tool", text, call_id=get(result, "tool_use_id")))
-        role = str(get(message, "role"))
-        found.append(Turn(role, shapes.shown(content), shapes.calls_in(content)))
+        found += turns_in(get(message, "role"), get(message, "content"))
     return found

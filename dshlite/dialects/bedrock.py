@@ -2,45 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable
 
-from ..answer import ENDED_EARLY, Answer, ToolCall
-from .shapes import Event, Json, Turn, as_text, build_answer, get, listed, read_arguments
-
-_ATTACHMENTS = ("image", "document", "video", "audio")
+from ..answer import ENDED_EARLY, Answer
+from . import shapes
+from .shapes import Event, Json, Turn, as_text, build_answer, get, listed, read_arguments, turns_in
 
 
 def read(response: object) -> Answer:
-    content = listed(response, "output", "message", "content")
-    return _read_content(content, get(response, "stopReason"), response)
+    content = _blocks(get(response, "output", "message", "content"))
+    return build_answer(response, content, get(response, "stopReason"))
 
 
 def read_message(message: object) -> Answer:
     """Read one turn of a conversation's history."""
-    return _read_content(listed(message, "content"), None, message)
+    return build_answer(message, _blocks(get(message, "content")), None)
 
 
-def _read_content(content: Sequence[Any], finish_reason: object, response: object) -> Answer:
-    texts = []
-    for block in content:
+def turns(request: Json) -> list[Turn]:
+    found = turns_in("system", _blocks(request.get("system")))
+    for message in listed(request, "messages"):
+        found += turns_in(get(message, "role"), _blocks(get(message, "content")))
+    return found
+
+
+def _blocks(content: object) -> list[Json]:
+    """The content as typed blocks. Tool calls come last, since the text around one runs on."""
+    said, calls = [], []
+    for block in listed(content):
         for piece in (block, *listed(block, "citationsContent", "content")):
-            texts.append(get(piece, "text") or "")
-    return build_answer(
-        response,
-        "".join(texts),
-        finish_reason,
-        thoughts=[get(block, "reasoningContent", "reasoningText", "text") for block in content],
-        tool_calls=_calls_in(content),
-    )
-
-
-def _calls_in(content: Sequence[Any]) -> list[ToolCall]:
-    uses = filter(None, (get(block, "toolUse") for block in content))
-    return [
-        ToolCall(get(use, "name") or "", read_arguments(get(use, "input")), get(use, "toolUseId"))
-        for use in uses
-    ]
+            if text := get(piece, "text") or as_text(get(piece, "json")):
+                said.append({"type": "text", "text": text})
+        said += [{"type": name} for name in shapes.ATTACHMENTS if get(block, name)]
+        if thought := get(block, "reasoningContent", "reasoningText"):
+            said.append({"type": "thinking", "thinking": get(thought, "text")})
+        if result := get(block, "toolResult"):
+            inside, call_id = _blocks(get(result, "content")), get(result, "toolUseId")
+            said.append({"type": "tool_result", "content": inside, "tool_use_id": call_id})
+        if use := get(block, "toolUse"):
+            calls.append({"type": "tool_use", "function": use, "id": get(use, "toolUseId")})
+    return said + calls
 
 
 def assemble(events: Iterable[Event]) -> Json:
@@ -56,11 +57,11 @@ def assemble(events: Iterable[Event]) -> Json:
             elif name in ("messageStop", "metadata"):
                 response.update(payload)
     response.pop("p", None)  # padding
-    content = [_block(pieces[index]) for index in sorted(pieces)]
+    content = [_joined(pieces[index]) for index in sorted(pieces)]
     return {"output": {"message": {"role": "assistant", "content": content}}, **response}
 
 
-def _block(pieces: list[Json]) -> Json:
+def _joined(pieces: list[Json]) -> Json:
     def joined(*path: str) -> str:
         return "".join(get(piece, *path) or "" for piece in pieces)
 
@@ -70,23 +71,3 @@ def _block(pieces: list[Json]) -> Json:
         thought = {name: joined("reasoningContent", name) for name in ("text", "signature")}
         return {"reasoningContent": {"reasoningText": thought}}
     return {"text": joined("text")}
-
-
-def turns(request: Json) -> list[Turn]:
-    found = [Turn("system", _shown(listed(request, "system")))]
-    for message in listed(request, "messages"):
-        content = listed(message, "content")
-        for block in content:
-            if result := get(block, "toolResult"):
-                text = _shown(listed(result, "content"))
-                found.append(Turn("tool", text, call_id=get(result, "toolUseId")))
-        found.append(Turn(str(get(message, "role")), _shown(content), _calls_in(content)))
-    return found
-
-
-def _shown(content: Sequence[Any]) -> str:
-    lines = []
-    for block in content:
-        lines += [as_text(get(block, name)) for name in ("text", "json") if get(block, name)]
-        lines += [f"[{name}]" for name in _ATTACHMENTS if get(block, name)]
-    return "\n".join(lines)

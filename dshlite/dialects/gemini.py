@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import groupby
 from typing import Any
 
-from ..answer import ENDED_EARLY, Answer, ToolCall
-from .shapes import Event, Json, Turn, as_text, build_answer, get, listed, one_of, read_arguments
+from ..answer import ENDED_EARLY, Answer
+from .shapes import Event, Json, Turn, as_text, build_answer, get, listed, one_of, turns_in
 
 
 def read(response: object) -> Answer:
@@ -17,34 +17,43 @@ def read(response: object) -> Answer:
     answers = []
     for candidate in listed(response, "candidates"):
         reason = _field(candidate, "finishReason") or ENDED_EARLY  # a stream has no other end mark
-        answers.append(_read_parts(listed(candidate, "content", "parts"), reason, response))
+        answers.append(build_answer(response, _blocks(get(candidate, "content")), reason))
     return one_of(answers, response)
 
 
 def read_message(content: object) -> Answer:
     """Read one turn of a chat's history."""
-    return _read_parts(listed(content, "parts"), None, content)
+    return build_answer(content, _blocks(content), None)
 
 
-def _read_parts(parts: Sequence[Any], finish_reason: object, response: object) -> Answer:
-    return build_answer(
-        response,
-        "".join(get(part, "text") or "" for part in parts if not get(part, "thought")),
-        finish_reason,
-        thoughts=[get(part, "text") for part in parts if get(part, "thought")],
-        tool_calls=_calls_in(parts),
-    )
+def turns(request: Json) -> list[Turn]:
+    found = turns_in("system", _blocks(_field(request, "systemInstruction")))
+    to_embed = [get(each, "content") for each in (request, *listed(request, "requests"))]
+    for content in (*listed(request, "contents"), *to_embed):
+        role = "assistant" if get(content, "role") == "model" else "user"
+        found += turns_in(role, _blocks(content))
+    found += [Turn("user", as_text(get(each, "content"))) for each in listed(request, "instances")]
+    return found
 
 
-def _calls_in(parts: Sequence[Any]) -> list[ToolCall]:
-    calls = []
-    for part in parts:
+def _blocks(content: object) -> list[Json]:
+    """The parts as typed blocks. Tool calls come last, since the text around one runs on."""
+    said, calls = [], []
+    for part in listed(content, "parts"):
+        if text := get(part, "text"):
+            kind = "thinking" if get(part, "thought") else "text"
+            said.append({"type": kind, kind: text})
         if call := _field(part, "functionCall"):
-            arguments = read_arguments(get(call, "args"))
-            calls.append(ToolCall(get(call, "name") or "", arguments, get(call, "id")))
+            calls.append({"type": "tool_use", "function": call, "id": get(call, "id")})
         elif code := _field(part, "executableCode"):
-            calls.append(ToolCall("code_execution", {"code": get(code, "code")}))
-    return calls
+            arguments = {"code": get(code, "code")}
+            calls.append({"type": "tool_use", "name": "code_execution", "input": arguments})
+        elif result := _field(part, "functionResponse"):
+            text = as_text(get(result, "response"))
+            said.append({"type": "tool_result", "name": get(result, "name"), "content": text})
+        elif file := _field(part, "inlineData") or _field(part, "fileData"):
+            said.append({"type": "image" if "image/" in str(_field(file, "mimeType")) else "file"})
+    return said + calls
 
 
 def _field(source: object, name: str) -> Any:
@@ -77,29 +86,3 @@ def _with_text_joined(parts: list[Json]) -> list[Json]:
         else:
             joined += neighbours
     return joined
-
-
-def turns(request: Json) -> list[Turn]:
-    found = [Turn("system", _shown(listed(_field(request, "systemInstruction"), "parts")))]
-    to_embed = [get(each, "content") for each in (request, *listed(request, "requests"))]
-    for content in (*listed(request, "contents"), *to_embed):
-        parts = listed(content, "parts")
-        for part in parts:
-            if result := _field(part, "functionResponse"):
-                found.append(
-                    Turn("tool", as_text(get(result, "response")), tool=get(result, "name"))
-                )
-        role = "assistant" if get(content, "role") == "model" else "user"
-        found.append(Turn(role, _shown(parts), _calls_in(parts)))
-    found += [Turn("user", as_text(get(each, "content"))) for each in listed(request, "instances")]
-    return found
-
-
-def _shown(parts: Sequence[Any]) -> str:
-    lines = []
-    for part in parts:
-        if file := _field(part, "inlineData") or _field(part, "fileData"):
-            lines.append("[image]" if "image/" in str(_field(file, "mimeType")) else "[file]")
-        elif get(part, "text") and not get(part, "thought"):
-            lines.append(as_text(get(part, "text")))
-    return "\n".join(lines)

@@ -1,8 +1,13 @@
-"""Read whatever is passed as an answer: a response, a message, a list of them, an agent's run."""
+"""Read whatever is passed as an answer: a response, a message, a list of them, an agent's run.
+
+First comes what tells them apart, then how a run becomes one Answer, and last the messages of
+LangChain and pydantic-ai, which no provider's module reads.
+"""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
@@ -37,8 +42,8 @@ def as_answer(response: object) -> Answer:
     if isinstance(response, (list, tuple)):
         return _read_run(response, response)
     # A run comes first: its state and its output are the app's, and may look like anything.
-    if read_run := _run_reader(response):
-        return read_run(response)
+    if (run := _read_result(response)) is not None:
+        return run
     if speaker := _other_speaker(response):
         raise TypeError(
             f"the answer is a {speaker} message, not the model's; "
@@ -83,11 +88,11 @@ def _message_reader(value: object) -> Reader | None:
         return lambda stored: as_answer(stored["data"])  # from LangChain's message_to_dict
     has_extras = has(value, "response_metadata") or has(value, "additional_kwargs")
     if kind in _LANGCHAIN_MODEL_TYPES or (has_extras and has(value, "content")):
-        return read_langchain
+        return _read_langchain
     if get(value, "kind") == "response" and has(value, "parts"):
-        return read_pydantic
+        return _read_pydantic
     if get(value, "message", "role") == "assistant":
-        return openai.read_choice
+        return lambda choice: openai.read_choice(choice, choice)
     if get(value, "content", "role") == "model":
         return lambda candidate: gemini.read({"candidates": [candidate]})
     if _is_output_item(value):
@@ -96,61 +101,10 @@ def _message_reader(value: object) -> Reader | None:
         return None
     if has(value, "parts"):
         return gemini.read_message
-    if any(
-        isinstance(block, Mapping) and "type" not in block for block in listed(value, "content")
-    ):
+    blocks = listed(value, "content")
+    if any(isinstance(block, Mapping) and "type" not in block for block in blocks):
         return bedrock.read_message
-    return openai.read_message
-
-
-def _run_reader(value: object) -> Reader | None:
-    """The reader of what an agent framework returns."""
-    if callable(get(value, "new_messages")):
-        return read_pydantic_run
-    if has(value, "raw_responses") and has(value, "final_output"):
-        return read_agents_run
-    for state in (value, get(value, "value"), get(value, "values")):  # LangGraph may wrap it
-        if isinstance(get(state, "messages"), list):
-            messages = get(state, "messages")
-            return lambda result: _read_run(messages, result)
-    return None
-
-
-def _read_run(messages: Sequence[Any], raw: object) -> Answer:
-    answers = []
-    for are_items, group in groupby(_unwrapped(messages), _is_output_item):
-        if are_items:  # neighbouring items of the Responses API are one reply
-            answers.append(responses.read_items(list(group)))
-        else:
-            answers += [_read_step(message) for message in group if not _other_speaker(message)]
-    if answers and answers[-1].cut:
-        raise_service_fault(answers[-1].raw)
-    return join_run(answers, raw)
-
-
-def _unwrapped(messages: Sequence[Any]) -> list[Any]:
-    """openai-agents wraps each item, and lists a call again while it waits for approval."""
-    return [
-        get(message, "raw_item") or message
-        for message in messages
-        if get(message, "type") != "tool_approval_item"
-    ]
-
-
-def _read_step(message: object) -> Answer:
-    is_plain_text = isinstance(message, str) and not isinstance(message, Answer)
-    if is_plain_text or isinstance(message, (list, tuple)):
-        raise TypeError(
-            f"the answer is a list that holds a {type(message).__name__}, not a model's message; "
-            "join the text, or pass json.dumps(value, ensure_ascii=False) for parsed data"
-        )
-    answer = as_answer(message)
-    is_unfinished = answer.finish_reason == ENDED_EARLY and answer is not message
-    # Before version 1, LangChain does not mark the last chunk.
-    is_unmarked = get(message, "type") == "AIMessageChunk" and not has(message, "chunk_position")
-    if is_unfinished or (is_unmarked and not answer.finish_reason):
-        raise TypeError("the answer is a list of a stream's chunks; join the chunks first")
-    return answer
+    return lambda message: openai.read_message(message, get(message, "finish_reason"), message)
 
 
 def _is_output_item(value: object) -> bool:
@@ -186,8 +140,56 @@ def _not_an_answer(value: object) -> TypeError:
     return TypeError(f"the answer is a {name}, not text or a model's response; {remedy}")
 
 
-def join_run(
-    answers: Sequence[Answer], raw: object, *, output: object = None, is_finished: bool = True
+def _read_result(result: Any) -> Answer | None:
+    """The answer in what an agent framework returns; None if `result` is something else."""
+    if callable(get(result, "new_messages")):  # pydantic-ai's run, without the history it was given
+        output_tool = get(result, "_output_tool_name") or _OUTPUT_TOOL
+        replies = [each for each in result.new_messages() if get(each, "kind") == "response"]
+        answers = [_read_pydantic(reply, output_tool) for reply in replies]
+        return _joined(answers, result, get(result, "output"), get(result, "is_complete"))
+    if has(result, "raw_responses") and has(result, "final_output"):  # OpenAI's Agents SDK
+        outputs = [listed(reply, "output") for reply in listed(result, "raw_responses")]
+        answers = [responses.read_items(output) for output in outputs]
+        return _joined(answers, result, get(result, "final_output"), get(result, "is_complete"))
+    for state in (result, get(result, "value"), get(result, "values")):  # LangGraph may wrap it
+        if isinstance(get(state, "messages"), list):
+            return _read_run(get(state, "messages"), result)
+    return None
+
+
+def _read_run(messages: Sequence[Any], raw: object) -> Answer:
+    # The Agents SDK lists a call again while it waits for approval, and wraps each item.
+    distinct = [message for message in messages if get(message, "type") != "tool_approval_item"]
+    steps = [get(message, "raw_item") or message for message in distinct]
+    answers = []
+    for are_items, group in groupby(steps, _is_output_item):
+        if are_items:  # neighbouring items of the Responses API are one reply
+            answers.append(responses.read_items(list(group)))
+        else:
+            answers += [_read_step(message) for message in group if not _other_speaker(message)]
+    if answers and answers[-1].cut:
+        raise_service_fault(answers[-1].raw)
+    return _joined(answers, raw)
+
+
+def _read_step(message: object) -> Answer:
+    is_plain_text = isinstance(message, str) and not isinstance(message, Answer)
+    if is_plain_text or isinstance(message, (list, tuple)):
+        raise TypeError(
+            f"the answer is a list that holds a {type(message).__name__}, not a model's message; "
+            "join the text, or pass json.dumps(value, ensure_ascii=False) for parsed data"
+        )
+    answer = as_answer(message)
+    is_unfinished = answer.finish_reason == ENDED_EARLY and answer is not message
+    # Before version 1, LangChain does not mark the last chunk.
+    is_unmarked = get(message, "type") == "AIMessageChunk" and not has(message, "chunk_position")
+    if is_unfinished or (is_unmarked and not answer.finish_reason):
+        raise TypeError("the answer is a list of a stream's chunks; join the chunks first")
+    return answer
+
+
+def _joined(
+    answers: Sequence[Answer], raw: object, output: object = None, is_complete: object = None
 ) -> Answer:
     """Join a run's replies. `output` is what a framework returned, which a tool may have made."""
     if not answers and not output:
@@ -199,12 +201,15 @@ def join_run(
     # An app may ask again after a cut, so an earlier cut counts only if its tool calls do.
     cut = [each for each in answers if each.cut and each.tool_calls and not each.allow_truncated]
     decisive = cut[0] if cut else last
+    usage: Counter[str] = Counter()
+    for answer in answers:
+        usage.update({name: n for name, n in answer.usage.items() if isinstance(n, int)})
     latencies = [answer.latency for answer in answers if answer.latency is not None]
     return Answer(
         text,
-        finish_reason=decisive.finish_reason if is_finished else ENDED_EARLY,
+        finish_reason=ENDED_EARLY if is_complete is False else decisive.finish_reason,
         allow_truncated=decisive.allow_truncated,
-        usage=_total_usage(answers),
+        usage=dict(usage),
         latency=sum(latencies) if latencies else None,
         reasoning=last.reasoning,
         refusal=last.refusal,
@@ -214,16 +219,7 @@ def join_run(
     )
 
 
-def _total_usage(answers: Sequence[Answer]) -> dict[str, int]:
-    total: dict[str, int] = {}
-    for answer in answers:
-        for name, count in answer.usage.items():
-            if isinstance(count, int):
-                total[name] = total.get(name, 0) + count
-    return total
-
-
-def read_langchain(message: object) -> Answer:
+def _read_langchain(message: object) -> Answer:
     content = get(message, "content")
     said = shapes.without_commentary(content) if isinstance(content, list) else content
     extras = get(message, "additional_kwargs")  # the service's own fields
@@ -231,21 +227,18 @@ def read_langchain(message: object) -> Answer:
     refusal = get(extras, "refusal") or shapes.refusal_in(content) or anthropic.refusal_of(metadata)
     if get(metadata, "normalized_finish_reason") == "refusal":  # a stream drops its words
         refusal = refusal or "refusal"
+    thoughts = shapes.thoughts_in([get(extras, "reasoning"), *listed(content)])
     return build_answer(
         message,
         shapes.text_in(said),
-        _finish_reason(message, metadata),
-        thoughts=[
-            get(extras, "reasoning_content"),
-            *shapes.thoughts_in([get(extras, "reasoning")]),
-            *shapes.thoughts_in(content),
-        ],
+        _langchain_reason(message, metadata),
+        thoughts=[get(extras, "reasoning_content"), *thoughts],
         refusal=refusal,
-        tool_calls=_calls_of(message),
+        tool_calls=_langchain_calls(message),
     )
 
 
-def _finish_reason(message: object, metadata: object) -> object:
+def _langchain_reason(message: object, metadata: object) -> object:
     reasons = [get(metadata, "incomplete_details", "reason")]
     reasons += [get(metadata, name) for name in _FINISH_REASONS]
     reason = next(filter(None, reasons), None) or responses.finish_reason_of(metadata)
@@ -259,7 +252,7 @@ def _finish_reason(message: object, metadata: object) -> object:
     return None if is_last and not lacks_its_reason else ENDED_EARLY
 
 
-def _calls_of(message: object) -> list[ToolCall]:
+def _langchain_calls(message: object) -> list[ToolCall]:
     # LangChain repairs the half-written arguments of a stream; only its chunks show the cut.
     chunks = listed(message, "tool_call_chunks")
     calls = [shapes.read_call(call) for call in chunks or listed(message, "tool_calls")]
@@ -277,16 +270,7 @@ def _calls_of(message: object) -> list[ToolCall]:
     return calls + [call for call in in_blocks if call.id not in known]
 
 
-def read_pydantic_run(result: Any) -> Answer:
-    """Read this run alone, without the history that it was given."""
-    output_tool = get(result, "_output_tool_name") or _OUTPUT_TOOL
-    replies = [message for message in result.new_messages() if get(message, "kind") == "response"]
-    answers = [read_pydantic(reply, output_tool) for reply in replies]
-    is_finished = get(result, "is_complete") is not False
-    return join_run(answers, result, output=get(result, "output"), is_finished=is_finished)
-
-
-def read_pydantic(message: object, output_tool: str = _OUTPUT_TOOL) -> Answer:
+def _read_pydantic(message: object, output_tool: str = _OUTPUT_TOOL) -> Answer:
     texts, thoughts, calls = [], [], []
     for part in listed(message, "parts"):
         kind, tool = get(part, "part_kind"), get(part, "tool_name")
@@ -302,11 +286,3 @@ def read_pydantic(message: object, output_tool: str = _OUTPUT_TOOL) -> Answer:
     is_whole = get(message, "state") in (None, "complete")
     reason = get(message, "finish_reason") if is_whole else ENDED_EARLY
     return build_answer(message, "\n\n".join(texts), reason, thoughts=thoughts, tool_calls=calls)
-
-
-def read_agents_run(result: object) -> Answer:
-    answers = [
-        responses.read_items(listed(reply, "output")) for reply in listed(result, "raw_responses")
-    ]
-    is_finished = get(result, "is_complete") is not False
-    return join_run(answers, result, output=get(result, "final_output"), is_finished=is_finished)

@@ -7,19 +7,16 @@ from collections.abc import Iterable
 from ..answer import ENDED_EARLY, Answer
 from .openai import calls_of
 from .openai import turns as turns
-from .shapes import Event, Json, build_answer, get, listed, text_in
+from .shapes import Event, Json, build_answer, get, listed
 
 
 def read(response: object) -> Answer:
     # /api/generate has no message, and calls its text the response.
     message = get(response, "message") or response
-    return build_answer(
-        response,
-        text_in(get(message, "content") or get(message, "response")),
-        ENDED_EARLY if get(response, "done") is False else get(response, "done_reason"),
-        thoughts=[get(message, "thinking")],
-        tool_calls=calls_of(message),
-    )
+    text = get(message, "content") or get(message, "response")
+    reason = ENDED_EARLY if get(response, "done") is False else get(response, "done_reason")
+    thoughts = [get(message, "thinking")]
+    return build_answer(response, text, reason, thoughts=thoughts, tool_calls=calls_of(message))
 
 
 def assemble(events: Iterable[Event]) -> Json:

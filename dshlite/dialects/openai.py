@@ -1,4 +1,7 @@
-"""OpenAI's chat completions and embeddings, as Azure and many other services also speak them."""
+"""OpenAI's chat completions and embeddings, as Azure and many other services also speak them.
+
+This is also the dialect of dshlite's own client and servers, so it is written as well as read.
+"""
 
 from __future__ import annotations
 
@@ -11,40 +14,23 @@ from typing import Any
 
 from ..answer import ENDED_EARLY, Answer, ToolCall, describe_cut, is_known_cut
 from . import shapes
-from .shapes import (
-    Event,
-    Json,
-    Turn,
-    as_string,
-    build_answer,
-    get,
-    has,
-    listed,
-    one_of,
-    read_arguments,
-)
+from .shapes import Event, Json, Turn, as_string, build_answer, get, has, listed, one_of
 from .streams import DONE, write_sse
 from .wire import FAULT_REASONS, native_reason
 
+Vector = list[float]
+
+# Text arrives in fragments, but these arrive whole, and some services repeat them in every chunk.
+_SAID_ONCE = ("role", "id", "type", "name", "format")
 _REASONING = ("reasoning_content", "reasoning", "reasoning_details", "thinking_blocks")
 
 
 def read(response: object) -> Answer:
     choices = listed(response, "choices")
-    return one_of([_read_choice(choice, response) for choice in choices], response)
+    return one_of([read_choice(choice, response) for choice in choices], response)
 
 
-def read_choice(choice: object) -> Answer:
-    """Read a choice that was taken out of its response."""
-    return _read_choice(choice, choice)
-
-
-def read_message(message: object) -> Answer:
-    """Read a message that was taken out of its choice, or that an app keeps in its history."""
-    return _read_message(message, get(message, "finish_reason"), message)
-
-
-def _read_choice(choice: object, response: object) -> Answer:
+def read_choice(choice: object, response: object) -> Answer:
     if get(choice, "delta") is not None and get(choice, "message") is None:
         raise TypeError("the answer is one chunk of a stream; join the chunks' text first")
     message = get(choice, "message") or {"content": get(choice, "text")}
@@ -57,21 +43,20 @@ def _read_choice(choice: object, response: object) -> Answer:
     # built this message, and that helper says nothing when a stream just stops.
     if not reason and has(message, "parsed"):
         reason = ENDED_EARLY
-    return _read_message(message, reason, response)
+    return read_message(message, reason, response)
 
 
-def _read_message(message: object, finish_reason: object, response: object) -> Answer:
-    content = get(message, "content") or get(message, "audio", "transcript")
+def read_message(message: object, finish_reason: object, response: object) -> Answer:
     thoughts = [get(message, name) for name in ("reasoning_content", "reasoning", "thinking")]
     if not any(thoughts):
         thoughts += [get(detail, "text") for detail in listed(message, "reasoning_details")]
     return build_answer(
         response,
-        shapes.text_in(content),
+        get(message, "content") or get(message, "audio", "transcript"),
         finish_reason,
-        thoughts=[*thoughts, *shapes.thoughts_in(content)],
-        refusal=get(message, "refusal") or shapes.refusal_in(content),
-        tool_calls=[*calls_of(message), *shapes.calls_in(content)],
+        thoughts=thoughts,
+        refusal=get(message, "refusal"),
+        tool_calls=calls_of(message),
     )
 
 
@@ -81,7 +66,7 @@ def calls_of(message: object) -> list[ToolCall]:
         calls.append(shapes.read_call(get(message, "function_call")))
     for tool in listed(message, "executed_tools"):  # those that Groq ran itself
         name = get(tool, "name") or get(tool, "type")
-        calls.append(ToolCall(name, read_arguments(get(tool, "arguments"))))
+        calls.append(ToolCall(name, shapes.read_arguments(get(tool, "arguments"))))
     return calls
 
 
@@ -101,11 +86,35 @@ def turn_of(message: object) -> Turn:
     return Turn("system" if role == "developer" else role, text, calls_of(message))
 
 
-# Text arrives in fragments, but these arrive whole, and some services repeat them in every chunk.
-_SAID_ONCE = ("role", "id", "type", "name", "format")
+def assistant_message(answer: Answer, place: int) -> Json:
+    """An answer as services want it back: content never null, and reasoning in its own field.
+
+    `place` is the message's index in its conversation.
+    """
+    message: Json = {"role": "assistant", "content": str(answer) or answer.refusal or ""}
+    sent = [get(choice, "message") for choice in listed(answer.raw, "choices")]
+    sent = [part for part in sent if isinstance(part, dict)]
+    for part in sent:
+        # DeepSeek wants even an empty one.
+        message.update((name, part[name]) for name in _REASONING if part.get(name) is not None)
+    calls = [call for part in sent for call in listed(part, "tool_calls")]
+    if not calls and not any(part.get("executed_tools") for part in sent):  # Groq ran those itself
+        calls = [wire_tool_call(call.id, call.name, call.arguments) for call in answer.tool_calls]
+    if calls:  # Gemini has given empty IDs, and then refused them
+        message["tool_calls"] = [
+            {**call, "id": call.get("id") or f"call_{place}_{index}"}
+            for index, call in enumerate(calls)
+        ]
+    return message
+
+
+def wire_tool_call(id: str | None, name: str, arguments: Any) -> Json:
+    function = {"name": name, "arguments": as_string(arguments)}
+    return {"id": id, "type": "function", "function": function}
 
 
 def assemble(events: Iterable[Event]) -> Json:
+    """The plain completion that a stream's chunks make up."""
     completion: Json = {}
     choices: dict[int, Json] = {}
     is_done = False
@@ -131,30 +140,19 @@ def assemble(events: Iterable[Event]) -> Json:
 
 
 def _add_to_choice(choice: Json, part: Json) -> None:
-    for name, value in part.items():
-        if not value:
-            continue
-        if name == "delta":
-            _add_to_message(choice["message"], value)
-        elif name == "logprobs":
-            _add(choice, {name: value})
-        elif name == "finish_reason":
-            if not describe_cut(choice[name]):  # a closing "stop" mends no cut
-                choice[name] = value
-        elif name != "message":
-            choice[name] = value
-
-
-def _add_to_message(message: Json, delta: Json) -> None:
-    for name, value in delta.items():
-        if name == "tool_calls":
-            for call in value or ():
-                _add_tool_call(message.setdefault(name, []), call)
-        elif name in ("reasoning_details", "thinking_blocks"):
-            for detail in value or ():
-                _add_reasoning(message.setdefault(name, []), detail)
+    for name, value in (part.get("delta") or {}).items():
+        if name in ("tool_calls", "reasoning_details", "thinking_blocks"):
+            add_entry = _add_tool_call if name == "tool_calls" else _add_reasoning
+            for entry in value or ():
+                add_entry(choice["message"].setdefault(name, []), entry)
         else:
-            _add(message, {name: value})
+            _add(choice["message"], {name: value})
+    for name, value in part.items():
+        would_mend_a_cut = name == "finish_reason" and describe_cut(choice[name])
+        if name == "logprobs":
+            _add(choice, {name: value or None})
+        elif value and name not in ("delta", "message") and not would_mend_a_cut:
+            choice[name] = value
 
 
 def _add_tool_call(calls: list[Json], delta: Json) -> None:
@@ -178,13 +176,10 @@ def _add_reasoning(details: list[Json], delta: Json) -> None:
     """A signature is valid only beside its whole text, so the fragments of one entry are joined."""
     last = details[-1] if details else {}
     is_same_entry = all(last.get(name) == delta.get(name) for name in ("type", "index"))
-    if not details or not is_same_entry or _is_sealed(last):
+    is_sealed = any("".join(last.get(name, ())) for name in ("signature", "data"))
+    if not details or not is_same_entry or is_sealed:
         details.append({})
     _add(details[-1], delta)
-
-
-def _is_sealed(detail: Json) -> bool:
-    return any("".join(detail.get(name, ())) for name in ("signature", "data"))
 
 
 class _Fragments(list[str]):
@@ -243,9 +238,6 @@ def _parts(choices: list[Json]) -> Iterator[Json]:
         yield {**closing, "delta": {}}
 
 
-Vector = list[float]
-
-
 def texts_in(request: Json) -> list[Any]:
     """What a request asks to embed. Each is a string, or a list of token numbers."""
     given: Any = request.get("input", request.get("prompt"))  # Ollama's older name
@@ -267,11 +259,12 @@ def vectors_in(response: Json, count: int) -> list[Vector]:
 
 def embeddings_body(vectors: Sequence[Vector], request: Json) -> Json:
     """The response that gives `vectors` in the encoding that `request` asks for."""
-    wants_base64 = request.get("encoding_format") == "base64"
-    rows = [
-        {"object": "embedding", "index": index, "embedding": _packed(v) if wants_base64 else v}
-        for index, v in enumerate(vectors)
-    ]
+    rows: list[Json] = []
+    for index, vector in enumerate(vectors):
+        rows.append({"object": "embedding", "index": index, "embedding": vector})
+        if request.get("encoding_format") == "base64":
+            packed = struct.pack(f"<{len(vector)}f", *vector)
+            rows[-1]["embedding"] = base64.b64encode(packed).decode()
     usage = {"prompt_tokens": 0, "total_tokens": 0}
     head = {"id": "embeddings", "object": "list"}  # Mistral's SDK needs an ID
     return {**head, "model": request.get("model"), "data": rows, "usage": usage}
@@ -284,34 +277,3 @@ def _vector(embedding: Any) -> Vector:
     if not embedding or not all(map(math.isfinite, embedding)):
         raise ValueError("an embedding is not a list of finite numbers")
     return list(embedding)
-
-
-def _packed(vector: Vector) -> str:
-    return base64.b64encode(struct.pack(f"<{len(vector)}f", *vector)).decode()
-
-
-def assistant_message(answer: Answer, place: int) -> Json:
-    """An answer as services want it back: content never null, and reasoning in its own field.
-
-    `place` is the message's index in its conversation.
-    """
-    message: Json = {"role": "assistant", "content": str(answer) or answer.refusal or ""}
-    sent = [get(choice, "message") for choice in listed(answer.raw, "choices")]
-    sent = [part for part in sent if isinstance(part, dict)]
-    for part in sent:
-        # DeepSeek wants even an empty one.
-        message.update((name, part[name]) for name in _REASONING if part.get(name) is not None)
-    calls = [call for part in sent for call in listed(part, "tool_calls")]
-    if not calls and not any(part.get("executed_tools") for part in sent):  # Groq ran those itself
-        calls = [wire_tool_call(call.id, call.name, call.arguments) for call in answer.tool_calls]
-    if calls:  # Gemini has given empty IDs, and then refused them
-        message["tool_calls"] = [
-            {**call, "id": call.get("id") or f"call_{place}_{index}"}
-            for index, call in enumerate(calls)
-        ]
-    return message
-
-
-def wire_tool_call(id: str | None, name: str, arguments: Any) -> Json:
-    function = {"name": name, "arguments": as_string(arguments)}
-    return {"id": id, "type": "function", "function": function}

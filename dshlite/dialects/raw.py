@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from base64 import b64decode, b64encode
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from hashlib import sha256
 from typing import Any
@@ -13,7 +13,7 @@ from urllib.parse import parse_qs, urlsplit
 from ..answer import Answer
 from ..redaction import KEY_MARK, is_credential, redact, without_signature
 from . import credentials, openai, responses
-from .shapes import Event, Json, Turn, get, listed, usage_of
+from .shapes import Json, Turn, as_string, get, listed, usage_of
 from .streams import read_sse
 from .wire import ServiceError, error_in
 
@@ -111,15 +111,10 @@ def read(response: Any) -> Answer:
     if not isinstance(response["status"], int) or not isinstance(response["headers"], dict):
         raise ValueError("it has no status or no headers")
     if "json" in response:
-        text = _as_text(response["json"])
+        text = json.dumps(response["json"], ensure_ascii=False)
     else:
-        size = len(bytes_of(response))
-        text = response.get("text", f"[{size:,} bytes]")
+        text = response.get("text", f"[{len(bytes_of(response)):,} bytes]")
     return Answer(text, usage=usage_of(response.get("json")), raw=response)
-
-
-def assemble(events: Iterable[Event]) -> Json:
-    raise ValueError("a raw stream is kept as text, and has no events")
 
 
 def turns(request: Json) -> list[Turn]:
@@ -132,9 +127,5 @@ def turns(request: Json) -> list[Turn]:
         if isinstance(get(asked, "prompt"), str):
             return [Turn("user", get(asked, "prompt"))]
     if isinstance(body, dict):
-        return [Turn("user", _as_text({name: body[name] for name in body if name != "model"}))]
-    return [Turn("user", _as_text(request))]
-
-
-def _as_text(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
+        return [Turn("user", as_string({name: body[name] for name in body if name != "model"}))]
+    return [Turn("user", as_string(request))]

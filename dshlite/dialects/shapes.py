@@ -1,4 +1,8 @@
-"""What the dialects share: reading a field of a dict or an object alike, and building an Answer."""
+"""What the dialects share: fields of dicts and objects alike, typed blocks, and building an Answer.
+
+OpenAI, Anthropic, Mistral and LangChain give a message's content as a string or as a list of typed
+blocks. The other dialects translate theirs into such blocks.
+"""
 
 from __future__ import annotations
 
@@ -12,6 +16,9 @@ from ..text.strict_json import NotJSON, parse
 
 Json = dict[str, Any]
 Event = Any  # one event of a stream: a JSON object, or the string "[DONE]"
+
+ATTACHMENTS = ("image", "audio", "video", "file", "document")
+_TEXT_TYPES = ("text", "input_text", "output_text", "summary_text", "reasoning_text")
 
 
 class Turn(NamedTuple):
@@ -42,24 +49,73 @@ def listed(source: object, *path: str) -> Sequence[Any]:
     return value if isinstance(value, (list, tuple)) else ()
 
 
-def refuse_mock(value: object) -> None:
-    if hasattr(type(value), "mock_add_spec"):
-        raise TypeError(
-            f"the answer is a {type(value).__name__}, and a mock has no text to check; "
-            "give the mocked call a return_value that is a string"
-        )
+def as_string(value: Any) -> str:
+    """Arguments and results travel as strings, so other data becomes its JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
-def read_arguments(arguments: object) -> Any:
-    """A call's arguments as a dict; text that is no JSON object stays as the model wrote it."""
-    if not arguments or arguments == "null":
-        return {}
-    if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
-        try:
-            return parse(arguments)
-        except NotJSON:
-            return arguments
-    return _dumped(arguments)
+def as_text(value: object) -> str:
+    """Any value for a reader."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False, default=str)
+
+
+def build_answer(
+    response: object,
+    content: object,
+    finish_reason: object,
+    *,
+    thoughts: Iterable[object] = (),
+    refusal: object = None,
+    tool_calls: Sequence[ToolCall] = (),
+) -> Answer:
+    """The Answer in a content, with what came beside it. Reasoning is moved out of the text."""
+    reasoning = [each for each in (*thoughts, *thoughts_in(content)) if isinstance(each, str)]
+    inline, text = split_reasoning(text_in(content), may_start_inside=not any(reasoning))
+    if inline is not None:
+        reasoning.append(inline)
+    distinct = dict.fromkeys(filter(None, reasoning))  # some services give it in two fields
+    refusal = refusal or refusal_in(content)
+    return Answer(
+        text,
+        finish_reason=_reason_name(finish_reason) if finish_reason else None,
+        usage=usage_of(response),
+        reasoning="\n".join(distinct) if reasoning else None,
+        refusal=refusal if refusal and isinstance(refusal, str) else None,
+        tool_calls=[*tool_calls, *calls_in(content)],
+        raw=response,
+    )
+
+
+def _reason_name(reason: object) -> str:
+    """SDKs give a finish reason as a string, or as an enum of strings or of numbers."""
+    value = getattr(reason, "value", reason)
+    return value if isinstance(value, str) else str(getattr(reason, "name", reason))
+
+
+def one_of(choices: Sequence[Answer], response: object) -> Answer:
+    """The one answer that a response's choices make up.
+
+    GitHub Copilot gives an answer's text and its tool calls as separate choices. Real
+    alternatives, as `n=2` asks for, are marked so that no check takes one of them for all.
+    """
+    if len(choices) == 1:
+        return choices[0]
+    texts = [choice for choice in choices if choice]
+    callers = [choice for choice in choices if choice.tool_calls]
+    cut = [choice for choice in choices if choice.cut]
+    reason = next((choice.finish_reason for choice in (*cut, *callers, *choices)), None)
+    answer = build_answer(
+        response,
+        "\n\n".join(texts),
+        SEVERAL_CHOICES if len(texts) > 1 or len(callers) > 1 else reason,
+        thoughts=[choice.reasoning for choice in choices],
+        refusal="\n".join(choice.refusal for choice in choices if choice.refusal),
+        tool_calls=[call for choice in callers for call in choice.tool_calls],
+    )
+    answer.choices = choices
+    return answer
 
 
 def usage_of(response: object) -> Json:
@@ -81,68 +137,12 @@ def _dumped(value: Any) -> Any:
     return value if isinstance(value, Mapping) else getattr(value, "__dict__", value)
 
 
-def build_answer(
-    response: object,
-    text: str,
-    finish_reason: object,
-    *,
-    thoughts: Iterable[object] = (),
-    refusal: object = None,
-    tool_calls: Sequence[ToolCall] = (),
-) -> Answer:
-    """Put an Answer together, moving any reasoning that is marked in `text` out of it."""
-    reasoning = [thought for thought in thoughts if isinstance(thought, str)]
-    inline, text = split_reasoning(text, may_start_inside=not any(reasoning))
-    if inline is not None:
-        reasoning.append(inline)
-    distinct = dict.fromkeys(filter(None, reasoning))  # some services give it in two fields
-    return Answer(
-        text,
-        finish_reason=_reason_name(finish_reason),
-        usage=usage_of(response),
-        reasoning="\n".join(distinct) if reasoning else None,
-        refusal=refusal if refusal and isinstance(refusal, str) else None,
-        tool_calls=tool_calls,
-        raw=response,
-    )
-
-
-def _reason_name(reason: object) -> str | None:
-    """SDKs give a finish reason as a string, or as an enum of strings or of numbers."""
-    if not reason:
-        return None
-    value = getattr(reason, "value", reason)
-    return value if isinstance(value, str) else str(getattr(reason, "name", reason))
-
-
-def one_of(choices: Sequence[Answer], response: object) -> Answer:
-    """The one answer that a response's choices make up.
-
-    GitHub Copilot gives an answer's text and its tool calls as separate choices. Real
-    alternatives, as `n=2` asks for, are marked so that no check takes one of them for all.
-    """
-    if len(choices) == 1:
-        return choices[0]
-    texts = [choice for choice in choices if choice]
-    callers = [choice for choice in choices if choice.tool_calls]
-    reasons = [choice.finish_reason for choice in choices if choice.cut]
-    reasons += [choice.finish_reason for choice in (*callers, *choices)]
-    if len(texts) > 1 or len(callers) > 1:
-        reasons = [SEVERAL_CHOICES]
-    answer = build_answer(
-        response,
-        "\n\n".join(texts),
-        next(iter(reasons), None),
-        thoughts=[choice.reasoning for choice in choices],
-        refusal="\n".join(choice.refusal for choice in choices if choice.refusal),
-        tool_calls=[call for choice in callers for call in choice.tool_calls],
-    )
-    answer.choices = choices
-    return answer
-
-
-_TEXT_TYPES = ("text", "input_text", "output_text", "summary_text", "reasoning_text")
-_ATTACHMENTS = ("image", "audio", "video", "file", "document")
+def refuse_mock(value: object) -> None:
+    if hasattr(type(value), "mock_add_spec"):
+        raise TypeError(
+            f"the answer is a {type(value).__name__}, and a mock has no text to check; "
+            "give the mocked call a return_value that is a string"
+        )
 
 
 def of_type(content: object, *types: str) -> list[Any]:
@@ -208,6 +208,27 @@ def read_call(call: object) -> ToolCall:
     return ToolCall(name, read_arguments(arguments), get(call, "call_id") or get(call, "id"))
 
 
+def read_arguments(arguments: object) -> Any:
+    """A call's arguments as a dict; text that is no JSON object stays as the model wrote it."""
+    if not arguments or arguments == "null":
+        return {}
+    if isinstance(arguments, str) and arguments.lstrip().startswith("{"):
+        try:
+            return parse(arguments)
+        except NotJSON:
+            return arguments
+    return _dumped(arguments)
+
+
+def turns_in(role: object, content: object) -> list[Turn]:
+    """A request's message as turns: the tool results that it brings, and then what it says."""
+    turns = []
+    for result in of_type(content, "tool_result"):
+        text = shown(get(result, "content"))
+        turns.append(Turn("tool", text, (), get(result, "name"), get(result, "tool_use_id")))
+    return [*turns, Turn(str(role), shown(content), calls_in(content))]
+
+
 def shown(content: object) -> str:
     """A request's content for a reader: its text, with a label such as "[image]" for a file."""
     if not isinstance(content, (list, tuple)):
@@ -218,16 +239,5 @@ def shown(content: object) -> str:
         if isinstance(block, str) or kind in _TEXT_TYPES:
             lines.append(block if isinstance(block, str) else as_text(get(block, "text")))
         else:
-            lines += [f"[{name}]" for name in _ATTACHMENTS if name in kind]
+            lines += [f"[{name}]" for name in ATTACHMENTS if name in kind]
     return "\n".join(lines)
-
-
-def as_text(value: object) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    return json.dumps(value, ensure_ascii=False, default=str)
-
-
-def as_string(value: Any) -> str:
-    """Arguments and results travel as strings, so other data becomes its JSON."""
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)

@@ -1,4 +1,7 @@
-"""The framings of a stream: server-sent events, JSON lines, and Bedrock's binary frames."""
+"""How a stream's events are framed: as server-sent events, JSON lines, or Bedrock's binary frames.
+
+A reader takes the bytes in any pieces, and drops half an event at the end.
+"""
 
 from __future__ import annotations
 
@@ -12,6 +15,11 @@ from collections.abc import Iterable, Iterator
 from .shapes import Event, Json, get
 
 DONE = "[DONE]"  # the last event of an OpenAI chat stream
+
+# A frame is its own length, the headers' length and a checksum of these two; then the headers, the
+# JSON payload and a checksum of all that went before.
+_PRELUDE_SIZE, _CHECKSUM_SIZE = 12, 4
+_STRING = 7  # the type of a header's value; Bedrock sends no other
 
 
 def read_sse(pieces: Iterable[bytes]) -> Iterator[Event]:
@@ -98,12 +106,8 @@ def _object(data: str) -> Json:
     return event
 
 
-_PRELUDE_SIZE = 12
-_CHECKSUM_SIZE = 4
-_STRING = 7  # the type of a header's value; Bedrock sends no other
-
-
 def read_frames(pieces: Iterable[bytes]) -> Iterator[Event]:
+    """Each event is `{its type: its payload}`, as in boto3."""
     unread = bytearray()
     for piece in pieces:
         unread += piece
@@ -149,19 +153,14 @@ def write_frames(events: Iterable[Event]) -> bytes:
 
 def _frame(name: str, payload: object) -> bytes:
     kind = "exception" if name.endswith("Exception") else "event"
-    headers = (
-        _header(f":{kind}-type", name)
-        + _header(":content-type", "application/json")
-        + _header(":message-type", kind)
-    )
+    fields = {f":{kind}-type": name, ":content-type": "application/json", ":message-type": kind}
+    headers = b""
+    for field, value in fields.items():
+        headers += bytes([len(field)]) + field.encode()
+        headers += struct.pack(">BH", _STRING, len(value.encode())) + value.encode()
     content = headers + json.dumps(payload).encode()
     sizes = struct.pack(">II", _PRELUDE_SIZE + len(content) + _CHECKSUM_SIZE, len(headers))
     return _with_checksum(_with_checksum(sizes) + content)
-
-
-def _header(name: str, value: str) -> bytes:
-    data = value.encode()
-    return bytes([len(name)]) + name.encode() + struct.pack(">BH", _STRING, len(data)) + data
 
 
 def _with_checksum(data: bytes) -> bytes:
