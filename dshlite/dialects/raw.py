@@ -10,9 +10,10 @@ from hashlib import sha256
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
+from .. import redaction
 from ..answer import Answer
-from ..redaction import KEY_MARK, is_credential, redact, without_signature
-from . import credentials, openai, responses
+from ..redaction import KEY_MARK, is_credential, mask_fields, redact
+from . import openai, responses
 from .shapes import Json, Turn, as_string, get, listed, usage_of
 from .streams import read_sse
 from .wire import ServiceError, error_in
@@ -28,17 +29,15 @@ _STILL_WORKING = ("queued", "in_progress")
 
 def request_of(method: str, url: str, content_type: str, body: bytes, *, with_host: bool) -> Json:
     """A request as JSON. The host counts for a tool, but a model is the same on any host."""
-    parts = urlsplit(without_signature(credentials.without_signing(url)))
+    parts = urlsplit(redaction.without_signature(redaction.without_signing(url)))
     origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}" if with_host else ""
     request: Json = {"method": method.upper(), "url": origin + parts.path}
     if parts.query:
         request["query"] = _fields(parts.query)
     if not body:
         return request
-    try:
+    with suppress(ValueError, RecursionError):
         return {**request, "json": json.loads(body)}
-    except (ValueError, RecursionError):
-        pass
     if content_type.startswith(_FORM):
         return {**request, "form": _fields(body.decode("utf-8", "replace"))}
     boundary = content_type.partition("boundary=")[2].strip('"').encode()  # it is random
@@ -73,10 +72,10 @@ def reply_of(status: int, headers: Mapping[str, str], body: bytes, with_all_head
     try:
         parsed = json.loads(text)
     except (ValueError, RecursionError):
-        credentials.keep_those_in_text_secret(text)
+        redaction.keep_those_in_text_secret(text)
         return {**reply, "text": text}
-    credentials.masked(parsed, is_readable=False)  # notes them, so that each gets a key's mark
-    return {**reply, "json": credentials.masked(redact(parsed, KEY_MARK), is_readable=False)}
+    mask_fields(parsed, is_readable=False)  # notes them, so that each gets a key's mark
+    return {**reply, "json": mask_fields(redact(parsed, KEY_MARK), is_readable=False)}
 
 
 def error_in_reply(reply: Json, is_a_models: bool) -> ServiceError | None:

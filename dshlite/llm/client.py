@@ -1,4 +1,4 @@
-"""The client of any OpenAI-compatible service, and a conversation held through it."""
+"""The client of any OpenAI-compatible service, its conversations, and their messages."""
 
 from __future__ import annotations
 
@@ -35,7 +35,7 @@ Images = Union[Image, Iterable[Image], None]
 Prompt = Union[str, Iterable[Any]]
 ToolResults = Union[Mapping[str, Any], Sequence[Any]]
 
-LARGEST_IMAGE = 20 * 2**20
+_LARGEST_IMAGE = 20 * 2**20
 # Where in a file each format has its signature, and what that is.
 _SIGNATURES = {
     "png": (0, b"\x89PNG"),
@@ -291,11 +291,11 @@ def _image_url(image: Image) -> str:
     if not isinstance(image, bytes):
         try:
             with open(image, "rb") as file:
-                image = file.read(LARGEST_IMAGE + 1)
+                image = file.read(_LARGEST_IMAGE + 1)
         except OSError as error:
             raise ValueError(f"cannot read {name}: {error.strerror}") from None
-    if len(image) > LARGEST_IMAGE:
-        raise ValueError(f"{name} is over the limit of {LARGEST_IMAGE >> 20} MB; scale it down")
+    if len(image) > _LARGEST_IMAGE:
+        raise ValueError(f"{name} is over the limit of {_LARGEST_IMAGE >> 20} MB; scale it down")
     for kind, (offset, signature) in _SIGNATURES.items():
         if image.startswith(signature, offset):
             return f"data:image/{kind};base64,{base64.b64encode(image).decode()}"

@@ -18,7 +18,7 @@ from ..errors import ConfigError, ModelError
 from ..recordings.calls import CHAT, EMBEDDINGS
 from ..redaction import OWN_SERVER, redact
 from ..trace import scope
-from . import own
+from . import session
 from .endpoint import CHAT_PATH, EMBEDDINGS_PATH, Settings
 from .exchange import FINAL, HttpReply, encode_reply, error_reply, parse_body
 from .sending import send
@@ -38,7 +38,7 @@ _HEADERS_NOT_PASSED = (
 @contextmanager
 def gateway(settings: Settings) -> Iterator[str]:
     """Pass on the app's body and the service's reply as they are, but not the app's headers."""
-    callers, opener = own.Callers(), scope.current()
+    callers, opener = session.Callers(), scope.current()
     calls_not_made: list[Exception] = []
 
     def forward(kind: str, body: Json) -> HttpReply:
@@ -93,7 +93,7 @@ class Loopback:
     """
 
     def __init__(
-        self, respond: Responder, kinds: dict[str, str], callers: own.Callers | None = None
+        self, respond: Responder, kinds: dict[str, str], callers: session.Callers | None = None
     ) -> None:
         self.kinds = kinds
         self.respond = respond
@@ -105,11 +105,11 @@ class Loopback:
         self._serving: dict[socket.socket, threading.Thread] = {}
         self._acceptor = threading.Thread(target=self._accept, name="dshlite-server", daemon=True)
         self._acceptor.start()
-        own.servers[self.base] = callers
+        session.servers[self.base] = callers
 
     def close(self) -> None:
         self.closed.set()
-        own.servers.pop(self.base, None)
+        session.servers.pop(self.base, None)
         # Closing a listener does not wake its accept() on every system, but a connection does.
         with suppress(OSError), socket.socket() as knock:
             knock.connect(self._address)

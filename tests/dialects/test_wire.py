@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 from dshlite.answer import tokens_in
 from dshlite.dialects import wire
-from dshlite.dialects.pieces import has_token, rewrite
 from dshlite.dialects.shapes import usage_of
-from dshlite.dialects.volatile import same_reply, without_volatile
 from dshlite.dialects.wire import error_in, is_model_path, recognise
+from dshlite.recordings.matching import same_reply, without_volatile
+from dshlite.redaction import has_token, rewrite
 from tests.dialects.exchanges import CALL, EXCHANGES, TEXT, THOUGHT
 from tests.support import case
 
