@@ -10,8 +10,7 @@ from functools import wraps
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any
 
-from .checks.custom import run_check
-from .checks.result import Result
+from .checks.result import Result, run_check
 from .redaction import keep_environment_keys_secret, redact
 from .trace import scope
 

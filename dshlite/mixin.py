@@ -12,8 +12,7 @@ from . import checks
 from .answer import ToolCall
 from .asserting import run_to_its_end, settle
 from .checks import types
-from .checks.custom import name_of
-from .checks.result import DEFAULT_SIMILARITY, Result
+from .checks.result import DEFAULT_SIMILARITY, Result, name_of
 from .redaction import keep_environment_keys_secret
 from .switches import SECOND_OPINION, is_on
 

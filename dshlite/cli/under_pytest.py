@@ -18,17 +18,17 @@ import pytest
 
 from .. import switches
 from ..errors import ConfigError
-from ..llm.hosts import note_listening
-from ..llm.settings import setting
+from ..llm.session import note_listening
 from ..redaction import redact
 from ..report.console import describe_drift
-from ..report.run import Run
+from ..report.results import Run
 from ..report.summary import Report
 from ..runner.entry import run_header
 from ..runner.pytest_hooks import Plugin
+from ..switches import setting
 from ..text.display import visible
 from ..trace import scope
-from ..trace.writer import Trace
+from ..trace.file import Trace
 from .calls import add_call_options, model_calls
 from .options import add_reports
 from .outputs import Outputs, check_trace_path

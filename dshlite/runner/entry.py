@@ -15,12 +15,11 @@ from zlib import crc32
 from .. import __version__
 from ..errors import DshliteError
 from ..llm import session
-from ..llm.settings import describe_environment
+from ..switches import describe_environment
 from ..text.display import headline
 from ..trace import scope
-from ..trace.reader import FAILING
+from ..trace.file import FAILING, Trace
 from ..trace.scope import Record
-from ..trace.writer import Trace
 
 if TYPE_CHECKING:
     from threading import Thread

@@ -16,7 +16,7 @@ from zlib import crc32
 from ..errors import ConfigError
 from ..marks import is_serial, tags_of
 from ..mixin import SemanticAssertionsMixin
-from ..trace.reader import FAILING, read_trace
+from ..trace.file import FAILING, read_trace
 from .entry import file_of_module, split_fixture_name
 
 DEFAULT_PATTERN = "test*.py"

@@ -18,8 +18,7 @@ from ..marks import tags_of_item
 from ..redaction import redact
 from ..text.display import headline
 from ..trace import scope
-from ..trace.reader import FAILING
-from ..trace.writer import Trace
+from ..trace.file import FAILING, Trace
 from .commands import pytest_command
 from .entry import (
     Entry,

@@ -14,7 +14,8 @@ from ..mixin import SemanticAssertionsMixin
 from ..trace import scope
 from ..trace.following import scopes_following_threads
 from .entry import Entry
-from .isolation import Company, overwrites_reported
+from .isolation import Inspector
+from .isolation.overwrites import overwrites_reported
 from .loading import has_class_fixtures, has_module_set_up, has_module_tear_down
 from .pool import Pool
 
@@ -40,7 +41,7 @@ class _Scheduler(unittest.TestSuite):
         self._suite = suite
         self._pool = pool
         self._result = result
-        self._company = Company()
+        self._inspector = Inspector()
 
     def __iter__(self) -> Iterator[Any]:
         previous: type | None = None
@@ -57,7 +58,7 @@ class _Scheduler(unittest.TestSuite):
     def dispatch(self, test: Any) -> None:
         """Called after the class's fixtures, so that what they made can be inspected."""
         if isinstance(test, SemanticAssertionsMixin):
-            reason = self._company.admit(test)
+            reason = self._inspector.admit(test)
         else:
             reason = "its class does not use the mixin"
         if reason:
@@ -78,7 +79,7 @@ class _Scheduler(unittest.TestSuite):
 
     def _drain(self) -> None:
         self._pool.drain()
-        self._company.disband()
+        self._inspector.forget_admitted()
 
 
 class _StandIn:

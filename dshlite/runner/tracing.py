@@ -15,8 +15,7 @@ from typing import Any
 from unittest.util import strclass
 
 from ..marks import tags_of
-from ..trace.reader import FAILING
-from ..trace.writer import Trace
+from ..trace.file import FAILING, Trace
 from .entry import (
     Entry,
     code_of_fixture,

@@ -17,7 +17,7 @@ from ..capture.hooks import capturing
 from ..llm import link, session
 from ..switches import AS_VARIABLES, spell_options
 from ..trace import scope
-from ..trace.writer import Trace
+from ..trace.file import Trace
 from .commands import is_django, unittest_command
 from .entry import Entry, hidden_causes, run_header, write_errors
 from .loading import Plan, each_test

@@ -1,62 +1,109 @@
-"""Keep tests that overlap from changing each other's verdicts.
+"""Decide which tests may overlap, so that none changes another's verdict.
 
-Before a test runs, `Company` reads its code and the code that it calls, to decide whether it can
-run beside others. Nothing is run to find out, since a test must never run twice, and libraries are
-known by name rather than read. File paths cannot be seen that way, so `overwrites_reported` watches
-those while the tests run.
-
-The reading starts in `inspector.py`, and what counts as unsafe is listed in `hazards.py`.
+Before a test runs, `Inspector` reads its code and the user's code that it calls. Nothing is run to
+find out, since a test must never run twice. `walker.py` does the reading, `values.py` says what a
+name stands for, `libraries.py` says what is not read, and `hazards.py` lists what is unsafe.
 """
 
 from __future__ import annotations
 
 import sys
-from typing import Any
+from types import FunctionType
 
-from .footprint import Footprint
-from .inspector import Inspector
-from .overwrites import overwrites_reported
+from ...marks import is_serial
+from ..loading import has_class_fixtures, has_module_set_up
+from .hazards import Footprint
+from .libraries import AppFinder, definitions, is_a
+from .values import shared
+from .walker import CallGraph
 
-__all__ = ["Company", "overwrites_reported", "why_not_beside_itself"]
+_AROUND_A_TEST = ("__call__", "run", "setUp", "asyncSetUp", "tearDown", "asyncTearDown")
 
 
-class Company:
-    """The tests that may be running at once."""
+class Inspector:
+    """Knows what the tests that may be running at once do."""
 
     def __init__(self) -> None:
-        self._inspector = Inspector()
-        self._footprint = Footprint()
+        self._app = AppFinder()
+        self._graph = CallGraph()
+        self._graph_holds_for: object = None
+        self._latest: tuple[type, int] | None = None  # a class, and how many modules were loaded
+        self._around_each = Footprint()  # of the tests of that class
+        self._admitted = Footprint()
 
-    def admit(self, test: Any) -> str | None:
-        """Add a test to the company, or else return why it must run alone."""
-        footprint = self._inspector.footprint(test)
-        if footprint.reason:
-            return footprint.reason
-        if _shares_a_scripted_model():
-            return "a shared FakeModel serves its replies in order"
-        if footprint.collides_with(self._footprint):
-            return "it shares a container with a test before it"
-        self._footprint.absorb(footprint)
-        return None
+    def admit(self, test: object) -> str | None:
+        """Let a test join the others, or else return why it must run alone."""
+        if is_serial(test):
+            return "it is marked @serial"
+        try:
+            footprint = self._footprint_of(test)
+        except Exception as error:
+            self._latest = self._graph_holds_for = None  # what was half read must not be trusted
+            return _unfollowed(error)
+        reason = _why_alone(footprint, self._admitted)
+        if reason is None:
+            self._admitted.absorb(footprint)
+        return reason
 
-    def disband(self) -> None:
-        """Forget the tests admitted so far, which have all finished."""
-        self._footprint = Footprint()
+    def forget_admitted(self) -> None:
+        """Call this when all of them have finished."""
+        self._admitted = Footprint()
+
+    def _footprint_of(self, test: object) -> Footprint:
+        kind = type(test)
+        if self._latest != (kind, len(sys.modules)):
+            self._turn_to(kind)
+        method = self._graph.instance_of(kind).member(getattr(test, "_testMethodName", ""))
+        if is_a(method.real, FunctionType) and not definitions(method.real.__code__):
+            return Footprint("its source is not available")
+        footprint = self._graph.footprint_of([method])
+        footprint.absorb(self._around_each)
+        return footprint
+
+    def _turn_to(self, kind: type) -> None:
+        """What was read holds until a fixture has run, or more code can be read."""
+        self._app.look_from(kind)
+        module = kind.__module__
+        fixtures = has_class_fixtures(kind) and kind, has_module_set_up(module) and module
+        state = fixtures, len(sys.modules), self._app.places_found
+        if state != self._graph_holds_for:
+            self._graph, self._graph_holds_for = CallGraph(), state
+        self._latest = kind, len(sys.modules)
+        self._graph.test_class = kind
+        test = self._graph.instance_of(kind)
+        self._around_each = self._graph.footprint_of([test.member(each) for each in _AROUND_A_TEST])
+        set_ups = shared(sys.modules.get(module)).member("setUpModule"), test.member("setUpClass")
+        self._around_each.absorb(Footprint(self._graph.footprint_of(set_ups).lasting_reason))
 
 
 def why_not_beside_itself(function: object) -> str | None:
     """Why calls of this function must not overlap, if there is a reason."""
-    footprint = Inspector().footprint_of_target(function)
-    if footprint.collides_with(footprint) and not footprint.reason:
-        return "it reads a shared container that it also changes"
+    try:
+        AppFinder().count_package_of(function)
+        footprint = CallGraph().footprint_of([shared(function)])
+    except Exception as error:
+        return _unfollowed(error)
+    return _why_alone(footprint, footprint)
+
+
+def _why_alone(footprint: Footprint, others: Footprint) -> str | None:
+    if footprint.reason:
+        return footprint.reason
     if _shares_a_scripted_model():
         return "a shared FakeModel serves its replies in order"
-    return footprint.reason
+    if footprint.collides_with(others):
+        return "it shares a container that is both changed and read"
+    return None
+
+
+def _unfollowed(error: Exception) -> str:
+    """Code that is too deep or too odd to follow is not known to be safe."""
+    return f"its code could not be followed ({type(error).__name__})"
 
 
 def _shares_a_scripted_model() -> bool:
     """Any test may reach it, by a URL in a setting, so reading the code cannot tell which do."""
-    if "dshlite.llm.servers.fake" not in sys.modules:
+    if "socketserver" not in sys.modules:  # then no server runs, and its import is spared
         return False
     from ...llm.servers.fake import serves_tests_in_order
 

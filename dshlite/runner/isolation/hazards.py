@@ -1,8 +1,14 @@
-"""What makes a test unsafe beside others, by name. `footprint` applies these lists."""
+"""What makes a test unsafe beside others, by name, and the `Footprint` that applies the lists."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import os
+from collections.abc import Hashable, Iterable, MutableMapping, MutableSequence
+from functools import cache
+from types import BuiltinFunctionType, FunctionType, ModuleType
+
+from .libraries import is_a, library_name
+from .values import Value, Values
 
 
 def _in_each(packages: Iterable[str], names: Iterable[str], label: str = "") -> dict[str, str]:
@@ -15,6 +21,7 @@ def _as_named(*names: str) -> dict[str, str]:
 
 
 _MOCK = ("unittest.mock", "mock", "mock.mock")
+_ASYNCIO = ("asyncio", "asyncio.events", "_asyncio")
 _PATCHERS = ("patch", "_patch", "_patch_object", "_patch_multiple", "_patch_stopall")
 _WARNING_FILTERS = ("catch_warnings", "simplefilter", "filterwarnings", "resetwarnings")
 _PROCESS_CALLS = ("chdir", "fchdir", "umask", "putenv", "unsetenv", "dup2", "fork")
@@ -23,24 +30,13 @@ _PROCESS_CALLS = ("chdir", "fchdir", "umask", "putenv", "unsetenv", "dup2", "for
 
 # Bound to the thread that made or set it, so a class or module fixture's use counts too.
 THREAD_BOUND = {
-    "sqlite3": "SQLite",
-    "_sqlite3": "SQLite",
-    "signal": "signals",
-    "_signal": "signals",
+    **dict.fromkeys(["sqlite3", "_sqlite3"], "SQLite"),
+    **dict.fromkeys(["signal", "_signal"], "signals"),
+    **dict.fromkeys(["threading.local", "_thread._local", "asgiref.local"], "thread-local state"),
+    **dict.fromkeys(["contextvars", "_contextvars", "werkzeug.local"], "context state"),
+    **_in_each(["decimal"], ["getcontext", "setcontext"], "the decimal context"),
+    **_in_each(_ASYNCIO, ["get_event_loop", "set_event_loop"], "the thread's event loop"),
     "threading.main_thread": "the main thread",
-    "threading.local": "thread-local state",
-    "_thread._local": "thread-local state",
-    "asgiref.local": "thread-local state",
-    "werkzeug.local": "context state",
-    "contextvars": "context state",
-    "_contextvars": "context state",
-    "decimal.getcontext": "the decimal context",
-    "decimal.setcontext": "the decimal context",
-    "asyncio.get_event_loop": "the thread's event loop",
-    "asyncio.set_event_loop": "the thread's event loop",
-    "asyncio.events.get_event_loop": "the thread's event loop",
-    "asyncio.events.set_event_loop": "the thread's event loop",
-    "_asyncio.get_event_loop": "the thread's event loop",
     "django.db": "Django's connections",
     "django.utils.translation.activate": "the thread's language",
     "django.utils.timezone.activate": "the thread's time zone",
@@ -70,7 +66,7 @@ PROCESS_WIDE = {
     **_as_named("locale.setlocale", "time.tzset", "importlib.reload", "socket.setdefaulttimeout"),
     **_as_named("sys.settrace", "sys.setprofile", "sys.setrecursionlimit", "gc.disable"),
     **_as_named("tracemalloc", "doctest", "test.support"),
-    "dshlite.llm.servers.fake.FakeModel.requests": "the requests of a shared FakeModel",
+    "dshlite.FakeModel.requests": "the requests of a shared FakeModel",
 }
 
 BY_NAME = {**THREAD_BOUND, **STAND_INS, **PROCESS_WIDE}
@@ -81,14 +77,9 @@ STATEFUL_TYPES = {
     "Conversation": "conversation",
     "AbstractEventLoop": "event loop",
     "Random": "random generator",
-    "StringIO": "StringIO",
-    "BytesIO": "BytesIO",
-    "generator": "iterator",
-    "list_iterator": "iterator",
-    "cycle": "iterator",
-    "count": "iterator",
-    "Queue": "queue",
-    "SimpleQueue": "queue",
+    **_as_named("StringIO", "BytesIO"),
+    **dict.fromkeys(["generator", "list_iterator", "cycle", "count"], "iterator"),
+    **dict.fromkeys(["Queue", "SimpleQueue"], "queue"),
 }
 
 # Methods that touch the whole process, whatever they are called on.
@@ -117,3 +108,93 @@ TAKING_METHODS = frozenset(
     {"pop", "popleft", "popitem", "remove", "discard", "setdefault", "sort", "reverse"}
     | {"set", "rotate", "subtract", "difference_update", "intersection_update"}
 )
+
+
+class Footprint:
+    """What a piece of code visibly does to state that other tests can see."""
+
+    def __init__(self, reason: str | None = None) -> None:
+        self.reason = reason  # why the code cannot run beside other tests
+        self.lasting_reason: str | None = None  # one that holds after a class's fixture too
+        self.place = ("", 0)  # the file and the line that are being read
+        self._changes: set[Hashable] = set()  # the shared containers that it adds to or takes from
+        self._reads: set[Hashable] = set()
+
+    def absorb(self, other: Footprint) -> None:
+        self.reason = self.reason or other.reason
+        self.lasting_reason = self.lasting_reason or other.lasting_reason
+        self._changes |= other._changes
+        self._reads |= other._reads
+
+    def collides_with(self, other: Footprint) -> bool:
+        """Whether one reads a container that the other changes."""
+        return bool(self._changes & other._reads or self._reads & other._changes)
+
+    def flag(self, what: str, *, lasting: bool = False) -> None:
+        file, line = self.place
+        reason = f"it {what} ({os.path.basename(file)}:{line})"
+        self.reason = self.reason or reason
+        if lasting:
+            self.lasting_reason = self.lasting_reason or reason
+
+    def mention(self, value: Value) -> None:
+        """The code names `value`."""
+        hazard = value.is_shared and (_hazard_named(value.path) or _hazard_of(value.real))
+        if hazard:
+            self.flag(f"uses {BY_NAME[hazard]}", lasting=hazard not in PROCESS_WIDE)
+
+    def read(self, value: Value) -> None:
+        """The code looks at what `value` holds."""
+        if value.is_shared:
+            self._reads.add(value.key)
+            stateful = _stateful_kind(value.real)
+            is_a_standard_stream = value.path.startswith("sys.")  # under -b those are StringIOs
+            if stateful and not is_a_standard_stream:
+                self.flag(f"uses a shared {stateful}")
+
+    def call(self, callee: Value, first_argument: Values) -> None:
+        """The code calls something of a library's, which is judged by its name."""
+        name, receiver = callee.name, callee.receiver
+        for value in first_argument if name in ASSIGNING_FUNCTIONS else ():
+            if value.is_shared:
+                self.flag(f"changes the shared {value.name}")
+        if name in PROCESS_WIDE_METHODS:
+            self.flag(f"uses {name}")
+        if receiver is None or not receiver.is_shared:
+            return
+        adds_or_takes = name in ADDING_METHODS or name in TAKING_METHODS
+        is_container = is_a(receiver.real, (MutableMapping, MutableSequence))
+        belongs_to_the_process = is_container and receiver.path  # such as os.environ
+        if not RESET_WORDS.isdisjoint(name.split("_")):
+            self.flag(f"resets the shared {receiver.name}")
+        elif name in ASSIGNING_METHODS or (adds_or_takes and belongs_to_the_process):
+            self.flag(f"changes the shared {receiver.name}")
+        elif name in QUEUEING_METHODS and _stateful_kind(receiver.real):
+            self.flag(f"hands work to the shared {receiver.name}")
+        elif adds_or_takes:
+            self._changes.add(receiver.key)
+
+
+@cache
+def _hazard_named(name: str) -> str:
+    """The entry of `BY_NAME` that is this dotted name or lies above it, if there is one."""
+    while name and name not in BY_NAME:
+        name = name.rpartition(".")[0]
+    return name
+
+
+def _hazard_of(real: object) -> str:
+    if is_a(real, (FunctionType, BuiltinFunctionType, ModuleType)):
+        return _hazard_named(library_name(real))
+    return _hazard_among_bases(real if is_a(real, type) else type(real))
+
+
+@cache
+def _hazard_among_bases(kind: type) -> str:
+    found = (_hazard_named(library_name(base)) for base in kind.__mro__)
+    return next(filter(None, found), "")
+
+
+def _stateful_kind(real: object) -> str:
+    found = (STATEFUL_TYPES.get(base.__name__) for base in type(real).__mro__)
+    return next(filter(None, found), "")

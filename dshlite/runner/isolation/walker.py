@@ -1,253 +1,552 @@
-"""Walk one function, and report what it touches and calls to a `Footprint`."""
+"""Read a function and all of the user's code that it calls, and note what it does in a `Footprint`.
+
+`CallGraph` decides what a call leads to, and `_Walker` follows values through one function's body.
+"""
 
 from __future__ import annotations
 
 import ast
+import builtins
 import sys
-from collections.abc import MutableMapping, MutableSequence, MutableSet
+from collections.abc import Hashable, MutableMapping, MutableSequence, MutableSet, Sequence
+from contextlib import suppress
+from functools import cached_property, partial
 from types import FunctionType, ModuleType
-from typing import NamedTuple, Protocol
+from typing import Any
 
-from . import hazards
-from .flow import Flow, defaults_by_name
-from .footprint import Footprint
-from .libraries import is_library, places_of
-from .references import NO_ARGUMENTS, UNKNOWN, Arguments, Ref, imported, is_a, most_telling, shared
-from .sources import Definition, imported_from
+from .hazards import ADDING_METHODS, SHARED_RESULTS, Footprint
+from .libraries import (
+    Definition,
+    definitions,
+    imported_from,
+    is_a,
+    is_library,
+    package_of,
+    places_of,
+)
+from .values import (
+    ITEM,
+    NO_ARGUMENTS,
+    UNSEEN,
+    Arguments,
+    Value,
+    Values,
+    container,
+    either,
+    items_of,
+    pack,
+    shared,
+    unpack,
+)
 
+Names = dict[str, Values]  # what each of a function's own may be
+
+_ON_A_NEW_OBJECT = ("__init__", "__post_init__", "__enter__", "__aenter__", "__exit__", "__aexit__")
+_TRUSTED_PACKAGES = ("unittest", "dshlite", "contextlib")
+_GENERATED = "<string>"  # the file of a named tuple's `__new__`
 # Calls that give a container's items, and inside how many new containers.
 _ITEM_GETTERS = {
-    **dict.fromkeys(("get", "setdefault", "next"), 0),
+    **dict.fromkeys(("get", "setdefault", "pop", "next"), 0),
     **dict.fromkeys(("values", "copy", "dict", "list", "tuple", "sorted", "reversed", "iter"), 1),
     **dict.fromkeys(("items", "enumerate", "zip"), 2),
 }
 
 
-class Follower(Protocol):
-    """Steps into the user's other functions; see `calls.py`."""
+class CallGraph:
+    """Reads a function once for each kind of arguments, and remembers what it found."""
 
-    def call(self, callee: Ref, arguments: Arguments, footprint: Footprint) -> Ref | None: ...
+    def __init__(self) -> None:
+        self.test_class: type = type(None)  # of the test that is being read
+        self.footprint = Footprint()  # of the function that is being read
+        self._instances: dict[type, Value] = {}
+        self._summaries: dict[Hashable, tuple[Footprint, Values]] = {}  # with each call's result
 
-    def get(self, attribute: Ref, footprint: Footprint) -> Ref: ...
+    def footprint_of(self, callees: Values) -> Footprint:
+        self.footprint = Footprint()
+        for callee in callees:
+            self.follow(callee)
+        return self.footprint
+
+    def instance_of(self, kind: type) -> Value:
+        """One value stands for all the objects of a class that tests make for themselves."""
+        return self._instances.setdefault(kind, Value(kind=kind))
+
+    def follow(self, callee: Value, arguments: Arguments = NO_ARGUMENTS) -> Values | None:
+        """Note what a call does. Return its result, or None if the callee is a library's."""
+        real = callee.real
+        if callee.when_called:
+            return callee.when_called(arguments)
+        if is_a(real, FunctionType):
+            return self._enter(real, arguments.after(callee.receiver))
+        if is_a(real, type):
+            is_a_librarys = shared(real).path or real.__module__ == "builtins"
+            return None if is_a_librarys else self._construct(real, arguments)
+        if is_a(real, partial):
+            named = {name: [shared(each)] for name, each in real.keywords.items()}
+            positional = [*([shared(each)] for each in real.args), *arguments.positional]
+            given = Arguments(positional, {**named, **arguments.named}, arguments.unplaced)
+            return self.follow(shared(real.func), given)
+        if type(real).__name__ == "_lru_cache_wrapper":
+            made = self.follow(shared(real.__wrapped__), arguments.after(callee.receiver))
+            return [each.as_shared(callee.key, callee.name) for each in made or [Value()]]
+        if not (callee.kind or callable(real)):
+            return None
+        method = callee.member("__call__")
+        return self.follow(method, arguments) if is_a(method.real, FunctionType) else None
+
+    def call_library(self, callee: Value, arguments: Arguments) -> None:
+        """A library is not read, but may call what it is handed, with the arguments after it."""
+        self.footprint.call(callee, arguments.first())
+        if callee.receiver and not callee.receiver.is_shared and callee.name in ADDING_METHODS:
+            callee.receiver.store(ITEM, either(*arguments.positional))
+        positional, named = arguments.positional, arguments.named
+        handed = [
+            (each, Arguments(positional[at:], named)) for at, each in enumerate(positional, 1)
+        ]
+        handed += [(each, unpack(named.get("args", ()))) for each in named.values()]  # a Thread's
+        for values, given in handed:
+            for value in values:
+                if not is_a(value.real, type) and self.follow(value, given) is None:
+                    self.footprint.call(value, given.first())
+
+    def _construct(self, kind: type, arguments: Arguments) -> Values:
+        instance = self.instance_of(kind)
+        # The __init__ of a dataclass or a named tuple is generated, and has no source to read.
+        fields = getattr(kind, "__dataclass_fields__", None) or getattr(kind, "_fields", ())
+        for name, values in (*zip(fields, arguments.positional), *arguments.named.items()):
+            if name in fields:
+                instance.store(name, values)
+        for name in _ON_A_NEW_OBJECT:
+            self.follow(instance.member(name), arguments)
+        makers = shared(kind).member("__new__").real, shared(type(kind)).member("__call__").real
+        files = [maker.__code__.co_filename for maker in makers if is_a(maker, FunctionType)]
+        may_be_a_singleton = any(not is_library(file) and file != _GENERATED for file in files)
+        return [instance.as_shared(kind, kind.__name__) if may_be_a_singleton else instance]
+
+    def _enter(self, function: FunctionType, arguments: Arguments) -> Values | None:
+        is_to_be_read = self._is_to_be_read(function, arguments.first())
+        if not (is_to_be_read or _is_wrapper(function)):
+            return None
+        outlines = (frozenset(each.outline(2) for each in given) for given in arguments.each())
+        key = function, *outlines, *arguments.named
+        if key not in self._summaries:
+            callers, self.footprint = self.footprint, Footprint()
+            self._summaries[key] = self.footprint, []  # what a recursive call gets
+            read = self._read if is_to_be_read else self._unwrap
+            self._summaries[key] = self.footprint, read(function, arguments)
+            self.footprint = callers
+        footprint, result = self._summaries[key]
+        self.footprint.absorb(footprint)
+        return result if result or is_to_be_read else None
+
+    def _is_to_be_read(self, function: FunctionType, receivers: Values) -> bool:
+        """The user's code is, and so is a library's base class of the test: it may do anything."""
+        if not is_library(function.__code__.co_filename):
+            return True
+        package = package_of(function.__globals__.get("__name__"))
+        if package in _TRUSTED_PACKAGES:
+            return False
+        is_installed_with_the_test = package == package_of(self.test_class.__module__)
+        is_on_the_test = any((each.kind or each.real) is self.test_class for each in receivers)
+        return is_installed_with_the_test or (is_on_the_test and not _is_wrapper(function))
+
+    def _read(self, function: FunctionType, arguments: Arguments) -> Values:
+        defaults = Arguments(
+            [_default(each) for each in function.__defaults__ or ()],
+            {name: _default(each) for name, each in (function.__kwdefaults__ or {}).items()},
+        )
+        code = function.__code__
+        names: Names = dict.fromkeys((*code.co_varnames, *code.co_cellvars), ())
+        walk = _Walker(self, function, arguments.first()).walk
+        return either(*(walk(node, names, defaults, arguments) for node in definitions(code)))
+
+    def _unwrap(self, function: FunctionType, arguments: Arguments) -> Values:
+        """A library's decorator holds the user's function, and often a patcher, in its closure."""
+        code = getattr(getattr(function, "__wrapped__", None), "__code__", function.__code__)
+        self.footprint.place = code.co_filename, code.co_firstlineno
+        self.footprint.mention(Value("module", path=function.__globals__.get("__name__", "")))
+        results = []
+        for held in _closure_of(function).values():
+            self.footprint.mention(shared(held))
+            if is_a(held, FunctionType):
+                results.append(self._enter(held, arguments) or ())
+        return either(*results)
 
 
-class _LibraryCall(NamedTuple):
-    """A call that cannot be followed, and so is judged by its name."""
+class _Walker(ast.NodeVisitor):
+    """Visiting an expression gives all that it may be."""
 
-    callee: Ref
-    arguments: Arguments
-    callee_source: ast.expr
-    argument_sources: list[ast.expr]
+    def __init__(self, graph: CallGraph, function: FunctionType, selves: Values) -> None:
+        self._graph = graph
+        self._function = function
+        self._closure = _closure_of(function)
+        self._selves = selves  # the function's first argument, for `super()`
+        self._locals: Names = {}
+        self._outer_names: set[str] = set()  # declared global or nonlocal
+        self._found_unset: list[str] = []  # what the enclosing `if`s found to be missing
+        self._entered: set[Definition] = set()
+        self._result: Values = ()
 
-    @property
-    def name(self) -> str:
-        source = self.callee_source
-        return self.callee.method or getattr(source, "attr", None) or getattr(source, "id", "")
+    def walk(self, node: Definition, names: Names, defaults: Arguments, given: Arguments) -> Values:
+        """Walk the function, or one nested in it, as if called; return what it gives."""
+        if node in self._entered:  # it calls itself
+            return ()
+        before, outer_result, self._result = self._locals, self._result, ()
+        self._locals = {**names, **before, **_bind(node.args, given, defaults)}
+        self._entered.add(node)
+        self._visit_all([ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body)
+        self._entered.remove(node)
+        self._locals = _merged(before, self._locals)
+        result, self._result = self._result, outer_result
+        return result
 
-    def first_text(self) -> str | None:
-        """The first argument that is written as a string."""
-        constants = (node.value for node in self.argument_sources if isinstance(node, ast.Constant))
-        return next((value for value in constants if isinstance(value, str)), None)
+    def visit(self, node: ast.AST) -> Values:
+        if hasattr(node, "lineno"):
+            self._graph.footprint.place = self._function.__code__.co_filename, node.lineno
+        return super().visit(node) or ()
 
-
-class Walker(Flow):
-    def __init__(self, function: FunctionType, follower: Follower, footprint: Footprint) -> None:
-        super().__init__(function)
-        self._follower = follower
-        self._footprint = footprint
-        self._receiver = Ref()  # the function's `self`
-
-    def walk(self, node: Definition, arguments: Arguments) -> Ref:
-        positional = [shared(value) for value in self.function.__defaults__ or ()]
-        defaults = defaults_by_name(node.args, positional)
-        for name, value in (self.function.__kwdefaults__ or {}).items():
-            defaults[name] = shared(value)
-        self._receiver = arguments.first()
-        real_defaults = {name: ref for name, ref in defaults.items() if ref.value is not None}
-        return self.run(node, arguments, real_defaults)
-
-    def _follow(self, callee: Ref, arguments: Arguments = NO_ARGUMENTS) -> Ref | None:
-        return self._follower.call(callee, arguments, self._footprint)
+    def _visit_all(self, nodes: Sequence[ast.AST | None]) -> list[Values]:
+        return [self.visit(node) if node else () for node in nodes]
 
     # Names
 
-    def visit_Name(self, node: ast.Name | ast.Attribute | ast.Subscript) -> Ref:
+    def visit_Name(self, node: ast.Name | ast.Attribute | ast.Subscript) -> Values:
         if not isinstance(node.ctx, ast.Load):  # as in `del x`
-            self.assign(node, Ref())
-            return Ref()
-        ref = self._resolve(node)
-        for reached in ref.with_contents():
-            self._footprint.mention(reached, self.where)
-            self._footprint.read(reached, self.where)
-            if is_a(reached.value, FunctionType):  # handed on, to be called later
-                self._follow(reached)
-        return ref
+            self._assign(node, ())
+            return ()
+        values = self._resolve(node)
+        for reached in _with_contents(values):
+            self._graph.footprint.mention(reached)
+            self._graph.footprint.read(reached)
+            if is_a(reached.real, FunctionType):  # handed on, to be called later
+                self._graph.follow(reached)
+        return values
 
     visit_Attribute = visit_Subscript = visit_Name
 
-    def _resolve(self, node: ast.expr) -> Ref:
+    def _resolve(self, node: ast.expr) -> Values:
         """What an expression stands for, without yet counting that as a use of it."""
         if isinstance(node, ast.Name):
-            return self.look_up(node.id)
-        if isinstance(node, ast.Attribute):
-            return self._resolve_attribute(node)
+            return self._look_up(node.id)
         if isinstance(node, ast.Subscript):
             self.visit(node.slice)
-            container = self.visit(node.value)
-            is_a_copy = isinstance(node.slice, ast.Slice)
-            return Ref() if is_a_copy else container.item()
-        return self.visit(node)
-
-    def _resolve_attribute(self, node: ast.Attribute) -> Ref:
+            items = items_of(self.visit(node.value))
+            return container(items) if isinstance(node.slice, ast.Slice) else items
+        if not isinstance(node, ast.Attribute):
+            return self.visit(node)
         if isinstance(node.value, ast.Call) and getattr(node.value.func, "id", "") == "super":
-            return self._receiver.attribute(node.attr, after=self.closure.get("__class__", object))
-        owner = self._resolve(node.value)
-        for reached in owner.with_contents():
-            if not is_a(reached.value, (ModuleType, FunctionType)):  # those are mere namespaces
-                self._footprint.mention(reached, self.where)
-        if node.attr not in hazards.ADDING_METHODS:
-            self._footprint.read(owner, self.where)
-        return self._follower.get(owner.attribute(node.attr), self._footprint)
+            own_class = self._closure.get("__class__", object)
+            return [each.member(node.attr, after=own_class) for each in self._selves]
+        return self._attribute(self._resolve(node.value), node.attr)
+
+    def _look_up(self, name: str) -> Values:
+        if name in self._locals:
+            return self._locals[name]
+        for names in (self._closure, self._function.__globals__, vars(builtins)):
+            if name in names:
+                return either([shared(names[name], name)])
+        return [Value(name if name in self._outer_names else None, name)]
+
+    def _attribute(self, owners: Values, name: str) -> Values:
+        for reached in _with_contents(owners):
+            if not is_a(reached.real, (ModuleType, FunctionType)):  # those are mere namespaces
+                self._graph.footprint.mention(reached)
+        found = []
+        for owner in owners or [Value()]:
+            if name not in ADDING_METHODS:
+                self._graph.footprint.read(owner)
+            found += [self._value_of(attribute) for attribute in owner.attribute(name)]
+        return either(*found)
+
+    def _value_of(self, attribute: Value) -> Values:
+        """Reading a property runs its code."""
+        real, owner = attribute.real, attribute.receiver
+        if owner is None or not is_a(real, (property, cached_property)):
+            return [attribute]
+        getter = shared(real.fget if is_a(real, property) else real.func)
+        result = self._graph.follow(getter, Arguments([[owner]]))
+        return [owner.unseen_part(attribute.name)] if result is None else result
 
     def visit_Import(self, node: ast.Import) -> None:
         for alias in node.names:
             self._import(alias.name)
-            module = alias.name if alias.asname else alias.name.partition(".")[0]
-            self.locals[alias.asname or module] = imported(module)
+            module = alias.name if alias.asname else package_of(alias.name)
+            self._locals[alias.asname or module] = [self._import(module)]
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> None:
-        module = self._import(imported_from(node, self.function.__globals__.get("__package__")))
+        source = imported_from(node, self._function.__globals__.get("__package__"))
         for alias in node.names:
-            member = self.locals[alias.asname or alias.name] = module.attribute(alias.name)
-            if member.value is UNKNOWN and is_a(module.value, ModuleType):
-                self._import(f"{module.value.__name__}.{alias.name}")
+            member = self._import(source).member(alias.name)
+            self._locals[alias.asname or alias.name] = either([member])
+            if member.real is UNSEEN:
+                self._import(f"{source}.{alias.name}")
 
-    def _import(self, name: str) -> Ref:
-        """The user's module cannot be read until something has loaded it."""
-        if name not in sys.modules and not all(map(is_library, places_of(name.partition(".")[0]))):
-            self._footprint.flag(f"it imports {name}, which is not yet loaded", self.where)
-        return imported(name)
+    def _import(self, name: str) -> Value:
+        if name in sys.modules:
+            return shared(sys.modules[name], name)
+        if not all(map(is_library, places_of(name))):  # the user's, which cannot be read yet
+            self._graph.footprint.flag(f"imports {name}, which is not yet loaded")
+        return Value(name, name, path=name)
 
     # Assignments
 
-    def assign_outside(self, target: ast.expr, value: Ref) -> None:
-        if isinstance(target, (ast.Attribute, ast.Subscript)):
-            owner = self.visit(target.value)
-        else:
-            owner = Ref(shared=True)  # the module, or the function that holds a nonlocal name
-        if owner.shared:
-            label = ast.unparse(target)
-            # Filling what is still missing, as a cache or a lazy client does, harms no other test.
-            fills_a_gap = label in self.found_unset and not owner.path
-            if not fills_a_gap:
-                self._footprint.assign(label, self.where)
-            elif isinstance(target, ast.Name) and value.kind:  # but then they all share that object
-                self.locals[target.id] = Ref(kind=value.kind, key=value.kind, shared=True)
-        elif isinstance(target, ast.Attribute):
-            owner.set_attribute(target.attr, value)
-        else:
-            owner.add_item(value)
+    def visit_Global(self, node: ast.Global | ast.Nonlocal) -> None:
+        self._outer_names.update(name for name in node.names if name not in self._locals)
+
+    def visit_Assign(self, node: ast.Assign | ast.AnnAssign | ast.NamedExpr) -> Values:
+        (values,) = self._visit_all([node.value])
+        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+            self._assign(target, values)
+        return values
+
+    visit_Nonlocal = visit_Global
+    visit_AnnAssign = visit_NamedExpr = visit_Assign
 
     def visit_AugAssign(self, node: ast.AugAssign) -> None:
         self.visit(node.value)
-        current = self._resolve(node.target)
-        changes_in_place = is_a(current.value, (MutableSequence, MutableSet, MutableMapping))
-        if current.shared and changes_in_place:
-            self._footprint.assign(ast.unparse(node.target), self.where)
-        self.assign(node.target, Ref())
+        values = self._resolve(node.target)
+        for value in values:
+            if is_a(value.real, (MutableSequence, MutableSet, MutableMapping)):  # changed in place
+                self._graph.footprint.flag(f"changes the shared {ast.unparse(node.target)}")
+        self._assign(node.target, values)
 
     def visit_withitem(self, node: ast.withitem) -> None:
-        manager = self.visit(node.context_expr)
-        for name in ("__enter__", "__aenter__"):
-            self._follow(manager.attribute(name))
+        managers = self.visit(node.context_expr)
+        for manager in managers:
+            self._graph.follow(manager.member("__enter__"))
+            self._graph.follow(manager.member("__aenter__"))
         if node.optional_vars:
-            self.assign(node.optional_vars, manager)
+            self._assign(node.optional_vars, managers)
 
-    # Calls
+    def _assign(self, target: ast.expr, values: Values) -> None:
+        if isinstance(target, (ast.Tuple, ast.List)):
+            in_order = unpack(values).positional
+            pairs_up = len(in_order) == len(target.elts)
+            for at, element in enumerate(target.elts):
+                self._assign(element, in_order[at] if pairs_up else items_of(values))
+        elif isinstance(target, (ast.Attribute, ast.Subscript)):
+            for owner in self.visit(target.value):
+                if owner.is_shared:
+                    self._assign_shared(target, is_a_librarys=bool(owner.path))
+                else:
+                    owner.store(getattr(target, "attr", ITEM), values)
+        elif isinstance(target, ast.Name) and target.id in self._outer_names:
+            self._assign_shared(target, is_a_librarys=False)
+            made = [value.as_shared(target.id, target.id) for value in values]
+            self._locals[target.id] = either(made, self._look_up(target.id))
+        elif isinstance(target, ast.Name):
+            self._locals[target.id] = values
 
-    def visit_Call(self, node: ast.Call) -> Ref:
-        arguments = self._arguments_of(node)
-        callee = self._resolve(node.func)
-        self._footprint.mention(callee, self.where)
-        if not is_a(callee.value, (type, FunctionType)):  # an object, such as a mock
-            self._footprint.read(callee, self.where)
-        result = self._follow(callee, arguments)
-        if result is None:
-            call = _LibraryCall(callee, arguments, node.func, node.args)
-            self._note_effects(call)
-            result = self._result_of(call)
-        other_results = (self._follow(other, arguments) for other in callee.alternatives())
-        return most_telling([result, *filter(None, other_results)])
+    def _assign_shared(self, target: ast.expr, is_a_librarys: bool) -> None:
+        """Filling what is still missing, as a cache or a lazy client does, harms no other test."""
+        label = ast.unparse(target)
+        if is_a_librarys or label not in self._found_unset:
+            self._graph.footprint.flag(f"changes the shared {label}")
 
-    def _arguments_of(self, node: ast.Call) -> Arguments:
-        positional: list[Ref] = []
-        for argument in node.args:
-            if isinstance(argument, ast.Starred):
-                spread = self.visit(argument.value)
-                positional += spread.items or [spread.item()]
+    # Branches and loops
+
+    def visit_If(self, node: ast.If) -> None:
+        self.visit(node.test)
+        self._found_unset.append(_unset_by(node))
+        self._branch(node.body)
+        self._found_unset.pop()
+        self._branch(node.orelse)
+
+    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> None:
+        self._branch(node.body)
+
+    def _branch(self, body: Sequence[ast.stmt]) -> None:
+        before = dict(self._locals)
+        self._visit_all(body)
+        self._locals.update(_merged(before, self._locals))
+
+    def visit_For(self, node: ast.For | ast.AsyncFor) -> None:
+        self._assign(node.target, items_of(self.visit(node.iter)))
+        self._branch([*node.body, *node.orelse])
+
+    visit_AsyncFor = visit_For
+
+    def visit_BoolOp(self, node: ast.BoolOp) -> Values:
+        return either(*self._visit_all(node.values))
+
+    def visit_IfExp(self, node: ast.IfExp) -> Values:
+        self.visit(node.test)
+        return either(*self._visit_all([node.body, node.orelse]))
+
+    # Values
+
+    def visit_Constant(self, node: ast.Constant) -> Values:
+        return ()
+
+    def visit_List(self, node: ast.List | ast.Tuple | ast.Set) -> Values:
+        return pack(self._arguments(node.elts))
+
+    visit_Tuple = visit_Set = visit_List
+
+    def visit_Dict(self, node: ast.Dict) -> Values:
+        self._visit_all(node.keys)
+        pairs = zip(node.keys, self._visit_all(node.values))
+        # `**other` has no key, and brings in the items of `other`.
+        return container(either(*(values if key else items_of(values) for key, values in pairs)))
+
+    def visit_ListComp(
+        self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
+    ) -> Values:
+        for loop in node.generators:
+            self._assign(loop.target, items_of(self.visit(loop.iter)))
+            self._visit_all(loop.ifs)
+        parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
+        return container(either(*self._visit_all(parts)))
+
+    visit_SetComp = visit_GeneratorExp = visit_DictComp = visit_ListComp
+
+    def visit_Await(self, node: ast.Await) -> Values:
+        return self.visit(node.value)
+
+    # Functions and calls
+
+    def visit_FunctionDef(self, node: Definition) -> Values:
+        """A nested function counts as run where it stands, and again wherever it is called."""
+        self._visit_all(getattr(node, "decorator_list", ()))
+        defaults = Arguments(self._visit_all(node.args.defaults))
+        nested = Value()
+        nested.source, nested.when_called = node, partial(self.walk, node, self._locals, defaults)
+        if not isinstance(node, ast.Lambda):
+            self._locals[node.name] = [nested]
+        nested.when_called(NO_ARGUMENTS)
+        return [nested]
+
+    def visit_Return(self, node: ast.Return | ast.Yield) -> None:
+        self._result = either(self._result, *self._visit_all([node.value]))
+
+    visit_AsyncFunctionDef = visit_Lambda = visit_FunctionDef
+    visit_Yield = visit_Return
+
+    def visit_Call(self, node: ast.Call) -> Values:
+        arguments = self._arguments(node.args, node.keywords)
+        results = []
+        for callee in self._resolve(node.func) or [Value()]:
+            self._graph.footprint.mention(callee)
+            if not is_a(callee.real, (type, FunctionType)):  # an object, such as a mock
+                self._graph.footprint.read(callee)
+            result = self._graph.follow(callee, arguments)
+            if result is None:
+                self._graph.call_library(callee, arguments)
+                result = self._library_result(callee, arguments.first(), node.args)
+            results.append(result)
+        return either(*results)
+
+    def _arguments(self, args: list[ast.expr], keywords: Sequence[ast.keyword] = ()) -> Arguments:
+        parts = []
+        for node in args:
+            if isinstance(node, ast.Starred):
+                parts.append(unpack(self.visit(node.value)))
             else:
-                positional.append(self.visit(argument))
-        named: dict[str, Ref] = {}
-        for keyword in node.keywords:
-            ref = self.visit(keyword.value)
-            named.update({keyword.arg: ref} if keyword.arg else ref.attributes)
-        return Arguments(positional, named)
+                parts.append(Arguments([self.visit(node)]))
+        for keyword in keywords:
+            values = self.visit(keyword.value)
+            parts.append(Arguments(named={keyword.arg: values}) if keyword.arg else unpack(values))
+        return Arguments(
+            [values for part in parts for values in part.positional],
+            {name: values for part in parts for name, values in part.named.items()},
+            either(*(part.unplaced for part in parts)),
+        )
 
-    def _note_effects(self, call: _LibraryCall) -> None:
-        name, receiver, first = call.name, call.callee.receiver, call.arguments.first()
-        sources = call.argument_sources
-        if name in hazards.ASSIGNING_FUNCTIONS and first.shared and sources:
-            self._footprint.assign(ast.unparse(sources[0]), self.where)
-        if receiver and name in hazards.PROCESS_WIDE_METHODS:
-            self._footprint.flag(f"it uses {name}", self.where)
-        if receiver and receiver.shared:
-            label = ast.unparse(call.callee_source).removesuffix(f".{name}")
-            self._footprint.call(receiver, name, label, self.where)
-        elif receiver and name in hazards.ADDING_METHODS:
-            receiver.add_item(first)
-        self._follow_what_is_handed_on(call)
-
-    def _follow_what_is_handed_on(self, call: _LibraryCall) -> None:
-        """A function that is passed with arguments, as to a thread, will be called with them."""
-        named, first = call.arguments.named, call.arguments.first()
-        rest, sources = call.arguments.without_first(), call.argument_sources
-        if call.name == "Thread" and "target" in named:
-            self._follow(named["target"], Arguments(named.get("args", Ref()).items))
-        elif is_a(first.value, FunctionType) or first.when_called:
-            self._follow(first, rest)
-        if call.name in ("addCleanup", "addAsyncCleanup") and sources:
-            self._note_effects(_LibraryCall(first, rest, sources[0], sources[1:]))
-
-    def _result_of(self, call: _LibraryCall) -> Ref:
-        name, first = call.name, call.arguments.first()
-        if name == "type" and len(call.argument_sources) == 1:
-            return first.type()
-        if name == "getattr" and (attribute := call.first_text()):
-            return first.attribute(attribute)
-        if name == "import_module" and (module := call.first_text()):
-            return self._import(module)
+    def _library_result(self, callee: Value, first: Values, args: list[ast.expr]) -> Values:
+        """It is the test's own, but for the few calls that are known to give something else."""
+        name = callee.name
+        constants = (node.value for node in args[:2] if isinstance(node, ast.Constant))
+        text = next((each for each in constants if isinstance(each, str)), None)
+        if name == "type" and len(args) == 1:
+            return [value.its_class() for value in first or [Value()]]
         if name == "getattr":
-            return self._any_member_of(first)
+            return self._attribute(first, text) if text else list(map(self._any_member, first))
+        if name == "import_module" and text:
+            return [self._import(text)]
         if name == "vars":
-            return Ref(shared=first.shared)
-        if name in hazards.SHARED_RESULTS:
-            return Ref(shared=True)
-        container = call.callee.receiver or first
-        if name in _ITEM_GETTERS and not container.path:
-            result = container.item()
-            for _ in range(_ITEM_GETTERS[name]):
-                result = Ref(items=[result])
-            return result
-        return Ref()
+            return first
+        if name in SHARED_RESULTS:
+            return [Value(name, f"result of {name}")]
+        if name not in _ITEM_GETTERS:
+            return [Value()]
+        holders = [callee.receiver] if callee.receiver else first
+        result = items_of([holder for holder in holders if not holder.path]) or [Value()]
+        for _ in range(_ITEM_GETTERS[name]):
+            result = container(result)
+        return result
 
-    def _any_member_of(self, owner: Ref) -> Ref:
+    def _any_member(self, owner: Value) -> Value:
         """A name that is worked out at run time, as an agent picks its tool, may be any."""
+        holder = owner.kind or owner.real
+        names = dir(holder if is_a(holder, (type, ModuleType)) else type(holder))
 
-        def call_each(arguments: Arguments) -> Ref:
-            for function in owner.functions():
-                self._follow(function, arguments)
-            return Ref()
+        def call_each(arguments: Arguments) -> Values:
+            members = [owner.member(name) for name in names if not name.startswith("__")]
+            functions = [member for member in members if is_a(member.real, FunctionType)]
+            return either(*(self._graph.follow(each, arguments) or () for each in functions))
 
-        member = Ref(shared=owner.shared)
-        member.when_called = call_each
+        member = owner.unseen_part("attribute")
+        member.when_called = None if owner.path else call_each
         return member
+
+
+def _bind(parameters: ast.arguments, given: Arguments, defaults: Arguments) -> Names:
+    """What each parameter stands for in a call."""
+    in_order = [parameter.arg for parameter in (*parameters.posonlyargs, *parameters.args)]
+    names = [*in_order, *(parameter.arg for parameter in parameters.kwonlyargs)]
+    fallbacks = dict(zip(reversed(in_order), reversed(defaults.positional)), **defaults.named)
+    placed = dict(zip(in_order, given.positional), **given.named)
+    bound = {}
+    for name in names:
+        unplaced = either(fallbacks.get(name, ()), given.unplaced)
+        bound[name] = placed.get(name, unplaced) or [Value()]
+    if parameters.vararg:
+        rest = given.positional[len(in_order) :]
+        bound[parameters.vararg.arg] = pack(Arguments(rest, unplaced=given.unplaced))
+    if parameters.kwarg:
+        others = {name: values for name, values in given.named.items() if name not in names}
+        bound[parameters.kwarg.arg] = pack(Arguments(named=others, unplaced=given.unplaced))
+    return bound
+
+
+def _merged(before: Names, after: Names) -> Names:
+    """The names that there were before some code that may not run, or may only shadow them."""
+    return {
+        name: values if after[name] is values else either(after[name], values)
+        for name, values in before.items()
+    }
+
+
+def _default(real: object) -> Values:
+    return () if real is None else either([shared(real, "default")])
+
+
+def _with_contents(values: Values) -> Values:
+    return [reached for value in values for reached in (value, *value.contents())]
+
+
+def _is_wrapper(function: FunctionType) -> bool:
+    return "__wrapped__" in vars(function) or "<locals>" in function.__qualname__
+
+
+def _closure_of(function: FunctionType) -> dict[str, Any]:
+    held = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
+        with suppress(ValueError):  # not assigned yet
+            held[name] = cell.cell_contents
+    return held
+
+
+def _unset_by(node: ast.If) -> str:
+    """The `x` of `x is None` or of `if not x: x = make()`; the `a[k]` of `k not in a`."""
+    test = node.test
+    ends_by_making_something = isinstance(getattr(node.body[-1], "value", None), ast.Call)
+    if isinstance(test, ast.UnaryOp) and ends_by_making_something:
+        return ast.unparse(test.operand)
+    if isinstance(test, ast.Compare) and isinstance(test.ops[0], (ast.Is, ast.NotIn)):
+        left, right = ast.unparse(test.left), ast.unparse(test.comparators[0])
+        if isinstance(test.ops[0], ast.NotIn):
+            return f"{right}[{left}]"
+        if right == "None":
+            return left
+    return ""
