@@ -12,8 +12,12 @@ from typing import Any, TypeVar
 
 from .trace import scope
 
+__unittest = True
+__tracebackhide__ = True
+
 Marked = TypeVar("Marked")
 
+_TAGS, _SERIAL = "__dshlite_tags__", "__dshlite_serial__"  # where marks are kept
 _DJANGOS_TAGS = "tags"  # where `manage.py test --tag` looks
 
 
@@ -34,7 +38,7 @@ def serial(target: Marked) -> Marked:
 
     `--shard` keeps a class that is so marked in one shard.
     """
-    setattr(target, SERIAL, True)
+    setattr(target, _SERIAL, True)
     return target
 
 
@@ -51,9 +55,9 @@ def repeat(n: int, min_pass: int | None = None) -> Callable[[Marked], Marked]:
         if isinstance(target, type):
             raise TypeError("@repeat marks a test method, not a class")
         if hasattr(target, "each_row"):  # written above @cases
-            target.each_row = repeated(target.each_row, n, needed)
+            target.each_row = _repeated(target.each_row, n, needed)
             return target
-        return repeated(target, n, needed)
+        return _repeated(target, n, needed)
 
     return mark
 
@@ -85,55 +89,51 @@ def cases(
 
 def _copy_marks(source: object, test: Any, tags: Iterable[str]) -> None:
     """Give a row's test the marks written above @cases, and the row's own tags."""
-    own_tags = [*getattr(test, TAGS, ()), *tags]
+    own_tags = [*getattr(test, _TAGS, ()), *tags]
     vars(test).update(vars(source))
     _add_tags(test, own_tags)
 
 
 def _add_tags(target: object, names: Collection[str]) -> None:
     is_under_django = "django.test.runner" in sys.modules
-    for attribute in (TAGS, _DJANGOS_TAGS) if is_under_django else (TAGS,):
+    for attribute in (_TAGS, _DJANGOS_TAGS) if is_under_django else (_TAGS,):
         setattr(target, attribute, {*getattr(target, attribute, ()), *names})
 
 
-TAGS = "__dshlite_tags__"
-SERIAL = "__dshlite_serial__"
+# Reading marks back
 
 
 def tags_of(test: Any) -> set[str]:
     """The tags of a unittest test."""
-    return tags_on(type(test), _method(test))
+    return _tags_on(type(test), _method(test))
 
 
 def tags_of_item(item: Any) -> set[str]:
     """The tags of a test that pytest has collected."""
-    return tags_on(getattr(item, "cls", None), getattr(item, "function", None))
+    return _tags_on(getattr(item, "cls", None), getattr(item, "function", None))
 
 
-def tags_on(kind: type | None, function: object) -> set[str]:
+def _tags_on(kind: type | None, function: object) -> set[str]:
     """The tags of a test's function, and of its class and that class's bases."""
-    tags = set(getattr(function, TAGS, ()))
-    if kind and hasattr(kind, TAGS):
+    tags = set(getattr(function, _TAGS, ()))
+    if kind and hasattr(kind, _TAGS):
         for base in kind.__mro__:
-            tags.update(getattr(base, TAGS, ()))
+            tags.update(getattr(base, _TAGS, ()))
     return tags
 
 
 def is_serial(test_or_class: Any) -> bool:
-    return hasattr(test_or_class, SERIAL) or hasattr(_method(test_or_class), SERIAL)
+    return hasattr(test_or_class, _SERIAL) or hasattr(_method(test_or_class), _SERIAL)
 
 
 def _method(test: Any) -> Any:
     return getattr(test, getattr(test, "_testMethodName", None) or "", None)
 
 
-__unittest = True
-__tracebackhide__ = True
-
-Step = Callable[[], Any]
+# Repeating
 
 
-def repeated(method: Callable[..., Any], runs: int, min_pass: int) -> Callable[..., Any]:
+def _repeated(method: Callable[..., Any], runs: int, min_pass: int) -> Callable[..., Any]:
     """`method` may also be a test of pytest's, whose fixtures arrive as keywords."""
     from inspect import isawaitable, iscoroutinefunction
 
@@ -143,10 +143,9 @@ def repeated(method: Callable[..., Any], runs: int, min_pass: int) -> Callable[.
         if hasattr(test, "asyncSetUp"):  # a plain method cannot await it, and must not skip it
             raise TypeError("in an async test class, a test under @repeat must be `async def`")
         tally = _Tally(test, runs, min_pass)
-        for number in range(runs):
-            if number:
-                for step in _between_runs(test, method):
-                    step()
+        for steps in _steps_before_each_run(test, method, runs):
+            for step in steps:
+                step()
             with tally.one_run():
                 method(*args, **kwargs)
         tally.settle()
@@ -155,11 +154,10 @@ def repeated(method: Callable[..., Any], runs: int, min_pass: int) -> Callable[.
     async def repeat_async_test(*args: Any, **kwargs: Any) -> None:
         test = args[0] if args else None
         tally = _Tally(test, runs, min_pass)
-        for number in range(runs):
-            if number:
-                for step in _between_runs(test, method):
-                    if isawaitable(pending := step()):
-                        await pending
+        for steps in _steps_before_each_run(test, method, runs):
+            for step in steps:
+                if isawaitable(pending := step()):
+                    await pending
             with tally.one_run():
                 await method(*args, **kwargs)
         tally.settle()
@@ -167,14 +165,14 @@ def repeated(method: Callable[..., Any], runs: int, min_pass: int) -> Callable[.
     return repeat_async_test if iscoroutinefunction(method) else repeat_test
 
 
-def _between_runs(test: Any, method: Callable[..., Any]) -> Iterator[Step]:
-    """The runner itself sets up the first run and tears down the last."""
-    if isinstance(test, unittest.TestCase):
-        return _unittest_steps(test)
-    return _pytest_steps(test, method)
+def _steps_before_each_run(test: Any, method: object, runs: int) -> Iterator[Iterable[Any]]:
+    yield ()  # the runner itself sets up the first run, and tears down the last
+    is_unittests = isinstance(test, unittest.TestCase)
+    for _ in range(runs - 1):
+        yield _unittest_steps(test) if is_unittests else _pytest_steps(test, method)
 
 
-def _unittest_steps(test: Any) -> Iterator[Step]:
+def _unittest_steps(test: Any) -> Iterator[Callable[[], Any]]:
     if hasattr(test, "asyncTearDown"):
         yield test.asyncTearDown
     yield test.tearDown
@@ -186,7 +184,7 @@ def _unittest_steps(test: Any) -> Iterator[Step]:
         yield test.asyncSetUp
 
 
-def _pytest_steps(test: Any, method: Callable[..., Any]) -> Iterator[Step]:
+def _pytest_steps(test: Any, method: object) -> Iterator[Callable[[], Any]]:
     from inspect import signature
 
     for name in ("teardown_method", "setup_method"):
@@ -202,9 +200,8 @@ class _Tally:
         self._test = test
         self._runs = runs
         self._min_pass = min_pass
-        self._failures: list[BaseException] = []
-        self._passes = 0
-        self._failed_runs = 0
+        self._failures: dict[int, BaseException] = {}  # the first of each run that has one
+        self._run = self._passes = 0
         self._failure_class: type[Exception] = getattr(test, "failureException", AssertionError)
         self._failure_classes: list[type[BaseException]] = [self._failure_class, AssertionError]
         self._skip_classes: list[type[BaseException]] = [unittest.SkipTest]
@@ -215,40 +212,30 @@ class _Tally:
 
     @contextmanager
     def one_run(self) -> Iterator[None]:
-        failures_before = len(self._failures)
+        self._run += 1
+        has_subtests = isinstance(self._test, unittest.TestCase)
+        if has_subtests:
+            vars(self._test)["subTest"] = self._subtest
         try:
-            with self._subtests_counted(), self._counting():
+            with self._counting():
                 yield
         except tuple(self._skip_classes):
-            can_still_pass = self._failed_runs <= self._runs - self._min_pass
-            if can_still_pass:
+            if len(self._failures) <= self._runs - self._min_pass:
                 raise
             return  # a skip must not hide that too many runs have failed already
+        finally:
+            if has_subtests:
+                del vars(self._test)["subTest"]
         if running := scope.current():
             running.hidden.end_round()
-        if len(self._failures) == failures_before:
+        if self._run not in self._failures:
             self._passes += 1
-        else:
-            self._failed_runs += 1
 
     @contextmanager
-    def _subtests_counted(self) -> Iterator[None]:
+    def _subtest(self, *args: Any, **params: Any) -> Iterator[None]:
         """A failure in the real `subTest` would fail the whole test, and not just one run."""
-        test = self._test
-        if not isinstance(test, unittest.TestCase):
+        with type(self._test).subTest(self._test, *args, **params), self._counting():
             yield
-            return
-
-        @contextmanager
-        def subtest(*args: Any, **params: Any) -> Iterator[None]:
-            with type(test).subTest(test, *args, **params), self._counting():
-                yield
-
-        vars(test)["subTest"] = subtest
-        try:
-            yield
-        finally:
-            del vars(test)["subTest"]
 
     @contextmanager
     def _counting(self) -> Iterator[None]:
@@ -257,14 +244,13 @@ class _Tally:
         except tuple(self._skip_classes):  # pytest's xfail is also one of its failures
             raise
         except tuple(self._failure_classes) as failure:
-            self._failures.append(failure)
+            self._failures.setdefault(self._run, failure)
 
     def settle(self) -> None:
-        running = scope.current()
-        if running:
+        if running := scope.current():
             running.facts.update(runs=self._runs, passes=self._passes)
         if self._passes < self._min_pass:
-            first = self._failures[0]
+            first = next(iter(self._failures.values()))
             raise self._failure_class(
                 f"passed {self._passes} of {self._runs} runs, and needs {self._min_pass}; "
                 f"the first failure:\n{first}"

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, Optional, TypeVar, Union, overlo
 from . import checks
 from .answer import ToolCall
 from .asserting import run_to_its_end, settle
-from .checks import types
+from .checks import result as types
 from .checks.result import DEFAULT_SIMILARITY, Result, name_of
 from .redaction import keep_environment_keys_secret
 from .switches import SECOND_OPINION, is_on

@@ -19,14 +19,12 @@ import pytest
 from .. import switches
 from ..errors import ConfigError
 from ..llm.session import note_listening
-from ..redaction import redact
-from ..report.console import describe_drift
+from ..report.console import describe_drift, remark_line
 from ..report.results import Run
 from ..report.summary import Report
 from ..runner.entry import run_header
-from ..runner.pytest_hooks import Plugin
+from ..runner.pytest_hooks import PytestTracer
 from ..switches import setting
-from ..text.display import visible
 from ..trace import scope
 from ..trace.file import Trace
 from .calls import add_call_options, model_calls
@@ -34,7 +32,6 @@ from .options import add_reports
 from .outputs import Outputs, check_trace_path
 
 _KEY = "dshlite"  # in what xdist's controller and its workers tell each other
-_HEADINGS = {"note": "Note", "warning": "WARNING", "fault": "FAULT"}
 _SHARING_OUT = ("keyword", "markexpr", "deselect", "lf", "numprocesses")  # pytest's options
 _ENDS_OF_A_WHOLE_RUN = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)
 
@@ -98,7 +95,7 @@ class PytestRun:
         self._calls.session.keeps_a_trace = bool(self._trace_path or self._has_reports)
         self._calls.session.run_only(_roots(self._config))
         note_listening()  # a conftest.py may have started a server before it set a variable
-        self._tracer = Plugin(self._trace, self._outside_tests)
+        self._tracer = PytestTracer(self._trace, self._outside_tests)
         self._config.pluginmanager.register(self._tracer)
 
     def withdraw(self) -> None:
@@ -198,8 +195,7 @@ class PytestRun:
         self._outside_tests.record("note", level=level, text=text)
 
     def _notes_as_lines(self) -> list[str]:
-        notes = self._notes.items()
-        return [visible(redact(f"{_HEADINGS[level]}: {text}.")) for text, level in notes]
+        return [remark_line(level, text) for text, level in self._notes.items()]
 
     def _listen(self, record: scope.Record, line: bytes) -> None:
         if self._has_reports:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import traceback
 import unittest
-from _thread import get_ident
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -20,15 +19,7 @@ from ..text.display import headline
 from ..trace import scope
 from ..trace.file import FAILING, Trace
 from .commands import pytest_command
-from .entry import (
-    Entry,
-    code_of_fixture,
-    file_of_fixture,
-    file_of_module,
-    fixture_name,
-    hidden_causes,
-    write_errors,
-)
+from .entry import Entry, FixtureEntry, distinct, file_of_module, write_errors
 
 Wrapper = Generator[None, Any, None]
 
@@ -75,7 +66,9 @@ class Collected:
         return [file for name, file in self._files.items() if name not in in_part]
 
 
-class Plugin:
+class PytestTracer:
+    """The plugin that gives each test and each wider fixture its entry."""
+
     def __init__(self, trace: Trace, outside_tests: scope.OutsideTests) -> None:
         self.collected = Collected()
         self._trace = trace
@@ -122,10 +115,8 @@ class Plugin:
     def _begin(self, item: Any) -> Entry:
         place = self._places.get(item.nodeid, 0)
         entry = self._entry = Entry(self._trace, self.collected.id_of(item), place)
-        entry.file = entry.facts["file"] = _home_of(item)
-        if tags := tags_of_item(item):
-            entry.facts["tags"] = sorted(tags)
-        entry.hidden.own_code = [getattr(item, "cls", None), getattr(item, "function", None)]
+        own_code = [getattr(item, "cls", None), getattr(item, "function", None)]
+        entry.describe(_home_of(item), tags_of_item(item), own_code)
         names = getattr(item, "fixturenames", ())
         entry.fixtures = [self._fixtures[name] for name in names if name in self._fixtures]
         entry.start()
@@ -165,45 +156,54 @@ class Plugin:
             is_plain = isinstance(request.param, (str, int, float))
             params.append(str(request.param if is_plain else request.param_index))
         self._params[fixturedef.argname] = params
-        set_up, tear_down = _fixture_names(fixturedef, request, params)
-        file = _file_of(request.node) if request.scope in ("class", "module") else None
+        set_up, tear_down = self._entries_of(fixturedef, request, params)
         # Finalizers run in reverse, so these two go around the fixture's own.
         tearing_down = ExitStack()
         fixturedef.addfinalizer(tearing_down.close)
-        with self._fixture(set_up, fixturedef, file) as fixture:
-            self._fixtures[fixturedef.argname] = fixture
+        with self._inside_a_test(set_up):
+            self._fixtures[fixturedef.argname] = set_up
             if (yield).excinfo:
-                fixture.conclude("error")
+                set_up.outcome = "error"
 
         def begin_tear_down() -> None:
             self._fixtures.pop(fixturedef.argname, None)
-            tearing_down.enter_context(self._fixture(tear_down, fixturedef, file))
+            tearing_down.enter_context(self._inside_a_test(tear_down))
 
         fixturedef.addfinalizer(begin_tear_down)
 
+    def _entries_of(self, fixturedef: Any, request: Any, params: list[str]) -> list[FixtureEntry]:
+        """Those of a fixture's two halves. Their names are unittest's, where it has the fixture."""
+        is_in_one_file = request.scope in ("class", "module")
+        if request.scope == "class" and request.cls:
+            covered = strclass(request.cls)
+        elif is_in_one_file:
+            covered = getattr(request.module, "__name__", request.node.nodeid)
+        else:
+            covered = request.scope
+        name = fixturedef.argname
+        own_step = f"fixture {name}[{'-'.join(params)}]" if params else f"fixture {name}"
+        known = (steps for prefix, steps in _UNITTEST_STEPS.items() if name.startswith(prefix))
+        halves = [FixtureEntry(self._trace, step, covered) for step in next(known, [own_step] * 2)]
+        for half in halves:
+            half.hidden.own_code.append(fixturedef.func)
+            half.file = half.file or (_file_of(request.node) if is_in_one_file else None)
+        return halves
+
     @contextmanager
-    def _fixture(self, name: str, fixturedef: Any, file: str | None) -> Iterator[scope.Scope]:
+    def _inside_a_test(self, fixture: FixtureEntry) -> Iterator[None]:
         """pytest runs a fixture inside a test, and counts its errors as that test's."""
-        fixture, test = scope.Scope(None, self._trace.write, fixture=name), self._entry
-        fixture.hidden.own_code = [fixturedef.func, code_of_fixture(name)]
-        fixture.file = file_of_fixture(name) or file
-        fixture.hidden.thread = get_ident()
+        test = self._entry
         if test:
             scope.end(test)  # or it would be given the calls of the fixture's threads
+            test.fixtures.append(fixture)
         try:
-            with scope.opened(fixture), scope.within(fixture):
-                yield fixture
+            with fixture.running():
+                yield
         finally:
             if test:
                 scope.begin(test)
-        fixture.finish_calls()
-        fixture.hidden.release()
-        if test:
-            test.fixtures.append(fixture)
-        else:
-            for error in fixture.hidden_errors:
-                self._outside_tests.hidden.add(error)
-        fixture.conclude("error" if fixture.hidden_errors else "passed")
+        for error in () if test else fixture.hidden_errors:
+            self._outside_tests.hidden.add(error)
 
     def pytest_exception_interact(self, node: Any, call: Any, report: Any) -> None:
         if report.when == "collect":
@@ -268,7 +268,7 @@ def _fail_briefly(errors: list[Exception], item: Any, call: Any, report: Any) ->
 
 
 def _in_words(errors: Iterable[Exception]) -> str:
-    return "\n".join(f"{type(error).__name__}: {error}" for error in hidden_causes(errors))
+    return "\n".join(f"{type(error).__name__}: {error}" for error in distinct(errors))
 
 
 def _file_of(item: Any) -> str:
@@ -289,19 +289,3 @@ def _test_id(item: Any) -> str:
     if kind and issubclass(kind, unittest.TestCase):
         return f"{strclass(kind)}.{item.name}"
     return str(item.nodeid)
-
-
-def _fixture_names(fixturedef: Any, request: Any, params: list[str]) -> tuple[str, str]:
-    """The names of a fixture's two halves. They are unittest's, where it has such a fixture."""
-    if request.scope == "class" and request.cls:
-        covered = strclass(request.cls)
-    elif request.scope in ("class", "module"):
-        covered = getattr(request.module, "__name__", request.node.nodeid)
-    else:
-        covered = request.scope
-    for prefix, (set_up, tear_down) in _UNITTEST_STEPS.items():
-        if fixturedef.argname.startswith(prefix):
-            return fixture_name(set_up, covered), fixture_name(tear_down, covered)
-    variant = f"[{'-'.join(params)}]" if params else ""
-    name = fixture_name(f"fixture {fixturedef.argname}{variant}", covered)
-    return name, name

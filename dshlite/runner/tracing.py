@@ -9,28 +9,21 @@ from _thread import RLock, get_ident
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from functools import wraps
+from functools import partial
 from time import perf_counter
 from typing import Any
 from unittest.util import strclass
 
 from ..marks import tags_of
 from ..trace.file import FAILING, Trace
-from .entry import (
-    Entry,
-    code_of_fixture,
-    file_of_fixture,
-    file_of_module,
-    fixture_name,
-    split_fixture_name,
-)
-from .loading import (
-    Plan,
-    has_class_fixtures,
-    has_module_set_up,
-    has_module_tear_down,
-    is_import_failure,
-)
+from ..trace.patches import Patches
+from .entry import Entry, FixtureEntry, file_of_module
+from .loading import FIXTURE_STEPS, Plan, fixture_due, is_import_failure
+
+__unittest = True
+
+# Given a result, a step and what it covers, gives the block in which that fixture is to run.
+FixtureBlock = Callable[[Any, str, str], AbstractContextManager[object]]
 
 
 def run_suite(
@@ -42,11 +35,12 @@ def run_suite(
 ) -> bool:
     """Return whether a test timed out. `give_up` ends the process if the main thread stays hung."""
 
-    def fixture_scope(given: object, name: str) -> Any:
-        return result.fixture(name) if given is result else nullcontext()  # a test's own suite
+    def fixture_block(given: object, step: str, covered: str) -> Any:
+        is_a_tests_own_suite = given is not result
+        return nullcontext() if is_a_tests_own_suite else result.fixture(step, covered)
 
     pool = watchdog = None
-    with warnings.catch_warnings(), fixtures_run_in(fixture_scope), ExitStack() as stack:
+    with warnings.catch_warnings(), fixtures_run_in(fixture_block), ExitStack() as stack:
         if not sys.warnoptions:
             warnings.simplefilter("default")  # as unittest's own runner does
         if threads:
@@ -62,9 +56,33 @@ def run_suite(
     return bool(watchdog and watchdog.has_fired)
 
 
-class TracingResult(unittest.TestResult):
-    """`rerun_command` gives the command that runs a failed test again, from its ID and the test.
+@contextmanager
+def fixtures_run_in(block: FixtureBlock) -> Iterator[None]:
+    """unittest has no hook for fixtures, so this wraps the methods by which a suite runs them."""
 
+    def wrap(step: str, method: Callable[..., None]) -> Callable[..., None]:
+        def run_step(suite: unittest.TestSuite, *arguments: Any) -> None:
+            *following, result = arguments  # the end of a module is not told the next test
+            previous = getattr(result, "_previousTestClass", None)
+            covered = fixture_due(step, previous, following[0].__class__ if following else object)
+            with block(result, step, covered) if covered else nullcontext():
+                method(suite, *arguments)
+
+        return run_step
+
+    patches = Patches()
+    for step, name in FIXTURE_STEPS.items():
+        patches.wrap(unittest.TestSuite, name, partial(wrap, step))
+    try:
+        yield
+    finally:
+        patches.undo()
+
+
+class TracingResult(unittest.TestResult):
+    """Any number of threads may share it.
+
+    `rerun_command` gives the command that runs a failed test again, from its ID and the test.
     `announce` is given each written entry, in the order in which the tests were begun.
     """
 
@@ -83,9 +101,8 @@ class TracingResult(unittest.TestResult):
         self._trace = trace
         self._rerun_command = rerun_command
         self._announce = announce
-        self._entries: dict[int, Entry] = {}  # by the id() of the test
+        self._entries: dict[int, tuple[Entry, Any]] = {}  # by the test's id(); it must stay alive
         self._unannounced: deque[Entry] = deque()
-        self._never_started: list[Any] = []
         self._set_ups: dict[str, Entry] = {}  # by the class or module that each covers
         self._count = 0
         self._all_passed = True
@@ -94,39 +111,51 @@ class TracingResult(unittest.TestResult):
         """The entry of a test, or of the test that a subtest belongs to; made at first use."""
         if type(test).__name__ == "_SubTest":
             test = test.test_case
-        entry = self._entries.get(id(test))
-        if entry:
-            return entry
+        if id(test) in self._entries:
+            return self._entries[id(test)][0]
+        test_id, kind = test.id(), type(test)
         fixture, _ = self.running.get(get_ident(), (None, None))
-        if fixture and fixture.test is None and fixture.id == test.id():
+        if isinstance(fixture, FixtureEntry) and fixture.id == test_id:
             return fixture  # `test` is the stand-in by which unittest reports a fixture
-        return self._new_entry(test)
-
-    def _new_entry(self, test: Any) -> Entry:
-        test_id = test.id()
         with self.lock:
             entry = Entry(self._trace, test_id, self.plan.places.get(test_id, self._count))
             self._count += 1
-            self._entries[id(test)] = entry
+            self._entries[id(test)] = entry, test
             self._unannounced.append(entry)
         if is_import_failure(test):
             entry.facts["covers"] = test._testMethodName
         else:
-            entry.facts.update(_facts_of(test))
-            entry.file = entry.facts.get("file")
-            entry.hidden.own_code = [type(test)]
-            covering = (type(test).__module__, strclass(type(test)))
+            entry.describe(file_of_module(kind.__module__), tags_of(test), [kind])
+            covering = (kind.__module__, strclass(kind))
             entry.fixtures = [self._set_ups[name] for name in covering if name in self._set_ups]
         return entry
+
+    @contextmanager
+    def fixture(self, step: str, covered: str) -> Iterator[Entry]:
+        """Run a class or module fixture. It gets a record only if it fails or skips."""
+        entry, thread = FixtureEntry(self._trace, step, covered, self._count), get_ident()
+        if step.startswith("setUp"):
+            self._set_ups[covered] = entry
+        outer = self.running.get(thread)  # unittest ends one module inside the start of the next
+        self.running[thread] = entry, None
+        try:
+            with entry.running():
+                yield entry
+        finally:
+            del self.running[thread]
+            if outer:
+                outer[0].began = perf_counter()
+                self.running[thread] = outer
+        if entry.has_verdict():
+            self.finish(entry, None)
 
     def finish(self, entry: Entry, test: Any) -> None:
         """Write the record of a test, or with None of a fixture, unless a timeout has done so."""
         with self.lock:
             if entry.written:
                 return
-            if test is None:
+            if isinstance(entry, FixtureEntry):
                 self._tie_to_its_tests(entry)
-                self._unannounced.append(entry)
             if entry.verdict() in FAILING:
                 self._all_passed = False
                 entry.facts["replay"] = self._rerun_command(entry.id, test)
@@ -147,42 +176,14 @@ class TracingResult(unittest.TestResult):
         for entry in finished:
             self._announce(entry)
 
-    # Fixtures
-
-    @contextmanager
-    def fixture(self, name: str) -> Iterator[Entry]:
-        """Run a class or module fixture. It gets a record only if it fails or skips."""
-        thread = get_ident()
-        entry = Entry(self._trace, name, self._count, is_test=False)
-        entry.hidden.own_code = [code_of_fixture(name)]
-        step, covered = split_fixture_name(name)
-        entry.file = file_of_fixture(name)
-        if step.startswith("setUp"):
-            self._set_ups[covered] = entry
-        outer = self.running.get(thread)  # unittest ends one module inside the start of the next
-        self.running[thread] = entry, None
-        entry.start()
-        try:
-            yield entry
-            entry.conclude(entry.verdict() if entry.has_verdict() else "passed")
-        finally:
-            entry.stop()
-            del self.running[thread]
-            if outer:
-                outer[0].began = perf_counter()
-                self.running[thread] = outer
-        if entry.has_verdict():
-            self.finish(entry, None)
-
-    def _tie_to_its_tests(self, fixture: Entry) -> None:
-        step, covered = split_fixture_name(fixture.id)
-        places = self.plan.places_in(covered)
-        comes_first = step.startswith("setUp")
+    def _tie_to_its_tests(self, fixture: FixtureEntry) -> None:
+        places = self.plan.places_in.get(fixture.covered, [])
+        comes_first = fixture.step.startswith("setUp")
         stops_them = comes_first and fixture.outcome is not None  # not if it only hid an error
-        fixture.facts.update({"file": fixture.file} if fixture.file else {}, covers=covered)
-        fixture.facts["stopped"] = len(places) if stops_them else 0
+        fixture.facts.update(covers=fixture.covered, stopped=len(places) if stops_them else 0)
         if places:
             fixture.index = places[0] if comes_first else places[-1]
+        self._unannounced.append(fixture)
 
     # unittest's events
 
@@ -241,7 +242,6 @@ class TracingResult(unittest.TestResult):
             self._keep_buffered_output(entry)
         elif not entry.has_started:  # Python 3.12.1 does not start a test that is skipped
             self.finish(entry, test)
-            self._never_started.append(test)  # kept, so that no later test is given its id()
 
     def _keep_buffered_output(self, entry: Entry) -> None:
         if not self.buffer:
@@ -251,89 +251,3 @@ class TracingResult(unittest.TestResult):
             buffer = getattr(self, f"_{name}_buffer")
             if buffer and not buffer.closed and buffer.getvalue():
                 entry.output.append((name, buffer.getvalue()))
-
-
-def _facts_of(test: Any) -> dict[str, Any]:
-    """What a test's record says of the test itself: its file and its tags."""
-    file = file_of_module(type(test).__module__)
-    facts: dict[str, Any] = {"file": file} if file else {}
-    tags = tags_of(test)
-    if tags:
-        facts["tags"] = sorted(tags)
-    return facts
-
-
-__unittest = True
-
-# Given a result and a fixture's name, gives the block in which that fixture is to run.
-FixtureScope = Callable[[Any, str], AbstractContextManager[object]]
-
-
-def _previous_class(result: Any) -> type | None:
-    return getattr(result, "_previousTestClass", None)
-
-
-def _class_set_up(test: Any, result: Any) -> str | None:
-    kind = test.__class__
-    if kind is _previous_class(result) or not has_class_fixtures(kind):
-        return None
-    return fixture_name("setUpClass", strclass(kind))
-
-
-def _class_tear_down(test: Any, result: Any) -> str | None:
-    previous = _previous_class(result)
-    if previous is None or previous is test.__class__ or not has_class_fixtures(previous):
-        return None
-    return fixture_name("tearDownClass", strclass(previous))
-
-
-def _module_set_up(test: Any, result: Any) -> str | None:
-    previous, module = _previous_class(result), test.__class__.__module__
-    is_same_module = previous is not None and previous.__module__ == module
-    if is_same_module or not has_module_set_up(module):
-        return None
-    return fixture_name("setUpModule", module)
-
-
-def _module_tear_down(result: Any) -> str | None:
-    previous = _previous_class(result)
-    if previous is None or not has_module_tear_down(previous.__module__):
-        return None
-    return fixture_name("tearDownModule", previous.__module__)
-
-
-# The methods by which a suite runs fixtures, each with a function that takes the same arguments
-# and names the fixture that is due, if one is. unittest offers no hook for this.
-_STEPS: dict[str, Callable[..., str | None]] = {
-    "_handleClassSetUp": _class_set_up,
-    "_tearDownPreviousClass": _class_tear_down,
-    "_handleModuleFixture": _module_set_up,
-    "_handleModuleTearDown": _module_tear_down,
-}
-
-
-@contextmanager
-def fixtures_run_in(fixture_scope: FixtureScope) -> Iterator[None]:
-    originals = {method: getattr(unittest.TestSuite, method) for method in _STEPS}
-    for method, original in originals.items():
-        setattr(unittest.TestSuite, method, _scoped(original, _STEPS[method], fixture_scope))
-    try:
-        yield
-    finally:
-        for method, original in originals.items():
-            setattr(unittest.TestSuite, method, original)
-
-
-def _scoped(
-    step: Callable[..., None], name_of: Callable[..., str | None], fixture_scope: FixtureScope
-) -> Callable[..., None]:
-    @wraps(step)
-    def step_in_scope(suite: unittest.TestSuite, *arguments: Any) -> None:
-        name, result = name_of(*arguments), arguments[-1]
-        if name is None:
-            step(suite, *arguments)
-            return
-        with fixture_scope(result, name):
-            step(suite, *arguments)
-
-    return step_in_scope

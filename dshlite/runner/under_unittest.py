@@ -1,4 +1,7 @@
-"""Trace the tests of a runner that is built on unittest, such as its own or Django's."""
+"""Trace the tests of a runner that is built on unittest, such as its own or Django's.
+
+This is loaded only if DSH_TRACE, DSH_RECORD or DSH_OFFLINE is set.
+"""
 
 from __future__ import annotations
 
@@ -7,10 +10,11 @@ import os
 import sys
 import traceback
 import unittest
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
-from functools import wraps
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from functools import partial
 from itertools import takewhile
+from types import FrameType
 from typing import Any
 
 from ..capture.hooks import capturing
@@ -18,11 +22,18 @@ from ..llm import link, session
 from ..switches import AS_VARIABLES, spell_options
 from ..trace import scope
 from ..trace.file import Trace
+from ..trace.patches import Patches
 from .commands import is_django, unittest_command
-from .entry import Entry, hidden_causes, run_header, write_errors
+from .entry import Entry, distinct, run_header, write_errors
 from .loading import Plan, each_test
 from .tracing import TracingResult, fixtures_run_in
 
+__unittest = True
+
+_PROBLEM_EVENTS = ("addFailure", "addError", "addSubTest")
+_OTHER_EVENTS = ("addSuccess", "addSkip", "addExpectedFailure", "addUnexpectedSuccess")
+_EVENTS = ("startTest", "stopTest", "stopTestRun", *_PROBLEM_EVENTS, *_OTHER_EVENTS)
+_ErrorHolder = vars(unittest.suite)["_ErrorHolder"]  # how unittest reports what is no test
 _SELECT_NOTHING = frozenset(
     {"discover", "test", "-s", "-v", "-q", "-b", "-f", "--verbose", "--buffer", "--failfast"}
     | {"--keepdb", "--noinput", "--settings", "--verbosity"}
@@ -47,9 +58,9 @@ def attach() -> None:
     session.hold_settings()
     session.current().run_only(_roots(sys.argv[1:]))
     until_exit.enter_context(capturing())
-    host = Listener(trace, outside_tests)
-    until_exit.enter_context(host.listening())
-    until_exit.callback(lambda: _warn_if_idle(host.ran_the_whole_suite))
+    listener = _ResultListener(trace, outside_tests)
+    until_exit.enter_context(fixtures_run_in(listener.fixture_block))
+    until_exit.callback(listener.warn_if_idle)
 
 
 def _roots(words: list[str]) -> list[str] | None:
@@ -62,58 +73,45 @@ def _roots(words: list[str]) -> list[str] | None:
     return [sys.argv[0]] if is_a_script else places or ["."]
 
 
-def _warn_if_idle(ran_the_whole_suite: bool) -> None:
-    """A process that ran no tests, or only a share of them, may rightly have seen no call."""
-    warning = session.current().warning_if_idle()
-    if warning and ran_the_whole_suite and not link.parent:
-        session.current().advise("warning", warning)
-
-
 def _is_our_own_command() -> bool:
     """`dshlite run` and `eval` read the same variables, and do the tracing themselves."""
     script = os.path.basename(sys.argv[0]) if sys.argv else ""
     if script.removesuffix(".exe") == "dshlite":
         return True
-    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
-    starts = (frame for frame in frames if frame.f_code.co_name == "_run_module_as_main")
+    starts = _frames_of("_run_module_as_main")
     return any(frame.f_locals.get("mod_name") == "dshlite" for frame in starts)
-
-
-__unittest = True
-
-_PROBLEM_EVENTS = ("addFailure", "addError", "addSubTest")
-_OTHER_EVENTS = ("addSuccess", "addSkip", "addExpectedFailure", "addUnexpectedSuccess")
-_EVENTS = ("startTest", "stopTest", "stopTestRun", *_PROBLEM_EVENTS, *_OTHER_EVENTS)
-_ErrorHolder = vars(unittest.suite)["_ErrorHolder"]  # how unittest reports what is no test
 
 
 class _Traced(_ErrorHolder):  # type: ignore[misc, valid-type]
     """Stands for an error that is in the trace already."""
 
 
-class Listener:
+class _ResultListener:
     """Hears the runner's result, since every such result passes its events up to `TestResult`."""
 
     def __init__(self, trace: Trace, outside_tests: scope.OutsideTests) -> None:
-        self.ran_the_whole_suite = False
+        self._ran_the_whole_suite = False
         self._trace = trace
         self._outside_tests = outside_tests
         self._host: object = None  # the runner's own result
         self._is_echo = False
         self._tracer = TracingResult(trace, Plan({}), lambda _, test: unittest_command(test))
         self._tracer.tells_if_more = True
-
-    @contextmanager
-    def listening(self) -> Iterator[None]:
         for event in _EVENTS:
-            self._listen_for(event)
-        with fixtures_run_in(self._fixture_scope):
-            yield
+            Patches().wrap(unittest.TestResult, event, partial(self._listening_for, event))
 
-    def _listen_for(self, event: str) -> None:
-        original = getattr(unittest.TestResult, event)
+    def fixture_block(self, result: object, step: str, covered: str) -> Any:
+        if isinstance(result, unittest.TestResult) and self._is_traced(result):
+            return self._fixture(result, step, covered)
+        return nullcontext()
 
-        @wraps(original)
+    def warn_if_idle(self) -> None:
+        """A process that ran no tests, or only a share of them, may rightly have seen no call."""
+        warning = session.current().warning_if_idle()
+        if warning and self._ran_the_whole_suite and not link.parent:
+            session.current().advise("warning", warning)
+
+    def _listening_for(self, event: str, original: Callable[..., Any]) -> Callable[..., Any]:
         def heard(result: Any, *args: Any, **kwargs: Any) -> Any:
             if event == "stopTestRun":
                 self._end_run(result)
@@ -121,17 +119,18 @@ class Listener:
                 self._pass_on(result, event, *args, *kwargs.values())
             return original(result, *args, **kwargs)
 
-        setattr(unittest.TestResult, event, heard)
+        return heard
 
     def _is_host(self, result: object) -> bool:
         """A result first seen inside a test is that test's own, and not the runner's."""
         is_new = result is not self._host and result is not self._tracer
         if is_new and scope.current() is self._outside_tests:
-            suites = _running_suites()
-            # A forked worker of Django's has its parent's suite on the stack, but runs only a part.
+            selves = (frame.f_locals.get("self") for frame in _frames_of("run"))
+            suites = [each for each in selves if isinstance(each, unittest.BaseTestSuite)]
+            # Under `manage.py test --parallel`, the main process only repeats its workers' events.
+            # A forked worker has its parent's suite on the stack too, but runs only a part of it.
             own = list(takewhile(lambda suite: not hasattr(suite, "subsuites"), suites))
-            self._host = result
-            self._is_echo = _is_djangos_echo()
+            self._host, self._is_echo = result, bool(suites) and not own
             self._tracer.plan = Plan.of(each_test(own[-1]) if own else ())
         return result is self._host
 
@@ -148,28 +147,22 @@ class Listener:
             # Added first, so it runs last: the runner then shows the test once, as an error.
             test.addCleanup(_raise_hidden_error)
         elif event in _PROBLEM_EVENTS and details[-1] is not None:
-            _, error, _ = details[-1]
-            _tell_how_to_rerun(test, error)
-
-    def _fixture_scope(self, result: object, name: str) -> AbstractContextManager[object]:
-        if isinstance(result, unittest.TestResult) and self._is_traced(result):
-            return self._fixture(result, name)
-        return nullcontext()
+            _tell_how_to_rerun(test, error=details[-1][1])
 
     @contextmanager
-    def _fixture(self, host: unittest.TestResult, name: str) -> Iterator[None]:
-        with self._tracer.fixture(name) as entry:
+    def _fixture(self, host: unittest.TestResult, step: str, covered: str) -> Iterator[None]:
+        with self._tracer.fixture(step, covered) as entry:
             yield
-            _show_hidden_errors(host, _Traced(name), entry)
+            _show_hidden_errors(host, _Traced(entry.id), entry)
 
     def _end_run(self, result: unittest.TestResult) -> None:
         if not self._is_host(result):
             return
         # Django's parallel workers never end a run, and their parent traces no test.
-        self.ran_the_whole_suite = self._tracer.testsRun > 0
+        self._ran_the_whole_suite = self._tracer.testsRun > 0
         for name, errors in self._outside_tests.take_hidden_errors().items():
             write_errors(self._trace, name, errors)
-            for error in hidden_causes(errors):
+            for error in distinct(errors):
                 result.addError(_Traced(name), _as_reported(error))
         was_interrupted = result.shouldStop or sys.exc_info()[0] is not None
         session.current().settle_recordings(is_complete=not was_interrupted)
@@ -195,19 +188,10 @@ def _as_reported(error: Exception) -> Any:
     return type(error), error, None
 
 
-def _running_suites() -> list[unittest.BaseTestSuite]:
-    """The suites whose `run` is on the stack, the innermost first."""
-    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe()))
-    selves = (frame.f_locals.get("self") for frame in frames if frame.f_code.co_name == "run")
-    return [suite for suite in selves if isinstance(suite, unittest.BaseTestSuite)]
-
-
-def _is_djangos_echo() -> bool:
-    """The main process of `manage.py test --parallel` repeats the events of its workers."""
-    for frame, _ in traceback.walk_stack(sys._getframe()):
-        if frame.f_globals.get("__name__") == "django.test.runner":
-            return hasattr(frame.f_locals.get("self"), "subsuites")
-    return False
+def _frames_of(function: str) -> list[FrameType]:
+    """Those on the stack that run a function of this name, the innermost first."""
+    frames = traceback.walk_stack(sys._getframe())
+    return [frame for frame, _ in frames if frame.f_code.co_name == function]
 
 
 def _tell_how_to_rerun(test: Any, error: BaseException) -> None:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import signal
 import sys
 import threading
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
+from itertools import takewhile
 from time import perf_counter
 from typing import Any, Protocol
 
 from ..errors import DshliteError
-from .entry import Entry, describe_timeout, timeout_message
+from .entry import OUR_RUNNERS, RUNNERS, Entry, describe_problem, is_in, is_shown
 from .pool import Pool
 
 _CHECK_EVERY = 0.05
@@ -59,6 +61,7 @@ class Watchdog:
         self.has_fired = False
         self._result = result
         self._seconds = seconds
+        self._message = f"timed out: still running after {seconds:g} s (--test-timeout)"
         self._pool = pool
         self._give_up = give_up
         self._interrupts: dict[Entry, int] = {}
@@ -94,7 +97,7 @@ class Watchdog:
     def _time_out(self, thread: threading.Thread, entry: Entry, test: Any) -> None:
         self.has_fired = True
         if not entry.timed_out:
-            entry.add_timeout(describe_timeout(thread, self._seconds))
+            self._add_timeout(thread, entry)
             if getattr(test, "_outcome", None):  # or each later subTest swallows an interrupt
                 test._outcome.result_supports_subtests = False
         interrupts = self._interrupts.get(entry, 0)
@@ -109,6 +112,19 @@ class Watchdog:
             self._result.finish(entry, test)
             self._give_up()
 
+    def _add_timeout(self, thread: threading.Thread, entry: Entry) -> None:
+        """The problem shows where the thread is stuck."""
+        innermost = sys._current_frames().get(thread.ident or 0)
+        outwards = traceback.walk_stack(innermost) if innermost else ()
+        work = takewhile(lambda step: not is_in(step[0], OUR_RUNNERS), outwards)
+        steps = [(frame, line) for frame, line in work if is_shown(frame, RUNNERS)]
+        stack = "".join(traceback.StackSummary.extract(reversed(steps)).format())
+        heading = "Stack (most recent call last):"
+        problem = describe_problem("error", TestTimeout(self._message))
+        problem["traceback"] = f"{heading}\n{stack}TestTimeout: {self._message}"
+        entry.problems.append(problem)
+        entry.timed_out = True
+
     def _on_signal(self, number: int, frame: object) -> None:
         signalled, self._signalled = self._signalled, None
         if signalled is None:
@@ -116,7 +132,7 @@ class Watchdog:
         entry, test = self._running_on(threading.main_thread())
         if entry is signalled:  # else it ended just in time
             timeout = FixtureTimeout if test is None else TestTimeout
-            raise timeout(timeout_message(self._seconds))
+            raise timeout(self._message)
 
 
 def _interrupt(main: threading.Thread) -> None:

@@ -11,7 +11,7 @@ import sys
 from types import FunctionType
 
 from ...marks import is_serial
-from ..loading import has_class_fixtures, has_module_set_up
+from ..loading import has_class_fixtures, has_module_fixtures
 from .hazards import Footprint
 from .libraries import AppFinder, definitions, is_a
 from .values import shared
@@ -64,7 +64,7 @@ class Inspector:
         """What was read holds until a fixture has run, or more code can be read."""
         self._app.look_from(kind)
         module = kind.__module__
-        fixtures = has_class_fixtures(kind) and kind, has_module_set_up(module) and module
+        fixtures = has_class_fixtures(kind) and kind, has_module_fixtures(module) and module
         state = fixtures, len(sys.modules), self._app.places_found
         if state != self._graph_holds_for:
             self._graph, self._graph_holds_for = CallGraph(), state
