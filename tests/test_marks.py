@@ -31,6 +31,10 @@ def test_repeat_counts_passes_and_gives_each_run_its_own_fixtures(project):
             def test_g_skips_too_late(self):
                 self.runs = getattr(self, "runs", 0) + 1
                 self.fail("no") if self.runs < 3 else self.skipTest("quota")
+            @repeat(2)
+            def test_h_skips_after_a_subtest_failed(self):
+                with self.subTest("label"): self.fail("no")
+                self.skipTest("quota")
         class Async(SemanticAssertionsMixin, unittest.IsolatedAsyncioTestCase):
             async def asyncSetUp(self): self.fresh = [1]
             @repeat(3)
@@ -41,7 +45,7 @@ def test_repeat_counts_passes_and_gives_each_run_its_own_fixtures(project):
     done = project.reported("run")
     assert list(done.outcomes.values()) == [
         *("passed", "failed"),
-        *("passed", "failed", "passed", "failed", "passed", "error", "failed"),
+        *("passed", "failed", "passed", "failed", "passed", "error", "failed", "failed"),
     ], done
     assert done.details["test_it.T.test_a_enough"]["pass_rate"] == 66.67
     assert "passed 2 of 3 runs, and needs 3" in done.text

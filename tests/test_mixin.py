@@ -1,6 +1,5 @@
 import enum
 import io
-import re
 import shutil
 import unittest
 from unittest import mock
@@ -9,7 +8,6 @@ import pytest
 
 import dshlite
 from dshlite import Answer, Client, SemanticAssertionsMixin
-from dshlite.trace import scope
 from tests.support import ROOT, Case, case, failure
 
 EVERY_ASSERTION = {
@@ -188,13 +186,18 @@ def test_a_test_whose_body_would_never_run_is_an_error():
     assert errors_of(Awaited("test_async")) == ""
 
 
-def test_a_checks_record_holds_what_was_asked_for():
-    records = []
-    colour = enum.Enum("Colour", {"RED": "red"})
-    with scope.opened(scope.Scope("test", records.append)):
-        case.assertContainsAll("It is red.", iter([("red", "pink"), re.compile("is")]))
-        case.assertEnum({"role": "assistant", "content": "red"}, colour)
-        case.assertGrounded("It is red.", "It is red.")
+def test_a_checks_record_holds_what_was_asked_for(project):
+    project.suite("""
+        import enum, re
+        class T(Case):
+            def test(self):
+                colour = enum.Enum("Colour", {"RED": "red"})
+                self.assertContainsAll("It is red.", iter([("red", "pink"), re.compile("is")]))
+                self.assertEnum({"role": "assistant", "content": "red"}, colour)
+                self.assertGrounded("It is red.", "It is red.")
+    """)
+    project.dshlite("run", "--trace", "t.jsonl")
+    records = project.records("t.jsonl", "check")
     assert [(r["answer"], r.get("expected"), r.get("context")) for r in records] == [
         ("It is red.", ["red or pink", "/is/"], None),
         ("red", ["red"], None),

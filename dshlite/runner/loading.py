@@ -19,6 +19,8 @@ from ..mixin import SemanticAssertionsMixin
 from ..trace.file import FAILING, read_trace
 from .entry import file_of_module
 
+Choice = Callable[[Any], bool]
+
 DEFAULT_PATTERN = "test*.py"
 # Each kind of fixture, and the method by which a suite runs it.
 FIXTURE_STEPS = {
@@ -293,13 +295,11 @@ def has_module_fixtures(name: str) -> bool:
     return bool(cleanups) or hasattr(module, "setUpModule") or hasattr(module, "tearDownModule")
 
 
-# Choosing among them. A module that does not import may hold any test, so its error stays.
+# Choosing among them
 
 
 def keep_tagged(suite: Any, wanted: Collection[str], unwanted: Collection[str]) -> None:
-    _keep(
-        suite, lambda test: is_import_failure(test) or tags_match(tags_of(test), wanted, unwanted)
-    )
+    _keep(suite, lambda test: tags_match(tags_of(test), wanted, unwanted))
 
 
 def tags_match(tags: Iterable[str], wanted: Collection[str], unwanted: Collection[str]) -> bool:
@@ -317,7 +317,7 @@ def keep_shard(suite: Any, shard: tuple[int, int]) -> None:
         test_id: str = test.id()
         return test_id.rpartition(".")[0] if is_serial(type(test)) else test_id
 
-    _keep(suite, lambda test: is_import_failure(test) or in_shard(name_of(test), shard))
+    _keep(suite, lambda test: in_shard(name_of(test), shard))
 
 
 def in_shard(name: str, shard: tuple[int, int]) -> bool:
@@ -345,7 +345,7 @@ def keep_last_failed(suite: Any, traces_newest_first: list[str]) -> None:
         last_run = max((run for run, _ in results), default=None)
         return (last_run, True) in results
 
-    _keep(suite, lambda test: is_import_failure(test) or failed_last(test))
+    _keep(suite, failed_last)
 
 
 def keep_replayed(suite: Any, replayed: str) -> None:
@@ -353,18 +353,25 @@ def keep_replayed(suite: Any, replayed: str) -> None:
     covered = replayed.removesuffix(")").partition(" (")[2]
     name = covered or replayed.removeprefix(f"{strclass(_FailedTest)}.")
 
+    def may_hold_it(failure: Any) -> bool:
+        return failure._testMethodName in _enclosing_names(name)
+
     def is_replayed(test: Any) -> bool:
-        if is_import_failure(test):
-            return test._testMethodName in _enclosing_names(name)
         return test.id() == replayed or name in _enclosing_names(test.id())
 
-    _keep(suite, is_replayed)
+    _keep(suite, is_replayed, may_hold_it)
 
 
-def _keep(suite: Any, is_wanted: Callable[[Any], bool]) -> None:
-    """Drop the other tests in place, since a suite from `load_tests` may have its own `run`."""
-    kept = (test for test in suite if isinstance(test, unittest.BaseTestSuite) or is_wanted(test))
-    suite._tests = list(kept)
+def _keep(suite: Any, is_wanted: Choice, may_hold_wanted: Choice = lambda failure: True) -> None:
+    """Drop the other tests in place, since a suite from `load_tests` may have its own `run`.
+
+    A module that does not import may hold any test, so as a rule its error stays.
+    """
+    kept = []
     for test in suite:
         if isinstance(test, unittest.BaseTestSuite):
-            _keep(test, is_wanted)
+            _keep(test, is_wanted, may_hold_wanted)
+            kept.append(test)
+        elif may_hold_wanted(test) if is_import_failure(test) else is_wanted(test):
+            kept.append(test)
+    suite._tests = kept

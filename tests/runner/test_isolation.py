@@ -170,6 +170,11 @@ ALONE = [
     "app.make_tools('all').store()",
     "for tools in app.REGISTRY.values(): tools.store()",
     "[app.NoTools, app.Tools][1]().store()",
+    "[app.Tools()].pop().store()",
+    "[*[CONFIG]][:][0]['x'] = 1",
+    "(lambda **named: set_on(**named))(**{'target': app})",
+    "self.assertRaises(AttributeError, set_on, CONFIG)",
+    "def make(target): return lambda: target\n            make(app)().x = 1",
 ]
 TOGETHER = [
     "self.own['a'] = 1; self.own.clear()",
@@ -200,6 +205,9 @@ TOGETHER = [
     "def down(n): return n and down(n - 1)\n            down(2)",
     "app.Pair([], 1).left.clear()",
     "name = 'size'; getattr(app.Tools(), name)",
+    "config = CONFIG; config = dict(config); config['x'] = 1",
+    "own, _ = {}, CONFIG; own['x'] = 1",
+    "decorated(lambda own, _: own.clear())({}, CONFIG)",
 ]
 
 
@@ -282,6 +290,10 @@ def test_marks_decorators_and_fixtures_decide_too(project):
         @classmethod
         def setUpClass(cls): cls.addClassCleanup(FakeModel(["yes", "no"]).start().stop)
         def test(self): pass
+    class SharedModel(Case):
+        @classmethod
+        def setUpClass(cls): cls.fake = FakeModel("yes")
+        def test(self): self.fake.requests
     class Configured(Case):
         @classmethod
         def setUpClass(cls): os.environ["Y"] = "1"

@@ -100,14 +100,15 @@ class CallGraph:
         if callee.receiver and not callee.receiver.is_shared and callee.name in ADDING_METHODS:
             callee.receiver.store(ITEM, either(*arguments.positional))
         positional, named = arguments.positional, arguments.named
-        handed = [
-            (each, Arguments(positional[at:], named)) for at, each in enumerate(positional, 1)
-        ]
-        handed += [(each, unpack(named.get("args", ()))) for each in named.values()]  # a Thread's
-        for values, given in handed:
-            for value in values:
-                if not is_a(value.real, type) and self.follow(value, given) is None:
-                    self.footprint.call(value, given.first())
+        for place, values in enumerate(positional, 1):
+            self._hand_on(values, Arguments(positional[place:], named))
+        for values in named.values():  # as a `Thread` is given its `target` and `args`
+            self._hand_on(values, unpack(named.get("args", ())))
+
+    def _hand_on(self, values: Values, arguments: Arguments) -> None:
+        for value in values:
+            if not is_a(value.real, type) and self.follow(value, arguments) is None:
+                self.footprint.call(value, arguments.first())
 
     def _construct(self, kind: type, arguments: Arguments) -> Values:
         instance = self.instance_of(kind)
