@@ -393,9 +393,7 @@ def _is_sign_off(line: str) -> bool:
     if line.lstrip("*").startswith(words.SIGN_OFFS_CHINESE):
         return len(line) < 12 or line[-1] in _STOPS
     said = line.strip("*_,.! ").lower().split()
-    return len(said) <= _LONGEST_NAME and any(
-        end in words.SIGN_OFFS for end in said[:1] + said[-1:]
-    )
+    return 0 < len(said) <= 4 and (said[0] in words.SIGN_OFFS or said[-1] in words.SIGN_OFFS)
 
 
 def _may_be_english(line: str) -> bool:
