@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ..text.display import excerpt, listing
-from ..text.fences import without_code
 from ..text.folding import fold, is_cjk
+from ..text.sentences import without_code
 from .result import Result, Sources, check, explain, read
 
 # What stands before a source's number or name: [Source 3], 【文档2】, (来源：faq).

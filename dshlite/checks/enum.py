@@ -9,7 +9,7 @@ from typing import Any
 from ..answer import is_blank
 from ..text.display import excerpt, listing
 from ..text.folding import fold
-from ..text.matching import Phrase
+from ..text.search import Phrase
 from .result import Result, check, explain, read
 
 # Only pairs come off: "C*" and "~5" are not the labels "C" and "5". Struck-out text stays too.

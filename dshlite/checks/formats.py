@@ -10,7 +10,7 @@ from typing import Any
 
 from ..answer import Answer, is_blank
 from ..text.display import counted, excerpt
-from ..text.fences import fenced_blocks, without_code
+from ..text.sentences import fenced_blocks, without_code
 from .result import Format, Result, check, explain, read
 
 FORMATS = ("json", "list", "table", "paragraph", "code")

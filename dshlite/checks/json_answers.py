@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 
 from ..text.display import excerpt
-from ..text.fences import Block, fenced_blocks, without_code
 from ..text.reasoning import split_reasoning
+from ..text.sentences import CodeBlock as Block
+from ..text.sentences import fenced_blocks, without_code
 from ..text.strict_json import STRING, NotJSON, parse
 from .citations import SOURCE_LABELS
 from .result import Result, explain

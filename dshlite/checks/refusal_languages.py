@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from ..text.fences import without_code
+from ..text.sentences import without_code
 
 _SCRIPTS = {
     "japanese": "[\u3041-\u30fa]",

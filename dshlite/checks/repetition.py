@@ -12,8 +12,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from ..text.display import excerpt
-from ..text.fences import without_code
 from ..text.folding import is_cjk, without_list_numbers
+from ..text.sentences import without_code
 from .result import Result, check, explain, read
 
 _TOKEN = r"[A-Za-z0-9]+|[^\W_]"

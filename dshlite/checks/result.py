@@ -72,7 +72,7 @@ def read(answer: object, *, whole: bool = False, blocked_ok: bool = False) -> st
         return answer
     text = cast(Answer, read_unchecked(answer))  # more than the text is known
     if text.cut:
-        from ..dialects.faults import raise_service_fault
+        from ..dialects.wire import raise_service_fault
 
         raise_service_fault(text.raw)  # a service that broke down has given no answer to judge
     if blocked_ok and text.is_blocked:

@@ -1,4 +1,7 @@
-"""The keywords that a schema may have, and what the value of each must be."""
+"""The keywords of JSON Schema: what the argument of each must be, and the rules that it makes.
+
+The keywords that hold inner schemas make no rule here. `schema.py` applies those.
+"""
 
 from __future__ import annotations
 
@@ -6,12 +9,260 @@ import json
 import math
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
 from ..text.display import counted, listing
 from ..text.strict_json import canonical
+
+_KINDS: dict[str, tuple[type, ...]] = {
+    "object": (dict,),
+    "array": (list,),
+    "string": (str,),
+    "integer": (int,),
+    "number": (int, float),
+    "boolean": (bool,),
+    "null": (type(None),),
+}
+_ANY = (dict, list, str, int, float, bool, type(None))
+_LONGEST_SHOWN = 60
+
+CONDITIONS = ("if", "then", "else", "not")
+ONE_SCHEMA = (*CONDITIONS, "additionalProperties", "contains", "items", "propertyNames")
+SCHEMA_LISTS = ("allOf", "anyOf", "oneOf", "prefixItems")
+SCHEMA_MAPS = ("$defs", "definitions", "dependentSchemas", "patternProperties", "properties")
+ANNOTATIONS = (
+    *("$comment", "default", "deprecated", "description", "discriminator", "example", "examples"),
+    *("propertyOrdering", "readOnly", "title", "writeOnly"),
+)
+CONTENT = ("format", "contentEncoding", "contentMediaType", "contentSchema")
+_DIALECT = r"https?://json-schema\.org/(draft/20(19-09|20-12)/|draft-0[467]/)?schema#?"
+_OTHER_VALIDATOR = "pass a validator that can, such as jsonschema.Draft202012Validator(schema)"
+_OLD_SPELLINGS = {
+    "additionalItems": "write prefixItems and items",
+    "dependencies": "write dependentRequired or dependentSchemas",
+    "nullable": 'add "null" to type',
+}
+
+
+def shown(value: Any) -> str:
+    text = json.dumps(value, ensure_ascii=False)
+    return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"
+
+
+class SchemaRule(NamedTuple):
+    """A test of one value, with no help from another schema."""
+
+    expected: str
+    holds: Callable[[Any], object]
+    kinds: tuple[type, ...] = _ANY  # it lets values of any other type pass
+    found: Callable[[Any], object] = shown  # what a failure says of the value
+
+
+def rules_of(keyword: str, argument: Any) -> list[SchemaRule]:
+    """The rules of one keyword. It is a `ValueError` if they could not be enforced."""
+    if keyword not in _KEYWORDS:
+        raise ValueError(f"cannot enforce the keyword {keyword!r}; {_remedy(keyword)}")
+    shape, make_rules = _KEYWORDS[keyword]
+    if not _SHAPES[shape](argument):
+        raise ValueError(f"{keyword} is {shape}, not {argument!r}")
+    if keyword == "$schema" and not re.fullmatch(_DIALECT, argument):
+        raise ValueError(f"cannot enforce the dialect {argument!r}; {_OTHER_VALIDATOR}")
+    return make_rules(argument) if make_rules else []
+
+
+def _remedy(keyword: str) -> str:
+    from difflib import get_close_matches
+
+    if keyword in CONTENT or str(keyword).startswith(("unevaluated", "$dynamic", "$recursive")):
+        return _OTHER_VALIDATOR
+    if keyword in _OLD_SPELLINGS:
+        return _OLD_SPELLINGS[keyword]
+    for near in get_close_matches(str(keyword), [*_KEYWORDS, *ANNOTATIONS], 1, 0.75):
+        return f"did you mean {near!r}?"
+    return "a field goes under 'properties', and a note of your own starts with 'x-'"
+
+
+def _type(given: Any) -> list[SchemaRule]:
+    names = [given] if isinstance(given, str) else list(given)
+    kinds = {kind for name in names for kind in _KINDS[name]}
+
+    def holds(value: Any) -> bool:
+        is_whole_float = type(value) is float and value.is_integer()
+        return type(value) in kinds or (is_whole_float and int in kinds)
+
+    return [SchemaRule(" or ".join(names), holds)]
+
+
+def _enum(values: list[Any]) -> list[SchemaRule]:
+    spellings = set(map(canonical, values))
+    expected = ("" if len(values) == 1 else "one of ") + listing(list(map(shown, values)))
+    return [SchemaRule(expected, lambda value: canonical(value) in spellings)]
+
+
+def _bound(words: str, limit: float) -> list[SchemaRule]:
+    holds = _COMPARISONS[words]
+    return [SchemaRule(f"{words} {limit}", lambda value: holds(value, limit), _KINDS["number"])]
+
+
+def _size(words: str, unit: str, kind: type, limit: float) -> list[SchemaRule]:
+    expected, holds = f"{words} {counted(int(limit), unit)}", _COMPARISONS[words]
+    return [SchemaRule(expected, lambda value: holds(len(value), limit), (kind,), found=len)]
+
+
+def _multiple_of(step: float) -> list[SchemaRule]:
+    from fractions import Fraction  # it is slow to load, and few schemas need it
+
+    def holds(value: float) -> bool:  # as written: in binary, 19.99 is no multiple of 0.01
+        return not Fraction(str(value)) % Fraction(str(step))
+
+    return [SchemaRule(f"a multiple of {step}", holds, _KINDS["number"])]
+
+
+def _pattern(pattern: str) -> list[SchemaRule]:
+    return [SchemaRule(f"a match of {pattern!r}", ecma_pattern(pattern).search, (str,))]
+
+
+def _format(name: str) -> list[SchemaRule]:
+    if name not in _FORMATS:
+        known = ", ".join(_FORMATS)
+        raise ValueError(f"cannot enforce the format {name!r}; use a pattern or one of {known}")
+    return [SchemaRule(f"the format {name!r}", partial(_has_format, name), (str,))]
+
+
+def _unique_items(is_wanted: bool) -> list[SchemaRule]:
+    def holds(items: list[Any]) -> bool:
+        return len(set(map(canonical, items))) == len(items)
+
+    return [SchemaRule("unique items", holds, (list,))] if is_wanted else []
+
+
+def _required(names: list[str]) -> list[SchemaRule]:
+    return [_key(name) for name in names]
+
+
+def _dependent_required(needs: dict[str, list[str]]) -> list[SchemaRule]:
+    return [_key(name, beside=key) for key, names in needs.items() for name in names]
+
+
+def _key(name: str, beside: str | None = None) -> SchemaRule:
+    """An object has the key `name`, or at least does whenever it has the key `beside`."""
+
+    def holds(value: dict[str, Any]) -> bool:
+        return name in value or (beside is not None and beside not in value)
+
+    def found(value: dict[str, Any]) -> str:
+        return f"only {listing([repr(key[:40]) for key in value])}" if value else "no keys"
+
+    return SchemaRule(f"the key {name!r}", holds, (dict,), found)
+
+
+def _is_number(value: Any) -> bool:
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return isinstance(value, int) and not isinstance(value, bool)
+
+
+def _is_names(value: Any) -> bool:
+    return isinstance(value, (list, tuple)) and all(isinstance(name, str) for name in value)
+
+
+def _is_types(value: Any) -> bool:
+    names = [value] if isinstance(value, str) else value
+    return _is_names(names) and bool(names) and set(names) <= set(_KINDS)
+
+
+def _is_map(value: Any) -> bool:
+    return isinstance(value, dict) and _is_names(list(value))
+
+
+_COMPARISONS = {
+    "at least": operator.ge,
+    "at most": operator.le,
+    "more than": operator.gt,
+    "less than": operator.lt,
+}
+_TYPES = f"one or a list of {', '.join(_KINDS)}"
+_COUNT = "a whole number, 0 or more"
+# What an argument may have to be, in the words of the error, with its test.
+_SHAPES: dict[str, Callable[[Any], object]] = {
+    "anything": lambda value: True,
+    "true or false": lambda value: isinstance(value, bool),
+    "a string": lambda value: isinstance(value, str),
+    "a number": _is_number,
+    "a number above 0": lambda value: _is_number(value) and value > 0,
+    _COUNT: lambda value: _is_number(value) and value >= 0 and value % 1 == 0,
+    _TYPES: _is_types,
+    "a list": lambda value: isinstance(value, (list, tuple)),
+    "a list of names": _is_names,
+    "a list of schemas": lambda value: isinstance(value, (list, tuple)) and value,
+    "a dict of schemas": _is_map,
+    "a dict of lists of names": lambda keys: _is_map(keys) and all(map(_is_names, keys.values())),
+}
+# Each keyword, the shape of its argument, and what makes rules of that.
+_KEYWORDS: dict[str, tuple[str, Callable[[Any], list[SchemaRule]] | None]] = {
+    "type": (_TYPES, _type),
+    "enum": ("a list", _enum),
+    "const": ("anything", lambda value: _enum([value])),
+    "minimum": ("a number", partial(_bound, "at least")),
+    "maximum": ("a number", partial(_bound, "at most")),
+    "exclusiveMinimum": ("a number", partial(_bound, "more than")),
+    "exclusiveMaximum": ("a number", partial(_bound, "less than")),
+    "multipleOf": ("a number above 0", _multiple_of),
+    "minLength": (_COUNT, partial(_size, "at least", "character", str)),
+    "maxLength": (_COUNT, partial(_size, "at most", "character", str)),
+    "pattern": ("a string", _pattern),
+    "format": ("a string", _format),
+    "minItems": (_COUNT, partial(_size, "at least", "item", list)),
+    "maxItems": (_COUNT, partial(_size, "at most", "item", list)),
+    "uniqueItems": ("true or false", _unique_items),
+    "minProperties": (_COUNT, partial(_size, "at least", "key", dict)),
+    "maxProperties": (_COUNT, partial(_size, "at most", "key", dict)),
+    "required": ("a list of names", _required),
+    "dependentRequired": ("a dict of lists of names", _dependent_required),
+    **dict.fromkeys(["minContains", "maxContains"], (_COUNT, None)),
+    **dict.fromkeys(["$anchor", "$dynamicAnchor", "$id", "$ref", "$schema"], ("a string", None)),
+    **dict.fromkeys(ONE_SCHEMA, ("anything", None)),
+    **dict.fromkeys(SCHEMA_LISTS, ("a list of schemas", None)),
+    **dict.fromkeys(SCHEMA_MAPS, ("a dict of schemas", None)),
+}
+
+_DATE = r"\d{4}-\d\d-\d\d"
+_HOURS = r"(?:[01]\d|2[0-3]):[0-5]\d"
+_TIME = rf"{_HOURS}:(?:[0-5]\d|60)(?:\.\d+)?(?:Z|[+-]{_HOURS})"
+_LABEL = r"[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?"
+_HOST = rf"(?=.{{1,253}}\Z){_LABEL}(?:\.{_LABEL})*"
+_ATOM = r"[\w!#$%&'*+/=?^`{|}~-]+"
+_FORMATS = {
+    "date": _DATE,
+    "time": _TIME,
+    "date-time": f"{_DATE}T{_TIME}",
+    "duration": r"P(?:\d+W|(?=.)(?:\d+Y)?(?:\d+M)?(?:\d+D)?(?:T(?=.)(?:\d+H)?(?:\d+M)?(?:\d+S)?)?)",
+    "email": rf"{_ATOM}(?:\.{_ATOM})*@{_HOST}",
+    "hostname": _HOST,
+    "ipv4": r"[\d.]+",
+    "ipv6": r"[\da-f.]*:[\da-f.:]+",
+    "uri": r"[a-z][a-z\d+.-]*:(?:[\w.~:/?#\[\]@!$&'()*+,;=-]|%[\da-f]{2})*",
+    "uuid": r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}",
+}
+
+
+def _has_format(name: str, text: str) -> bool:
+    """The text matches the format's pattern, and a date or an address exists too."""
+    try:
+        if name.startswith("date"):
+            from datetime import date
+
+            date.fromisoformat(text[:10])
+        elif name.startswith("ip"):
+            from ipaddress import ip_address
+
+            ip_address(text)
+    except ValueError:
+        return False
+    return re.fullmatch(_FORMATS[name], text, re.ASCII | re.IGNORECASE) is not None
+
 
 _SPACES = r"\t-\r \xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000\ufeff"
 _NOT_SPACES = (
@@ -36,7 +287,7 @@ def ecma_pattern(pattern: str) -> re.Pattern[str]:
     """Compile with ECMA-262's meaning: `$` is the very end, and `\\d` and `\\w` are ASCII."""
     tokens = rf"(?s){_ESCAPE}|\[(?:\\.|[^\]\\])*\]|\(\?<(?![=!])|[$.]"
     try:
-        return re.compile(re.sub(tokens, _outside_class, pattern), re.ASCII)
+        return re.compile(re.sub(tokens, partial(_in_python, _OUTSIDE), pattern), re.ASCII)
     except (re.error, OverflowError) as error:
         raise ValueError(
             f"cannot enforce the pattern {pattern!r}: {getattr(error, 'msg', error)}; "
@@ -44,325 +295,15 @@ def ecma_pattern(pattern: str) -> re.Pattern[str]:
         ) from None
 
 
-def _outside_class(token: re.Match[str]) -> str:
-    if token[0] in _OUTSIDE:
-        return _OUTSIDE[token[0]]
-    if token[0].startswith("["):
-        return "[" + re.sub(rf"{_ESCAPE}|[\[&|~]", _inside_class, token[0][1:])
-    return _escape(token[0])
-
-
-def _inside_class(token: re.Match[str]) -> str:
-    return _INSIDE.get(token[0]) or _escape(token[0])
-
-
-def _escape(escape: str) -> str:
-    if escape.startswith(r"\u{"):
-        return rf"\U{int(escape[3:-1], 16):08x}"
-    if escape.startswith(r"\k<"):
-        return f"(?P={escape[3:-1]})"
-    is_control_letter = len(escape) == 3  # \cJ is a line feed
-    return rf"\x{ord(escape[2]) % 32:02x}" if is_control_letter else escape
-
-
-def _matches(pattern: str) -> Callable[[str], object]:
-    return lambda text: re.fullmatch(pattern, text, re.ASCII | re.IGNORECASE)
-
-
-def _is_date(text: str) -> object:
-    from datetime import date
-
-    return re.fullmatch(r"\d{4}-\d\d-\d\d", text, re.ASCII) and _parses(date.fromisoformat, text)
-
-
-def _is_address(text: str, kind: str) -> bool:
-    import ipaddress
-
-    return "%" not in text and _parses(getattr(ipaddress, kind), text)
-
-
-def _parses(parse: Callable[[str], object], text: str) -> bool:
-    try:
-        parse(text)
-    except ValueError:
-        return False
-    return True
-
-
-_HOURS = r"(?:[01]\d|2[0-3]):[0-5]\d"
-_LABEL = r"[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?"
-_HOST = rf"(?=.{{1,253}}\Z){_LABEL}(?:\.{_LABEL})*"
-_ATOM = r"[\w!#$%&'*+/=?^`{|}~-]+"
-_is_time = _matches(rf"{_HOURS}:(?:[0-5]\d|60)(?:\.\d+)?(?:Z|[+-]{_HOURS})")
-
-STRING_FORMATS: dict[str, Callable[[str], object]] = {
-    "date": _is_date,
-    "time": _is_time,
-    "date-time": lambda text: _is_date(text[:10]) and text[10:11] in "Tt" and _is_time(text[11:]),
-    "duration": _matches(
-        r"P(?:\d+W|(?=.)(?:\d+Y)?(?:\d+M)?(?:\d+D)?(?:T(?=.)(?:\d+H)?(?:\d+M)?(?:\d+S)?)?)"
-    ),
-    "email": _matches(rf"{_ATOM}(?:\.{_ATOM})*@{_HOST}"),
-    "hostname": _matches(_HOST),
-    "ipv4": lambda text: _is_address(text, "IPv4Address"),
-    "ipv6": lambda text: _is_address(text, "IPv6Address"),
-    "uri": _matches(r"[a-z][a-z\d+.-]*:(?:[\w.~:/?#\[\]@!$&'()*+,;=-]|%[\da-f]{2})*"),
-    "uuid": _matches(r"[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"),
-}
-
-
-TYPE_NAMES: dict[type, str] = {
-    dict: "object",
-    list: "array",
-    str: "string",
-    int: "integer",
-    float: "number",
-    bool: "boolean",
-    type(None): "null",
-}
-_ANY = tuple(TYPE_NAMES)
-_NUMBERS = (int, float)
-_LONGEST_SHOWN = 60
-
-
-class Miss(NamedTuple):
-    """How a value breaks a rule."""
-
-    expected: str
-    found: str | None = None  # where the value itself would say less
-
-
-Rule = Callable[[Any, Any], "Miss | None"]  # takes the keyword's argument, and the value
-Comparison = Callable[[Any, Any], bool]
-
-
-class Options:
-    """The values that `enum` or `const` allows."""
-
-    def __init__(self, values: list[Any]) -> None:
-        self.spellings = set(map(canonical, values))
-        names = listing([shown(value) for value in values])
-        self.description = names if len(values) == 1 else f"one of {names}"
-
-
-def shown(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"
-
-
-def _type(names: tuple[str, ...], value: Any) -> Miss | None:
-    name = TYPE_NAMES[type(value)]
-    if name in names or (name == "integer" and "number" in names):
-        return None
-    if name == "number" and "integer" in names and value.is_integer():
-        return None
-    return Miss(" or ".join(names))
-
-
-def _enum(options: Options, value: Any) -> Miss | None:
-    return None if canonical(value) in options.spellings else Miss(options.description)
-
-
-def _bound(holds: Comparison, words: str, limit: float, value: float) -> Miss | None:
-    return None if holds(value, limit) else Miss(f"{words} {limit}")
-
-
-def _size(holds: Comparison, words: str, unit: str, limit: float, value: Any) -> Miss | None:
-    if holds(len(value), limit):
-        return None
-    return Miss(f"{words} {counted(int(limit), unit)}", found=str(len(value)))
-
-
-def _multiple_of(step: float, value: float) -> Miss | None:
-    from fractions import Fraction  # it is slow to load, and few schemas need it
-
-    # Both are read as they were written: in binary, 19.99 is no multiple of 0.01.
-    remainder = Fraction(str(value)) % Fraction(str(step))
-    return Miss(f"a multiple of {step}") if remainder else None
-
-
-def _pattern(pattern: tuple[str, re.Pattern[str]], value: str) -> Miss | None:
-    source, compiled = pattern
-    return None if compiled.search(value) else Miss(f"a match of {source!r}")
-
-
-def _format(name: str, value: str) -> Miss | None:
-    return None if STRING_FORMATS[name](value) else Miss(f"the format {name!r}")
-
-
-def _unique_items(is_wanted: bool, value: list[Any]) -> Miss | None:
-    if not is_wanted:
-        return None
-    seen: dict[str, int] = {}
-    for index, item in enumerate(value):
-        first = seen.setdefault(canonical(item), index)
-        if first != index:
-            return Miss("unique items", found=f"that [{index}] repeats [{first}]")
-    return None
-
-
-def _required(names: Iterable[str], value: dict[str, Any]) -> Miss | None:
-    missing = [repr(name) for name in names if name not in value]
-    if not missing:
-        return None
-    noun = "key" if len(missing) == 1 else "keys"
-    present = listing([repr(key[:40]) for key in value])
-    return Miss(f"the {noun} {listing(missing)}", found=f"only {present}" if value else "no keys")
-
-
-def _dependent_required(needs: dict[str, tuple[str, ...]], value: dict[str, Any]) -> Miss | None:
-    return _required([name for key in needs if key in value for name in needs[key]], value)
-
-
-# Each keyword, the types of value that it concerns, and its rule.
-RULES: dict[str, tuple[tuple[type, ...], Rule]] = {
-    "false": (_ANY, lambda _, value: Miss("no such key or item")),  # the schema `false`
-    "type": (_ANY, _type),
-    "enum": (_ANY, _enum),
-    "const": (_ANY, _enum),
-    "minimum": (_NUMBERS, partial(_bound, operator.ge, "at least")),
-    "maximum": (_NUMBERS, partial(_bound, operator.le, "at most")),
-    "exclusiveMinimum": (_NUMBERS, partial(_bound, operator.gt, "more than")),
-    "exclusiveMaximum": (_NUMBERS, partial(_bound, operator.lt, "less than")),
-    "multipleOf": (_NUMBERS, _multiple_of),
-    "minLength": ((str,), partial(_size, operator.ge, "at least", "character")),
-    "maxLength": ((str,), partial(_size, operator.le, "at most", "character")),
-    "pattern": ((str,), _pattern),
-    "format": ((str,), _format),
-    "minItems": ((list,), partial(_size, operator.ge, "at least", "item")),
-    "maxItems": ((list,), partial(_size, operator.le, "at most", "item")),
-    "uniqueItems": ((list,), _unique_items),
-    "minProperties": ((dict,), partial(_size, operator.ge, "at least", "key")),
-    "maxProperties": ((dict,), partial(_size, operator.le, "at most", "key")),
-    "required": ((dict,), _required),
-    "dependentRequired": ((dict,), _dependent_required),
-}
-
-
-ONE_SCHEMA = [
-    "additionalProperties",
-    "contains",
-    "else",
-    "if",
-    "items",
-    "not",
-    "propertyNames",
-    "then",
-]
-SCHEMA_LISTS = ["allOf", "anyOf", "oneOf", "prefixItems"]
-SCHEMA_MAPS = ["$defs", "definitions", "dependentSchemas", "patternProperties", "properties"]
-ANNOTATIONS = frozenset(
-    [
-        "$comment",
-        "default",
-        "deprecated",
-        "description",
-        "discriminator",
-        "example",
-        "examples",
-        "propertyOrdering",
-        "readOnly",
-        "title",
-        "writeOnly",
-    ]
-)
-CONTENT = ("format", "contentEncoding", "contentMediaType", "contentSchema")
-_DIALECT = r"https?://json-schema\.org/(draft/20(19-09|20-12)/|draft-0[467]/)?schema#?"
-_OTHER_VALIDATOR = "pass a validator that can, such as jsonschema.Draft202012Validator(schema)"
-_OLD_SPELLINGS = {
-    "additionalItems": "write prefixItems and items",
-    "dependencies": "write dependentRequired or dependentSchemas",
-    "nullable": 'add "null" to type',
-}
-
-
-def _is_number(value: Any) -> bool:
-    if isinstance(value, float):
-        return math.isfinite(value)
-    return isinstance(value, int) and not isinstance(value, bool)
-
-
-def _is_names(value: Any) -> bool:
-    return isinstance(value, (list, tuple)) and all(isinstance(name, str) for name in value)
-
-
-def _is_types(value: Any) -> bool:
-    names = [value] if isinstance(value, str) else value
-    return _is_names(names) and bool(names) and set(names) <= set(TYPE_NAMES.values())
-
-
-def _is_map(value: Any) -> bool:
-    return isinstance(value, dict) and _is_names(list(value))
-
-
-# What each keyword's value must be: the keywords, a description, and its test.
-_SHAPES: list[tuple[list[str], str, Callable[[Any], bool]]] = [
-    (["type"], f"one or a list of {', '.join(TYPE_NAMES.values())}", _is_types),
-    (["enum"], "a list", lambda value: isinstance(value, (list, tuple))),
-    (["const", *ONE_SCHEMA], "anything", lambda value: True),
-    (["required"], "a list of names", _is_names),
-    (["uniqueItems"], "true or false", lambda value: isinstance(value, bool)),
-    (["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"], "a number", _is_number),
-    (["multipleOf"], "a number above 0", lambda value: _is_number(value) and value > 0),
-    (
-        [
-            end + size
-            for end in ("min", "max")
-            for size in ("Length", "Items", "Properties", "Contains")
-        ],
-        "a whole number, 0 or more",
-        lambda value: _is_number(value) and value >= 0 and value % 1 == 0,
-    ),
-    (
-        ["$anchor", "$dynamicAnchor", "$id", "$ref", "$schema", "format", "pattern"],
-        "a string",
-        lambda value: isinstance(value, str),
-    ),
-    (
-        SCHEMA_LISTS,
-        "a list of schemas",
-        lambda value: isinstance(value, (list, tuple)) and bool(value),
-    ),
-    (SCHEMA_MAPS, "a dict of schemas", _is_map),
-    (
-        ["dependentRequired"],
-        "a dict of lists of names",
-        lambda value: _is_map(value) and all(map(_is_names, value.values())),
-    ),
-]
-SHAPE_OF = {keyword: (shape, test) for keywords, shape, test in _SHAPES for keyword in keywords}
-
-
-def converted(keyword: str, value: Any) -> Any:
-    """A copy of a keyword's value, in the form that is quick to apply."""
-    if keyword == "$schema" and not re.fullmatch(_DIALECT, value):
-        raise ValueError(f"cannot enforce the dialect {value!r}; {_OTHER_VALIDATOR}")
-    if keyword == "format" and value not in STRING_FORMATS:
-        raise ValueError(
-            f"cannot enforce the format {value!r}; use a pattern or one of "
-            + ", ".join(STRING_FORMATS)
-        )
-    if keyword in ("enum", "const"):
-        return Options(value if keyword == "enum" else [value])
-    if keyword == "pattern":
-        return value, ecma_pattern(value)
-    if keyword == "patternProperties":
-        return [(ecma_pattern(pattern), node) for pattern, node in value.items()]
-    if keyword == "dependentRequired":
-        return {name: tuple(names) for name, names in value.items()}
-    if keyword in ("type", "required"):
-        return (value,) if isinstance(value, str) else tuple(value)
-    return value
-
-
-def remedy(keyword: object) -> str:
-    """What to do about a keyword that cannot be enforced."""
-    from difflib import get_close_matches
-
-    if keyword in _OLD_SPELLINGS:
-        return _OLD_SPELLINGS[str(keyword)]
-    if keyword in CONTENT or str(keyword).startswith(("unevaluated", "$dynamic", "$recursive")):
-        return _OTHER_VALIDATOR
-    for near in get_close_matches(str(keyword), [*SHAPE_OF, *ANNOTATIONS], 1, 0.75):
-        return f"did you mean {near!r}?"
-    return "a field goes under 'properties', and a note of your own starts with 'x-'"
+def _in_python(spellings: dict[str, str], found: re.Match[str]) -> str:
+    token = found[0]
+    if token in spellings:
+        return spellings[token]
+    if token.startswith("["):
+        return "[" + re.sub(rf"{_ESCAPE}|[\[&|~]", partial(_in_python, _INSIDE), token[1:])
+    if token.startswith(r"\u{"):
+        return rf"\U{int(token[3:-1], 16):08x}"
+    if token.startswith(r"\k<"):
+        return f"(?P={token[3:-1]})"
+    is_control_letter = len(token) == 3  # \cJ is a line feed
+    return rf"\x{ord(token[2]) % 32:02x}" if is_control_letter else token

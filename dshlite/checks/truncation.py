@@ -12,8 +12,8 @@ from unicodedata import category
 
 from ..answer import Answer, describe_cut
 from ..text.display import excerpt
-from ..text.fences import fenced_blocks
 from ..text.folding import is_cjk
+from ..text.sentences import fenced_blocks, split_sentences
 from . import truncation_words as words
 from .formats import list_item
 from .result import Result, check, explain, read
@@ -383,8 +383,6 @@ def _is_figure(text: str) -> bool:
 
 
 def _has_inner_stop(text: str) -> bool:
-    from ..text.sentences import split_sentences  # slow to load, and most answers end in a stop
-
     return len(split_sentences(text[-1000:])) > 1
 
 

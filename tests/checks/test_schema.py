@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dshlite import checks
-from dshlite.checks.schema import check_schema
 from tests.benchmarks.accuracy_schema import outcomes
 from tests.checks.test_format_json import VALUES
 from tests.support import case, failure, needs_shared
@@ -161,8 +160,6 @@ def test_false_is_a_schema_not_the_lack_of_one():
     ],
 )
 def test_a_schema_that_cannot_be_enforced_is_refused_whatever_the_answer(schema, words):
-    with pytest.raises(ValueError, match=words):
-        check_schema(schema)
     with pytest.raises(ValueError, match=words):
         checks.format("not JSON", "json", schema=schema)
 
