@@ -36,9 +36,7 @@ def enum(answer: object, allowed: Iterable[Any], *, lenient: bool = False) -> Re
 def members_by_label(allowed: Iterable[Any]) -> dict[str, Any]:
     """Validate `allowed`. An `Enum` member's label is its value if that is text, else its name."""
     if isinstance(allowed, (str, bytes)) or not isinstance(allowed, Iterable):
-        raise TypeError(
-            f"allowed is a list of labels or an Enum, not {allowed!r}; put it in a list"
-        )
+        raise TypeError(f"allowed is a list of labels or an Enum, not {allowed!r}; use a list")
     members = {}
     for member in allowed:
         label = member
@@ -73,14 +71,9 @@ def _undecorated_matches(text: str, labels: Iterable[str]) -> list[str]:
 
 def _remedy(text: str, labels: Iterable[str], alike: list[str]) -> str:
     if len(alike) == 1:
-        return (
-            f"it is {alike[0]!r} but for case, width, quotes, emphasis or a final stop; "
-            "lenient=True accepts that"
-        )
+        return f"it is {alike[0]!r} but for its case or decoration; lenient=True accepts that"
     if alike:
-        return (
-            f"it could be any of {listing([repr(label) for label in alike])}; ask for one exactly"
-        )
+        return f"it could be any of {listing(list(map(repr, alike)))}; ask for one exactly"
     inside = [repr(label) for label in labels if Phrase(label).is_in(text)]
     if inside:
         return f"it holds {listing(inside)} and other text; ask the model for the label alone"

@@ -2,31 +2,14 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Callable
 
 from ..text.display import counted, excerpt
 from ..text.folding import has_cjk, is_cjk, without_list_numbers
+from ..text.sentences import split_sentences
 from .result import Bounds, Result, check, explain, read
 
 _WORD_BREAKS = "—…，；：！？（）|"  # these part two words even without a space
-
-
-class _Limit(NamedTuple):
-    unit: str
-    least: int
-    most: int | None
-
-    def is_exceeded_by(self, count: int) -> bool:
-        return self.most is not None and count > self.most
-
-    def __str__(self) -> str:
-        if self.most is None:
-            return f"at least {counted(self.least, self.unit)}"
-        if self.least == self.most:
-            return f"exactly {counted(self.most, self.unit)}"
-        if self.least:
-            return f"{self.least:,} to {counted(self.most, self.unit)}"
-        return f"at most {counted(self.most, self.unit)}"
 
 
 @check
@@ -43,46 +26,47 @@ def length(
     stands between spaces is one, and so is each Chinese character (字数). Punctuation, emoji and
     list markers are no words.
     """
-    given = [
-        ("chars", "character", chars),
-        ("words", "word", words),
-        ("sentences", "sentence", sentences),
-    ]
-    limits = [_limit(name, unit, bounds) for name, unit, bounds in given if bounds is not None]
+    given = {"chars": chars, "words": words, "sentences": sentences}
+    limits = {name: _limit(name, bounds) for name, bounds in given.items() if bounds is not None}
     if not limits:
-        raise ValueError(
-            "no limit is given, so the check could never fail; set chars, words or sentences"
-        )
+        raise ValueError("no limit is given, so it could never fail; set chars, words or sentences")
     text = read(answer).strip()
-    faults = []
-    for limit in limits:
-        count = _count(limit.unit, text)
-        if count < limit.least or limit.is_exceeded_by(count):
-            faults.append(_describe(text, limit, count))
-    if not faults:
+    faults = [_fault(text, name, *limit) for name, limit in limits.items()]
+    if not any(faults):
         return Result(True)
     fix = "state the limit in the prompt, or widen it here"
-    return Result(False, explain("\n".join(faults), answer=excerpt(text), fix=fix))
+    return Result(False, explain("\n".join(filter(None, faults)), answer=excerpt(text), fix=fix))
 
 
-def _limit(name: str, unit: str, bounds: object) -> _Limit:
+def _limit(name: str, bounds: object) -> tuple[int, int | None]:
     pair = bounds if isinstance(bounds, (tuple, list)) else (None, bounds)
     if len(pair) != 2 or any(type(end) not in (int, type(None)) for end in pair):
         raise TypeError(f"{name} is a whole number or a pair (min, max), not {bounds!r}")
-    limit = _Limit(unit, pair[0] or 0, pair[1])
-    if limit.least < 0 or limit.is_exceeded_by(limit.least):
+    least, most = pair[0] or 0, pair[1]
+    if least < 0 or (most is not None and least > most):
         raise ValueError(f"{name}={bounds!r} can never be met; give 0 <= min <= max")
-    if not limit.least and limit.most is None:
+    if not least and most is None:
         raise ValueError(f"{name}={bounds!r} could never fail; give a minimum or a maximum")
-    return limit
+    return least, most
 
 
-def _count(unit: str, text: str) -> int:
-    if unit == "character":
-        return len(text)
-    if unit == "word":
-        return _count_words(text)
-    return len(_sentences(text))
+def _fault(text: str, name: str, least: int, most: int | None) -> str | None:
+    unit, count_in = _UNITS[name]
+    count = count_in(text)
+    if least <= count and (most is None or count <= most):
+        return None
+    if most is None:
+        wanted = f"at least {counted(least, unit)}"
+    elif least == most:
+        wanted = f"exactly {counted(most, unit)}"
+    else:
+        wanted = (f"{least:,} to " if least else "at most ") + counted(most, unit)
+    has_extra_sentence = name == "sentences" and count > least
+    return explain(
+        f"expected {wanted}, found {count:,}",
+        extra=excerpt(split_sentences(text)[most or 0]) if has_extra_sentence else None,
+        note="each Chinese character is a word" if name == "words" and has_cjk(text) else None,
+    )
 
 
 def _count_words(text: str) -> int:
@@ -95,16 +79,9 @@ def _count_words(text: str) -> int:
     return sum(piece.isalnum() or any(map(str.isalnum, piece)) for piece in pieces)
 
 
-def _sentences(text: str) -> list[str]:
-    from ..text.sentences import split_sentences  # its patterns take 2 ms to compile
-
-    return split_sentences(text)
-
-
-def _describe(text: str, limit: _Limit, count: int) -> str:
-    headline = f"expected {limit}, found {count:,}"
-    if limit.unit == "sentence" and limit.is_exceeded_by(count):
-        return explain(headline, extra=excerpt(_sentences(text)[limit.most or 0]))
-    if limit.unit == "word" and has_cjk(text):
-        return explain(headline, note="each Chinese character is a word")
-    return headline
+# What each limit counts, and how.
+_UNITS: dict[str, tuple[str, Callable[[str], int]]] = {
+    "chars": ("character", len),
+    "words": ("word", _count_words),
+    "sentences": ("sentence", lambda text: len(split_sentences(text))),
+}

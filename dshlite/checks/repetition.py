@@ -4,12 +4,9 @@ from __future__ import annotations
 
 import re
 import sys
-from array import array
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 
 from ..text.display import excerpt
 from ..text.folding import is_cjk, without_list_numbers
@@ -36,7 +33,7 @@ _REACH_BACK = 200  # tokens
 _RECENT_GRAMS = 50_000
 _SAMPLE_EVERY = 64
 
-_SHORTEST_SENTENCE = 24  # bytes, so that a Chinese character counts for three
+_SHORTEST = 24  # bytes of a sentence, so that a Chinese character counts for three
 _ROUNDS_OF_A_SENTENCE = 4
 _RECYCLED_SHARE = 0.6
 
@@ -47,18 +44,7 @@ _LONGEST_RULE = 200
 _LONGEST_PADDING = 400  # of a table's cell
 
 
-class _Loop(NamedTuple):
-    unit: str
-    rounds: int
-    start: int
-
-
-class _Run(NamedTuple):
-    """Tokens that repeat, from the `first`, with a fixed period."""
-
-    first: int
-    period: int
-    rounds: int
+Loop = tuple[str, int, int]  # what comes round, how often, and where it starts
 
 
 @check
@@ -72,45 +58,33 @@ def not_repetitive(answer: object) -> Result:
     loop = _back_to_back(text, prose) or _recycled_sentences(prose) or _character_run(text)
     if not loop:
         return Result(True)
+    unit, rounds, start = loop
     message = explain(
-        f"the answer loops: {excerpt(loop.unit)} comes {loop.rounds:,} times",
-        where=excerpt(text, loop.start, loop.start + len(loop.unit) * 2),
+        f"the answer loops: {excerpt(unit)} comes {rounds:,} times",
+        where=excerpt(text, start, start + len(unit) * 2),
         fix="raise the temperature or the repetition penalty, and check the stop sequences",
     )
     return Result(False, message)
 
 
-class _Tokens:
-    """A text's words and Chinese characters, kept in little memory."""
-
-    def __init__(self, text: str) -> None:
-        self._text = without_list_numbers(text)  # a looping list still counts upwards
-        self.words = [sys.intern(token[0].lower()) for token in re.finditer(_TOKEN, self._text)]
-
-    def span(self, first: int, count: int) -> tuple[int, int]:
-        last = first + count - 1
-        return self._starts[first], self._starts[last] + len(self.words[last])
-
-    @cached_property
-    def _starts(self) -> array[int]:
-        return array("q", (token.start() for token in re.finditer(_TOKEN, self._text)))
-
-
-def _back_to_back(text: str, prose: str) -> _Loop | None:
-    """The same words several times in a row."""
-    tokens = _Tokens(text)
+def _back_to_back(text: str, prose: str) -> Loop | None:
+    """The same words, or Chinese characters, several times in a row."""
+    unnumbered = without_list_numbers(text)  # a looping list still counts upwards
+    tokens = [sys.intern(token.lower()) for token in re.findall(_TOKEN, unnumbered)]
+    starts: list[int] = []  # most answers never need them
     for width in _GRAM_WIDTHS:
-        for first, period, rounds in _runs(tokens.words, width):
-            is_everything = len(tokens.words) <= (rounds + 1) * period
-            if rounds < _rounds_of_a_loop(tokens.words[first : first + period], is_everything):
+        for first, period, rounds in _runs(tokens, width):
+            is_everything = len(tokens) <= (rounds + 1) * period
+            if rounds < _rounds_of_a_loop(tokens[first : first + period], is_everything):
                 continue
-            start, end = tokens.span(first, rounds * period)
-            is_code = prose[start] == " "
-            if is_code or _is_data(text[start:end], rounds):
-                is_record = period >= _SHORTEST_RECORD
-                if rounds < (_ROUNDS_OF_A_RECORD if is_record else _ROUNDS_OF_A_VALUE):
-                    continue
-            return _Loop(text[slice(*tokens.span(first, period))], rounds, start)
+            starts = starts or [token.start() for token in re.finditer(_TOKEN, unnumbered)]
+            start, last = starts[first], first + rounds * period - 1
+            stretch = text[start : starts[last] + len(tokens[last])]
+            may_repeat = prose[start] == " " or _is_data(stretch, rounds)  # in code, or in data
+            least = _ROUNDS_OF_A_RECORD if period >= _SHORTEST_RECORD else _ROUNDS_OF_A_VALUE
+            if rounds >= least or not may_repeat:
+                last = first + period - 1
+                return text[start : starts[last] + len(tokens[last])], rounds, start
     return None
 
 
@@ -123,8 +97,8 @@ def _rounds_of_a_loop(unit: list[str], is_everything: bool) -> int:
     return alone if is_everything else among_text
 
 
-def _runs(tokens: list[str], width: int) -> Iterator[_Run]:
-    """Find stretches that repeat with a fixed period.
+def _runs(tokens: list[str], width: int) -> Iterator[tuple[int, int, int]]:
+    """Find stretches that repeat: the first token of each, its period and its rounds.
 
     Inside one, some gram of `width` tokens was last seen exactly a period ago. Trying only those
     distances, and skipping what was compared, keeps the time linear.
@@ -143,7 +117,7 @@ def _runs(tokens: list[str], width: int) -> Iterator[_Run]:
         rounds = (end - start) // period + 1
         compared_to = end if rounds == 1 else max(index, end - period)
         if rounds >= (2 if period >= _PARAGRAPH else 3):
-            yield _Run(start - period, period, rounds)
+            yield start - period, period, rounds
 
 
 def _echo_around(tokens: list[str], index: int, period: int) -> tuple[int, int]:
@@ -164,27 +138,21 @@ def _is_data(stretch: str, rounds: int) -> bool:
     return is_cells or is_values or not any(map(str.isalpha, re.sub(_LITERAL, "", stretch)))
 
 
-def _recycled_sentences(text: str) -> _Loop | None:
+def _recycled_sentences(text: str) -> Loop | None:
     """A few sentences, shuffled, make up most of the answer."""
-    counts = Counter(_prose_sentences(text))
+    pieces = []
+    for line in without_list_numbers(text).splitlines():
+        if "|" not in line and '":' not in line:  # tables and JSON repeat by right
+            pieces += [piece.strip(" -*") for piece in re.split(r"[.!?] |[。！？]", line + " ")]
+    counts = Counter(each for each in pieces if len(each.encode("utf-8", "replace")) >= _SHORTEST)
     recycled = sum(len(sentence) * (count - 1) for sentence, count in counts.items())
     if recycled <= _RECYCLED_SHARE * len(text):
         return None
     ((sentence, count),) = counts.most_common(1)
-    return _Loop(sentence, count, text.find(sentence)) if count >= _ROUNDS_OF_A_SENTENCE else None
+    return (sentence, count, text.find(sentence)) if count >= _ROUNDS_OF_A_SENTENCE else None
 
 
-def _prose_sentences(text: str) -> Iterator[str]:
-    """A rough cut, which leaves out tables, JSON and whatever is too short to matter."""
-    for line in without_list_numbers(text).splitlines():
-        if "|" not in line and '":' not in line:
-            for piece in re.split(r"[.!?] |[。！？]", line + " "):
-                sentence = piece.strip(" -*")
-                if len(sentence.encode("utf-8", "replace")) >= _SHORTEST_SENTENCE:
-                    yield sentence
-
-
-def _character_run(text: str) -> _Loop | None:
+def _character_run(text: str) -> Loop | None:
     """A few characters without end, which make no words: "!!!!…", "abababab…"."""
     end = 0
     while run := re.compile(_CHARACTER_RUN).search(text, end):
@@ -193,7 +161,7 @@ def _character_run(text: str) -> _Loop | None:
             end += len(unit)
         rounds = (end - run.start()) // len(unit)
         if rounds > _longest_run_of(unit):
-            return _Loop(unit, rounds, run.start())
+            return unit, rounds, run.start()
     return None
 
 

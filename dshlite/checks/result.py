@@ -1,4 +1,8 @@
-"""What every check shares: its result, and the gate that keeps an unusable answer from passing."""
+"""What every check shares: its result, and the gate that keeps an unusable answer from passing.
+
+`run_check` puts a user's own function behind the same gate. The types of the assertions' arguments
+come last, in forms that Python 3.9 can evaluate.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -9,6 +13,10 @@ from typing import Any, Literal, NamedTuple, NoReturn, Optional, Protocol, TypeV
 from ..answer import Answer, ToolCall, is_blank
 from ..text.display import excerpt
 from ..text.reasoning import split_reasoning
+
+# These hide this module's frames from unittest's and pytest's tracebacks.
+__unittest = True
+__tracebackhide__ = True
 
 DEFAULT_SIMILARITY = 0.75
 
@@ -86,37 +94,25 @@ def read(answer: object, *, whole: bool = False, blocked_ok: bool = False) -> st
 
 def as_the_user_sees_it(text: str) -> str:
     """A plain string with its reasoning back in it, since no service has taken that out."""
-    if isinstance(text, Answer) and isinstance(text.raw, str):
-        return text.raw
-    return text
+    return text.raw if isinstance(text, Answer) and isinstance(text.raw, str) else text
 
 
 def read_unchecked(answer: object) -> str:
     """The answer as `read` gives it, even if it is blank or cut."""
     if answer is None:
         _refuse("expected an answer, found None", fix="check that the call returns its text")
-    return _without_reasoning(answer if type(answer) is str else _as_answer(answer))
+    if not (type(answer) is str or isinstance(answer, Answer)):
+        from ..dialects.objects import as_answer  # most tests pass a string, and need not load this
 
-
-def _as_answer(response: object) -> Answer:
-    if isinstance(response, Answer):
-        return response
-    from ..dialects.objects import as_answer  # most tests pass a string, and need not load this
-
-    return as_answer(response)
-
-
-def _without_reasoning(text: str) -> str:
-    """Set a plain text's reasoning aside. The result keeps the text as it came in `raw`."""
-    is_from_a_service = isinstance(text, Answer) and (text.raw is not None or text.reasoning)
-    if is_from_a_service:
-        return text
-    reasoning, rest = split_reasoning(text)
+        answer = as_answer(answer)
+    if isinstance(answer, Answer) and (answer.raw is not None or answer.reasoning):
+        return answer  # a service has set its reasoning aside
+    reasoning, rest = split_reasoning(answer)
     if reasoning is None:
-        return text
-    answer = Answer(rest)
-    vars(answer).update(getattr(text, "__dict__", {}), reasoning=reasoning, raw=text)
-    return answer
+        return answer
+    said = Answer(rest)
+    vars(said).update(getattr(answer, "__dict__", {}), reasoning=reasoning, raw=answer)
+    return said
 
 
 def _refuse_blank(text: str) -> NoReturn:
@@ -134,6 +130,56 @@ def _refuse_blank(text: str) -> NoReturn:
 
 def _refuse(headline: str, **details: str) -> NoReturn:
     raise _UnusableAnswer(explain(headline, **details))
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    """What the trace and the reports call a check."""
+    if isinstance(function, partial):
+        return name_of(function.func)
+    return str(getattr(function, "__name__", type(function).__name__))
+
+
+@check
+def run_check(function: Callable[..., Any], answer: object, /, **arguments: Any) -> Result:
+    """Call `function(answer, **arguments)`, and return its verdict as a `Result`."""
+    if not callable(function) or isinstance(function, type):
+        raise TypeError(f"the check is {function!r}; give a function that takes the answer")
+    name = name_of(function)
+    if str(getattr(function, "__module__", "")).startswith("dshlite."):
+        outcome = function(answer, **arguments)  # it passes the answer through `read` its own way
+        if not isinstance(outcome, Result):  # such as a scorer, which is no check
+            raise _no_verdict(outcome, name)
+        return outcome
+    text = read(answer)
+    try:
+        outcome = function(text, **arguments)
+    except AssertionError as error:
+        headline = str(error) or f"{name} failed an assert statement"
+        return Result(False, explain(headline, answer=excerpt(text)))
+    result = Result(outcome) if isinstance(outcome, bool) else outcome
+    if not isinstance(result, Result) or not isinstance(result.passed, bool):
+        raise _no_verdict(outcome, name)
+    if result.score is not None and not -1 <= result.score <= 1.000001:  # as a cosine may be
+        raise ValueError(f"{name} gave the score {result.score!r}; use 0 to 1")
+    # The trace and the reports cannot take a list of faults, or NumPy's number.
+    message = str(result.message or "")
+    score = None if result.score is None else float(result.score)
+    if not (result.passed or message):
+        message = explain(f"the answer does not pass {name}", answer=excerpt(result.masked or text))
+    return result._replace(message=message, score=score)
+
+
+def _no_verdict(outcome: object, name: str) -> TypeError:
+    if isinstance(outcome, CoroutineType):
+        outcome.close()
+        return TypeError(f"the check {name} is async; write it as a plain function")
+    found = "None" if outcome is None else f"a {type(outcome).__name__}"
+    if isinstance(outcome, Result):
+        found += f" whose `passed` is a {type(outcome.passed).__name__}"
+    return TypeError(
+        f"the check {name} returned {found}; return True, False or a Result, "
+        "and end a check that uses assert with `return True`"
+    )
 
 
 Item = TypeVar("Item", covariant=True)
@@ -164,70 +210,3 @@ Allowed = Union[str, re.Pattern[str], Iterable[Union[str, re.Pattern[str]]]]
 Sources = Union[str, int, Iterable[Union[str, int]]]
 ExpectedCall = Union[str, tuple[str, Mapping[str, Any]], ToolCall]
 ExpectedCalls = Union[str, Iterable[ExpectedCall]]
-
-
-__unittest = True
-__tracebackhide__ = True
-
-
-def name_of(function: Callable[..., Any]) -> str:
-    """What the trace and the reports call a check."""
-    if isinstance(function, partial):
-        return name_of(function.func)
-    return str(getattr(function, "__name__", type(function).__name__))
-
-
-@check
-def run_check(function: Callable[..., Any], answer: object, /, **arguments: Any) -> Result:
-    """Call `function(answer, **arguments)`, and return its verdict as a `Result`."""
-    if not callable(function) or isinstance(function, type):
-        raise TypeError(f"the check is {function!r}; give a function that takes the answer")
-    if _is_built_in(function):  # it passes the answer through `read` in its own way
-        outcome = function(answer, **arguments)
-        if not isinstance(outcome, Result):  # such as a scorer, which is no check
-            raise _no_verdict(outcome, name_of(function))
-        return outcome
-    text = read(answer)
-    try:
-        outcome = function(text, **arguments)
-    except AssertionError as error:
-        return _failure(str(error) or f"{name_of(function)} failed an assert statement", text)
-    return _as_result(outcome, function, text)
-
-
-def _is_built_in(function: Callable[..., Any]) -> bool:
-    return str(getattr(function, "__module__", "")).startswith("dshlite.")
-
-
-def _as_result(outcome: object, function: Callable[..., Any], text: str) -> Result:
-    if isinstance(outcome, bool):
-        outcome = Result(outcome)
-    if not isinstance(outcome, Result) or not isinstance(outcome.passed, bool):
-        raise _no_verdict(outcome, name_of(function))
-    if outcome.score is not None and not -1 <= outcome.score <= 1.000001:  # as a cosine may be
-        raise ValueError(f"{name_of(function)} gave the score {outcome.score!r}; use 0 to 1")
-    # Such as a list of faults and NumPy's number, which the trace and the reports cannot take.
-    score = None if outcome.score is None else float(outcome.score)
-    outcome = outcome._replace(message=str(outcome.message or ""), score=score)
-    if outcome.passed or outcome.message:
-        return outcome
-    headline = f"the answer does not pass {name_of(function)}"
-    return outcome._replace(message=_failure(headline, outcome.masked or text).message)
-
-
-def _failure(headline: str, text: str) -> Result:
-    return Result(False, explain(headline, answer=excerpt(text)))
-
-
-def _no_verdict(outcome: object, name: str) -> TypeError:
-    if isinstance(outcome, CoroutineType):
-        outcome.close()
-        return TypeError(f"the check {name} is async; write it as a plain function")
-    if isinstance(outcome, Result):
-        found = f"a Result whose `passed` is a {type(outcome.passed).__name__}"
-    else:
-        found = "None" if outcome is None else f"a {type(outcome).__name__}"
-    return TypeError(
-        f"the check {name} returned {found}; return True, False or a Result, "
-        "and end a check that uses assert with `return True`"
-    )

@@ -24,32 +24,31 @@ def tool_calls(answer: object, expected: ExpectedCalls, *, ordered: bool = False
     """
     wanted = _expectations(expected)
     reply = read(answer)
-    if isinstance(answer, str) and not isinstance(answer, Answer):
-        return _refuse_plain_text(reply, wanted)
+    is_plain_text = isinstance(answer, str) and not isinstance(answer, Answer)
+    if is_plain_text and not wanted:
+        raise TypeError(f"a plain string cannot show that no tool was called; {_PASS_THE_CALLS}")
     calls = list(reply.tool_calls) if isinstance(reply, Answer) else []
     for call in calls:
         if not isinstance(call.arguments, Mapping):
-            return Result(False, _broken_arguments(call))
+            written = excerpt(str(call.arguments), len(str(call.arguments)))
+            headline = f"expected a JSON object as the arguments of {_shown(call.name)}"
+            fix = "the call may be cut; raise the token limit, or use the tool's strict mode"
+            return Result(False, explain(f"{headline}, found {written}", fix=fix))
     if len(calls) == len(wanted) and all(map(_fits, wanted, calls)):
         return Result(True, value=calls)
+    if not calls:
+        headline = f"expected {counted(len(wanted), 'tool call')}, found 0"
+        fix = _PASS_THE_CALLS if is_plain_text else "offer the tools, and say when to use them"
+        message = explain(headline, missing=_calls(wanted), said=excerpt(reply), fix=fix)
+        return Result(False, message)
     pairs = _pair_off(wanted, calls)
     if len(pairs) < max(len(wanted), len(calls)):
-        return Result(False, _mismatch(wanted, calls, pairs, reply))
-    if ordered:
-        return Result(False, _wrong_order(wanted, calls))
-    return Result(True, value=calls)
-
-
-def _refuse_plain_text(text: str, wanted: list[ToolCall]) -> Result:
-    if not wanted:
-        raise TypeError(f"a plain string cannot show that no tool was called; {_PASS_THE_CALLS}")
-    message = explain(
-        f"expected {counted(len(wanted), 'tool call')}, found a plain string, which holds none",
-        missing=_calls(wanted),
-        said=excerpt(text),
-        fix=_PASS_THE_CALLS,
-    )
-    return Result(False, message)
+        return Result(False, _mismatch(wanted, calls, pairs))
+    if not ordered:
+        return Result(True, value=calls)
+    headline = "the tool calls are right, but in another order"
+    fix = "drop ordered=True if the order does not matter"
+    return Result(False, explain(headline, expected=_calls(wanted), found=_calls(calls), fix=fix))
 
 
 def _expectations(expected: Any) -> list[ToolCall]:
@@ -62,10 +61,8 @@ def _expectations(expected: Any) -> list[ToolCall]:
         )
     wanted = []
     for entry in expected:
-        if isinstance(entry, str):
-            call = ToolCall(entry)
-        else:
-            call = ToolCall(*entry) if _is_pair(entry) else entry
+        call = ToolCall(entry) if isinstance(entry, str) else entry
+        call = ToolCall(*entry) if _is_pair(entry) else call
         if not (isinstance(call, ToolCall) and isinstance(call.arguments, Mapping)):
             raise TypeError(f"an expected call is a name or (name, dict), not {entry!r}")
         if not call.name.strip():
@@ -108,65 +105,34 @@ def _pair_off(wanted: list[ToolCall], calls: list[ToolCall]) -> dict[int, int]:
     """Pair as many calls as can be with expectations. Maps a call's index to its expectation's.
 
     Taking the first fit is not enough: a bare name may take the one call that a later, stricter
-    expectation needs. So each expectation looks for a chain of swaps that ends at a free call.
+    expectation needs. So an expectation that finds no free call asks others to take another.
     """
     options = [[i for i, call in enumerate(calls) if _fits(want, call)] for want in wanted]
-    owner: dict[int, int] = {}  # of each call that is taken
-    held: dict[int, int] = {}  # the call that each expectation has taken
-    for start in range(len(wanted)):
-        reached_from: dict[int, int] = {}
-        queue, free = [start], None
-        for want in queue:
-            fresh = [call for call in options[want] if call not in reached_from]
-            reached_from.update(dict.fromkeys(fresh, want))
-            free = next((call for call in fresh if call not in owner), None)
-            if free is not None:
-                break
-            queue += [owner[call] for call in fresh]
-        while free is not None:  # along the chain, each takes the free call and frees its own
-            want = reached_from[free]
-            released = held.get(want)
-            owner[free], held[want] = want, free
-            free = released
-    return owner
+    owners: dict[int, int] = {}
+
+    def take_a_call(want: int, asked: set[int]) -> bool:
+        fresh = [call for call in options[want] if call not in asked]
+        asked.update(fresh)
+        for call in sorted(fresh, key=owners.__contains__):  # the free ones first
+            if call not in owners or take_a_call(owners[call], asked):
+                owners[call] = want
+                return True
+        return False
+
+    for want in range(len(wanted)):
+        take_a_call(want, set())
+    return owners
 
 
-def _mismatch(
-    wanted: list[ToolCall], calls: list[ToolCall], pairs: dict[int, int], reply: str
-) -> str:
+def _mismatch(wanted: list[ToolCall], calls: list[ToolCall], pairs: dict[int, int]) -> str:
     met = set(pairs.values())
     missing = [want for index, want in enumerate(wanted) if index not in met]
     extra = [call for index, call in enumerate(calls) if index not in pairs]
     headline = f"expected {counted(len(wanted), 'tool call')}, found {len(calls):,}"
     if len(calls) == len(wanted):
         headline += f", of which {len(extra):,} did not match"
-    if not calls:
-        fix = "offer the tools in the request, and say in the prompt when to use them"
-        return explain(headline, missing=_calls(missing), said=excerpt(reply), fix=fix)
-    return explain(
-        headline,
-        missing=_calls(missing),
-        unexpected=_calls(extra),
-        nearest=_nearest(missing[0], extra) if missing else None,
-    )
-
-
-def _wrong_order(wanted: list[ToolCall], calls: list[ToolCall]) -> str:
-    return explain(
-        "the tool calls are right, but in another order",
-        expected=_calls(wanted),
-        found=_calls(calls),
-        fix="drop ordered=True if the order does not matter",
-    )
-
-
-def _broken_arguments(call: ToolCall) -> str:
-    written = str(call.arguments)
-    return explain(
-        f"expected a JSON object as the arguments of {_shown(call.name)}, "
-        f"found {excerpt(written, len(written))}",
-        fix="the call may be cut; raise the token limit, or use the tool's strict mode",
-    )
+    nearest = _nearest(missing[0], extra) if missing else None
+    return explain(headline, missing=_calls(missing), unexpected=_calls(extra), nearest=nearest)
 
 
 def _nearest(want: ToolCall, calls: list[ToolCall]) -> str | None:
@@ -185,26 +151,21 @@ def _calls(calls: list[ToolCall]) -> str:
 
 def _shown(value: object) -> str:
     text = repr(value)
-    if len(text) > _LONGEST_SHOWN:
-        text = text[:_LONGEST_SHOWN] + "…"
-    return visible(text)
+    return visible(text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…")
 
 
-class Argument(NamedTuple):
+class ToolArgument(NamedTuple):
+    """A text that a model passed to a tool, where a forbidden word or a leak may hide."""
+
     tool: str
     name: str  # of the innermost field that holds it
     text: str
 
 
-def tool_arguments(answer: str) -> list[Argument]:
+def tool_arguments(answer: str) -> Iterator[ToolArgument]:
     """Every string and number in the answer's tool calls, however deep."""
-    if not isinstance(answer, Answer):
-        return []
-    return [
-        Argument(call.name, name, text)
-        for call in answer.tool_calls
-        for name, text in _leaves("", call.arguments)
-    ]
+    for call in answer.tool_calls if isinstance(answer, Answer) else ():
+        yield from (ToolArgument(call.name, *leaf) for leaf in _leaves("", call.arguments))
 
 
 def _leaves(name: str, value: object) -> Iterator[tuple[str, str]]:

@@ -134,7 +134,8 @@ class _Line:
     def __init__(self, text: str, opens_block: bool) -> None:
         self.text = text.strip()
         self.opens_block = opens_block
-        item = list_item(text)
+        is_bold_result = self.text.endswith(".**") and " " not in self.text  # **42.**
+        item = None if is_bold_result else list_item(text)
         self.body = item.lines[0] if item else self.text
         self.label = item.label if item else None
         self.style = (item.kind, item.indent) if item else None  # the items of one list share it

@@ -6,11 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dshlite import Answer, checks
-from dshlite.answer import ToolCall
-from dshlite.checks.formats import FORMATS
+from dshlite import Answer, ToolCall, checks
 from tests.support import ROOT, case, failure
 
+FORMATS = ["json", "list", "table", "paragraph", "code"]
 TEA = ["tea", "milk"]
 CHINESE = ["绿茶", "牛奶"]
 LISTS = [
@@ -214,7 +213,7 @@ def test_any_items_come_back_from_a_numbered_list(items):
 PIECES = [*'{}[]"\\|-*:,\n 1a、', "```", "1. ", "a) ", "<think>", "</think>", "json", "**"]
 
 
-@given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from(list(FORMATS)))
+@given(st.lists(st.sampled_from(PIECES)).map("".join), st.sampled_from(FORMATS))
 def test_any_text_gets_a_verdict_with_a_reason(text, name):
     result = checks.format(text, name, lenient=True)
     assert result.passed != bool(result.message)

@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dshlite import Answer, checks
-from dshlite.answer import ToolCall
+from dshlite import Answer, ToolCall, checks
 from tests.support import case, failure
 
 

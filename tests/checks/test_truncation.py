@@ -153,6 +153,7 @@ WHOLE = [
     "Add them up. The answer is 42",
     "Subtract 3 from each side.\n\nx = 4",
     "Add them up.\n\n**42**",
+    "Add them up.\n\n**42.**",
     "The capital is:\n\nParis",
     "两数相加即可。\n答案：B",
     "It ships today.\n\nSource: Shipping policy, section 2",
