@@ -35,6 +35,7 @@ _PLACE_OF_ENV = 10  # among the arguments of `Popen`
 
 _environment_before: dict[str, str | None] = {}
 HOOKS.when_unused.append(partial(dummy_keys.restore, _environment_before))
+link.on_failure_to_join.append(lambda version: _warn_of(f"of version {version}"))
 _forking = _local()
 _for_life = ExitStack()
 
@@ -64,7 +65,7 @@ def hook_system(system: Any, command: Any) -> Any:
     if parent := _parent_for_a_child(for_the_caller=False):
         _warn_if_unhookable(command)
         _put_in_environment(parent)
-        link.serve()
+        link.server.start()
     return system(command)
 
 
@@ -74,7 +75,7 @@ def hook_process(start: Any, process: Any) -> None:
         _put_in_environment(parent)
         process._dshlite_parent = _JoinsWhenUnpickled(parent)  # a fork server's variables are older
     start(process)
-    link.serve()  # not sooner, since Python warns of a fork beside a thread
+    link.server.start()  # not sooner, since Python warns of a fork beside a thread
 
 
 @around
@@ -83,7 +84,7 @@ def hook_submit(submit: Any, pool: Any, /, *args: Any, **kwargs: Any) -> Any:
     if args and has_processes and (parent := _parent_for_a_child()):
         args = (partial(_run_job, parent, args[0]), *args[1:])
     pending = submit(pool, *args, **kwargs)
-    link.serve()
+    link.server.start()
     return pending
 
 
@@ -96,14 +97,12 @@ def _parent_for_a_child(for_the_caller: bool = True) -> link.Parent | None:
         return link.parent
     run = session.current()
     try:
-        server = link.open_server(lambda version: _warn_of(f"of version {version}"))
+        address = link.server.invite(scope.this_caller() if for_the_caller else scope.Context())
     except Exception as error:  # a sandbox, or a test's guard, may forbid sockets
         run.advise("warning", f"the model calls of child processes cannot be captured: {error}")
         return None
     return link.Parent(
-        port=server.port,
-        secret=server.secret.hex(),
-        context=server.number_of(scope.this_caller() if for_the_caller else scope.Context()),
+        *address,
         has_owner=not isinstance(scope.current(), scope.OutsideTests),
         records=bool(run.record),
         is_offline=run.is_offline,
@@ -122,7 +121,7 @@ def _environment_for_a_child(given: Mapping[Any, Any] | None) -> Mapping[Any, An
     variables = {name: value for name, value in variables.items() if value != dummy_keys.DUMMY}
     if parent:
         variables.update(_variables(parent, variables))
-        link.serve()
+        link.server.start()
     return variables
 
 
@@ -177,14 +176,15 @@ def _before_fork() -> None:
 
 
 def _after_fork() -> None:
-    link.forget_after_fork()
+    link.server.forget_after_fork()
     if _forking.parent:
         link.adopt(_forking.parent)
         _put_in_environment(_forking.parent)  # it may go on to `exec`
 
 
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(before=_before_fork, after_in_parent=link.serve, after_in_child=_after_fork)
+    os.register_at_fork(before=_before_fork, after_in_child=_after_fork)
+    os.register_at_fork(after_in_parent=link.server.start)
 
 
 def join(parent: link.Parent) -> None:

@@ -21,6 +21,7 @@ _SECRET_SIZE = 16
 
 parent: Parent | None = None
 on_departure: list[Callable[[int], None]] = []  # each is told the ID of a child that has ended
+on_failure_to_join: list[Callable[[str], None]] = []  # each is told that child's Python
 # They stay open, since a line that closes says that the child has ended.
 _idle_lines: list[Any] = []
 
@@ -125,29 +126,40 @@ def _close_lines() -> None:
 class Server:
     """The parent's end. It listens on loopback, and answers only those who know its secret."""
 
-    def __init__(self, on_failure_to_join: Callable[[str], None]) -> None:
+    def __init__(self) -> None:
+        self._listener: Any = None  # until the first child
+        self._opening, self._started = allocate_lock(), allocate_lock()
+        self._contexts: dict[int, scope.Context] = {}
+        self._unsent: dict[int, list[Any]] = {}  # the calls that each child's own blocks wait for
+
+    def invite(self, context: scope.Context) -> tuple[int, str, int]:
+        """The port, the secret and the number for a child that is to work in this context."""
         import socket
 
-        self.listener = socket.create_server(("127.0.0.1", 0), backlog=128)
-        self.port: int = self.listener.getsockname()[1]
-        self.secret = os.urandom(2 * _SECRET_SIZE)
-        self._contexts: dict[int, scope.Context] = {}
-        self._on_failure_to_join = on_failure_to_join  # is told the version of that child's Python
-        self._unsent: dict[int, list[Any]] = {}  # the calls that each child's own blocks wait for
-        self._started = allocate_lock()
-
-    def number_of(self, context: scope.Context) -> int:
+        with self._opening:
+            if not self._listener:
+                self._secret = os.urandom(2 * _SECRET_SIZE)
+                self._listener = socket.create_server(("127.0.0.1", 0), backlog=128)
+                self._port: int = self._listener.getsockname()[1]
         self._contexts[id(context)] = context
-        return id(context)
+        return self._port, self._secret.hex(), id(context)
 
     def start(self) -> None:
-        if self._started.acquire(blocking=False):
+        """Answer the children. One that calls sooner waits, so this may come after a fork."""
+        if self._listener and self._started.acquire(blocking=False):
             _in_background(self._accept)
 
+    def forget_after_fork(self) -> None:
+        """A forked child has copies of its parent's sockets and locks, and must use none."""
+        if self._listener:
+            self._listener.close()
+        _close_lines()
+        Server.__init__(self)
+
     def _accept(self) -> None:
-        while self.listener.fileno() >= 0:
+        while self._listener and self._listener.fileno() >= 0:
             with suppress(Exception):  # such as a test's guard against sockets; the child is told
-                _in_background(self._serve, self.listener.accept()[0])
+                _in_background(self._serve, self._listener.accept()[0])
 
     def _serve(self, connection: Any) -> None:
         import pickle
@@ -155,14 +167,15 @@ class Server:
 
         process = None
         with suppress(OSError, EOFError), _line_over(connection) as line:
-            if not compare_digest(line.read(_SECRET_SIZE), self.secret[:_SECRET_SIZE]):
+            if not compare_digest(line.read(_SECRET_SIZE), self._secret[:_SECRET_SIZE]):
                 return
-            line.write(self.secret[_SECRET_SIZE:])
+            line.write(self._secret[_SECRET_SIZE:])
             while True:
                 line.flush()
                 message = pickle.load(line)
                 if isinstance(message, str):  # from `sitecustomize`, in a Python that is too old
-                    self._on_failure_to_join(message)
+                    for report in on_failure_to_join:
+                        report(message)
                     return
                 process = message[0][0]
                 line.write(pickle.dumps(self._answer(*message), protocol=4))
@@ -183,31 +196,7 @@ class Server:
         return result, error, [unsent.pop(0) for _ in range(len(unsent))]
 
 
-server: Server | None = None
-_making = allocate_lock()
-
-
-def open_server(on_failure_to_join: Callable[[str], None]) -> Server:
-    """This process's server, which is made for its first child."""
-    global server
-    with _making:
-        server = server or Server(on_failure_to_join)
-    return server
-
-
-def serve() -> None:
-    """Answer the children. One that calls sooner waits, so this may come after a fork."""
-    if server:
-        server.start()
-
-
-def forget_after_fork() -> None:
-    """A forked child has copies of its parent's sockets and locks, and must use none of them."""
-    global server, _making
-    if server:
-        server.listener.close()
-    server, _making = None, allocate_lock()
-    _close_lines()
+server = Server()
 
 
 def _in_background(job: Callable[..., None], *arguments: Any) -> None:
