@@ -6,7 +6,7 @@ import sys
 from _thread import RLock, get_ident
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from functools import wraps
+from functools import partial, wraps
 from types import BuiltinFunctionType, FunctionType, MethodDescriptorType, ModuleType
 from typing import Any
 
@@ -23,14 +23,17 @@ def around(stand_in: Callable[..., Any]) -> Wrap:
 
 
 class Patches:
-    """A table of stand-ins. With `skips_fakes`, a class from another module is left alone."""
+    """Stand-ins that are made one by one with `wrap`, or from a `table` while it is `applied`.
 
-    def __init__(self, table: Table, skips_fakes: bool = False) -> None:
+    With `skips_fakes`, a class that comes from another module than the table says is left alone.
+    """
+
+    def __init__(self, table: Table | None = None, skips_fakes: bool = False) -> None:
         self.users = 0
         self.are_permanent = False
         self.when_unused: list[Callable[[], None]] = []  # each is called as the last user leaves
-        self._table, self._skips_fakes = table, skips_fakes
-        self._watcher = ImportWatcher(table, self._patch)
+        self._table, self._skips_fakes = table or {}, skips_fakes
+        self._watcher = ImportWatcher(self._table, self._patch)
         self._made: dict[tuple[Any, str], tuple[Any, Any]] = {}  # each original and its stand-in
 
     @contextmanager
@@ -45,34 +48,40 @@ class Patches:
             with _lock:
                 self.users -= 1
                 if not self.users:
-                    self._tidy_up()
+                    for tidy_up in self.when_unused:
+                        tidy_up()
+                self._undo_if_unused()
+
+    def wrap(self, owner: Any, name: str, wrap: Callable[[Any], Any]) -> None:
+        """Wrap a function, unless that is done already or a test has put a `Mock` in its place."""
+        original = getattr(owner, name, None)
+        if isinstance(original, _NOT_A_MOCK) and (owner, name) not in self._made:
+            stand_in = wraps(original)(wrap(original))  # this may import, so it is not in the lock
+            with _lock:
+                if (owner, name) not in self._made:
+                    self._made[owner, name] = (original, stand_in)
+                    setattr(owner, name, stand_in)
+
+    def undo(self) -> None:
+        while self._made:
+            (owner, name), (original, stand_in) = self._made.popitem()
+            if getattr(owner, name) is stand_in:  # if not, a mock has come or gone since
+                setattr(owner, name, original)
 
     def _patch(self, module: str) -> None:
         library = sys.modules[module]
         for path, wrap in self._table[module].items():
             kind, _, name = path.rpartition(".")
             owner = getattr(library, kind, None) if kind else library
-            original = getattr(owner, name, None)
-            if not isinstance(original, _NOT_A_MOCK) or (owner, name) in self._made:
-                continue
-            if self._skips_fakes and owner.__module__ != module:
-                continue
-            stand_in = wraps(original)(wrap(library, original))  # may import, so not in the lock
-            with _lock:
-                if (self.users or self.are_permanent) and (owner, name) not in self._made:
-                    self._made[owner, name] = (original, stand_in)
-                    setattr(owner, name, stand_in)
+            if not self._skips_fakes or getattr(owner, "__module__", None) == module:
+                self.wrap(owner, name, partial(wrap, library))
+        self._undo_if_unused()  # the last user may have left while the library was being imported
 
-    def _tidy_up(self) -> None:
-        for tidy_up in self.when_unused:
-            tidy_up()
-        if self.are_permanent:
-            return
-        self._watcher.stop()
-        for (owner, name), (original, stand_in) in self._made.items():
-            if getattr(owner, name) is stand_in:  # if not, a mock has come or gone since
-                setattr(owner, name, original)
-        self._made = {}
+    def _undo_if_unused(self) -> None:
+        with _lock:
+            if not (self.users or self.are_permanent):
+                self._watcher.stop()
+                self.undo()
 
 
 class ImportWatcher:
