@@ -1,6 +1,10 @@
 """Keep keys out of everything that dshlite writes or raises.
 
-A secret is masked wherever it recurs, in stored answers too, so only real credentials count.
+A key becomes known from the environment, a header, a URL, or the name of its field in a body.
+From then on `redact` masks it wherever it recurs, in stored answers too, so only real credentials
+count. `storable` gives a request as it may be stored, and `mark_keys` a reply.
+
+Every run imports this, so it stays light.
 """
 
 from __future__ import annotations
@@ -9,53 +13,86 @@ import os
 import re
 from bisect import bisect_left, insort
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 MASK = "[redacted]"
 # Stands for a key in a stored reply. A model may write "[redacted]" itself, but never this.
 KEY_MARK = f"<secret {MASK}>"
+OWN_SERVER = "/dshlite-"  # starts the path of a FakeModel's or a gateway's URL
+
+
+# Masking the keys that are known
 
 # Anything shorter is a placeholder such as "x" or "EMPTY", and masking it would shred answers.
 _SHORTEST_SECRET = 7
-# What the docs of local servers and mocks give as a key, and answers hold as ordinary words.
-_PLACEHOLDERS = (
-    *("anything", "ignored", "litellm", "lm-studio", "not-needed", "not-used", "password"),
-    *("placeholder", "required", "testing", "whatever"),
-)
 _SHORTEST_TOKEN = 20  # a shorter secret may be words, whose halves are ordinary text
+_MOST_SEARCHED_SINGLY = 64  # past that, it is quicker to look up each piece of the text
 # How an excerpt, pytest and unittest mark the end and the start of a text that they have cut.
 _MARKS_AFTER_A_CUT = ("…", "...", "[")
 _MARKS_BEFORE_A_CUT = ("…", "...", "chars]")
-
-_OWN_KEY_VARIABLES = ("DSH_API_KEY", "DSH_EMBED_API_KEY")
-_KEY_VARIABLE_ENDINGS = ("_API_KEY", "_AUTH_TOKEN", "_SECRET_ACCESS_KEY", "_SESSION_TOKEN")
-
-_CREDENTIAL_NAME = (
-    r"\b(?:auth|authentication|authorization|cookie|credentials?|jwt|pass|passphrase|passwd|pwd"
-    r"|sig|signature)\b|(?:key|password|secret|token)\b"
-)
-_OTHER_KEY_NAME = (
-    r"(?:cache|idempotency|partition|project|routing|shard|sort|tenant) key|max token"
-    r"|portkey"  # a gateway, whose name is in all of its headers
-)
-_DESCRIBES_A_CREDENTIAL = r"\b(?:alias|email|method|name|provider|scheme|type|user|username)$"
-_ISSUED_KEY = r"(?:sk-|gsk_|hf_|xai-|AIza)[\w-]{9,}"
-_RANDOM_TOKEN = (
-    r"(?<![^\W_])(?=[^\W_]*\d)(?=[^\W_]*[^\W\d_])[^\W_]{16}"  # letters and digits, unbroken
-    r"|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-)
-_PUBLIC_NAMES = ("accept", "agent", "content-type", "referer", "title", "version")
-_SHORTEST_PRIVATE = 12
-OWN_SERVER = "/dshlite-"  # starts the path of a FakeModel's or a gateway's URL
-
 # What makes a presigned URL work, after its `?` or `&` as text, HTML or JSON writes that.
 _URL_SIGNATURE = (
     r"(?i)((?:[?&]|&amp;|\\u0026)(?:(?:[\w-]{0,20}signature|sig)="
     r"|([\w-]{0,20}security-token=|(?:(?:access_)?token|api_?key)=(?=[\w%.+/-]{20})(?=\D{0,40}\d))))"
     r"[\w%+/=~-]{7,}(?:\.[\w-]{7,})*"
 )
-_MOST_SEARCHED_SINGLY = 64  # past that, it is quicker to look up each piece of the text
+
+
+def redact(value: Any, mask: str = MASK) -> Any:
+    """Return a string, or a copy of JSON-like data, with `mask` in place of every known key."""
+    if isinstance(value, str):
+        return _without_secrets(value, mask) if holds_secret(value) else value
+    if isinstance(value, dict):
+        return {redact(name, mask): redact(item, mask) for name, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [redact(item, mask) for item in value]
+    return value
+
+
+def holds_secret(text: str) -> bool:
+    """Whether `text` may hold a key, whole or cut, or a URL's signature."""
+    is_signed = "=" in text and "?" in text and re.search(_URL_SIGNATURE, text)
+    return bool(is_signed or (_secret_ends and _found_in(text, _secret_ends)))
+
+
+def find_secrets(text: str) -> Iterator[tuple[int, int]]:
+    """The span of each whole key in `text`, and of each mark that a stored reply has for one."""
+    yield from ((start, start + len(KEY_MARK)) for start in _starts_of(KEY_MARK, text))
+    yield from _secrets.whole_in(text)
+
+
+def unfinished_secret(text: str) -> int:
+    """How many of the last characters of `text` may be the start of a key."""
+    sizes = range(min(len(text), _secrets.longest), 0, -1)
+    return next((size for size in sizes if _secrets.completed(text[-size:])), 0)
+
+
+def _without_secrets(text: str, mask: str) -> str:
+    text = _replaced(text, _secrets.whole_in(text), mask)
+    text = _replaced(text, _secrets.cut_in(text, _MARKS_AFTER_A_CUT), MASK)
+    backwards, marks = text[::-1], [mark[::-1] for mark in _MARKS_BEFORE_A_CUT]
+    text = _replaced(backwards, _reversed_secrets.cut_in(backwards, marks), MASK[::-1])[::-1]
+    return without_signature(text, mask)
+
+
+def without_signature(text: str, mask: str = MASK) -> str:
+    """A token in a URL gets `mask`, as a key does. A mere signature is no leak, and gets `MASK`."""
+    if "=" not in text or "?" not in text:
+        return text
+    return re.sub(_URL_SIGNATURE, lambda found: found[1] + (mask if found[2] else MASK), text)
+
+
+def _replaced(text: str, spans: Iterable[tuple[int, int]], mask: str) -> str:
+    """Spans that overlap get one mask."""
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        if start >= done:
+            parts += [text[done:start], mask]
+        done = max(done, end)
+    return "".join([*parts, text[done:]])
 
 
 class _Secrets:
@@ -67,18 +104,18 @@ class _Secrets:
     def __init__(self) -> None:
         self.all: set[str] = set()
         self.longest = 0
-        self.sizes: dict[str, set[int]] = {}  # of the secrets that have these first characters
+        self._sizes: dict[str, set[int]] = {}  # of the secrets that have these first characters
         self._in_order: list[str] = []
 
     def add(self, secret: str) -> None:
         self.all.add(secret)
         self.longest = max(self.longest, len(secret))
-        self.sizes.setdefault(secret[:_SHORTEST_SECRET], set()).add(len(secret))
+        self._sizes.setdefault(secret[:_SHORTEST_SECRET], set()).add(len(secret))
         insort(self._in_order, secret)
 
     def whole_in(self, text: str) -> Iterator[tuple[int, int]]:
         for start in self._starts_in(text):
-            for size in tuple(self.sizes[text[start : start + _SHORTEST_SECRET]]):
+            for size in tuple(self._sizes[text[start : start + _SHORTEST_SECRET]]):
                 if start + size <= len(text) and text[start : start + size] in self.all:
                     yield start, start + size
 
@@ -97,11 +134,8 @@ class _Secrets:
         return following if following.startswith(piece) else ""
 
     def _starts_in(self, text: str) -> Iterator[int]:
-        for beginning in _found_in(text, self.sizes):
-            start = text.find(beginning)
-            while start >= 0:
-                yield start
-                start = text.find(beginning, start + 1)
+        for beginning in _found_in(text, self._sizes):
+            yield from _starts_of(beginning, text)
 
 
 _secrets = _Secrets()
@@ -114,6 +148,38 @@ def _found_in(text: str, ends: Collection[str]) -> list[str]:
         return [end for end in tuple(ends) if end in text]
     pieces = (text[start : start + _SHORTEST_SECRET] for start in range(len(text)))
     return list({piece for piece in pieces if piece in ends})
+
+
+def _starts_of(part: str, text: str) -> Iterator[int]:
+    start = -1
+    while (start := text.find(part, start + 1)) >= 0:
+        yield start
+
+
+# Learning keys: from the environment, from headers and from URLs
+
+# What the docs of local servers and mocks give as a key, and answers hold as ordinary words.
+_PLACEHOLDERS = (
+    *("anything", "ignored", "litellm", "lm-studio", "not-needed", "not-used", "password"),
+    *("placeholder", "required", "testing", "whatever"),
+)
+_KEY_VARIABLE_ENDINGS = ("_API_KEY", "_AUTH_TOKEN", "_SECRET_ACCESS_KEY", "_SESSION_TOKEN")
+_CREDENTIAL_NAME = (
+    r"\b(?:auth|authentication|authorization|cookie|credentials?|jwt|pass|passphrase|passwd|pwd"
+    r"|sig|signature)\b|(?:key|password|secret|token)\b"
+)
+_OTHER_KEY_NAME = (
+    r"(?:cache|idempotency|partition|project|routing|shard|sort|tenant) key|max token"
+    r"|portkey"  # a gateway, whose name is in all of its headers
+)
+_DESCRIBES_A_CREDENTIAL = r"\b(?:alias|email|method|name|provider|scheme|type|user|username)$"
+_ISSUED_KEY = r"(?:sk-|gsk_|hf_|xai-|AIza)[\w-]{9,}"
+_RANDOM_TOKEN = (
+    r"(?<![^\W_])(?=[^\W_]*\d)(?=[^\W_]*[^\W\d_])[^\W_]{16}"  # letters and digits, unbroken
+    r"|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+)
+_PUBLIC_NAMES = ("accept", "agent", "content-type", "referer", "title", "version")
+_SHORTEST_PRIVATE = 12
 
 
 def keep_secret(secret: str) -> None:
@@ -134,7 +200,7 @@ def keep_secret(secret: str) -> None:
 
 
 def keep_own_keys_secret() -> None:
-    for variable in _OWN_KEY_VARIABLES:
+    for variable in ("DSH_API_KEY", "DSH_EMBED_API_KEY"):
         keep_secret(os.environ.get(variable, ""))
 
 
@@ -147,11 +213,15 @@ def keep_environment_keys_secret() -> None:
 
 def is_credential(name: str, value: str = "") -> bool:
     """Whether a header, a query parameter or a variable holds a credential."""
+    is_a_key = value.startswith("Bearer ") or re.fullmatch(_ISSUED_KEY, value) is not None
+    return is_a_key or _names_a_credential(name)
+
+
+@lru_cache(maxsize=1024)
+def _names_a_credential(name: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()
-    names_a_credential = re.search(_CREDENTIAL_NAME, re.sub(_OTHER_KEY_NAME, "", words))
-    if names_a_credential and not re.search(_DESCRIBES_A_CREDENTIAL, words):
-        return True
-    return value.startswith("Bearer ") or re.fullmatch(_ISSUED_KEY, value) is not None
+    is_named_so = re.search(_CREDENTIAL_NAME, re.sub(_OTHER_KEY_NAME, "", words))
+    return bool(is_named_so) and not re.search(_DESCRIBES_A_CREDENTIAL, words)
 
 
 def may_be_private(name: str, value: str) -> bool:
@@ -200,7 +270,8 @@ def keep_url_secrets(url: str) -> str:
     if login:
         login = masked(login.partition(":")[2] or login)
     host, *segments = address.split("/")
-    if not scheme and not login and _is_no_host(host):
+    is_a_mere_word = len(host) >= _SHORTEST_SECRET and not re.search(r"[.:]|^localhost$", host)
+    if not (scheme or login) and (is_a_mere_word or looks_like_a_key(host)):  # in the wrong setting
         host = masked(host)
     for index, segment in enumerate(segments):
         if looks_like_a_key(segment) and not f"/{segment}".startswith(OWN_SERVER):
@@ -217,74 +288,7 @@ def keep_url_secrets(url: str) -> str:
     return str(redact(f"{scheme}{slashes}{login}{at}{path}{question_mark}{'&'.join(fields)}"))
 
 
-def _is_no_host(text: str) -> bool:
-    """Whether what stands for a URL is rather a key that was pasted into the wrong setting."""
-    if looks_like_a_key(text):
-        return True
-    is_address = "." in text or ":" in text or text == "localhost"
-    return not is_address and len(text) >= _SHORTEST_SECRET
-
-
-def holds_secret(text: str) -> bool:
-    """Whether `text` may hold a key, whole or cut, or a URL's signature."""
-    is_signed = _may_hold_a_query(text) and re.search(_URL_SIGNATURE, text)
-    return bool(is_signed or _found_in(text, _secret_ends))
-
-
-def _may_hold_a_query(text: str) -> bool:
-    return "=" in text and "?" in text
-
-
-def unfinished_secret(text: str) -> int:
-    """How many of the last characters of `text` may be the start of a key."""
-    sizes = range(min(len(text), _secrets.longest), 0, -1)
-    return next((size for size in sizes if _secrets.completed(text[-size:])), 0)
-
-
-def find_secrets(text: str) -> Iterator[tuple[int, int]]:
-    """The span of each whole key in `text`, and of each mark that a stored reply has for one."""
-    start = text.find(KEY_MARK)
-    while start >= 0:
-        yield start, start + len(KEY_MARK)
-        start = text.find(KEY_MARK, start + 1)
-    yield from _secrets.whole_in(text)
-
-
-def redact(value: Any, mask: str = MASK) -> Any:
-    """Return a string, or a copy of JSON-like data, with `mask` in place of every known key."""
-    if isinstance(value, str):
-        return _without_secrets(value, mask) if holds_secret(value) else value
-    if isinstance(value, dict):
-        return {redact(name, mask): redact(item, mask) for name, item in value.items()}
-    if isinstance(value, (list, tuple)):
-        return [redact(item, mask) for item in value]
-    return value
-
-
-def _without_secrets(text: str, mask: str) -> str:
-    text = _replaced(text, _secrets.whole_in(text), mask)
-    text = _replaced(text, _secrets.cut_in(text, _MARKS_AFTER_A_CUT), MASK)
-    backwards, marks = text[::-1], [mark[::-1] for mark in _MARKS_BEFORE_A_CUT]
-    text = _replaced(backwards, _reversed_secrets.cut_in(backwards, marks), MASK[::-1])[::-1]
-    return without_signature(text, mask)
-
-
-def without_signature(text: str, mask: str = MASK) -> str:
-    """A token in a URL gets `mask`, as a key does. A mere signature is no leak, and gets `MASK`."""
-    if not _may_hold_a_query(text):
-        return text
-    return re.sub(_URL_SIGNATURE, lambda found: found[1] + (mask if found[2] else MASK), text)
-
-
-def _replaced(text: str, spans: Iterable[tuple[int, int]], mask: str) -> str:
-    """Spans that overlap get one mask."""
-    parts, done = [], 0
-    for start, end in sorted(spans):
-        if start >= done:
-            parts += [text[done:start], mask]
-        done = max(done, end)
-    return "".join([*parts, text[done:]])
-
+# A request, whose credentials are known by the names of their fields
 
 # What is said to a model or by it. A name such as `issue_key` means nothing there.
 _CONVERSATION = frozenset({"messages", "contents", "arguments"})
@@ -313,6 +317,35 @@ _SIGNING_FIELD = (
     r"|q-(?:ak|sign-time|key-time)|\w{0,20}access(?:key)?id|key-pair-id|expires|policy"
     r"|s[et]|sk(?:[et]|oid|tid))=)[\w%+/=~:;-]+"
 )
+_FILE_FIELDS = ("data", "bytes", "images", "file_data")  # where the dialects put bare base64
+_SHORTEST_FILE = 256
+
+
+def storable(body: dict[str, Any], is_readable: bool) -> dict[str, Any]:
+    """A request's body as a trace or a recording may hold it: without files or credentials."""
+    return dict(mask_fields(_without_files(body), is_readable))
+
+
+def _without_files(value: Any, field: str = "") -> Any:
+    """A copy with a digest for each inline file, and without any link's signing."""
+    if isinstance(value, dict):
+        return {name: _without_files(item, name) for name, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [_without_files(item, field) for item in value]
+    if not isinstance(value, str):
+        return value
+    if value.startswith("data:") and ";base64," in value[:100]:
+        return f"{value.partition(';base64,')[0]};{_digest_of_file(value)}"
+    may_be_file = field in _FILE_FIELDS and len(value) >= _SHORTEST_FILE
+    if may_be_file and re.fullmatch(r"[\w+/=-]+", value, re.ASCII):
+        return _digest_of_file(value)
+    return without_signing(value)
+
+
+def _digest_of_file(text: str) -> str:
+    from hashlib import sha256
+
+    return f"sha256,{sha256(text.encode('utf-8', 'replace')).hexdigest()[:32]}"
 
 
 def mask_fields(body: Any, is_readable: bool, holder: str = "") -> Any:
@@ -331,7 +364,9 @@ def mask_fields(body: Any, is_readable: bool, holder: str = "") -> Any:
             copy[name] = value
         elif isinstance(value, str):
             is_a_filters_key = name == "key" and "value" in body
-            copy[name] = value if is_a_filters_key else _text(str(name), value, is_readable, holder)
+            copy[name] = (
+                value if is_a_filters_key else _masked_text(str(name), value, is_readable, holder)
+            )
         elif value is None and _is_a_sure_name(str(name)):  # its variable is unset, as in CI
             copy[name] = MASK
         else:
@@ -378,7 +413,7 @@ def _is_data(name: str, value: Any, is_readable: bool) -> bool:
     return isinstance(value, dict) and ("properties" in value or name.lower().endswith("schema"))
 
 
-def _text(name: str, value: str, is_readable: bool, holder: str) -> str:
+def _masked_text(name: str, value: str, is_readable: bool, holder: str) -> str:
     if _is_surely_a_credential(name, value, holder):
         secret = re.sub(r"(?i)^(?:bearer|basic|token) ", "", value)
         if re.fullmatch(_TOKEN, secret) or not re.fullmatch(r"[^\W\d_]+(?: \S+)*", secret):
@@ -386,7 +421,7 @@ def _text(name: str, value: str, is_readable: bool, holder: str) -> str:
         return value if MASK in value else MASK
     if not is_readable:
         return re.sub(r"^(\w{2,20}://[^/:@\s]*:)[^/@\s]+@", rf"\1{MASK}@", value)
-    if holder == "headers" or _is_named_like_one(name):
+    if holder == "headers" or _names_a_credential(name):
         if looks_like_a_key(value):  # any other may be words that an answer has too
             keep_secret(value.rpartition(" ")[2])
         return MASK
@@ -406,10 +441,7 @@ def _is_a_sure_name(name: str) -> bool:
     return re.search(_SURE_NAME, name.lower()) is not None
 
 
-_is_named_like_one = lru_cache(maxsize=1024)(is_credential)
-
-
-T = TypeVar("T")
+# A reply, in which a stream may have split a key into pieces
 
 # The fields whose text a stream sends in pieces, in any dialect.
 _STREAMED = frozenset(
@@ -419,82 +451,58 @@ _STREAMED = frozenset(
 )
 # The fields that say which text a piece belongs to.
 _POSITIONS = (
-    "index",
-    "output_index",
-    "content_index",
-    "summary_index",
-    "contentBlockIndex",
-    "thought",
+    *("index", "output_index", "content_index", "summary_index"),
+    *("contentBlockIndex", "thought"),  # Bedrock's and Gemini's
 )
 
 
-class _String:
-    """A string inside JSON: `holder[key]`."""
-
-    def __init__(self, holder: Any, key: Any, place: tuple[object, ...]) -> None:
-        self.holder, self.key = holder, key
-        self.place = place  # equal for the pieces of one text
-
-    @property
-    def text(self) -> str:
-        return str(self.holder[self.key])
+def mark_keys(reply: Any) -> Any:
+    """A `Reply` as it may be stored, with a mark for each key on which a leak check still fails."""
+    marked = partial(redact, mask=KEY_MARK)
+    return reply._replace(body=rewrite(reply.body, marked), events=rewrite(reply.events, marked))
 
 
 def rewrite(reply: T, change: Callable[[str], str]) -> T:
     """A copy of a body, or of a stream's list of events, with `change` applied to each text."""
-    copy = [copied(reply)]
-    streamed: dict[tuple[object, ...], list[_String]] = {}
-    is_stream = isinstance(reply, list)
-    for string in _strings_of_stream(copy[0]) if is_stream else _strings(copy, ()):
-        if is_stream and string.key in _STREAMED:
-            streamed.setdefault(string.place, []).append(string)
-        else:
-            string.holder[string.key] = change(string.text)
-    for pieces in streamed.values():
-        _rewrite_pieces(pieces, change)
-    changed: T = copy[0]
-    return changed
+    copy: T = _with_texts_changed(reply, str if isinstance(reply, list) else change)
+    texts: dict[object, list[tuple[Any, Any]]] = {}
+    for event in copy if isinstance(copy, list) else ():
+        kind = str(event.get("type")) if isinstance(event, dict) else None
+        for holder, key, place in _strings(event, (kind,)):
+            text = place if key in _STREAMED else (id(holder), key)
+            texts.setdefault(text, []).append((holder, key))
+    for pieces in texts.values():  # change the whole text, and cut it where it was cut before
+        changed, start = change("".join(holder[key] for holder, key in pieces)), 0
+        for number, (holder, key) in enumerate(pieces, 1):
+            end = start + len(holder[key]) if number < len(pieces) else len(changed)
+            holder[key], start = changed[start:end], end
+    return copy
 
 
 def has_token(event: Any) -> bool:
     """Whether this event of a stream brings some of what the model wrote."""
-    return any(string.key in _STREAMED and string.text for string in _strings(event, ()))
+    return any(key in _STREAMED for _, key, _ in _strings(event, ()))
 
 
-def _rewrite_pieces(pieces: list[_String], change: Callable[[str], str]) -> None:
-    """Change the whole text, and cut it again where it was cut before."""
-    changed = change("".join(piece.text for piece in pieces))
-    filled = [piece for piece in pieces if piece.text]
-    start = 0
-    for piece in filled:
-        end = len(changed) if piece is filled[-1] else start + len(piece.text)
-        piece.holder[piece.key] = changed[start:end]
-        start = end
-
-
-def _strings_of_stream(events: list[Any]) -> Iterator[_String]:
-    for event in events:
-        if isinstance(event, dict):
-            yield from _strings(event, (str(event.get("type")),))
-
-
-def _strings(value: Any, place: tuple[object, ...]) -> Iterator[_String]:
+def _with_texts_changed(value: Any, change: Callable[[str], str]) -> Any:
     if isinstance(value, dict):
-        place = (*place, *(str(value[name]) for name in _POSITIONS if value.get(name)))
-        members = [(key, (*place, key)) for key in value]
-    elif isinstance(value, list):
-        members = [(index, place) for index in range(len(value))]
+        return {name: _with_texts_changed(item, change) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_texts_changed(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def _strings(holder: Any, place: tuple[object, ...]) -> Iterator[tuple[Any, Any, object]]:
+    """Each `holder[key]` that is a text, with a place that is equal for the pieces of one."""
+    if isinstance(holder, dict):
+        place = (*place, *(str(holder[name]) for name in _POSITIONS if holder.get(name)))
+        members = [(key, (*place, key)) for key in holder]
+    elif isinstance(holder, list):
+        members = [(index, place) for index in range(len(holder))]
     else:
         return
     for key, inner_place in members:
-        if isinstance(value[key], str):
-            yield _String(value, key, inner_place)
-        else:
-            yield from _strings(value[key], inner_place)
-
-
-def copied(value: Any) -> Any:
-    """`deepcopy` for JSON data, at a fraction of its cost."""
-    if isinstance(value, dict):
-        return {name: copied(item) for name, item in value.items()}
-    return [copied(item) for item in value] if isinstance(value, list) else value
+        if not isinstance(holder[key], str):
+            yield from _strings(holder[key], inner_place)
+        elif holder[key]:
+            yield holder, key, inner_place

@@ -1,7 +1,14 @@
 """The path of every model call, whether `Client`, the gateway or an app's own SDK makes it.
 
-Before the network come the recordings and the budget. After it come the budget, the recordings,
-the trace, and the open `capture()` blocks. A call that fails is a hidden error of its test.
+1. An `Exchange` is made for the request. It notes the running test, and masks a copy for storing.
+2. `play` asks the run's cassette for a recorded reply. Offline, a miss raises.
+3. `require_budget` lets the call go out. `sending.py` sends our own requests. An app's go through
+   its HTTP library, whose hook reports to an `AppExchange`.
+4. `spend` counts the reply's tokens.
+5. `end` gives the reply to the cassette, the trace and the open `capture()` blocks.
+
+A call that fails or is refused is a hidden error of its test, so that no app can swallow it.
+The file ends with the functions that turn a reply into the bytes that travel, and back.
 """
 
 from __future__ import annotations
@@ -9,7 +16,8 @@ from __future__ import annotations
 import json
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from copy import deepcopy
 from functools import lru_cache
 from itertools import count
 from types import SimpleNamespace
@@ -17,61 +25,27 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..answer import ENDED_EARLY, Answer, tokens_in
 from ..checks.result import explain
-from ..dialects import raw
-from ..dialects.embeddings import texts_in, vectors_in
-from ..dialects.faults import ServiceError, error_in, is_blocked_prompt
-from ..dialects.openai_stream import as_events
-from ..dialects.raw import is_finished_response
+from ..dialects import raw, wire
+from ..dialects.openai import as_events, texts_in, vectors_in
 from ..dialects.shapes import Json, get, listed, usage_of
-from ..dialects.wire import AWS_FRAMES, STREAM_TYPES, answer_of, read_events, turns_of, write_events
 from ..errors import ConfigError, DshliteError, ModelError
-from ..recordings.calls import (
-    BROKEN,
-    CANCELLED,
-    CHAT,
-    EMBEDDINGS,
-    ERROR,
-    GIVEN_UP,
-    HTTP,
-    LEFT,
-    MALFORMED,
-    NOBODY,
-    OPENAI,
-    OTHER,
-    RAW,
-    TIMEOUT,
-    UNREACHABLE,
-    Owner,
-    Reply,
-    Request,
-    masked,
-    packed,
-    storable,
-    stored_fault,
-)
-from ..redaction import KEY_MARK, copied, keep_url_secrets, redact
+from ..recordings import calls
+from ..recordings.calls import CHAT, EMBEDDINGS, HTTP, MALFORMED, OPENAI, OTHER, RAW, Reply, Request
+from ..redaction import KEY_MARK, keep_url_secrets, mark_keys, redact, storable
 from ..switches import has_flags, option
 from ..trace import following, scope
-from ..trace.hidden import HiddenError
 from . import session
-from .http.faults import quote, service_message
 
 if TYPE_CHECKING:  # a run without recordings does not load them
-    from ..recordings.cassette import Writer
+    from ..recordings.cassette import Cassette
+    from ..recordings.matching import Recording
 
 __tracebackhide__ = True
 
 _BYTES_PER_TOKEN = 4  # to keep a budget when the service reports no usage
 _FILE_OR_LINK = r'(?:base64,|"(?:data|bytes)": ")([^"]+)|(https?://[^"]+)'
+_LARGEST_RAW_REPLY = 32 * 2**20
 _numbers = count()
-
-
-class _SharedCall(NamedTuple):
-    fixture: tuple[object, ...]
-    asked: str
-    number: int  # among the fixture's calls that ask the same
-    process: int
-    ids: list[str]  # those in it that are ignored
 
 
 class Exchange:
@@ -79,185 +53,225 @@ class Exchange:
 
     def __init__(self, request: Request) -> None:
         self.request = request
+        # First of all, so that no error quotes a credential.
+        self._stored = request._replace(body=storable(request.body, request.dialect != RAW))
         self.number = next(_numbers)  # the order in which calls began
-        self.reply = Reply(None)
+        self.session = session.current()
+        self.session.has_seen_a_call = True
+        self.context = following.context()
         self.answer = Answer()
         self.url: str | None = None  # as the trace may show it
         self.attempts: list[Json] = []
-        self.facts: Json = {}  # further fields for the call's record in the trace
-        self.session = session.current()
-        self.session.has_seen_a_call = True
-        self.is_traced = True
+        self.latency: float | None = None  # if it is not the whole time that the exchange took
+        self.time_to_first_token: float | None = None
         self.may_fail = False  # or else a failure that the app hides is an error
-        self.context = following.context()
+        self._is_traced = True
         self._allows_errors = any(block.allows_errors for block in self.context.blocks)
-        self._scope = self.context.scope
-        self._hidden = self.context.hidden
-        self.recorded_fault: Reply | None = None
-        self._shared_call: _SharedCall | None = None
-        self._failure: HiddenError | None = None
-        self._storable = storable(request)  # first, so that no error quotes a credential
-        self._owner = _owner_of(self._scope, self.session.case_file)
-        self._fixture = self._owner.fixture  # as the runner names it
-        self._writer: Writer | None = None
+        self._scope, self._hidden = self.context.scope, self.context.hidden
+        self._failure: scope.HiddenError | None = None
+        self._owners_name = self._scope.owner if self._scope else None
+        is_a_fixtures = self._scope and not self._scope.test
+        self._facts: Json = {"fixture": is_a_fixtures and redact(self._owners_name)}  # to trace
+        self._recorder: Cassette | None = None  # that is to keep the reply
+        self._tell_others: Callable[[Reply | None], None] | None = None
         self._started = time.monotonic()
 
-    def play(self) -> bool:
-        """End the exchange with a recorded reply if one is to be used. Offline, a miss raises.
+    def play(self) -> Reply | None:
+        """The recorded reply, if one is to be used. Offline, a miss raises.
 
-        A call that was recorded as failed is not ended here: the caller acts out `recorded_fault`.
+        A whole answer ends the exchange. One with an `ending` is for the caller to act out.
         """
-        recordings = self.session.recordings()
-        if not (recordings.player or recordings.writer):
-            return False
-        self._owner = recordings.identify(self._owner, self._scope.file if self._scope else None)
-        self._await_end_of_owner(recordings.writer)
-        reply = self._reply_to_the_same_fixture(recordings.writer) or self._recorded(recordings)
-        if reply is None:
-            self._writer = recordings.writer
-            return False
-        self.facts["recorded"] = True
-        self._hidden.has_played |= self.request.kind in (CHAT, EMBEDDINGS, OTHER)
-        if reply.ending:
-            self.recorded_fault = reply
-            return False
-        self.succeed(reply, 0.0, None)
-        return True
-
-    def _recorded(self, recordings: Any) -> Reply | None:
-        if recordings.player:
-            played = recordings.player.play(self.request, self._owner)
-        else:
-            played = recordings.writer.begin(self.request, self._owner)
-        if played is None:
+        cassette, running = self.session.cassette(), self._scope
+        if cassette is None:
             return None
-        self.request = played.request
-        if "model" in self._storable:
-            self._storable["model"] = played.request.model.name
-        self.facts.update(loose=played.is_loose, ignore=played.ignore, now=played.now)
-        reply: Reply = played.reply
+        file, is_a_test = (running.file, bool(running.test)) if running else (None, False)
+        self._owner = cassette.owner_of(self._owners_name, file, is_a_test)
+        if running and cassette.records and self._owner.name:
+            running.on_end.append(lambda outcome: self._end_owner(cassette, running, outcome))
+        reply = self._reply_to_the_same_fixture(cassette) or self._recorded(cassette)
+        if reply is None:
+            self._recorder = cassette
+            return None
+        self._facts["recorded"] = True
+        self._hidden.has_played |= self.request.kind in (CHAT, EMBEDDINGS, OTHER)
+        if not reply.ending:
+            self.latency = 0.0
+            self.end(reply)
         return reply
 
-    def _reply_to_the_same_fixture(self, writer: Writer | None) -> Reply | None:
+    def _recorded(self, cassette: Cassette) -> Reply | None:
+        played = cassette.play(self._stored, self._owner, self.session.roots)
+        if played is None:
+            return None
+        model, reply, facts = played
+        if model != self.request.model.name:  # an offline run may name none
+            self.request = self.request.with_model(model)
+            self._stored = self._stored.with_model(model)
+        self._facts.update(facts)
+        return reply
+
+    def _end_owner(self, cassette: Cassette, running: scope.Scope, outcome: str) -> None:
+        try:
+            cassette.end(self._owner, outcome)
+        except ConfigError as error:  # the recording cannot be written
+            running.record("note", level="fault", text=str(error))
+
+    def _reply_to_the_same_fixture(self, cassette: Cassette) -> Reply | None:
         """What this call got when the run set the fixture up before, perhaps in another process."""
-        if not (self._scope and self._owner.fixture) or self.request.is_for_vectors:
+        running, owner = self._scope, self._owner
+        if not (running and owner.fixture):
             return None
-        from ..recordings.ignoring import outline, with_own_ids
-
-        fixture = (str(self.session.record or self.session.offline), self._owner)
-        asked = outline(self._storable, writer.rules_of(self._owner) if writer else ())
-        key = json.dumps([self.request.model.name, asked.body], sort_keys=True)
-        made, process = self._scope.calls_made, self._scope.process_at_work()
-        number = made[process, fixture, key] = made.get((process, fixture, key), 0) + 1
-        call = self._shared_call = _SharedCall(fixture, key, number, process, asked.ids)
-        earlier = self.session.shared_replies().claim(fixture, call[:3], process)
-        if earlier is None:
+        call = cassette.new_call(self._stored, owner)
+        if call.owner != owner:  # a vector, which is no fixture's own
             return None
-        if writer:
-            writer.share(self._owner)
-        reply, earlier_ids = earlier
-        return with_own_ids(reply, earlier_ids, asked.ids)
+        fixture, process = (cassette.path, owner), running.process_at_work()
+        asked, made = (fixture, call.asked, self.request.streams), running.calls_made
+        number = made[process, asked] = made.get((process, asked), 0) + 1
+        shared = self.session.shared_replies()
+        earlier: Recording | None = shared.claim(fixture, (asked, number), process)
+        if earlier:
+            cassette.share(owner)
+            return earlier.reply_to(call)
 
-    def _share(self, reply: Reply | None) -> None:
-        """Tell the others who set this fixture up how the call ended."""
-        if not (self._shared_call and self._scope):
+        def tell_others(reply: Reply | None) -> None:
+            if reply:
+                call.reply = deepcopy(reply)  # a test may change its answer's `raw`
+                shared.tell((asked, number), call)
+            if owner.has_an_end:
+                running.on_end.append(lambda outcome: shared.release(process, fixture))
+            else:
+                shared.release(process, fixture)
+
+        self._tell_others = tell_others
+        return None
+
+    def require_budget(self) -> None:
+        try:
+            if self._costs_tokens():
+                self.session.budget.require_some_left()
+        except ModelError:
+            self._facts["over_budget"] = True
+            raise
+
+    def spend(self, reply: Reply) -> None:
+        if not self._costs_tokens():
             return
-        fixture, _, _, process, ids = call = self._shared_call
-        shared, self._shared_call = self.session.shared_replies(), None
-        if reply:
-            shared.tell(call[:3], (reply._replace(body=copied(reply.body)), ids))
-        if self._owner.is_an_import:  # whose end nobody announces
-            shared.release(process, fixture)
-        else:
-            self._scope.on_end.append(lambda outcome: shared.release(process, fixture))
+        tokens = tokens_in(self._usage_of(reply))
+        if not tokens:
+            said = "" if self.request.kind in (EMBEDDINGS, OTHER) else reply.body
+            text = json.dumps([self._stored.body, said], ensure_ascii=False)
+            tokens = len(text.encode("utf-8", "replace")) // _BYTES_PER_TOKEN
+        self.session.budget.spend(tokens)
+
+    def _costs_tokens(self) -> bool:
+        is_free = self.request.kind == HTTP or "recorded" in self._facts
+        return self.session.budget.limit is not None and not is_free
+
+    def _usage_of(self, reply: Reply) -> Json:
+        return usage_of(get(reply.body, "json") if self.request.kind == OTHER else reply.body)
+
+    def end(
+        self, reply: Reply | None, error: BaseException | None = None, fault: Reply | None = None
+    ) -> None:
+        """End with what came, which after an `error` is at most the start of an answer.
+
+        A `fault` says how a call without a whole answer ended, and is recorded in place of
+        `reply`. Raises `ConfigError` if a whole answer cannot be recorded.
+        """
+        if reply and self.request.kind != EMBEDDINGS:
+            self.answer = answer = wire.answer_of(self.request.dialect, reply.body)
+            answer.request, answer.time_to_first_token = self.request.body, self.time_to_first_token
+            answer.latency = self._seconds() if self.latency is None else self.latency
+        if error is None:
+            self._hidden.mend(self._questions)
+        outcome = fault or (reply if error is None else None)
+        if self._recorder and outcome:
+            self._record(self._recorder, outcome)
+        if self._tell_others:
+            self._tell_others(outcome)
+        if self._scope and self._is_traced:
+            self._trace(self._scope, reply or Reply(None), error, fault)
+        kind = self.request.kind
+        if reply and (kind == CHAT or (kind == OTHER and raw.is_finished_response(reply.body))):
+            for block in self.context.blocks:
+                block.observe(self)
+
+    def _record(self, cassette: Cassette, outcome: Reply) -> None:
+        failure, ending = self._failure, outcome.ending
+        # With no verdict to wait for, a call that the app gave up is kept as it is.
+        is_final = not ending or (ending in calls.GIVEN_UP and not self._owner.has_an_end)
+
+        def is_mended() -> bool:
+            return is_final or bool(failure and failure.is_mended)
+
+        is_meant = self._allows_errors or ending == calls.LEFT
+        self._recorder = None
+        try:
+            self._facts |= cassette.keep(self._stored, outcome, self._owner, is_mended, is_meant)
+        except ConfigError as error:
+            if not ending:
+                raise
+            self._hidden.add(error)
+
+    def _trace(
+        self, running: scope.Scope, reply: Reply, error: BaseException | None, fault: Reply | None
+    ) -> None:
+        request = self._stored
+        has_answer = reply.body is not None and request.kind != EMBEDDINGS
+        has_text = has_answer and request.kind not in (OTHER, HTTP)
+        reply = mark_keys(reply) if has_answer else reply
+        optional_fields = {
+            "path": self.url and re.sub(r"^\w+://[^/]*", "", self.url).partition("?")[0],
+            "default_model": request.model.is_default,
+            "streams": request.streams,
+            "stream": reply.events and calls.packed(reply.events),
+            "time_to_first_token": round(self.answer.time_to_first_token or 0, 4),
+            "fault": fault and calls.stored_fault(mark_keys(fault)),
+            **self._facts,
+        }
+        running.record(
+            "call",
+            kind=request.kind,
+            dialect=request.dialect,
+            model=request.model.name,
+            url=self.url,
+            request=request.body,
+            response=reply.body,
+            answer=redact(str(self.answer), KEY_MARK) if has_text else None,
+            latency=round(self._seconds(), 4),
+            usage=self._usage_of(reply),
+            attempts=self.attempts,
+            error=None if error is None else redact(str(error)) or type(error).__name__,
+            **{name: value for name, value in optional_fields.items() if value},
+        )
+
+    def _seconds(self) -> float:
+        return time.monotonic() - self._started
 
     def summary(self) -> SimpleNamespace:
         """What a block needs of this exchange, for one in another process."""
         return SimpleNamespace(number=self.number, request=self.request, answer=self.answer)
 
-    def require_budget(self) -> None:
-        if self.request.kind == HTTP or self.recorded_fault:
-            return
-        try:
-            self.session.budget.require_some_left()
-        except ModelError:
-            self.facts["over_budget"] = True
-            raise
-
-    def spend(self, reply: Reply) -> None:
-        if self.session.budget.limit is None or self.request.kind == HTTP or self.recorded_fault:
-            return
-        tokens = tokens_in(self._usage_of(reply.body))
-        if not tokens:
-            said = "" if self.request.kind in (EMBEDDINGS, OTHER) else reply.body
-            text = json.dumps([self._storable, said], ensure_ascii=False)
-            tokens = len(text.encode("utf-8", "replace")) // _BYTES_PER_TOKEN
-        self.session.budget.spend(tokens)
-
-    def succeed(self, reply: Reply, latency: float, time_to_first_token: float | None) -> None:
-        """End the exchange with the service's reply."""
-        self._take(reply, latency, time_to_first_token)
-        self._hidden.mend(self._questions)
-        if self._writer:
-            rules, now = self._writer.keep(self.request, reply, self._owner)
-            self.facts.update(ignore=rules, now=now)
-        self._share(reply)
-        self._publish()
-
-    def keep_fault(self, reply: Reply) -> None:
-        """Store how a call ended that got no whole answer, before the exchange is ended."""
-        self.facts["fault"] = stored_fault(masked(reply))
-        self._share(reply)
-        writer, self._writer = self._writer, None
-        if writer is None:
-            return
-        from ..recordings.cassette import Failure
-
-        hidden, is_meant = self._failure, self._allows_errors or reply.ending == LEFT
-        failure: Failure | None = Failure(is_meant, lambda: bool(hidden and hidden.is_mended))
-        if reply.ending in GIVEN_UP and not self._owner.has_an_end:  # so no verdict is to come
-            failure = None
-        try:
-            rules, now = writer.keep_fault(self.request, reply, self._owner, failure)
-            self.facts.update(ignore=rules, now=now)
-        except ConfigError as error:  # the recording cannot be written
-            self.fail_the_test(error, is_raised=False)
-
-    def fail(self, error: BaseException) -> None:
-        self._share(None)
-        self._trace(_described(error))
-
-    def break_off(self, reply: Reply, error: BaseException) -> None:
-        """End with the start of a stream, which an app may pass on as if it were the answer."""
-        self._take(reply, time.monotonic() - self._started, None)
-        self._share(None)
-        self._publish(_described(error))
-
-    def fail_the_test(self, error: Exception, is_raised: bool) -> None:
-        """The call was not made, so the test has checked nothing, whatever the app does next."""
+    def fail_the_test(self, error: Exception) -> None:
+        """The call was not made, so the test has checked nothing, unless it expects `error`."""
         from ..trace.catching import catches_this
 
-        if is_raised:  # then the test may expect it
-            self._hidden.add(error, catches_this(self._hidden, error))
-        else:
-            self._hidden.add(error)
+        self._hidden.add(error, catches_this(self._hidden, error))
 
     def fail_the_test_unless_mended(self, error: Exception) -> None:
         """The service has let the call down. An app may yet get its answer from a later call."""
-        if self.may_fail or self._allows_errors:
-            return
-        if self._failure:  # noted when the reply's head came, and now there is more to say
-            self._failure.error = error
-            return
         from ..trace.catching import catches_what_follows
 
-        was_caught = catches_what_follows(self._hidden)
-        self._failure = self._hidden.add(error, was_caught, self._questions())
+        if self._failure:  # noted when the reply's head came, and now there is more to say
+            self._failure.error = error
+        elif not (self.may_fail or self._allows_errors):
+            was_caught = catches_what_follows(self._hidden)
+            self._failure = self._hidden.add(error, was_caught, self._questions())
 
     def _questions(self) -> list[str]:
         """What the call asks, in terms that hold for a second model: a last user turn, or texts."""
         try:
-            turns = turns_of(self.request.dialect, self.request.body)
+            turns = wire.turns_of(self.request.dialect, self.request.body)
         except MALFORMED:
             turns = []
         asked = [turn.text for turn in turns if turn.role == "user"] or [repr(turns)]
@@ -267,68 +281,127 @@ class Exchange:
             return [repr([asked[-1], re.findall(_FILE_OR_LINK, json.dumps(self.request.body))])]
         return asked[-1:]
 
-    def _usage_of(self, body: Any) -> Json:
-        return usage_of(get(body, "json") if self.request.kind == OTHER else body)
 
-    def _await_end_of_owner(self, writer: Writer | None) -> None:
-        running, owner = self._scope, self._owner
-        if not (writer and running and owner.name):
+class AppExchange(Exchange):
+    """The exchange of an app's own SDK, which `capture` sees as bytes and statuses.
+
+    Call `begin`. If that gives no reply, send the request, and then call `finish` or `fail`.
+    None of these raises into the app.
+    """
+
+    def __init__(self, request: Request, url: str) -> None:
+        super().__init__(request)
+        self.url = request.body["url"] if request.kind == HTTP else shown_url(url)
+        self.fault: RecordedFault | None = None  # to act out, in place of sending the request
+        self.may_fail = session.is_own_server(url)
+        self._is_live = self.may_fail or self.session.allows(url)
+        self._facts["captured"] = True
+        self._is_traced = self.session.traces_apps
+        if self._is_traced and self.session.keeps_a_trace:
+            note = "the app's own prompts and answers are stored in the trace"
+            way_out = f"; {option('no-capture')} leaves them out" if has_flags() else ""
+            self.session.remark("note", note + way_out)
+
+    def begin(self) -> HttpReply | None:
+        try:
+            played = None if self._is_live else self.play()
+            if played and not played.ending:
+                return encode_reply(self.request, played)
+            self.fault = acted_out(self.request, played) if played else None
+            self.require_budget()
+        except DshliteError as error:
+            return self.refuse(error)
+        return None
+
+    def refuse(self, error: Exception) -> HttpReply:
+        """Answer with a 400, since an exception would make some SDKs try again."""
+        self.end(None, error)
+        self._hidden.add(error)
+        return error_reply(400, str(error))
+
+    def head(self, status: int) -> None:
+        """An app need not read the body of an error, so its status alone must count."""
+        if status >= 400 and _is_a_failure(self.request, status):
+            self._count_as_failed(f"HTTP {status}", status)
+
+    def first_bytes(self) -> None:
+        if self.request.streams:
+            self.time_to_first_token = self._seconds()
+
+    def fail(self, error: BaseException) -> None:
+        """End a call that got no reply, or none that can be decompressed."""
+        if not self.attempts:  # or else it has ended already
+            self._end_short(None, error, ending_of(error), None)
+
+    def finish(self, as_sent: HttpReply, broken_by: BaseException | None, is_whole: bool) -> None:
+        """End with the decompressed body, or as much of it as came."""
+        if self.attempts:
             return
-
-        def end(outcome: str) -> None:
+        request, self.latency = self.request, self._seconds()
+        if request.dialect == RAW and len(as_sent.body) > _LARGEST_RAW_REPLY:
+            problem = f"a reply from {self.url} is over {_LARGEST_RAW_REPLY >> 20} MB"
+            self.session.advise("warning", f"{problem}, so it is neither traced nor recorded")
+            self._note_attempt(as_sent.status, None)
+            self.end(None, ValueError(problem))
+            return
+        try:
+            reply = decode_reply(request, as_sent)
+        except MALFORMED as error:
+            if not (as_sent.body or is_whole):
+                error.args = (f"HTTP {as_sent.status}, whose body the app did not read",)
+            ending = calls.LEFT if as_sent.status < 300 and not is_whole else calls.ERROR
+            ending = ending_of(broken_by) if broken_by else ending
+            self._end_short(None, broken_by or error, ending, as_sent)
+            return
+        self.spend(reply)
+        if reported := _error_in(request, reply):
+            breakdown = ValueError(f"HTTP {as_sent.status} with an error: {reported.message}")
+            self._end_short(reply, breakdown, calls.ERROR, as_sent)
+        elif broken_by:
+            self._end_short(reply, broken_by, ending_of(broken_by), as_sent)
+        else:
+            self._note_attempt(as_sent.status, None)
+            was_left = not is_whole and _lacks_its_end(request, reply)
+            fault = fault_of(request, calls.LEFT, as_sent, reply) if was_left else None
             try:
-                writer.end(owner, outcome)
-            except ConfigError as error:
-                running.record("note", level="fault", text=str(error))
+                self.end(reply, fault=fault)
+            except DshliteError as error:  # the recording cannot be written
+                self.refuse(error)
 
-        running.on_end.append(end)
-
-    def _take(self, reply: Reply, latency: float, time_to_first_token: float | None) -> None:
-        self.reply = reply
-        if self.request.kind != EMBEDDINGS:
-            self.answer = answer_of(self.request.dialect, reply.body)
-            self.answer.request = self.request.body
-            self.answer.latency = latency
-            self.answer.time_to_first_token = time_to_first_token
-
-    def _publish(self, error: str | None = None) -> None:
-        self._trace(error)
-        is_a_last_poll = self.request.kind == OTHER and is_finished_response(self.reply.body)
-        if self.request.kind == CHAT or is_a_last_poll:
-            for block in self.context.blocks:
-                block.observe(self)
-
-    def _trace(self, error: str | None) -> None:
-        if self._scope is None or not self.is_traced:
+    def _end_short(
+        self, start: Reply | None, error: BaseException, ending: str, as_sent: HttpReply | None
+    ) -> None:
+        status = as_sent.status if as_sent else None
+        self._note_attempt(status, error)
+        is_the_apps_choice = ending in calls.GIVEN_UP
+        if not is_the_apps_choice and self.fault and self.fault.ending in calls.GIVEN_UP:
+            self._hidden.add(read_past_the_end())
+            self.end(start, error)
             return
-        request, first_token = self.request, self.answer.time_to_first_token
-        has_answer = self.reply.body is not None and request.kind != EMBEDDINGS
-        is_raw = request.kind in (OTHER, HTTP)
-        response, events, _ = masked(self.reply) if has_answer else self.reply
-        optional_fields = {
-            "fixture": self._fixture,
-            "path": self.url and re.sub(r"^\w+://[^/]*", "", self.url).partition("?")[0],
-            "default_model": request.model.is_default,
-            "streams": request.streams,
-            "stream": events and packed(events),
-            "time_to_first_token": first_token and round(first_token, 4),
-            **self.facts,
-        }
-        self._scope.record(
-            "call",
-            kind=request.kind,
-            dialect=request.dialect,
-            model=request.model.name,
-            url=self.url,
-            request=self._storable,
-            response=response,
-            answer=redact(str(self.answer), KEY_MARK) if has_answer and not is_raw else None,
-            latency=round(time.monotonic() - self._started, 4),
-            usage=self._usage_of(response),
-            attempts=self.attempts,
-            error=error,
-            **{name: value for name, value in optional_fields.items() if value},
+        if not is_the_apps_choice:
+            kind = "" if type(error) is ValueError else f"{type(error).__name__}: "  # else ours
+            self._count_as_failed(f"{kind}{error}".rstrip(": "), status)
+        waited = {"seconds": round(self._seconds(), 1)} if ending == calls.CANCELLED else {}
+        self.end(start, error, fault_of(self.request, ending, as_sent, start, **waited))
+
+    def _note_attempt(self, status: int | None, error: BaseException | None) -> None:
+        seconds = round(self._seconds(), 4)
+        self.attempts.append({"status": status, "error": error and str(error), "seconds": seconds})
+
+    def _count_as_failed(self, problem: str, status: int | None) -> None:
+        headline = f"the app's model call failed: {wire.quote(problem)}"
+        fix = (
+            "check the service and the key; if the test is about what the app does when its model "
+            "fails, make the call inside capture(allow_errors=True)"
         )
+        message = explain(headline, url=self.url, fix=fix)
+        error = ModelError(message, status=status, attempts=1, cause=headline)
+        self.fail_the_test_unless_mended(error)
+
+
+@lru_cache(maxsize=64)
+def shown_url(url: str) -> str:
+    return keep_url_secrets(url).partition("?")[0]
 
 
 def read_past_the_end() -> ModelError:
@@ -337,174 +410,8 @@ def read_past_the_end() -> ModelError:
     return ModelError(explain(headline, fix=fix), cause=headline)
 
 
-def _described(error: BaseException) -> str:
-    return redact(str(error)) or type(error).__name__
+# From bytes to a reply
 
-
-def _owner_of(running: scope.Scope | None, case_file: str | None) -> Owner:
-    name = redact(running.owner) if running else None
-    if not (running and name):
-        return NOBODY
-    return Owner(name, None, case_file) if running.test else Owner(None, name, case_file)
-
-
-_PROMPTS_ARE_STORED = "the app's own prompts and answers are stored in the trace"
-_IF_IT_IS_MEANT = (
-    "check the service and the key; if the test is about what the app does when its model fails, "
-    "make the call inside capture(allow_errors=True)"
-)
-_LARGEST_RAW_REPLY = 32 * 2**20
-
-
-class AppExchange:
-    """Call `begin`. If that gives no reply, send the request, and then `finish` or `fail`."""
-
-    def __init__(self, request: Request, url: str) -> None:
-        self._exchange = exchange = Exchange(request)
-        self.context = exchange.context
-        self.fault: RecordedFault | None = None  # to act out, in place of sending the request
-        exchange.url = request.body["url"] if request.kind == HTTP else shown_url(url)
-        exchange.facts["captured"] = True
-        exchange.is_traced = exchange.session.traces_apps
-        if exchange.is_traced and exchange.session.keeps_a_trace:
-            way_out = f"; {option('no-capture')} leaves them out" if has_flags() else ""
-            exchange.session.remark("note", _PROMPTS_ARE_STORED + way_out)
-        is_for_own_server = session.is_own_server(url)
-        exchange.may_fail |= is_for_own_server
-        self._is_live = is_for_own_server or exchange.session.allows(url)
-        self._sent = time.monotonic()
-        self._time_to_first_bytes: float | None = None
-        self._has_ended = False
-
-    def begin(self) -> HttpReply | None:
-        exchange = self._exchange
-        try:
-            if not self._is_live and exchange.play():
-                return encode_reply(exchange.request, exchange.reply)
-            if exchange.recorded_fault:
-                self.fault = acted_out(exchange.request, exchange.recorded_fault)
-            exchange.require_budget()
-        except DshliteError as error:
-            return self.refuse(error)
-        return None
-
-    def refuse(self, error: Exception) -> HttpReply:
-        """Answer with a 400, since an exception would make some SDKs try again."""
-        self._exchange.fail(error)
-        self._exchange.fail_the_test(error, is_raised=False)
-        return error_reply(400, str(error))
-
-    def head(self, status: int) -> None:
-        """An app need not read the body of an error, so its status alone must count."""
-        if status >= 400 and is_a_failure(self._exchange.request, status):
-            self._count_as_failed(f"HTTP {status}", status)
-
-    def first_bytes(self) -> None:
-        if self._exchange.request.streams:
-            self._time_to_first_bytes = time.monotonic() - self._sent
-
-    def finish(self, as_sent: HttpReply, broken_by: BaseException | None, is_whole: bool) -> None:
-        """End with the decoded body, or as much of it as came. This never raises into the app."""
-        if self._has_ended:
-            return
-        exchange, latency = self._exchange, time.monotonic() - self._sent
-        if exchange.request.dialect == RAW and len(as_sent.body) > _LARGEST_RAW_REPLY:
-            problem = f"a reply from {exchange.url} is over {_LARGEST_RAW_REPLY >> 20} MB"
-            exchange.session.advise("warning", f"{problem}, so it is neither traced nor recorded")
-            self._has_ended = True
-            exchange.fail(ValueError(problem))
-            return
-        try:
-            reply = decode_reply(exchange.request, as_sent)
-        except MALFORMED as error:
-            was_left = as_sent.status < 300 and not is_whole
-            if not (as_sent.body or is_whole):
-                error.args = (f"HTTP {as_sent.status}, whose body the app did not read",)
-            ending = ending_of(broken_by) if broken_by else LEFT if was_left else ERROR
-            self._end_short(broken_by or error, ending, as_sent)
-            exchange.fail(broken_by or error)
-            return
-        exchange.spend(reply)
-        if reported := self._error_in(reply):
-            breakdown = ValueError(f"HTTP {as_sent.status} with an error: {reported.message}")
-            self._end_short(breakdown, ERROR, as_sent, reply.events)
-            exchange.break_off(reply, breakdown)
-        elif broken_by:
-            self._end_short(broken_by, ending_of(broken_by), as_sent, reply.events)
-            exchange.break_off(reply, broken_by)
-        else:
-            self._succeed(reply, as_sent, latency, is_whole)
-
-    def fail(self, error: BaseException) -> None:
-        """End a call that got no reply, or none that can be decoded."""
-        if not self._has_ended:
-            self._end_short(error, ending_of(error), None)
-            self._exchange.fail(error)
-
-    def _error_in(self, reply: Reply) -> ServiceError | None:
-        request = self._exchange.request
-        if request.dialect == RAW:
-            return raw.error_in_reply(reply.body, is_a_models=request.kind != HTTP)
-        return None if is_blocked(request, reply) else error_in(reply.body)
-
-    def _succeed(self, reply: Reply, as_sent: HttpReply, latency: float, is_whole: bool) -> None:
-        self._note_attempt(as_sent.status, None)
-        if not is_whole and _lacks_its_end(self._exchange.request, reply):
-            self._exchange.keep_fault(fault_of(self._exchange.request, LEFT, as_sent, reply.events))
-        try:
-            self._exchange.succeed(reply, latency, self._time_to_first_bytes)
-        except DshliteError as error:  # the recording cannot be written
-            self.refuse(error)
-
-    def _end_short(
-        self,
-        error: BaseException,
-        ending: str,
-        as_sent: HttpReply | None,
-        events: list[Any] | None = None,
-    ) -> None:
-        status = as_sent and as_sent.status
-        self._note_attempt(status, error)
-        is_the_apps_choice = ending in GIVEN_UP
-        if not is_the_apps_choice and self.fault and self.fault.ending in GIVEN_UP:
-            self._exchange.fail_the_test(read_past_the_end(), is_raised=False)
-            return
-        if not is_the_apps_choice:
-            kind = "" if type(error) is ValueError else f"{type(error).__name__}: "  # else ours
-            self._count_as_failed(f"{kind}{error}".rstrip(": "), status)
-        waited = {"seconds": round(time.monotonic() - self._sent, 1)} if ending == CANCELLED else {}
-        request = self._exchange.request
-        self._exchange.keep_fault(fault_of(request, ending, as_sent, events, **waited))
-
-    def _note_attempt(self, status: int | None, error: BaseException | None) -> None:
-        self._has_ended = True
-        seconds = round(time.monotonic() - self._sent, 4)
-        attempt = {"status": status, "error": error and str(error), "seconds": seconds}
-        self._exchange.attempts.append(attempt)
-
-    def _count_as_failed(self, problem: str, status: int | None) -> None:
-        headline = f"the app's model call failed: {quote(problem)}"
-        message = explain(headline, url=self._exchange.url, fix=_IF_IT_IS_MEANT)
-        error = ModelError(message, status=status, attempts=1, cause=headline)
-        self._exchange.fail_the_test_unless_mended(error)
-
-
-def _lacks_its_end(request: Request, reply: Reply) -> bool:
-    """Of a reply that the app has left: whether more was to come. JSON that parses is whole."""
-    if request.dialect == RAW:
-        return "json" not in reply.body
-    if reply.events is None:
-        return False
-    return answer_of(request.dialect, reply.body).finish_reason == ENDED_EARLY
-
-
-@lru_cache(maxsize=64)
-def shown_url(url: str) -> str:
-    return keep_url_secrets(url).partition("?")[0]
-
-
-FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
-AS_RECORDED = "the connection failed when this call was recorded"
 _NO_CONNECTION = "connect(?:or)?(?:dns)?error|newconnection|nameresolution|urlerror|cannot connect"
 _NO_SERVICE = (401, 402, 403, 408, 429)
 
@@ -519,88 +426,6 @@ class HttpReply(NamedTuple):
         types = (value for name, value in self.headers.items() if name.lower() == "content-type")
         return next(types, "application/json")
 
-    @property
-    def is_labelled_a_stream(self) -> bool:
-        return self.content_type.lower().startswith(tuple(STREAM_TYPES.values()))
-
-
-class RecordedFault(NamedTuple):
-    """A call that ended without a whole answer, for a transport to act out."""
-
-    reply: HttpReply | None  # as much of it as came
-    ending: str
-    seconds: float  # until then
-
-    @property
-    def is_unfinished(self) -> bool:
-        return self.ending != ERROR
-
-
-def fault_of(
-    request: Request,
-    ending: str,
-    as_sent: HttpReply | None,
-    events: list[Any] | None = None,
-    **facts: Any,
-) -> Reply:
-    """What is stored of a call with this ending. A stream's events stand for its body."""
-    status, headers, body = as_sent or (0, {}, b"")
-    headers = {name.lower(): value for name, value in headers.items()}
-    stored = raw.reply_of(status, headers, b"" if events else body, request.kind == HTTP)
-    return Reply({**stored, **facts}, events or None, ending)
-
-
-def acted_out(request: Request, stored: Reply) -> RecordedFault:
-    if stored.events:
-        body = write_events(request.dialect, stored.events, request.on_bedrock)
-    else:
-        body = raw.bytes_of(stored.body)
-    headers = {**stored.body["headers"], "retry-after-ms": "1"}  # an SDK need not wait for us
-    reply = HttpReply(stored.body["status"], headers, body) if stored.body["status"] else None
-    return RecordedFault(reply, str(stored.ending), stored.body.get("seconds", 0))
-
-
-def ending_of(error: BaseException) -> str:
-    """What a library's exception means."""
-    if not isinstance(error, Exception):
-        return CANCELLED
-    said = f"{type(error).__name__} {error}".lower()
-    if re.search("timeout|timed out", said):
-        return TIMEOUT
-    return UNREACHABLE if re.search(_NO_CONNECTION, said) else BROKEN
-
-
-def encode_request(body: Json) -> bytes:
-    try:
-        text = json.dumps(body, ensure_ascii=False, allow_nan=False)
-    except (TypeError, ValueError) as error:
-        raise TypeError(f"a request must be plain JSON data: {error}") from None
-    return text.encode("utf-8", "backslashreplace")  # a lone surrogate becomes its JSON escape
-
-
-def encode_reply(request: Request, reply: Reply) -> HttpReply:
-    """The reply as a service would send it: as a stream if `request` asks for one."""
-    if request.dialect == RAW:
-        return HttpReply(reply.body["status"], reply.body["headers"], raw.bytes_of(reply.body))
-    as_stream = {
-        "Content-Type": AWS_FRAMES if request.on_bedrock else STREAM_TYPES[request.dialect]
-    }
-    if request.streams and reply.events is not None:
-        stream = write_events(request.dialect, reply.events, request.on_bedrock)
-        return HttpReply(200, as_stream, stream)
-    if is_blocked(request, reply):
-        return HttpReply(400, {}, json.dumps(reply.body).encode())
-    if request.streams and request.dialect == OPENAI:
-        return HttpReply(200, as_stream, as_events(reply.body, request.body))
-    return HttpReply(200, {}, json.dumps(reply.body).encode())
-
-
-def error_reply(status: int, message: str, headers: Mapping[str, str] = FINAL) -> HttpReply:
-    """An error of dshlite's own, in a form that every SDK quotes."""
-    error = {"message": message, "type": "error", "code": None}
-    body = {"error": error, "message": message}  # botocore reads the second
-    return HttpReply(status, headers, json.dumps(body).encode())
-
 
 def parse_body(body: bytes) -> tuple[str, Any]:
     """A body's text, and its JSON or None."""
@@ -612,41 +437,122 @@ def parse_body(body: bytes) -> tuple[str, Any]:
 
 
 def decode_reply(request: Request, as_sent: HttpReply) -> Reply:
-    """What an app has been told. Raises one of `MALFORMED` if that is no reply to `request`."""
+    """What the service has said. Raises one of `MALFORMED` if that is no reply to `request`."""
+    if request.dialect == RAW and not _is_a_failure(request, as_sent.status):
+        return Reply(raw.reply_of(*as_sent, with_all_headers=request.kind == HTTP))
     is_success = 200 <= as_sent.status < 300
     text, body = parse_body(as_sent.body)
-    if request.dialect == RAW and not is_a_failure(request, as_sent.status):
-        return Reply(raw.reply_of(*as_sent, with_all_headers=request.kind == HTTP))
     reply = Reply(body)
+    is_labelled_a_stream = as_sent.content_type.lower().startswith((*wire.STREAM_TYPES.values(),))
     # SDKs go by what they asked for, so a proxy may give a stream any type and not be noticed.
-    if is_success and (as_sent.is_labelled_a_stream or (request.streams and body is None)):
-        events = list(read_events(request.dialect, [as_sent.body], request.on_bedrock))
-        reply = Reply.of_stream(request.dialect, events) if events else reply
+    if is_success and (is_labelled_a_stream or (request.streams and body is None)):
+        events = list(wire.read_events(request.dialect, [as_sent.body], request.on_bedrock))
+        reply = Reply(wire.assemble(request.dialect, events), events) if events else reply
     if not reply.body or request.dialect == RAW or not (is_success or is_blocked(request, reply)):
-        raise ValueError(f"HTTP {as_sent.status}: {service_message(text, body)}")
+        raise ValueError(f"HTTP {as_sent.status}: {wire.service_message(text, body)}")
     require_readable(request, reply)
     return reply
 
 
-def is_a_failure(request: Request, status: int) -> bool:
-    """A tool's 404 is data. But a recorded host may be a model too, whose key can expire."""
-    if request.kind == HTTP:
-        return status in _NO_SERVICE or status >= 500
-    return status >= 300
+def require_readable(request: Request, reply: Reply) -> None:
+    """Raises one of `MALFORMED` unless `reply` has the shape of a reply to `request`."""
+    if request.kind != EMBEDDINGS:
+        has_a_choice = any(isinstance(first, dict) for first in listed(reply.body, "choices")[:1])
+        if request.dialect == OPENAI and not has_a_choice and not wire.error_in(reply.body):
+            raise ValueError("it has no choices")
+        wire.answer_of(request.dialect, reply.body)
+    elif request.dialect == OPENAI:
+        vectors_in(reply.body, len(texts_in(request.body)))
 
 
 def is_blocked(request: Request, reply: Reply) -> bool:
     """Whether a content filter has declined the prompt, which is a reply and not a fault."""
-    return request.kind != EMBEDDINGS and is_blocked_prompt(reply.body)
+    return request.kind != EMBEDDINGS and wire.is_blocked_prompt(reply.body)
 
 
-def require_readable(request: Request, reply: Reply) -> None:
-    """Raises one of `MALFORMED` unless `reply` has the shape of a reply to `request`."""
-    if request.is_for_vectors:
-        vectors_in(reply.body, len(texts_in(request.body)))
-    elif request.kind != EMBEDDINGS:
-        choices = listed(reply.body, "choices")
-        has_a_choice = bool(choices) and isinstance(choices[0], dict)
-        if request.dialect == OPENAI and not has_a_choice and not error_in(reply.body):
-            raise ValueError("it has no choices")
-        answer_of(request.dialect, reply.body)
+def _is_a_failure(request: Request, status: int) -> bool:
+    """A tool's 404 is data. But a recorded host may be a model too, whose key can expire."""
+    return status in _NO_SERVICE or status >= 500 if request.kind == HTTP else status >= 300
+
+
+def _error_in(request: Request, reply: Reply) -> wire.ServiceError | None:
+    if request.dialect == RAW:
+        return raw.error_in_reply(reply.body, is_a_models=request.kind != HTTP)
+    return None if is_blocked(request, reply) else wire.error_in(reply.body)
+
+
+def _lacks_its_end(request: Request, reply: Reply) -> bool:
+    """Of a reply that the app has left: whether more was to come. JSON that parses is whole."""
+    if request.dialect == RAW:
+        return "json" not in reply.body
+    is_a_stream = reply.events is not None
+    return is_a_stream and wire.answer_of(request.dialect, reply.body).finish_reason == ENDED_EARLY
+
+
+def ending_of(error: BaseException) -> str:
+    """What a library's exception means."""
+    if not isinstance(error, Exception):
+        return calls.CANCELLED
+    said = f"{type(error).__name__} {error}".lower()
+    if re.search("timeout|timed out", said):
+        return calls.TIMEOUT
+    return calls.UNREACHABLE if re.search(_NO_CONNECTION, said) else calls.BROKEN
+
+
+def fault_of(
+    request: Request, ending: str, as_sent: HttpReply | None, start: Reply | None, **facts: Any
+) -> Reply:
+    """What is stored of a call with this ending. A stream's events stand for its body."""
+    status, headers, body = as_sent or (0, {}, b"")
+    headers = {name.lower(): value for name, value in headers.items()}
+    events = start.events if start else None
+    stored = raw.reply_of(status, headers, b"" if events else body, request.kind == HTTP)
+    return Reply({**stored, **facts}, events, ending)
+
+
+# From a reply to bytes
+
+FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
+AS_RECORDED = "the connection failed when this call was recorded"
+
+
+class RecordedFault(NamedTuple):
+    """A call that ended without a whole answer, for a transport to act out."""
+
+    reply: HttpReply | None  # as much of it as came
+    ending: str
+    seconds: float  # until then
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.ending != calls.ERROR
+
+
+def acted_out(request: Request, stored: Reply) -> RecordedFault:
+    fault, events, ending = stored
+    stream = events and wire.write_events(request.dialect, events, request.on_bedrock)
+    body = stream or raw.bytes_of(fault)
+    headers = {**fault["headers"], "retry-after-ms": "1"}  # an SDK need not wait for us
+    reply = HttpReply(fault["status"], headers, body) if fault["status"] else None
+    return RecordedFault(reply, str(ending), fault.get("seconds", 0))
+
+
+def encode_reply(request: Request, reply: Reply) -> HttpReply:
+    """The reply as a service would send it: as a stream if `request` asks for one."""
+    if request.dialect == RAW:
+        return HttpReply(reply.body["status"], reply.body["headers"], raw.bytes_of(reply.body))
+    stream_type = wire.AWS_FRAMES if request.on_bedrock else wire.STREAM_TYPES[request.dialect]
+    if request.streams and reply.events is not None:
+        stream = wire.write_events(request.dialect, reply.events, request.on_bedrock)
+        return HttpReply(200, {"Content-Type": stream_type}, stream)
+    status = 400 if is_blocked(request, reply) else 200
+    if request.streams and request.dialect == OPENAI and status == 200:
+        return HttpReply(200, {"Content-Type": stream_type}, as_events(reply.body, request.body))
+    return HttpReply(status, {}, json.dumps(reply.body).encode())
+
+
+def error_reply(status: int, message: str, headers: Mapping[str, str] = FINAL) -> HttpReply:
+    """An error of dshlite's own, in a form that every SDK quotes."""
+    error = {"message": message, "type": "error", "code": None}
+    body = {"error": error, "message": message}  # botocore reads the second
+    return HttpReply(status, headers, json.dumps(body).encode())

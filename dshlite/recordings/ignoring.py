@@ -1,4 +1,4 @@
-"""The rules of --ignore: what may differ between a request and its recording."""
+"""The rules of --ignore: the IDs, dates and times that may differ between two runs of a call."""
 
 from __future__ import annotations
 
@@ -6,49 +6,66 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Collection, Iterable, Mapping
-from datetime import datetime, timedelta, timezone
-from functools import partial
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timezone
+from typing import Any
 
 from ..dialects.shapes import Json
 from ..errors import ConfigError
-from ..redaction import rewrite
-from .calls import Reply
 
+Rules = tuple[str, ...]  # in sorted order
 NOW, UUID = "now", "uuid"
-UUID_PATTERN = re.compile(
-    r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
-    r"|(?<![0-9a-f])[0-9a-f]{12}[1-7][0-9a-f]{3}[89ab][0-9a-f]{15}(?![0-9a-f])",  # as `.hex`
-    re.IGNORECASE,
+
+UUID_PATTERN = (
+    r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
+    r"|(?<![0-9a-f])[0-9a-f]{12}[1-7][0-9a-f]{3}[89ab][0-9a-f]{15}(?![0-9a-f])"  # as `.hex`
 )
 # The tags that fence a text for the judge hold its digest, which changes with any ID in it.
-_JUDGES_TAG = re.compile(r"(</?(?:answer|question|context))-[0-9a-f]{16}>")
-Rules = tuple[str, ...]
+_JUDGES_TAG = r"(</?(?:answer|question|context))-[0-9a-f]{16}>"
 _SHORTEST_UNMISTAKABLE_ID = 8
 
-
-class Outline(NamedTuple):
-    """A request's body with a blank for each ignored value, and those values in order."""
-
-    body: Json
-    ids: list[str]  # each once; its blank holds its number
-    times: list[str]  # every date and time, current or not
-
-
-def united(*rule_sets: Iterable[str]) -> Rules:
-    return tuple(sorted({rule for rules in rule_sets for rule in rules}))
+_MONTHS = [
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+]
+_WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
+_CHINESE_WEEKDAYS = ["一", "二", "三", "四", "五", "六", "日天"]
+_SLACK = 120  # seconds; a prompt may have been built at import, or have rounded the time
 
 
-def parse_rules(rules: Iterable[str]) -> Rules:
-    unique = united(rules)
-    for rule in unique:
+def _any_of(names: list[str]) -> str:
+    return f"(?<![A-Z])(?:{'|'.join([*names, *(name[:3] for name in names)])})(?![a-z])"
+
+
+_MONTH = _any_of(_MONTHS)
+_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
+_DATE = (
+    r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}|\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d{2})|20\d{6}"
+    r"|(?:\d{4} ?年 ?)?\d{1,2} ?月 ?\d{1,2} ?[日号]"
+    rf"|{_MONTH}\.? +{_DAY}(?:,? \d{{4}})?|{_DAY}(?: of |[ -]){_MONTH}(?:,?[ -]\d{{4}})?"
+)
+_PERIOD = rf"20\d\d(?:-\d\d| ?年 ?\d{{1,2}} ?月)?|{_MONTH}"
+_WEEKDAY = rf"{_any_of(_WEEKDAYS)}|(?:星期|周)[{''.join(_CHINESE_WEEKDAYS)}]"
+_CLOCK = (
+    r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?(?P<offset>[+-]\d\d:?\d\d)?)?(?: ?[AaPp][Mm])?"
+    r"|(?:[上下]午|晚上)?\d{1,2}[点时]\d{1,2}分(?:\d{1,2}秒)?"
+)
+_EPOCH = r"[12]\d{9}(?:\d{3}|\.\d+)?"
+TIME = (
+    rf"(?<!\d)(?:(?P<epoch>{_EPOCH})|(?P<date>{_DATE})|(?P<clock>{_CLOCK})|(?P<period>{_PERIOD}))"
+    rf"(?!\d)|(?P<weekday>{_WEEKDAY})"
+)
+
+
+def parse_rules(given: Iterable[str]) -> Rules:
+    rules = tuple(sorted(set(given)))
+    for rule in rules:
         if rule not in (NOW, UUID) and (problem := _problem_of(rule)):
             raise ConfigError(
                 f"cannot ignore {rule!r}: {problem}; give now, uuid, or a regular expression "
                 r"such as 'req-\d+'"
             )
-    return unique
+    return rules
 
 
 def _problem_of(pattern: str) -> str | None:
@@ -57,15 +74,12 @@ def _problem_of(pattern: str) -> str | None:
             return "it matches the empty text"
     except re.error as error:
         return str(error)
-    if re.fullmatch(r"[\w ,-]+", pattern):
-        return "it matches only itself"
-    return None
+    return "it matches only itself" if re.fullmatch(r"[\w ,-]+", pattern) else None
 
 
-def outline(body: Json, rules: Rules) -> Outline:
-    if not rules:
-        return Outline(body, [], [])
-    patterns = [UUID_PATTERN if rule == UUID else re.compile(rule) for rule in rules if rule != NOW]
+def blank_out(body: Json, rules: Rules) -> tuple[Json, list[str], list[str]]:
+    """The body with a blank for each ignored value; its IDs, each once; and its dates and times."""
+    patterns = [re.compile(UUID_PATTERN if rule == UUID else rule) for rule in rules if rule != NOW]
     numbers: dict[str, int] = {}
     times: list[str] = []
 
@@ -84,86 +98,28 @@ def outline(body: Json, rules: Rules) -> Outline:
             return {name: blanked(value[name]) for name in sorted(value)}
         if isinstance(value, list):
             return [blanked(item) for item in value]
-        if isinstance(value, str):
-            value = _JUDGES_TAG.sub(r"\1>", value)
-            for pattern in patterns:
-                value = pattern.sub(blank_for_id, value)
-            if NOW in rules:
-                value = re.sub(TIME, blank_for_time, value)
-        return value
+        if not isinstance(value, str):
+            return value
+        value = re.sub(_JUDGES_TAG, r"\1>", value)
+        for pattern in patterns:
+            value = pattern.sub(blank_for_id, value)
+        return re.sub(TIME, blank_for_time, value) if NOW in rules else value
 
-    return Outline(blanked(body), list(numbers), times)
-
-
-def times_agree(
-    recorded: Outline, current_then: Collection[str], wanted: Outline, current: Collection[str]
-) -> bool:
-    """Whether each date or time is the same in both, or in both is the present moment."""
-    return all(
-        then == now or (then in current_then and now in current)
-        for then, now in zip(recorded.times, wanted.times)
-    )
-
-
-def with_own_ids(reply: Reply, recorded: list[str], own: list[str]) -> Reply:
-    """A copy of the reply to a request that had other IDs in the same places."""
-    change = partial(
-        with_new_ids, new_ids={old: new for old, new in zip(recorded, own) if old != new}
-    )
-    body, events, ending = reply
-    return Reply(rewrite(body, change), events and rewrite(events, change), ending)
+    return blanked(body), list(numbers), times
 
 
 def with_new_ids(text: str, new_ids: Mapping[str, str]) -> str:
-    """Put each new ID in the place of the recorded one."""
-    present = sorted((old for old in new_ids if old in text), key=len, reverse=True)
-    if not present:
-        return text
-    return re.sub("|".join(map(_pattern_of_id, present)), lambda old: new_ids[old[0]], text)
-
-
-def _pattern_of_id(id: str) -> str:
-    if len(id) >= _SHORTEST_UNMISTAKABLE_ID:
-        return re.escape(id)
-    return rf"(?<![0-9A-Za-z_]){re.escape(id)}(?![0-9A-Za-z_])"
-
-
-_MONTHS = [
-    *("January", "February", "March", "April", "May", "June"),
-    *("July", "August", "September", "October", "November", "December"),
-]
-_WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
-_CHINESE_WEEKDAYS = "一二三四五六日"
-_SLACK = 120  # seconds; a prompt may have been built at import, or have rounded the time
-
-
-def _any_of(names: list[str]) -> str:
-    return f"(?<![A-Z])(?:{'|'.join([*names, *(name[:3] for name in names)])})(?![a-z])"
-
-
-_MONTH = _any_of(_MONTHS)
-_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-_DATE = "|".join(
-    [
-        r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}",
-        r"\d{1,2}[-/.]\d{1,2}[-/.](?:\d{4}|\d{2})",
-        r"20\d{6}",
-        r"(?:\d{4} ?年 ?)?\d{1,2} ?月 ?\d{1,2} ?[日号]",
-        rf"{_MONTH}\.? +{_DAY}(?:,? \d{{4}})?",
-        rf"{_DAY}(?: of |[ -]){_MONTH}(?:,?[ -]\d{{4}})?",
+    """Put each new ID in the place of the recorded one. A short one must stand alone."""
+    patterns = [
+        re.escape(old) if len(old) >= _SHORTEST_UNMISTAKABLE_ID else _as_a_word(old)
+        for old in sorted(new_ids, key=len, reverse=True)
+        if old in text
     ]
-)
-_PERIOD = rf"20\d\d(?:-\d\d| ?年 ?\d{{1,2}} ?月)?|{_MONTH}"
-_WEEKDAY = rf"{_any_of(_WEEKDAYS)}|(?:星期|周)[{_CHINESE_WEEKDAYS}天]"
-_CLOCK = (
-    r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?(?P<offset>[+-]\d\d:?\d\d)?)?(?: ?[AaPp][Mm])?"
-    r"|(?:[上下]午|晚上)?\d{1,2}[点时]\d{1,2}分(?:\d{1,2}秒)?"
-)
-_EPOCH = r"[12]\d{9}(?:\d{3}|\.\d+)?"
-TIME = (  # compiled at first use, which most runs never come to
-    rf"(?<!\d)(?:(?P<epoch>{_EPOCH})|(?P<date>{_DATE})|(?P<clock>{_CLOCK})|(?P<period>{_PERIOD}))"
-    rf"(?!\d)|(?P<weekday>{_WEEKDAY})"
-)
+    return re.sub("|".join(patterns), lambda old: new_ids[old[0]], text) if patterns else text
+
+
+def _as_a_word(text: str) -> str:
+    return rf"(?<![0-9A-Za-z_]){re.escape(text)}(?![0-9A-Za-z_])"
 
 
 def real_time() -> float:
@@ -186,24 +142,19 @@ def current_among(times: Iterable[str], since: float) -> list[str]:
     return [match[0] for match in found if _is_current(match, start, end, offsets)]
 
 
-def names_a_day(text: str) -> bool:
-    """Whether a time will be another one tomorrow, as a year or a month will not."""
-    match = re.fullmatch(TIME, text)
-    return match is not None and not match["period"]
+def _seconds_of(offset: str) -> int:
+    seconds = int(offset[1:3]) * 3600 + int(offset[-2:]) * 60
+    return -seconds if offset.startswith("-") else seconds
 
 
 def _is_current(match: re.Match[str], start: float, end: float, offsets: set[int]) -> bool:
     text = match[0]
     if match["epoch"]:
-        seconds = int(text[:10])
-        return start <= seconds <= end
+        return start <= int(text[:10]) <= end
     if match["clock"]:
         return any(_is_between(text, start + offset, end + offset) for offset in offsets)
-    epoch = datetime(1970, 1, 1, tzinfo=timezone.utc)
-    days = [epoch + timedelta(seconds=at + offset) for at in (start, end) for offset in offsets]
-    if match["weekday"]:
-        return any(_weekday_of(text) == day.weekday() for day in days)
-    return any(_numbers_of(text) in _ways_to_write(day) for day in days)
+    moments = [moment + offset for moment in (start, end) for offset in offsets]
+    return any(_names(text, datetime.fromtimestamp(moment, timezone.utc)) for moment in moments)
 
 
 def _is_between(clock: str, start: float, end: float) -> bool:
@@ -216,22 +167,17 @@ def _is_between(clock: str, start: float, end: float) -> bool:
     return seconds_after_start <= end - start
 
 
-def _weekday_of(text: str) -> int:
-    if text.isascii():
-        return [name[:3] for name in _WEEKDAYS].index(text[:3])
-    return _CHINESE_WEEKDAYS.index(text[-1].replace("天", "日"))
-
-
-def _numbers_of(date: str) -> tuple[int, ...]:
+def _names(text: str, date: datetime) -> bool:
+    """Whether `text` is a way to write this date, or its weekday, month or year."""
+    if re.fullmatch(_WEEKDAY, text):
+        english, chinese = _WEEKDAYS[date.weekday()], _CHINESE_WEEKDAYS[date.weekday()]
+        return english.startswith(text) or text[-1] in chinese
     months = [name[:3] for name in _MONTHS]
-    parts = re.findall(r"\d+|[A-Z][a-z]{2}", date)
-    return tuple(months.index(part) + 1 if part in months else int(part) for part in parts)
-
-
-def _ways_to_write(date: datetime) -> set[tuple[int, ...]]:
+    parts = re.findall(r"\d+|[A-Z][a-z]{2}", text)
+    numbers = tuple(months.index(part) + 1 if part in months else int(part) for part in parts)
     year, month, day = date.year, date.month, date.day
     day_and_month = [(month, day), (day, month)]
-    return {
+    return numbers in {
         *day_and_month,
         *((*pair, written) for pair in day_and_month for written in (year, year % 100)),
         (year, month, day),
@@ -240,8 +186,3 @@ def _ways_to_write(date: datetime) -> set[tuple[int, ...]]:
         (year,),
         (month,),
     }
-
-
-def _seconds_of(offset: str) -> int:
-    seconds = int(offset[1:3]) * 3600 + int(offset[-2:]) * 60
-    return -seconds if offset.startswith("-") else seconds

@@ -1,176 +1,172 @@
-"""One stored call, and the form of a request by which it is found."""
+"""Find the recording that answers a request.
+
+A request is reduced to what counts (`stable`), and then to a key (`Recording.outline`). `Matcher`
+hands out the recordings with that key: a test's own in their order, or else another test's.
+"""
 
 from __future__ import annotations
 
 import json
 import os
 import re
-import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from hashlib import sha256
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+from functools import partial
 from itertools import groupby, islice
 from pathlib import Path
+from threading import Lock
 from typing import Any, NamedTuple
 
+from ..dialects.openai import texts_in, vectors_in
 from ..dialects.shapes import Json, get, listed
 from ..errors import ConfigError
-from ..redaction import KEY_MARK, MASK, redact, without_masked
+from ..redaction import KEY_MARK, MASK, mark_keys, redact, rewrite, without_masked
 from ..text.display import listing
-from .calls import EMBEDDINGS, HTTP, NOBODY, OPENAI, Model, Owner, Reply, Request, storable, unsplit
-from .ignoring import NOW, Outline, Rules, current_among, outline, times_agree, with_own_ids
-
-VERSION = 3
-
-
-@dataclass(eq=False)
-class Recording:
-    owner: Owner
-    request: Request  # as `stable` gives it
-    reply: Reply
-    ignore: Rules = ()
-    now: Sequence[str] = ()  # the request's dates and times that were current when it was made
-    file: str | None = None  # None if it is new, or comes from a trace
-    version: int = VERSION
-    is_outdated: bool = False  # its file must be written anew, as for a credential in it
-
-    @cached_property
-    def outline(self) -> Outline:
-        return outline(self.request.body, self.ignore)
-
-    @cached_property
-    def call(self) -> tuple[str | None, str]:
-        """Equal for the recordings of one request."""
-        return self.request.model.name, key_of(self.request, self.outline.body)
-
-
-def stable(request: Request) -> Request:
-    """A copy without keys, files, the model's name, and what changes from run to run."""
-    given = {name: value for name, value in storable(request).items() if value is not None}
-    given.pop("model", None)
-    return request._replace(body=without_volatile(redact(given)))
-
-
-def key_of(request: Request, body: Json) -> str:
-    """Equal for requests that one recording answers. `body` is the request's, or its outline."""
-    # Only in OpenAI's dialect can a whole reply be played as a stream.
-    streams = request.streams and request.dialect != OPENAI
-    matched = [request.dialect, request.kind == EMBEDDINGS, streams, without_masked(body)]
-    text = json.dumps(matched, sort_keys=True)
-    return text.replace(KEY_MARK, MASK)  # a prompt may quote a stored reply
-
-
-def digest(value: Any) -> str:
-    return sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]
-
+from .calls import EMBEDDINGS, OPENAI, OTHER, RAW, Model, Reply, Request
+from .ignoring import NOW, Rules, blank_out, current_among, real_time, with_new_ids
 
 # Calls come in about the order in which they were recorded, so the best of many similar
 # recordings is among the next few. Looking at all would take quadratic time.
 _NEXT_FEW = 50
 
-_ByOwner = dict[Owner, list[Recording]]
+
+class Owner(NamedTuple):
+    """The test, case or fixture that made a call. Outside all of them, every field is None."""
+
+    test: str | None = None
+    fixture: str | None = None
+    case_file: str | None = None  # under `eval`, since every case file may have a `case-1`
+    file: str | None = None  # the test's, from the folder of recordings; older ones name none
+
+    @property
+    def name(self) -> str | None:
+        return self.test or self.fixture
+
+    @property
+    def is_an_import(self) -> bool:
+        """A module's top-level code, whose end no runner announces."""
+        return (self.fixture or "").startswith("import (")
+
+    @property
+    def has_an_end(self) -> bool:
+        return bool(self.name) and not self.is_an_import
 
 
-class Wanted:
-    """A request that is looked for, with what each set of rules makes of it."""
+NOBODY = Owner()
 
-    def __init__(self, request: Request, run_started: float) -> None:
-        self.request = stable(request)
-        self._numbered = numbered_as_they_come(request.body)
-        self._run_started = run_started
-        self._outlines: dict[Rules, Outline] = {}
 
-    def with_numbered_results(self) -> Wanted | None:
-        """Up to version 2, results were numbered even if their calls were not in the request."""
-        if self._numbered is None:
-            return None
-        return Wanted(self.request._replace(body=self._numbered), self._run_started)
+class Outline(NamedTuple):
+    """What some rules of --ignore make of a request."""
+
+    key: str  # equal for requests that differ only in the values below
+    ids: list[str]
+    times: list[str]  # every date and time, current or not
+
+
+@dataclass(eq=False)
+class Recording:
+    """One call: as it was stored, or as it is being made, and then still without its reply."""
+
+    owner: Owner
+    request: Request  # as `stable` gives it
+    reply: Reply = Reply(None)  # noqa: RUF009
+    ignore: Rules = ()
+    now: Sequence[str] = ()  # the request's dates and times that were current when it was made
+    file: str | None = None  # None if it is new, or comes from a trace
+    is_outdated: bool = False  # its file must be written anew, as for a credential in it
+    _outlines: dict[Rules, Outline] = field(default_factory=dict)
 
     def outline(self, rules: Rules) -> Outline:
         if rules not in self._outlines:
-            self._outlines[rules] = outline(self.request.body, rules)
+            request = self.request
+            body, ids, times = blank_out(request.body, rules) if rules else (request.body, [], [])
+            # Only in OpenAI's dialect can a whole reply be played as a stream.
+            streams = request.streams and request.dialect != OPENAI
+            matched = [request.dialect, request.kind == EMBEDDINGS, streams, without_masked(body)]
+            text = json.dumps(matched, sort_keys=True, ensure_ascii=False)
+            key = text.replace(KEY_MARK, MASK)  # a prompt may quote a stored reply
+            self._outlines[rules] = Outline(key, ids, times)
         return self._outlines[rules]
 
-    @cached_property
-    def now(self) -> list[str]:
-        """Its dates and times that are current."""
-        return current_among(self.outline((NOW,)).times, self._run_started)
+    @property
+    def asked(self) -> tuple[str | None, str]:
+        """Equal for the recordings of one request."""
+        return self.request.model.name, self.outline(self.ignore).key
+
+    def reply_to(self, call: Recording) -> Reply:
+        """A copy of the reply, with the IDs of `call` in place of those that are ignored."""
+        ids = zip(self.outline(self.ignore).ids, call.outline(self.ignore).ids)
+        new_ids = {old: new for old, new in ids if old != new}
+        change = partial(with_new_ids, new_ids=new_ids) if new_ids else str
+        body, events, ending = self.reply
+        return Reply(rewrite(body, change), rewrite(events, change) if new_ids else events, ending)
 
 
-class Match(NamedTuple):
-    recording: Recording
-    reply: Reply  # with the request's own IDs in it
-    is_loose: bool  # the requests differ in something that is ignored
+_ByOwner = dict[Owner, list[Recording]]
 
 
-class Library:
+class Matcher:
     """Hands out recordings. Each owner gets each of them once, in the order of recording."""
 
-    def __init__(self, recordings: Iterable[Recording], folder: Path | None = None) -> None:
+    def __init__(self, recordings: list[Recording], folder: Path | None) -> None:
         """`folder` is the one that they come from, or None for a trace."""
-        self.recordings = list(recordings)
+        self.recordings = recordings
         self.folder = folder and folder.resolve()
-        self._has_faults = any(recording.reply.ending for recording in self.recordings)
+        self.started = real_time()
         self.by_owner: _ByOwner = {}
         self.superseded: _ByOwner = {}  # an owner's recordings under its earlier names
+        self._by_key: dict[Rules, dict[str, _ByOwner]] = {}
+        for recording in recordings:
+            self._add(recording)
         self._without_a_file: dict[str, list[Owner]] = {}  # by the last part of their name
-        self._owners: dict[tuple[Owner, str | None], Owner] = {}
-        self._shelves: dict[tuple[Rules, str], _ByOwner] = {}
-        for recording in self.recordings:
-            self._shelve(recording)
         for owner in self.by_owner:
             if owner.name and not (owner.file or owner.case_file):
-                self._without_a_file.setdefault(last_part(owner.name), []).append(owner)
-        self._rule_sets = sorted({rules for rules, _ in self._shelves})  # the exact one first
+                self._without_a_file.setdefault(_last_part(owner), []).append(owner)
+        self._owners: dict[tuple[Owner, str | None], Owner] = {}
         self._queues: dict[tuple[object, ...], deque[Recording]] = {}
         self._taken: set[tuple[Owner, Recording]] = set()
-        self._lock = threading.Lock()
+        self._lock = Lock()
 
-    def identify(self, as_run: Owner, file: str | None) -> Owner:
-        """The owner of a running test's recordings. It takes over those that name no file."""
+    def _add(self, recording: Recording) -> None:
+        self.by_owner.setdefault(recording.owner, []).append(recording)
+        for rules in {(), recording.ignore}:
+            alike = self._by_key.setdefault(rules, {}).setdefault(recording.outline(rules).key, {})
+            alike.setdefault(recording.owner, []).append(recording)
+
+    def new_call(self, request: Request, owner: Owner, rules: Rules = ()) -> Recording:
+        """A request as it is looked for, and as it is stored if `rules` are in force."""
+        # A text is embedded once a run, so its vector belongs to no test.
+        owner = NOBODY if is_for_vectors(request) else owner
+        call = Recording(owner, stable(request), ignore=rules)
+        if any(NOW in each for each in (rules, *self._by_key)):
+            call.now = current_among(call.outline((NOW,)).times, self.started)
+        return call
+
+    def take(self, call: Recording, request: Request, may_borrow: bool) -> Recording | None:
+        """The owner's next recording of `call`, which `new_call` has made of `request`.
+
+        An owner that has none at all, such as a new or renamed test, may borrow another's.
+        """
         with self._lock:
-            if self.folder and (as_run, file) not in self._owners:
-                owner = self._owners[as_run, file] = in_file(as_run, file, self.folder)
-                if (owner.file or owner.is_an_import) and owner not in self.superseded:
-                    self._take_over(owner, as_run, self.folder)
-            return self._owners.get((as_run, file), as_run)
+            found = self._next(call, is_borrowing=False)
+            if not found and _answers_stored_calls(request.body):
+                # Up to version 2, results were numbered even without their calls in the request.
+                numbered = request._replace(body=_numbered(request.body, _CALL_IDS, {}))
+                found = self._next(self.new_call(numbered, call.owner), is_borrowing=False)
+            if found or not may_borrow or self.count(call, call.owner):
+                return found
+            return self._next(call, is_borrowing=True)
 
-    def _take_over(self, owner: Owner, as_run: Owner, folder: Path) -> None:
-        namesakes = self._without_a_file.get(last_part(str(owner.name)), ())
-        earlier = [
-            each for each in namesakes if each != owner and is_earlier_name(each, owner, folder)
-        ]
-        earlier.sort(key=lambda each: each != as_run)  # this runner's own spelling counts first
-        self.superseded[owner] = [old for each in earlier for old in self.by_owner[each]]
-        if owner.is_an_import and as_run in earlier:  # an import's short name is an earlier one too
-            self._unshelve(owner)
-        for each in earlier:
-            known = {recording.call for recording in self.by_owner.get(owner, ())}
-            for old in self.by_owner[each]:
-                if old.call not in known:
-                    self._shelve(replace(old, owner=owner, is_outdated=True))
-
-    def take(self, wanted: Wanted, owner: Owner, *, may_borrow: bool = True) -> Match | None:
-        """The owner's next reply. A new or renamed owner borrows those of the others."""
-        with self._lock:
-            match = self._take(wanted, owner, is_borrowing=False)
-            if not match and (as_before := wanted.with_numbered_results()):
-                match = self._take(as_before, owner, is_borrowing=False)
-            if match or not may_borrow or self.count(wanted, owner):
-                return match
-            return self._take(wanted, owner, is_borrowing=True)
-
-    def take_failed_batch(
-        self, request: Request, owner: Owner, as_wanted: Callable[[Request], Wanted]
-    ) -> tuple[Wanted, Match] | None:
-        """Texts are embedded and stored one by one, but a batch of them fails as a whole."""
-        if not (request.is_for_vectors and self._has_faults):
-            return None
-        wanted = as_wanted(unsplit(request))
-        match = self.take(wanted, owner, may_borrow=False)
-        return (wanted, match) if match else None
+    def count(self, call: Recording, owner: Owner | None = None) -> int:
+        """How many recordings of this owner, or else how many answers to anyone, fit the call."""
+        fitting = set()
+        for rules, alike in self._alike(call):
+            recordings = alike.get(owner, []) if owner else _answers_of(alike, list(alike))
+            of_the_model = _of_model(call.request.model, recordings)
+            fitting |= {each for each in of_the_model if _fits(each, call, rules)}
+        return len(fitting)
 
     def start_over(self, owner: Owner) -> None:
         """Let an owner that is run again have its replies again."""
@@ -178,99 +174,106 @@ class Library:
             self._taken = {taken for taken in self._taken if taken[0] != owner}
             self._queues = {at: queue for at, queue in self._queues.items() if owner not in at}
 
-    def tool_urls(self) -> set[str]:
-        """Those of the requests that were recorded through --record-host."""
-        return {each.request.body["url"] for each in self.recordings if each.request.kind == HTTP}
+    def _alike(self, call: Recording) -> Iterator[tuple[Rules, _ByOwner]]:
+        """The recordings with the call's key under each set of rules, the exact ones first."""
+        for rules in sorted(self._by_key):
+            if alike := self._by_key[rules].get(call.outline(rules).key):
+                yield rules, alike
 
-    def count(self, wanted: Wanted, owner: Owner | None = None) -> int:
-        """How many recordings of this owner, or of any, answer the request."""
-        fitting = set()
-        for rules, _, shelf in self._shelves_of(wanted):
-            for recording in _of_model(wanted.request.model, _flat(shelf, owner)):
-                if _fits(recording, wanted, rules) and (owner or not recording.reply.ending):
-                    fitting.add(recording)
-        return len(fitting)
+    def _next(self, call: Recording, is_borrowing: bool) -> Recording | None:
+        owner, model = call.owner, call.request.model
 
-    def _shelve(self, recording: Recording) -> None:
-        self.by_owner.setdefault(recording.owner, []).append(recording)
-        bodies = {recording.ignore: recording.outline.body, (): recording.request.body}
-        for rules, body in bodies.items():
-            shelf = self._shelves.setdefault((rules, key_of(recording.request, body)), {})
-            shelf.setdefault(recording.owner, []).append(recording)
+        def claim(recording: Recording) -> tuple[Owner, Recording]:
+            # Version 1 names no fixtures, so they take the calls of nobody in turn.
+            is_common = recording.owner == NOBODY and not owner.test
+            return NOBODY if is_common else owner, recording
 
-    def _unshelve(self, owner: Owner) -> None:
-        self.superseded[owner] += self.by_owner.pop(owner, [])
-        for shelf in self._shelves.values():
-            shelf.pop(owner, None)
-
-    def _shelves_of(self, wanted: Wanted) -> Iterator[tuple[Rules, str, _ByOwner]]:
-        for rules in self._rule_sets:
-            key = key_of(wanted.request, wanted.outline(rules).body)
-            if shelf := self._shelves.get((rules, key)):
-                yield rules, key, shelf
-
-    def _take(self, wanted: Wanted, owner: Owner, is_borrowing: bool) -> Match | None:
-        model = wanted.request.model
-        for rules, key, shelf in self._shelves_of(wanted):
-            place = (rules, key, owner, model, is_borrowing)
+        for rules, alike in self._alike(call):
+            outline = call.outline(rules)
+            place = (owner, model, rules, outline.key, is_borrowing)
             if place not in self._queues:
-                found = _lendable(shelf, owner) if is_borrowing else _flat(shelf, owner)
-                self._queues[place] = deque(_of_one_model(model, found))
-            if recording := self._best_of(self._queues[place], wanted, rules, owner):
-                if recording.request.kind != EMBEDDINGS:  # a vector serves any number of calls
-                    self._taken.add((_taker(owner, recording), recording))
-                return _match(recording, wanted, rules)
+                offered = _lendable(alike, owner) if is_borrowing else alike.get(owner, [])
+                self._queues[place] = deque(_of_one_model(model, offered))
+            queue = self._queues[place]
+            while queue and claim(queue[0]) in self._taken:
+                queue.popleft()
+            free = (each for each in queue if claim(each) not in self._taken)
+            fitting = (each for each in islice(free, _NEXT_FEW) if _fits(each, call, rules))
+            if found := _best_of(fitting, set(outline.ids)):
+                if found.request.kind != EMBEDDINGS:  # a vector serves any number of calls
+                    self._taken.add(claim(found))
+                return found
         return None
 
-    def _best_of(
-        self, queue: deque[Recording], wanted: Wanted, rules: Rules, owner: Owner
-    ) -> Recording | None:
-        def is_free(recording: Recording) -> bool:
-            return (_taker(owner, recording), recording) not in self._taken
+    def identify(self, as_run: Owner, file: str | None) -> Owner:
+        """The owner of a running test's recordings. It takes over those that name no file."""
+        with self._lock:
+            if (as_run, file) not in self._owners:
+                owner = _in_file(as_run, file, self.folder) if self.folder else as_run
+                self._owners[as_run, file] = owner
+                if owner not in self.superseded:
+                    self._take_over(owner, as_run)
+            return self._owners[as_run, file]
 
-        while queue and not is_free(queue[0]):
-            queue.popleft()
-        free = islice(filter(is_free, queue), _NEXT_FEW)
-        fitting = (recording for recording in free if _fits(recording, wanted, rules))
-        ids = wanted.outline(rules).ids
-        if not ids:
-            return next(fitting, None)
-        # An ID that is test data is the same again, and tells the recordings apart.
-        return max(fitting, key=lambda each: len(set(ids) & set(each.outline.ids)), default=None)
+    def _take_over(self, owner: Owner, as_run: Owner) -> None:
+        namesakes = self._without_a_file.get(_last_part(owner), ())
+        earlier = [each for each in namesakes if self._is_earlier_name(each, owner)]
+        self.superseded[owner] = [old for each in earlier for old in self.by_owner[each]]
+        for each in sorted(earlier, key=as_run.__ne__):  # this runner's own spelling counts first
+            known = {recording.asked for recording in self.by_owner.get(owner, ())}
+            for old in self.by_owner[each]:
+                if old.asked not in known:
+                    self._add(replace(old, owner=owner, is_outdated=True))
+
+    def _is_earlier_name(self, earlier: Owner, owner: Owner) -> bool:
+        """Whether `earlier`, which names no file, is how an older version knew `owner`."""
+        if owner.case_file:  # version 1 does not say of which file a case is
+            return earlier == Owner(owner.test)
+        if owner.is_an_import and self.folder:
+            return earlier != owner == _in_file(earlier, None, self.folder)
+        file = self.file_of(owner)
+        if not file or short_name(str(earlier.name), file) != owner.name:
+            return False
+        packages = re.search(rf"([^(]*?)[./]?{re.escape(Path(file).stem)}[.)]", str(earlier.name))
+        folders = tuple(re.findall(r"[^./]+", packages[1])) if packages else ()
+        return not folders or Path(file).parent.parts[-len(folders) :] == folders
+
+    def file_of(self, owner: Owner) -> str | None:
+        return owner.file and os.path.normpath(os.path.join(self.folder or "", owner.file))
 
 
-def _taker(owner: Owner, recording: Recording) -> Owner:
-    """Version 1 kept the calls of all fixtures in one list, from which they take in turn."""
-    is_common = recording.version == 1 and recording.owner == NOBODY and not owner.test
-    return NOBODY if is_common else owner
+def _fits(recording: Recording, call: Recording, rules: Rules) -> bool:
+    """Of two with one key: each date or time is the same in both, or in both is the present."""
+    if recording.reply.ending and recording.request.streams != call.request.streams:
+        return False
+    times = zip(recording.outline(rules).times, call.outline(rules).times)
+    return all(then == now or (then in recording.now and now in call.now) for then, now in times)
 
 
-def _flat(shelf: _ByOwner, owner: Owner | None) -> list[Recording]:
-    if owner is not None:
-        return shelf.get(owner, [])
-    return [recording for recordings in shelf.values() for recording in recordings]
+def _best_of(fitting: Iterator[Recording], ids: set[str]) -> Recording | None:
+    """The first, but an ID that is test data is the same again, and tells recordings apart."""
+    if not ids:
+        return next(fitting, None)
+    return max(fitting, key=lambda each: len(ids & {*each.outline(each.ignore).ids}), default=None)
 
 
-def _lendable(shelf: _ByOwner, borrower: Owner) -> list[Recording]:
-    """The recordings of the other owners, those with the nearest names first."""
-    name = borrower.name or ""
+def _lendable(alike: _ByOwner, borrower: Owner) -> list[Recording]:
+    """The recordings of other owners, those with the nearest names first."""
+    name, last_part = borrower.name or "", _last_part(borrower)
 
-    def pairs(text: str) -> set[tuple[str, str]]:
-        return set(zip(text, text[1:]))
+    def nearness(lender: Owner) -> tuple[bool, float]:
+        is_of_the_same_sort = bool(lender.test) == bool(borrower.test)
+        return is_of_the_same_sort, SequenceMatcher(None, lender.name or "", name).ratio()
 
-    def is_namesake(lender: Owner) -> bool:
-        return last_part(lender.name or "") == last_part(name)
+    namesakes = (lender for lender in alike if (lender.name or "").endswith(last_part))
+    lenders = dict.fromkeys([*islice(namesakes, _NEXT_FEW), *islice(alike, _NEXT_FEW)])
+    return _answers_of(alike, sorted(lenders, key=nearness, reverse=True), name)
 
-    def distance(lender: Owner) -> tuple[bool, bool, int, str]:
-        is_of_another_sort = bool(lender.test) != bool(borrower.test)
-        theirs = lender.name or ""
-        return is_of_another_sort, theirs != name, len(pairs(name) ^ pairs(theirs)), theirs
 
-    namesakes = islice(filter(is_namesake, shelf), _NEXT_FEW)  # as after a file has been moved
-    lenders = dict.fromkeys([*namesakes, *islice(shelf, _NEXT_FEW)])
-    offered = [each for lender in sorted(lenders, key=distance) for each in shelf[lender]]
-    # A failed or half-read call is no answer for another test.
-    return [each for each in offered if not each.reply.ending or each.owner.name == name]
+def _answers_of(alike: _ByOwner, owners: list[Owner], name: str = "") -> list[Recording]:
+    """A failed or half-read call is no answer, but for a test of the same `name`."""
+    recordings = [recording for owner in owners for recording in alike[owner]]
+    return [each for each in recordings if not each.reply.ending or each.owner.name == name]
 
 
 def _of_model(model: Model, recordings: list[Recording]) -> list[Recording]:
@@ -291,19 +294,22 @@ def _of_one_model(model: Model, recordings: list[Recording]) -> list[Recording]:
     return recordings
 
 
-def _fits(recording: Recording, wanted: Wanted, rules: Rules) -> bool:
-    if recording.reply.ending and recording.request.streams != wanted.request.streams:
-        return False
-    if NOW not in rules:
-        return True
-    return times_agree(recording.outline, recording.now, wanted.outline(rules), wanted.now)
+# A test is known by its file and its name, however the runner spells its ID: `dshlite run tests`
+# says `test_a.Shop.test_order`, and `dshlite run tests/test_a.py` puts `tests.` before that.
 
 
-def _match(recording: Recording, wanted: Wanted, rules: Rules) -> Match:
-    if not rules:
-        return Match(recording, recording.reply, is_loose=False)
-    reply = with_own_ids(recording.reply, recording.outline.ids, wanted.outline(rules).ids)
-    return Match(recording, reply, is_loose=True)
+def _in_file(owner: Owner, file: str | None, folder: Path) -> Owner:
+    """The owner as the recordings in `folder` know it. `owner` has the runner's ID."""
+    if owner.is_an_import:  # an app's file may lie anywhere, but a test module has two spellings
+        return owner._replace(fixture=re.sub(r"\(.*\.(?=test[^.]*$)", "(", str(owner.fixture)))
+    name = owner.name and file and short_name(owner.name, file)
+    if not (name and file):
+        return owner
+    try:
+        place = os.path.relpath(os.path.realpath(file), folder).replace(os.sep, "/")
+    except ValueError:  # on another drive
+        place = file
+    return Owner(test=name, file=place) if owner.test else Owner(fixture=name, file=place)
 
 
 def short_name(name: str, file: str) -> str | None:
@@ -315,55 +321,46 @@ def short_name(name: str, file: str) -> str | None:
     return short if count else None
 
 
-def in_file(owner: Owner, file: str | None, folder: Path) -> Owner:
-    """The owner as the recordings in `folder` know it. `owner` has the runner's ID."""
-    if owner.is_an_import:  # an app's file may lie anywhere, but a test module has two spellings
-        return owner._replace(fixture=re.sub(r"\(.*\.(?=test[^.]*$)", "(", str(owner.fixture)))
-    name = short_name(owner.name, file) if owner.name and file else None
-    if not (name and file):
-        return owner
-    try:
-        place = os.path.relpath(os.path.realpath(file), folder).replace(os.sep, "/")
-    except ValueError:  # on another drive
-        place = file
-    return Owner(name if owner.test else None, None if owner.test else name, None, place)
-
-
-def file_of(owner: Owner, folder: Path) -> str | None:
-    return owner.file and os.path.normpath(os.path.join(folder, owner.file))
-
-
-def is_earlier_name(earlier: Owner, owner: Owner, folder: Path) -> bool:
-    """Whether `earlier`, which names no file, is one of the runners' IDs for `owner`."""
-    if owner.is_an_import:
-        return in_file(earlier, None, folder) == owner
-    file = file_of(owner, folder)
-    if not (file and earlier.name and short_name(earlier.name, file) == owner.name):
-        return False
-    packages = re.search(rf"([^(]*?)[./]?{re.escape(Path(file).stem)}[.)]", earlier.name)
-    folders = tuple(re.findall(r"[^./]+", packages[1])) if packages else ()
-    return not folders or Path(file).parent.parts[-len(folders) :] == folders
-
-
-def last_part(name: str) -> str:
+def _last_part(owner: Owner) -> str:
     """What all the spellings of an ID have in common."""
-    return re.split(r"[./(]", name)[-1]
+    return re.split(r"[./(]", owner.name or "")[-1]
 
+
+# Texts are embedded in batches that depend on which test came first, so each counts alone.
+
+
+def is_for_vectors(request: Request) -> bool:
+    return request.kind == EMBEDDINGS and request.dialect == OPENAI
+
+
+def split(request: Request) -> list[Request]:
+    if not is_for_vectors(request):
+        return [request]
+    return [request._replace(body={**request.body, "input": t}) for t in texts_in(request.body)]
+
+
+def unsplit(request: Request) -> Request:
+    """The request under which a failed call is stored. A batch of texts fails as a whole."""
+    return request._replace(kind=OTHER, dialect=RAW) if is_for_vectors(request) else request
+
+
+def as_stored(request: Request, reply: Reply) -> list[tuple[Request, Reply]]:
+    """The recordings that one call makes."""
+    if reply.ending or not is_for_vectors(request):
+        return [(unsplit(request), mark_keys(reply))]
+    parts = split(request)
+    vectors = vectors_in(reply.body, len(parts))
+    return [(part, Reply({"embedding": vector})) for part, vector in zip(parts, vectors)]
+
+
+# What differs between two runs of the same request, and says nothing to the model.
 
 _UNMATCHED_FIELDS = (
+    "model",  # it is matched apart, as an offline run may name none
     *("stream", "stream_options", "encoding_format"),  # they change only how the reply travels
     "prompt_cache_key",  # openai-agents makes one up for each run
     "prompt_cache_retention",
 )
-
-_PER_REPLY_FIELDS = frozenset(
-    {"id", "call_id", "toolUseId", "responseId", "request_id", "previous_response_id"}
-    | {"created", "created_at", "completed_at", "createTime", "metrics", "timings"}
-    | {"usage", "usageMetadata", "prompt_eval_count", "eval_count", "avgLogprobs"}
-    | {"system_fingerprint", "service_tier", "obfuscation", "prompt_cache_key", "x_groq"}
-    | {"signature", "thoughtSignature", "encrypted_content"}
-)
-_ARGUMENT_FIELDS = ("arguments", "args", "input")  # an `id` in these is the model's own
 _ARGUMENTS_AND_SCHEMAS = ("args", "properties", "json", "response")
 _WIDEST_NUMBER = len("call_9999")  # so that call_10 comes after call_9
 
@@ -386,10 +383,15 @@ _CALL_IDS: Json = {
 }
 
 
-def without_volatile(request: Json) -> Json:
-    """A copy of `request` for matching, with its tool calls numbered in place of their IDs."""
-    kept = {name: value for name, value in request.items() if name not in _UNMATCHED_FIELDS}
-    plain: Json = _without_caching(kept)
+def stable(request: Request) -> Request:
+    """A copy with only what counts in a match. The body must be `storable` already."""
+    return request._replace(body=without_volatile(redact(request.body)))
+
+
+def without_volatile(body: Json) -> Json:
+    """A copy without marks for caching, and with its tool calls numbered in place of their IDs."""
+    given = {name: value for name, value in body.items() if value is not None}
+    plain = _without_caching({name: given[name] for name in given if name not in _UNMATCHED_FIELDS})
     if not _answers_stored_calls(plain):
         plain = _numbered(plain, _CALL_IDS, {})
     for name in ("messages", "input", "contents"):
@@ -398,15 +400,20 @@ def without_volatile(request: Json) -> Json:
     return dict(_with_plain_parts(plain))
 
 
-def _answers_stored_calls(request: Json) -> bool:
+def _answers_stored_calls(body: Json) -> bool:
     """Whether the service holds the tool calls, so that only their IDs tell the results apart."""
-    is_continued = request.get("previous_response_id") or request.get("conversation")
-    return bool(is_continued) and any(map(_call_answered_by, listed(request, "input")))
+    is_continued = body.get("previous_response_id") or body.get("conversation")
+    return bool(is_continued) and any(map(_call_answered_by, listed(body, "input")))
 
 
-def numbered_as_they_come(request: Json) -> Json | None:
-    """Such a request with numbers for its IDs. None for any other."""
-    return _numbered(request, _CALL_IDS, {}) if _answers_stored_calls(request) else None
+def _numbered(value: Any, places: Any, numbers: dict[str, str]) -> Any:
+    if places is _ID:
+        return numbers.setdefault(str(value), f"call_{len(numbers) + 1}")
+    if places and isinstance(value, list):
+        return [_numbered(item, places, numbers) for item in value]
+    if places and isinstance(value, dict):
+        return {name: _numbered(value[name], places.get(name), numbers) for name in sorted(value)}
+    return value
 
 
 def _without_caching(value: Any) -> Any:
@@ -428,16 +435,13 @@ def _is_a_cache_point(block: Any) -> bool:
 
 def _with_plain_parts(turn: Any) -> Any:
     """A lone text block becomes its text, since an app makes it a block only to cache it."""
-    if not isinstance(turn, dict):
-        return turn
-    plain = dict(turn)
     for name in ("content", "parts", "system"):
-        parts = turn.get(name)
-        if not isinstance(parts, list):
-            continue
-        is_one_text = len(parts) == 1 and parts == [{"type": "text", "text": get(parts[0], "text")}]
-        plain[name] = parts[0]["text"] if is_one_text else _in_call_order(parts)
-    return plain
+        parts = turn.get(name) if isinstance(turn, dict) else None
+        if isinstance(parts, list):
+            text = get(parts[0], "text") if parts else None
+            is_one_text = parts == [{"type": "text", "text": text}]
+            turn = {**turn, name: text if is_one_text else _in_call_order(parts)}
+    return turn
 
 
 def _in_call_order(items: list[Any]) -> list[Any]:
@@ -452,14 +456,26 @@ def _call_answered_by(item: Any) -> str:
     """Empty for anything but a tool's result."""
     if not isinstance(item, dict):
         return ""
-    is_an_output = str(item.get("type")).endswith("_output")
-    names = [
-        *(item.get(field) for field in ("tool_call_id", "tool_use_id", "tool_name")),
-        is_an_output and item.get("call_id"),
-        get(item, "toolResult", "toolUseId"),
-        get(item, "functionResponse", "id") or get(item, "functionResponse", "name"),
-    ]
-    return next((str(name).rjust(_WIDEST_NUMBER) for name in names if name), "")
+    of_bedrock, of_gemini = item.get("toolResult"), item.get("functionResponse")
+    name = (
+        item.get("tool_call_id")
+        or item.get("tool_use_id")
+        or item.get("tool_name")
+        or (str(item.get("type")).endswith("_output") and item.get("call_id"))
+        or (of_bedrock and get(of_bedrock, "toolUseId"))
+        or (of_gemini and (get(of_gemini, "id") or get(of_gemini, "name")))
+    )
+    return str(name).rjust(_WIDEST_NUMBER) if name else ""
+
+
+_PER_REPLY_FIELDS = frozenset(
+    {"id", "call_id", "toolUseId", "responseId", "request_id", "previous_response_id"}
+    | {"created", "created_at", "completed_at", "createTime", "metrics", "timings"}
+    | {"usage", "usageMetadata", "prompt_eval_count", "eval_count", "avgLogprobs"}
+    | {"system_fingerprint", "service_tier", "obfuscation", "prompt_cache_key", "x_groq"}
+    | {"signature", "thoughtSignature", "encrypted_content"}
+)
+_ARGUMENT_FIELDS = ("arguments", "args", "input")  # an `id` in these is the model's own
 
 
 def same_reply(first: Json, second: Json) -> bool:
@@ -477,13 +493,3 @@ def _steady(value: Any) -> Any:
         for name, item in value.items()
         if name not in _PER_REPLY_FIELDS and not name.endswith("_duration")
     }
-
-
-def _numbered(value: Any, places: Any, numbers: dict[str, str]) -> Any:
-    if places is _ID:
-        return numbers.setdefault(str(value), f"call_{len(numbers) + 1}")
-    if places and isinstance(value, list):
-        return [_numbered(item, places, numbers) for item in value]
-    if places and isinstance(value, dict):
-        return {name: _numbered(value[name], places.get(name), numbers) for name in sorted(value)}
-    return value

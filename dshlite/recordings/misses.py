@@ -6,7 +6,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -16,128 +16,83 @@ from ..errors import ModelError
 from ..redaction import rewrite
 from ..switches import has_flags, option
 from ..text.display import counted, excerpt, visible
-from .calls import EMBEDDINGS, OPENAI, Owner, Request
-from .ignoring import NOW, UUID, UUID_PATTERN, outline, united, with_new_ids
-from .matching import Library, Recording, Wanted
+from .calls import EMBEDDINGS, OPENAI, Request
+from .ignoring import NOW, UUID, current_among, with_new_ids
+from .matching import Matcher, Recording
 
 _NOT_RECORDED = "offline, and this request was not recorded"
 _MOST_DIFFERENCES = 4
-_MOST_CANDIDATES = 10
-_MOST_HOLDERS = 50  # a word that more recordings hold tells little, and costs much to follow
-_OWN_BONUS = 0.2  # added to the likeness, from 0 to 1, of the owner's own recordings
+_MOST_CANDIDATES = 100  # every test may miss, and comparing each with all would take too long
 _ABSENT = object()
 
 
-class Misses:
-    """Makes each miss's error. Those of one cause have the same `cause`."""
-
-    def __init__(self, library: Library) -> None:
-        self._library = library
-        self._words = {each: _words_of(each.request.body) for each in library.recordings}
-        # By sort of request: the recordings that hold a word, that an owner made, or all of them.
-        self._index: dict[tuple[object, ...], list[Recording]] = {}
-        for recording, words in self._words.items():
-            for heading in (*words, recording.owner, None):
-                self._index.setdefault((_sort_of(recording.request), heading), []).append(recording)
-
-    def error(self, wanted: Wanted, owner: Owner) -> ModelError:
-        if times := self._library.count(wanted, owner) or self._library.count(wanted):
-            headline = (
-                f"offline, and this request was recorded {counted(times, 'time')} "
-                f"but is now made {times + 1}"
-            )
-            return ModelError(explain(headline, fix=_record_again()), cause=headline)
-        nearest = self._nearest(wanted.request, owner)
-        if nearest is None:
-            message = explain(_NOT_RECORDED, nearest="none of its kind", fix=_record_again())
-            return ModelError(message, cause=message)
-        then, now = _compared(nearest, wanted)
-        differences = list(islice(_differences(then, now, ""), _MOST_DIFFERENCES))
-        shown = {f"{path} differs": _shown(old, new) for path, old, new in differences}
-        if rules := _rules_that_would_match(nearest, wanted):
-            flags = " ".join(option("ignore", rule) for rule in rules)
-            cause = fix = f"if that cannot change the answer, record again with {flags}"
-        else:
-            fix = _record_again()
-            cause = "; ".join(_change(*difference) for difference in differences)
-        message = explain(_NOT_RECORDED, nearest=_source_of(nearest), **shown, fix=fix)
-        return ModelError(message, cause=cause)
-
-    def _nearest(self, request: Request, owner: Owner) -> Recording | None:
-        def under(heading: object) -> list[Recording]:
-            return self._index.get((_sort_of(request), heading), [])
-
-        def likeness(recording: Recording) -> float:
-            theirs = self._words[recording]
-            bonus = _OWN_BONUS if recording.owner == owner else 0
-            return len(words & theirs) / (len(words | theirs) or 1) + bonus
-
-        words = _words_of(request.body)
-        rare_words_shared: Counter[Recording] = Counter()
-        for word in sorted(words):
-            if len(under(word)) <= _MOST_HOLDERS:
-                rare_words_shared.update(under(word))
-        candidates = [
-            *under(owner)[:_MOST_CANDIDATES],
-            *(recording for recording, _ in rare_words_shared.most_common(_MOST_CANDIDATES)),
-            *under(None)[:1],
-        ]
-        return max(candidates, key=likeness, default=None)
-
-
-def _record_again() -> str:
+def error_for(call: Recording, matcher: Matcher) -> ModelError:
+    """The error of a miss. Those with one reason have the same `cause`."""
     if has_flags():
         options = f"{option('record')}, {option('missing-only')} and {option('prune')}"
     else:
         options = f"{option('record')} and {option('missing-only', '1')}"
-    return f"if the change is meant, record it with {options}"
+    fix = f"if the change is meant, record it with {options}"
+    if times := matcher.count(call, call.owner) or matcher.count(call):
+        recorded = f"recorded {counted(times, 'time')} but is now made {times + 1}"
+        headline = f"offline, and this request was {recorded}"
+        return ModelError(explain(headline, fix=fix), cause=headline)
+    nearest = _nearest(call, matcher.by_owner.get(call.owner, []))
+    nearest = nearest or _nearest(call, matcher.recordings)
+    if nearest is None:
+        message = explain(_NOT_RECORDED, nearest="none of its kind", fix=fix)
+        return ModelError(message, cause=message)
+    differences = list(islice(_differences(*_compared(nearest, call), ""), _MOST_DIFFERENCES))
+    cause = "; ".join(_change(*difference) for difference in differences)
+    if rules := _rules_that_would_match(nearest, call, matcher.started):
+        flags = " ".join(option("ignore", rule) for rule in rules)
+        cause = fix = f"if that cannot change the answer, record again with {flags}"
+    source = visible(nearest.file or f"a call of {nearest.owner.name or 'a fixture'}")
+    shown = {f"{path} differs": _shown(then, now) for path, then, now in differences}
+    return ModelError(explain(_NOT_RECORDED, nearest=source, **shown, fix=fix), cause=cause)
 
 
-def _sort_of(request: Request) -> tuple[str, bool]:
-    return request.dialect, request.kind == EMBEDDINGS
+def _nearest(call: Recording, recordings: list[Recording]) -> Recording | None:
+    def sort_of(recording: Recording) -> tuple[str, bool]:
+        return recording.request.dialect, recording.request.kind == EMBEDDINGS
+
+    words, sort = _words_of(call), sort_of(call)
+    candidates = islice((each for each in recordings if sort_of(each) == sort), _MOST_CANDIDATES)
+    return min(candidates, key=lambda each: len(words ^ _words_of(each)), default=None)
 
 
-def _words_of(body: Json) -> set[str]:
+@lru_cache(maxsize=10 * _MOST_CANDIDATES)
+def _words_of(recording: Recording) -> set[str]:
     """Words, and for scripts without spaces, each pair of neighbouring characters."""
-    text = json.dumps(body, ensure_ascii=False)
+    text = recording.outline(()).key
     return {*re.findall("[0-9A-Za-z]+", text), *re.findall(r"(?=([^\x00-\x7f].))", text)}
 
 
-def _source_of(recording: Recording) -> str:
-    return visible(recording.file or f"a call of {recording.owner.name or 'a fixture'}")
-
-
-def _compared(nearest: Recording, wanted: Wanted) -> tuple[Json, Json]:
+def _compared(nearest: Recording, call: Recording) -> tuple[Json, Json]:
     """The two bodies, with what else counts, and alike in what the recording ignores."""
 
     def whole(request: Request) -> Json:
-        model = {"model": request.model.name} if wanted.request.model.must_match else {}
+        model = {"model": request.model.name} if call.request.model.must_match else {}
         stream = {"stream": request.streams} if request.dialect != OPENAI else {}
         return {**model, **stream, **request.body}
 
-    then, now = nearest.outline, wanted.outline(nearest.ignore)
+    then, now = nearest.outline(nearest.ignore), call.outline(nearest.ignore)
     as_recorded = dict(zip(now.ids, then.ids))
     for old, new in zip(then.times, now.times):
-        if old in nearest.now and new in wanted.now:
+        if old in nearest.now and new in call.now:
             as_recorded[new] = old
-    recorded, current = whole(nearest.request), whole(wanted.request)
+    recorded, current = whole(nearest.request), whole(call.request)
     rest = rewrite(current, partial(with_new_ids, new_ids=as_recorded))
     return recorded, current if rest == recorded else rest
 
 
-def _rules_that_would_match(nearest: Recording, wanted: Wanted) -> list[str]:
-    text = json.dumps(wanted.request.body)
-    possible = {NOW: bool(wanted.now), UUID: bool(UUID_PATTERN.search(text))}
-    then, now = nearest.request.body, wanted.request.body
-    for new_rules in ([NOW], [UUID], [NOW, UUID]):
-        if then == now or not all(possible[rule] for rule in new_rules):
-            continue
-        rules = united(nearest.ignore, new_rules)
-        recorded, current = outline(then, rules), wanted.outline(rules)
-        changed_times = [new for old, new in zip(recorded.times, current.times) if old != new]
-        is_explained = recorded.body == current.body and set(changed_times) <= set(wanted.now)
-        if is_explained and rules != nearest.ignore:
-            return new_rules
+def _rules_that_would_match(nearest: Recording, call: Recording, started: float) -> list[str]:
+    for added in ([], [NOW], [UUID], [NOW, UUID]):
+        rules = tuple(sorted({*nearest.ignore, *added}))
+        then, now = nearest.outline(rules), call.outline(rules)
+        changed_times = {new for old, new in zip(then.times, now.times) if old != new}
+        if then.key == now.key and changed_times == set(current_among(changed_times, started)):
+            return added
     return []
 
 
@@ -154,19 +109,17 @@ def _differences(then: Any, now: Any, path: str) -> Iterator[tuple[str, Any, Any
 
 
 def _shown(then: Any, now: Any) -> str:
-    start = 0
-    if isinstance(then, str) and isinstance(now, str):
-        unlike = (index for index, (old, new) in enumerate(zip_longest(then, now)) if old != new)
-        start = next(unlike, 0)
-    return f"recorded {_quoted(then, start)}, now {_quoted(now, start)}"
+    pairs = zip_longest(then, now) if isinstance(then, str) and isinstance(now, str) else ()
+    start = next((index for index, (old, new) in enumerate(pairs) if old != new), 0)
 
+    def quoted(value: Any) -> str:
+        if isinstance(value, str):
+            return excerpt(value, start)
+        if value is _ABSENT:
+            return "absent"
+        return excerpt(json.dumps(value, ensure_ascii=False))[1:-1]
 
-def _quoted(value: Any, start: int = 0) -> str:
-    if value is _ABSENT:
-        return "absent"
-    if isinstance(value, str):
-        return excerpt(value, start)
-    return excerpt(json.dumps(value, ensure_ascii=False))[1:-1]
+    return f"recorded {quoted(then)}, now {quoted(now)}"
 
 
 def _change(path: str, then: Any, now: Any) -> str:

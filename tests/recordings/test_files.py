@@ -70,7 +70,7 @@ def test_a_conversation_with_signed_turns_plays_after_recording_again_and_prunin
         with Wire(respond=signed) as wire, session(record=tmp_path) as run:
             with traced():
                 talk(wire.client())
-            run.recordings().writer.prune(lambda recording: True)
+            run.cassette().unused(delete=True)
     with session(offline=tmp_path), traced():
         assert talk(Client()) == ["Same.", "Same."]
 
