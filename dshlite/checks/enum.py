@@ -9,7 +9,6 @@ from typing import Any
 from ..answer import is_blank
 from ..text.display import excerpt, listing
 from ..text.folding import fold
-from ..text.search import Phrase
 from .result import Result, check, explain, read
 
 # Only pairs come off: "C*" and "~5" are not the labels "C" and "5". Struck-out text stays too.
@@ -74,6 +73,8 @@ def _remedy(text: str, labels: Iterable[str], alike: list[str]) -> str:
         return f"it is {alike[0]!r} but for its case or decoration; lenient=True accepts that"
     if alike:
         return f"it could be any of {listing(list(map(repr, alike)))}; ask for one exactly"
+    from ..text.search import Phrase  # an answer that passes has no need of it
+
     inside = [repr(label) for label in labels if Phrase(label).is_in(text)]
     if inside:
         return f"it holds {listing(inside)} and other text; ask the model for the label alone"

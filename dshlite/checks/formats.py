@@ -10,6 +10,7 @@ from typing import Any
 
 from ..answer import Answer, is_blank
 from ..text.display import counted, excerpt
+from ..text.folding import compiled
 from ..text.sentences import fenced_blocks, without_code
 from .result import Format, Result, check, explain, read
 
@@ -160,12 +161,12 @@ def _read_table(text: str) -> Result:
         if not all(re.fullmatch(":?-+:?", cell) for cell in _cells(rule)):
             continue
         end = start + 2
-        while end < len(lines) and re.search(_CELL_BORDER, lines[end]):
+        while end < len(lines) and compiled(_CELL_BORDER).search(lines[end]):
             end += 1
-        rows = lines[start + 2 : end]
-        if fault := _table_fault(header, rule, rows):
+        rows = [_cells(line) for line in lines[start:end]]
+        if fault := _table_fault(lines[start:end], rows):
             return Result(False, fault)
-        tables.append([_cells(line) for line in [header, *rows]])
+        tables.append([rows[0], *rows[2:]])
     if tables:
         return Result(True, value=tables[0])
     return _failure(
@@ -175,24 +176,24 @@ def _read_table(text: str) -> Result:
 
 
 def _cells(line: str) -> list[str]:
-    cells = re.split(_CELL_BORDER, line.removeprefix("|"))
+    cells = compiled(_CELL_BORDER).split(line.removeprefix("|"))
     return [cell.strip().replace("\\|", "|") for cell in (cells if cells[-1] else cells[:-1])]
 
 
-def _table_fault(header: str, rule: str, rows: list[str]) -> str | None:
-    width = len(_cells(header))
-    for line in [rule, *rows]:
-        if (found := len(_cells(line))) != width:
-            return explain(
-                f"expected {counted(width, 'cell')} in each row of the table, found {found:,}",
-                row=excerpt(line),
-                fix="ask for every cell to be filled; a | inside a cell is written \\|",
-            )
-    if not any(any(_cells(row)) for row in rows):
-        return f"expected a table, found a header and no rows: {excerpt(header)}"
-    if all(line.endswith("|") for line in [header, *rows[:-1]]) and not rows[-1].endswith("|"):
-        found_row = f"its last row unfinished: {excerpt(rows[-1], len(rows[-1]))}"
-        return explain(f"expected a table, found {found_row}", fix="raise the token limit")
+def _table_fault(lines: list[str], rows: list[list[str]]) -> str | None:
+    """`lines` are the header, the rule and the body, and `rows` their cells."""
+    for line, row in zip(lines, rows):
+        if len(row) != len(rows[0]):
+            width = counted(len(rows[0]), "cell")
+            headline = f"expected {width} in each row of the table, found {len(row):,}"
+            fix = "ask for every cell to be filled; a | inside a cell is written \\|"
+            return explain(headline, row=excerpt(line), fix=fix)
+    if not any(map(any, rows[2:])):
+        return f"expected a table, found a header and no rows: {excerpt(lines[0])}"
+    *others, last = [lines[0], *lines[2:]]
+    if all(line.endswith("|") for line in others) and not last.endswith("|"):
+        headline = f"expected a table, found its last row unfinished: {excerpt(last, len(last))}"
+        return explain(headline, fix="the answer may be cut; raise the token limit")
     return None
 
 
@@ -213,14 +214,14 @@ class ListItem:
 
 def list_item(line: str) -> ListItem | None:
     """Read `line` as an item of a list, in English or Chinese style, if it is one."""
-    mark = re.match(_LIST_MARK, line)
+    mark = compiled(_LIST_MARK).match(line)
     return ListItem(mark) if mark else None
 
 
 def _read_list(text: str) -> Result:
     """The outermost items, unmarked, each with the lines that belong to it."""
     lines = [line for line in without_code(text).split("\n") if not _is_blank_or_rule(line)]
-    marked = [list_item(line) for line in lines]
+    marked = list(map(list_item, lines))
     items, loose = _gather(lines, marked)
     prose = [line for line in loose if not _introduces_items(line)]
     empty = [item for item in items if not any(item.lines)]

@@ -132,6 +132,10 @@ class _Schema:
             seen.update(part.taken_in)
         return parts
 
+    @cached_property
+    def has_branches(self) -> bool:
+        return not self.inner.keys().isdisjoint(("anyOf", "oneOf", "not", "if"))
+
     def applied_in_place(self) -> Iterator[_Schema]:
         """The schemas that this one applies to the same value, not to a part of it."""
         yield from (self.inner[name] for name in keywords.CONDITIONS if name in self.inner)
@@ -271,8 +275,9 @@ class _Validation:
             for expected, holds, kinds, found in part.rules:
                 if type(value) in kinds and not holds(value):
                     faults.append(_Breach(path, value, expected, found))
-            if part.inner:
-                faults += self._of_members(part, value, path) if is_container else []
+            if is_container and part.inner:
+                faults += self._of_members(part, value, path)
+            if part.has_branches:
                 faults += self._of_choices(part.inner, value, path)
                 faults += self._of_conditions(part.inner, value, path)
         del faults[_MOST_SHOWN + 1 :]

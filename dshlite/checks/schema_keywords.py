@@ -89,8 +89,7 @@ def _type(given: Any) -> list[SchemaRule]:
     kinds = {kind for name in names for kind in _KINDS[name]}
 
     def holds(value: Any) -> bool:
-        is_whole_float = type(value) is float and value.is_integer()
-        return type(value) in kinds or (is_whole_float and int in kinds)
+        return type(value) in kinds or (type(value) is float and int in kinds and value % 1 == 0)
 
     return [SchemaRule(" or ".join(names), holds)]
 
@@ -136,10 +135,6 @@ def _unique_items(is_wanted: bool) -> list[SchemaRule]:
         return len(set(map(canonical, items))) == len(items)
 
     return [SchemaRule("unique items", holds, (list,))] if is_wanted else []
-
-
-def _required(names: list[str]) -> list[SchemaRule]:
-    return [_key(name) for name in names]
 
 
 def _dependent_required(needs: dict[str, list[str]]) -> list[SchemaRule]:
@@ -219,7 +214,7 @@ _KEYWORDS: dict[str, tuple[str, Callable[[Any], list[SchemaRule]] | None]] = {
     "uniqueItems": ("true or false", _unique_items),
     "minProperties": (_COUNT, partial(_size, "at least", "key", dict)),
     "maxProperties": (_COUNT, partial(_size, "at most", "key", dict)),
-    "required": ("a list of names", _required),
+    "required": ("a list of names", lambda names: list(map(_key, names))),
     "dependentRequired": ("a dict of lists of names", _dependent_required),
     **dict.fromkeys(["minContains", "maxContains"], (_COUNT, None)),
     **dict.fromkeys(["$anchor", "$dynamicAnchor", "$id", "$ref", "$schema"], ("a string", None)),

@@ -175,7 +175,8 @@ def _soft_evidence(text: str) -> str | None:
     written = text.rstrip().splitlines()[-_LINES_READ:]
     lines = zip(["", *written], written)
     *earlier, last = [_Line(line, not above.strip()) for above, line in lines if line.strip()]
-    for rule in _RULES:
+    rules_of_any_text = (_code_or_table, _left_open, _lead_in, _last_word)
+    for rule in (*rules_of_any_text, _signature, _last_item, _field, _verse, _phrase):
         if verdict := rule(last, earlier):
             return None if verdict == _WHOLE else verdict
     return "its last sentence has no end"
@@ -365,13 +366,6 @@ def _longest_chinese(text: str) -> int:
     if len(clauses) > 1:  # a slogan opens with four characters, or has two even halves
         return 7 if len(clauses[0]) in (4, len(clauses[1])) else 4
     return 5 if "是" in text else 6
-
-
-# The first rule with a verdict decides.
-_RULES = (
-    *(_code_or_table, _left_open, _lead_in, _last_word),
-    *(_signature, _last_item, _field, _verse, _phrase),
-)
 
 
 def _size(text: str) -> float:
