@@ -70,7 +70,7 @@ def not_repetitive(answer: object) -> Result:
 def _back_to_back(text: str, prose: str) -> Loop | None:
     """The same words, or Chinese characters, several times in a row."""
     unnumbered = without_list_numbers(text)  # a looping list still counts upwards
-    tokens = [sys.intern(token.lower()) for token in re.findall(_TOKEN, unnumbered)]
+    tokens = [sys.intern(token[0].lower()) for token in re.finditer(_TOKEN, unnumbered)]
     starts: list[int] = []  # most answers never need them
     for width in _GRAM_WIDTHS:
         for first, period, rounds in _runs(tokens, width):
