@@ -1,20 +1,20 @@
-"""The `dshlite` command. Each module here declares one command's arguments and wires it up."""
+"""The `dshlite` command, which reads arguments and wires the other parts together.
+
+Each command NAME is two functions: `declare_NAME` adds its arguments, and `main_NAME` runs it.
+"""
 
 from __future__ import annotations
 
 import argparse
 import gc
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Sequence
 from importlib import import_module
 
 from .. import __version__
 from ..errors import DshliteError, ModelError
-from ..report.terminal import show
-from .codes import FAILED, INTERRUPTED, MISUSE
-from .masking import flush_console, mask_console
-from .stopping import stop_handling_sigterm
+from ..report.console import show
+from .outputs import FAILED, INTERRUPTED, MISUSE, flush_console, mask_console
 
 _COMMANDS = {
     "run": "run unittest tests, on threads if asked, and keep a trace",
@@ -26,6 +26,7 @@ _COMMANDS = {
     "calibrate": "recommend a similarity threshold from labelled pairs",
     "config": "show the settings, without keys",
 }
+_WITH_A_MODULE = ("run", "eval", "exec")  # the others are in `subcommands.py`
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,7 +39,6 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return INTERRUPTED
     finally:
-        stop_handling_sigterm()
         flush_console()
 
 
@@ -47,26 +47,20 @@ def _run_command(argv: Sequence[str], owns_the_process: bool) -> int:
     if not argv or argv[0] not in _COMMANDS:
         _overview().parse_args(argv[:1])  # prints the help or the error, and exits
     name, *words = argv
-    with _spared_garbage_collection() if owns_the_process else nullcontext():
-        command = import_module(f".{name}", __name__)
+    if owns_the_process:
+        gc.disable()
+    module = import_module(f".{name if name in _WITH_A_MODULE else 'subcommands'}", __name__)
+    if owns_the_process:  # what is loaded lasts, and searching it would take a tenth of a short run
+        gc.freeze()
+        gc.enable()
     parser = argparse.ArgumentParser(
         prog=f"dshlite {name}", description=_COMMANDS[name], allow_abbrev=False
     )
-    command.add_arguments(parser)
+    getattr(module, f"declare_{name}")(parser)
     args, left_over = parser.parse_known_args(words)
     if left_over:  # as in `run a -v b`; this way is slower
         args = parser.parse_intermixed_args(words)
-    code: int = command.main(args)
-    return code
-
-
-@contextmanager
-def _spared_garbage_collection() -> Iterator[None]:
-    """What is loaded by now lasts to the end. Searching it would take a tenth of a short run."""
-    gc.disable()
-    yield
-    gc.freeze()
-    gc.enable()
+    return int(getattr(module, f"main_{name}")(args))
 
 
 def _overview() -> argparse.ArgumentParser:

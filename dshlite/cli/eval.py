@@ -1,10 +1,11 @@
-"""`dshlite eval`."""
+"""`dshlite eval`: refuse what could not be checked, choose the cases, and have them scored."""
 
 from __future__ import annotations
 
 import gc
 import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
@@ -12,37 +13,31 @@ from typing import Any
 from .. import switches
 from ..casefiles.casefile import CaseFile
 from ..errors import ConfigError
-from ..evals import models
-from ..evals.answers import source_of_answers, stored_answer
-from ..evals.case_store import CaseStore
-from ..evals.cases import Case, read_cases
-from ..evals.evaluation import Evaluation
-from ..evals.gates import Gates
-from ..evals.user_code import WORD_SCORERS, load_scorer
-from ..llm.settings import setting
+from ..evals.cases import Case, CaseReply, read_cases, refuse_tool_calls_in_text
+from ..evals.scoring import WORD_SCORERS, Evaluation, FieldChecks
+from ..runner.commands import option, portable_path
+from ..switches import setting
 from ..text.display import listing
-from .calls import add_call_options
-from .eval_replay import (
-    adopt_recorded_options,
-    case_options,
-    identity_of,
-    ran_these_cases,
-    replay_words,
-)
-from .job import Job
-from .options import add_running, add_scoring, number
+from ..trace.scope import Record
+from .job import Job, add_running
+from .outputs import number
 
 _THREADS = 4
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+# How a case is read, answered and scored, which a replay must repeat.
+_CASE_OPTIONS = (
+    *("encoding", "sheet", "target", "checks"),
+    *("repeat", "pass_score", "scorer", "threshold"),
+)
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def declare_eval(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("cases", nargs="?", metavar="CASES", help="an .xlsx, .csv, .tsv, .json or .jsonl file")
     add("--sheet", metavar="NAME", help="of a workbook that has several")
     add("--target", metavar="MODULE:FUNCTION", help="answers each (question, context, history)")
     add("--checks", metavar="MODULE", help="defines the functions that the field `checks` names")
-    add("--repeat", metavar="N", type=number(int, 1, 1000, "a whole number"), help="runs a case")
+    add("--repeat", metavar="N", type=number(int, 1, 1000), help="runs a case")
     add(
         "--pass-score",
         metavar="S",
@@ -51,115 +46,152 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--min-pass-rate", metavar="PERCENT", type=_pass_rate, default=100, help="of the run")
     add("--threshold", type=number(float, 0, 1, "a number"), help="of `reference` (default: 0.75)")
-    add_scoring(parser, default_scorer="coverage")
+    add("--scorer", help="coverage (the default), bag_of_words, embeddings or module:function")
+    add("--encoding", help="of the file (default: utf-8)")
     add_running(parser, default_threads=str(_THREADS))
-    add_call_options(parser)
 
 
-def _pass_rate(text: str) -> float:
-    rate = number(float, 0, 100, "a percentage")(text.removesuffix("%"))
-    if 0 < rate <= 1 and not text.endswith("%"):  # read as 0.9%, it would let nearly anything pass
-        raise ArgumentTypeError(f"it is a percentage; write {rate * 100:g}, or else {rate:g}%")
-    return rate
-
-
-def main(args: Namespace) -> int:
+def main_eval(args: Namespace) -> int:
     usual = gc.get_threshold()
     if not args.target:  # cases and results last to the end, so there is little garbage to find
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     try:
-        return _evaluate(args)
+        with Job("eval", args, args.cases, partial(_ran_these_cases, args)) as job:
+            return _evaluate(job)
     finally:
         gc.set_threshold(*usual)
 
 
-def _evaluate(args: Namespace) -> int:
-    job = Job("eval", args, args.cases, is_same_suite=partial(ran_these_cases, args))
-    if job.recorded:
-        adopt_recorded_options(args, job.recorded.header)
+def _evaluate(job: Job) -> int:
+    args = job.args
+    _adopt_options(args, job.replayed_run)
     if not args.cases:
         raise ConfigError("name a case file, as in `dshlite eval cases.csv`")
     file = CaseFile(args.cases, args.encoding or "utf-8", args.sheet)
-    cases = CaseStore(read_cases(file, has_target=bool(args.target)))
+    cases = read_cases(file, has_target=bool(args.target))
     if args.prune:
         job.loaded = [(case.id, None) for case in cases]
-    identity = identity_of(args.cases, file.table.sheet)
+    identity = _identity_of(args.cases, file.table.sheet)
     with job.running(args.jobs or _THREADS, roots=[], case_file=identity):
-        gates = _gates(args, file, cases)
-        cases = _select(cases, args)
+        own_checks = {}
+        if args.checks or any("checks" in case.asks for case in cases):
+            from ..evals.target import load_own_checks
+
+            own_checks = load_own_checks(args.checks, cases)
+        second_opinion = switches.is_on(switches.SECOND_OPINION)
+        fields = FieldChecks(args.scorer, args.threshold, second_opinion, own_checks)
+        cases = _selected(cases, args)
         if not cases:
             return job.nothing_selected("no case is selected; check -k, --tag and --replay")
-        cases = _of_shard(cases, args.shard)
-        _run(job, file, identity, cases, gates)
+        if args.shard:  # last, since a shard may rightly be empty
+            from ..runner.loading import in_shard
+
+            cases = [case for case in cases if in_shard(case.id, args.shard)]
+        _run(job, file, identity, cases, fields)
     return job.finish()
 
 
-def _gates(args: Namespace, file: CaseFile, cases: CaseStore) -> Gates:
-    team_checks = None
-    if args.checks or "checks" in file.fields:
-        from ..evals.team_checks import load_team_checks
-
-        team_checks = load_team_checks(args.checks, cases)
-    return Gates(
-        scorer=args.scorer and load_scorer(args.scorer),
-        threshold=args.threshold,
-        second_opinion=switches.is_on(switches.SECOND_OPINION),
-        team_checks=team_checks,
-    )
-
-
-def _run(job: Job, file: CaseFile, identity: str, cases: CaseStore, gates: Gates) -> None:
+def _run(job: Job, file: CaseFile, identity: str, cases: list[Case], fields: FieldChecks) -> None:
     args = job.args
-    ask = source_of_answers(cases, file.fields, args.target, captures=not args.no_capture)
-    judged = [
-        field
-        for field in gates.fields_for_the_judge(sorted(file.fields))
-        if any(field in case.asks for case in cases)
-    ]
-    _require_models(job, file, judged)
-    rerun = job.rerun_command(*replay_words(args))
-    evaluation = Evaluation(ask, gates, args.pass_score, args.repeat or 1, rerun)
+    ask = _source_of_answers(args, file, cases)
+    judged = sorted(fields.for_the_judge & {field for case in cases for field in case.asks})
+    if not (args.offline or setting("DSH_OFFLINE")):
+        _require_models(job, file, judged)
+    options = {name: vars(args)[name] for name in _CASE_OPTIONS if vars(args)[name] is not None}
+    words = [portable_path(args.cases)]
+    for name, value in options.items():
+        words += option(f"--{name.replace('_', '-')}", str(value))
+    rerun = job.rerun_command(*words)
     trace = job.begin(
         os.path.splitext(os.path.basename(args.cases))[0],
         len(cases),
         cases=args.cases,
         case_file=identity,
-        options=case_options(args),
+        options=options,
         rerun=rerun,
         notes=_notes(file),
         min_pass_rate=args.min_pass_rate,
     )
+    evaluation = Evaluation(trace, ask, fields, args.pass_score, args.repeat or 1, rerun)
     runs_only_words = args.scorer in (None, *WORD_SCORERS) and not (judged or args.checks)
-    if ask is stored_answer and runs_only_words:
-        evaluation.run_plainly(cases.drain(), trace)
-        return
-    from ..evals.pooled import PooledRun
+    if ask is _stored_answer and runs_only_words:
+        evaluation.run_stored(cases)
+    else:
+        threads = args.jobs or _threads_for(job, ask, len(cases))
+        job.has_hung_threads = evaluation.run_as_tests(
+            cases, threads, args.test_timeout, job.give_up
+        )
 
-    pooled = PooledRun(evaluation, trace)
-    threads = args.jobs or _threads_for(job, ask, len(cases))
-    pooled.run(cases.drain(), threads, args.test_timeout, job.give_up)
-    job.has_hung_threads = pooled.has_hung_threads
+
+def _selected(cases: list[Case], args: Namespace) -> list[Case]:
+    def is_named(case: Case) -> bool:
+        return any(word in case.id or fnmatchcase(case.id, word) for word in args.keywords)
+
+    if args.keywords:
+        cases = list(filter(is_named, cases))
+    if args.tag or args.exclude_tag:
+        from ..runner.loading import tags_match
+
+        cases = [case for case in cases if tags_match(case.tags, args.tag, args.exclude_tag)]
+    return [case for case in cases if args.replay in (None, case.id)]
+
+
+def _source_of_answers(
+    args: Namespace, file: CaseFile, cases: list[Case]
+) -> Callable[[Case], CaseReply]:
+    """The user's function, the file, or the model. It must be able to give what the cases ask."""
+    if args.target:
+        from ..evals.target import Target
+
+        return Target(args.target, cases, captures=not args.no_capture)
+    refuse_tool_calls_in_text(cases)
+    if "answer" in file.fields:
+        return _stored_answer
+    from ..llm.client import Client
+
+    client = Client()
+
+    def ask(case: Case) -> CaseReply:
+        messages = [*case.history, {"role": "user", "content": case.question}]
+        return CaseReply(client.complete(messages, system="\n\n".join(case.passages) or None))
+
+    return ask
+
+
+def _stored_answer(case: Case) -> CaseReply:
+    return CaseReply(case.answer)
 
 
 def _threads_for(job: Job, ask: Any, cases: int) -> int:
     """Cases that share a history, say, would change each other's answers."""
-    reason = ask.why_alone() if job.args.target and cases > 1 else None
-    if reason:
-        job.note("note", f"the target ran one case at a time, as {reason}; -j 4 overrides that")
-    return 1 if reason else _THREADS
+    if job.args.target and cases > 1:
+        from ..runner.isolation import why_not_beside_itself
+
+        if reason := why_not_beside_itself(ask.function):
+            job.note("note", f"the target ran one case at a time, as {reason}; -j 4 overrides that")
+            return 1
+    return _THREADS
 
 
 def _require_models(job: Job, file: CaseFile, judged: list[str]) -> None:
-    args = job.args
-    needs = []
+    """A missing setting is said at once, and not as an error in each case."""
+
+    def require(urls: list[str], models: list[str], reason: str, other_way: str) -> None:
+        """Any one variable of each list will do. A replay takes the models from its record."""
+        choices = [urls] if job.replayed_run else [urls, models]
+        if missing := [names[0] for names in choices if not any(map(setting, names))]:
+            raise ConfigError(f"{reason}; set {' and '.join(missing)}, {other_way}")
+
+    args, url, model = job.args, "DSH_BASE_URL", "DSH_MODEL"
     if not args.target and "answer" not in file.fields:
-        needs.append(models.for_answers(args.cases))
+        reason = f"{args.cases} stores no answers, so the model must give them"
+        require([url], [model], reason, "name your own function with --target, or add `answer`")
     if judged:
-        needs.append(models.for_judging(judged))
+        reason = f"a judge is needed for {listing(judged)}"
+        require([url], [model, "DSH_JUDGE_MODEL"], reason, "or replay its verdicts with --offline")
     if (args.scorer or "").lower() == "embeddings":
-        needs.append(models.FOR_EMBEDDINGS)
-    if not (args.offline or setting("DSH_OFFLINE")):
-        models.require(needs, names_are_recorded=bool(job.recorded))
+        urls = [url, "DSH_EMBED_BASE_URL"]
+        require(urls, ["DSH_EMBED_MODEL"], "the scorer needs a model", "or choose another --scorer")
 
 
 def _notes(file: CaseFile) -> list[str]:
@@ -172,26 +204,32 @@ def _notes(file: CaseFile) -> list[str]:
     return notes
 
 
-def _select(cases: CaseStore, args: Namespace) -> CaseStore:
-    if not (args.keywords or args.tag or args.exclude_tag or args.replay):
-        return cases
-    from ..runner.selection import tags_match
-
-    def is_named(case: Case) -> bool:
-        return any(word in case.id or fnmatchcase(case.id, word) for word in args.keywords)
-
-    return CaseStore(
-        case
-        for case in cases.drain()
-        if args.replay in (None, case.id)
-        and (not args.keywords or is_named(case))
-        and tags_match(case.tags, args.tag, args.exclude_tag)
-    )
+def _pass_rate(text: str) -> float:
+    rate = number(float, 0, 100, "a percentage")(text.removesuffix("%"))
+    if 0 < rate <= 1 and not text.endswith("%"):  # read as 0.9%, it would let nearly anything pass
+        raise ArgumentTypeError(f"it is a percentage; write {rate * 100:g}, or else {rate:g}%")
+    return rate
 
 
-def _of_shard(cases: CaseStore, shard: tuple[int, int] | None) -> CaseStore:
-    if not shard:
-        return cases
-    from ..runner.selection import in_shard
+def _identity_of(path: str, sheet: str | None = None) -> str:
+    """What tells this file's `case-1` from that of another, in a trace or among recordings."""
+    name = portable_path(os.path.abspath(path)).replace(os.sep, "/")
+    return name if sheet is None else f"{name}#{sheet}"
 
-    return CaseStore(case for case in cases.drain() if in_shard(case.id, shard))
+
+def _ran_these_cases(args: Namespace, header: Record) -> bool:
+    """Whether an earlier run had the file and the sheet that are named now, if any are."""
+    if not args.cases:
+        return True
+    is_same_file = _identity_of(header.get("cases", "")) == _identity_of(args.cases)
+    return is_same_file and args.sheet in (None, header.get("options", {}).get("sheet", args.sheet))
+
+
+def _adopt_options(args: Namespace, replayed_run: Record) -> None:
+    args.cases = args.cases or replayed_run.get("cases")
+    for name, value in replayed_run.get("options", {}).items():
+        if name in _CASE_OPTIONS and vars(args)[name] is None:
+            names_code = name in ("target", "checks") or (name == "scorer" and ":" in str(value))
+            if names_code:  # a trace may come from anyone, so it never chooses what to run
+                raise ConfigError(f"the recorded run had a --{name}; give it again")
+            vars(args)[name] = value

@@ -11,35 +11,28 @@ import time
 from argparse import REMAINDER, ArgumentParser, Namespace
 
 from ..errors import ConfigError
-from ..llm.settings import setting
-from ..report.detail import Detail
-from ..report.failures import describe_failures
-from ..report.merging import apply_reruns, read_runs
-from ..report.results import Run
-from ..report.summary import Report
-from ..report.terminal import show
-from ..runner.entry import write_errors
-from ..runner.header import run_header
+from ..report.console import describe_failures, remark_line, show
+from ..report.evidence import Evidence
+from ..report.summary import Report, apply_reruns, read_runs
+from ..runner.entry import run_header, write_errors
+from ..switches import setting
 from ..trace import scope
-from ..trace.store import new_trace_path
-from ..trace.writer import Trace
-from .calls import add_call_options, model_calls, with_variables
-from .codes import FAILED, MISUSE
-from .options import add_reports
-from .outputs import Outputs, check_trace_path
+from ..trace.file import Trace, new_trace_path
+from .job import add_call_options, model_calls, with_variables
+from .outputs import FAILED, MISUSE, Outputs, add_reports, check_trace_path
 
 _KILLED_BY_A_SIGNAL = 128  # plus its number, as a shell says
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def declare_exec(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("command", nargs=REMAINDER, metavar="-- COMMAND", help="with its arguments")
     add("--trace", metavar="FILE", help="append the trace here (default: a new file in .dshlite/)")
     add_reports(parser)
-    add_call_options(parser)
+    add_call_options(parser, unlisted=("--prune", "--no-capture"))
 
 
-def main(args: Namespace) -> int:
+def main_exec(args: Namespace) -> int:
     command = args.command[1:] if args.command[:1] == ["--"] else args.command
     if not command:
         raise ConfigError("name a command, as in `dshlite exec --offline rec -- python app.py`")
@@ -54,9 +47,16 @@ def main(args: Namespace) -> int:
         code = _run(command, args, path, began)
     report = _report_of(path, began)
     unwritten = outputs.write_files(report)
-    missed = [detail for detail in report.details if _has_a_model_error(detail)]
+    errors = [detail for detail in report.details if detail.outcome == "error"]
+    missed = [detail for detail in errors if Evidence(detail).model_errors]
     own = report.runs[0]
-    _tell(own, own.details if code else missed, unwritten)
+    # Standard output is the command's, and its tests have shown their own failures.
+    lines = list(describe_failures(own.details if code else missed, show_all=False))
+    for level in ("note", "warning"):
+        lines += [remark_line(level, text) for text in own.remarks_of(level)]
+    lines += [remark_line("fault", str(fault)) for fault in (*own.faults(), *unwritten)]
+    for line in lines:
+        show(sys.stderr, f"dshlite: {line}")
     if code == 0 and (missed or own.faults()):
         return FAILED
     return MISUSE if code == 0 and unwritten else code
@@ -136,18 +136,3 @@ def _report_of(path: str, began: float) -> Report:
     """Of this command alone, as the trace may hold earlier runs."""
     runs = [run for run in read_runs(path) if run.header["started"] >= round(began, 3)]
     return Report([runs[0], *apply_reruns(runs[1:])[0]])
-
-
-def _has_a_model_error(detail: Detail) -> bool:
-    failures = detail.evidence().failures if detail.outcome == "error" else ()
-    return any(failure.exception in ("ModelError", "ConfigError") for failure in failures)
-
-
-def _tell(own: Run, missed: list[Detail], unwritten: list[ConfigError]) -> None:
-    """Standard output is the command's, and its tests have shown their own failures."""
-    lines = [*describe_failures(missed, show_all=False)]
-    lines += [f"Note: {note}." for note in own.remarks("note")]
-    lines += [f"WARNING: {warning}." for warning in own.remarks("warning")]
-    lines += [f"FAULT: {fault}." for fault in (*own.faults(), *unwritten)]
-    for line in lines:
-        show(sys.stderr, f"dshlite: {line}")

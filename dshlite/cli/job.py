@@ -1,40 +1,54 @@
-"""What `run` and `eval` do around their work: the trace, the model session, progress, reports."""
+"""What a command does around the work that calls models: its options, trace, session and reports.
+
+`run` and `eval` make a `Job`. `exec` and the pytest plugin use `model_calls` by itself.
+"""
 
 from __future__ import annotations
 
 import os
-from _thread import allocate_lock
-from argparse import Namespace
-from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager
-from functools import cached_property
+import signal
+from _thread import allocate_lock, start_new_thread
+from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, cached_property, partial
+from time import sleep
 from typing import TYPE_CHECKING, Any
 
+from ..capture.hooks import capturing
 from ..errors import ConfigError
-from ..llm.settings import setting
-from ..report.progress import Progress, test_line
+from ..llm.session import Session, session
+from ..report.console import Progress, show
 from ..report.results import Run
 from ..report.summary import Report
-from ..report.terminal import show
-from ..runner.entry import write_errors
-from ..runner.header import run_header
+from ..runner.entry import run_header, write_errors
+from ..switches import SECOND_OPINION, has_flags, option, setting
+from ..text.display import counted
 from ..trace import scope
+from ..trace.file import Trace, new_trace_path, stored_traces
 from ..trace.scope import Record
-from ..trace.store import new_trace_path, stored_traces
-from ..trace.writer import Trace
-from .calls import ModelCalls, model_calls
-from .codes import INTERRUPTED, NOTHING_SELECTED, TERMINATED
-from .outputs import Outputs, check_trace_path
-from .stopping import Termination, exit_now
+from .outputs import (
+    INTERRUPTED,
+    NOTHING_SELECTED,
+    TERMINATED,
+    Outputs,
+    add_reports,
+    check_trace_path,
+    flush_console,
+    number,
+)
 
 if TYPE_CHECKING:
-    from ..recordings.pruning import Test
-    from ..report.replay import Recorded
-    from .replaying import Replay
+    from ..recordings.cassette import Remark, Test
+    from ..report.replay import Replay
+
+_MOST_SHARDS = 10_000
+_GRACE = 1.5  # seconds; a CI system soon follows SIGTERM with SIGKILL
 
 
 class Job:
-    """A command makes one, does its work inside `running`, and returns what `finish` gives.
+    """Inside `with Job(...)`, a command works within `running` and returns what `finish` gives.
 
     The work calls `begin` once it knows what it will run.
     """
@@ -44,12 +58,11 @@ class Job:
         command: str,
         args: Namespace,
         source: str | None = None,
-        is_same_suite: Callable[[Record], bool] | None = None,
+        is_same_suite: Callable[[Record], bool] = lambda header: True,
     ) -> None:
         """`is_same_suite` tells by an earlier run's own record whether --replay may use it."""
         self.command = command
         self.args = args
-        self.interrupted = False
         self.has_hung_threads = False
         self.loaded: Collection[Test] = ()  # all tests or cases, selected or not
         self.whole_files: Collection[str] = ()
@@ -59,31 +72,38 @@ class Job:
             check_trace_path(self._named_trace, source)
         self._replay: Replay | None = None
         if args.replay:
-            from .replaying import Replay
+            from ..report.replay import Replay
 
             self._replay = Replay(args.replay, self.earlier_traces, is_same_suite)
-        self._outside_tests = scope.OutsideTests(self._write_outside_tests)
         self._early: list[Record] = []  # what was recorded before the trace began, as by imports
+        self._outside_tests = scope.OutsideTests(self._write_outside_tests)
+        self._unfolded: list[tuple[Record, bytes]] = []
         self._calls: ModelCalls | None = None
         self._passed: list[Test] = []  # kept only for --prune
         self._trace: Trace | None = None
-        self._progress: Progress | None = None
-        self._rerun = ""
-        self._exit: BaseException | None = None
+        self._ended_by: BaseException | None = None  # Ctrl-C, or `sys.exit` in a fixture
+        self._is_working = self._was_terminated = False
         self._finishing = allocate_lock()
-        self._termination = Termination(self.give_up)
-        self._termination.listen()
+
+    def __enter__(self) -> Job:
+        if signal.getsignal(signal.SIGTERM) is signal.SIG_DFL:
+            with suppress(ValueError):  # only the main thread may handle signals
+                signal.signal(signal.SIGTERM, self._terminate)
+                _spare_forked_children()
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        _stop_handling_sigterm()
 
     @property
-    def recorded(self) -> Recorded | None:
-        """Under --replay, the earlier run of that test, if a trace here has it."""
-        return self._replay.recorded if self._replay else None
+    def replayed_run(self) -> Record:
+        """Under --replay, the own record of that test's earlier run, if a trace here has it."""
+        return self._replay.earlier.run.header if self._replay and self._replay.earlier else {}
 
     @cached_property
     def earlier_traces(self) -> list[str]:
         """The named trace if it holds anything yet, then those of `.dshlite/`, newest first."""
-        stored = stored_traces(self.command)
-        named = self._named_trace
+        named, stored = self._named_trace, stored_traces(self.command)
         if named and os.path.isfile(named) and os.path.getsize(named):
             return [named, *stored]
         return stored
@@ -96,34 +116,29 @@ class Job:
 
         Ctrl-C, SIGTERM and `sys.exit` end only the block, so that the reports are still written.
         """
-        replayed = self._replay.recorded_calls() if self._replay else []
-        calls = model_calls(self.args, threads, replayed, case_file)
+        args = self.args
+        is_selective = any((args.keywords, args.tag, args.exclude_tag, args.shard, args.replay))
+        replayed = self._replay.earlier_calls() if self._replay else []
+        calls = model_calls(args, threads, replayed, case_file)
         try:
-            self._termination.may_interrupt = True
+            self._is_working = True
             with scope.opened(self._outside_tests), calls as self._calls:
-                self._calls.session.run_only(None if self._is_selective() else roots)
+                self._calls.session.run_only(None if is_selective else roots)
                 yield
-        except KeyboardInterrupt:
-            self.interrupted = True
         except Exception:
             raise
-        except BaseException as exit:  # unittest lets it out of a fixture, and its code may be 0
-            self._exit = exit
+        except BaseException as ending:  # unittest lets an exit out of a fixture, even with code 0
+            self._ended_by = ending
         finally:
-            self._termination.may_interrupt = False
-
-    def _is_selective(self) -> bool:
-        args = self.args
-        return any((args.keywords, args.tag, args.exclude_tag, args.shard, args.replay))
+            self._is_working = False
 
     def begin(self, name: str, planned: int, **facts: Any) -> Trace:
         """Open the trace. `facts` go into the run's own record."""
         args = self.args
         facts.update(planned=planned, threads=args.jobs, shard=args.shard, replay=args.replay)
         self._trace_path = self._named_trace or new_trace_path(self.command)
+        self.progress = Progress(self.outputs.stderr, planned)
         trace = Trace(self._trace_path, run_header(self.command, name, **facts), self._listen)
-        if args.verbosity == 1:
-            self._progress = Progress(self.outputs.stderr, planned)
         trace.start()
         self._trace = trace
         for record in self._early:
@@ -133,30 +148,25 @@ class Job:
     def note(self, level: str, text: str) -> None:
         self._outside_tests.record("note", level=level, text=text)
 
-    def announce(self, test: Record) -> None:
-        if self.args.verbosity > 1:
-            show(self.outputs.stdout, test_line(test))
-
-    def clear_progress(self) -> None:
-        if self._progress:
-            self._progress.clear()
-
     def rerun_command(self, *words: str) -> str:
-        """`words` say what to load and how to score it, and are the same for every test."""
-        from .replaying import command_for_replays
+        """All of a replay's command but `--replay ID`. It also works without the trace."""
+        from ..runner import commands
 
-        if not self._rerun:
-            self._rerun = command_for_replays(self.command, words, self.args, self._named_trace)
-        return self._rerun
-
-    def replay_command(self, test_id: str, *words: str) -> str:
-        from ..runner.commands import with_replay_of
-
-        return with_replay_of(test_id, self.rerun_command(*words))
+        args, portable = self.args, commands.portable_path
+        offline = args.offline or (None if args.record else setting("DSH_OFFLINE"))
+        flags = commands.option("--offline", portable(offline)) if offline else []
+        for host in args.allow_host:
+            flags += commands.option("--allow-host", host)
+        switches = {"--second-opinion": args.second_opinion, "--no-capture": args.no_capture}
+        flags += [name for name, is_given in switches.items() if is_given]
+        trace = self._named_trace and portable(self._named_trace)
+        if trace and not os.path.isabs(trace):  # else it is this machine's alone
+            flags += commands.option("--trace", trace)
+        return commands.command_line(*commands.dshlite(), self.command, *words, *flags)
 
     def nothing_selected(self, message: str) -> int:
-        if self._replay and self._replay.why_unrecorded:
-            raise ConfigError(f"{message}; and {self._replay.why_unrecorded}")
+        if self._replay and not self._replay.earlier:
+            raise ConfigError(f"{message}; and {self._replay.why_unrecorded()}")
         show(self.outputs.stderr, f"dshlite: {message}")
         return NOTHING_SELECTED
 
@@ -168,61 +178,253 @@ class Job:
     def finish(self, ran_to_its_end: bool = True) -> int:
         """Publish the reports and return the exit code, or exit with it if threads are left."""
         with self._finishing:  # `give_up` may be at it too
-            was_terminated = self._termination.was_asked_for
-            is_cut_short = self.interrupted or was_terminated
             trace = self._trace or self.begin(self.command, 0)  # stopped while it was loading
-            is_complete = ran_to_its_end and not (is_cut_short or self._exit)
-            if is_cut_short:
-                self.note("fault", "stopped by SIGTERM" if was_terminated else "interrupted")
+            is_complete = ran_to_its_end and not (self._was_terminated or self._ended_by)
+            was_interrupted = isinstance(self._ended_by, KeyboardInterrupt)
+            if was_interrupted or self._was_terminated:
+                self.note("fault", "stopped by SIGTERM" if self._was_terminated else "interrupted")
             self._close(trace, is_complete)
             code = self._publish(trace, is_complete)
-            if self._termination.was_asked_for:  # perhaps only while the reports were written
-                exit_now(TERMINATED)
-            if self.interrupted:
-                exit_now(INTERRUPTED)
-            if self.has_hung_threads:
-                exit_now(code)
-            return code
+            if self._was_terminated or was_interrupted:  # perhaps while the reports were written
+                code = TERMINATED if self._was_terminated else INTERRUPTED
+            elif not self.has_hung_threads:
+                return code
+            flush_console()
+            os._exit(code)  # without waiting for the threads that a test has left
 
     def _close(self, trace: Trace, is_complete: bool) -> None:
         for name, errors in self._outside_tests.take_hidden_errors().items():
             write_errors(trace, name, errors)
-        if self._exit:
-            write_errors(trace, "the run was ended from inside", [self._exit])
+        if self._ended_by and not isinstance(self._ended_by, KeyboardInterrupt):
+            write_errors(trace, "the run was ended from inside", [self._ended_by])
         if self._calls:
             tests = (self._passed, self.loaded, self.whole_files)
             unused = self._calls.save(self.note, tests if is_complete else None)
             if is_complete:
                 self._calls.sum_up(self.note, unused)
         trace.close()
+        self._fold()
 
     def _publish(self, trace: Trace, is_complete: bool) -> int:
-        self.clear_progress()
+        self.progress.clear()
         run = self._run
         if is_complete:  # a suite with its own `run` may run fewer tests than it holds
             run.accounted = max(run.accounted, run.header["planned"])
-        if self._replay:
-            self._replay.show(self.outputs.stdout)
+        if self._replay and run.details:
+            show(self.outputs.stdout, self._replay.describe(run.details[0]) + "\n")
         report = Report([run])
         report.trace = self._trace_path if trace.path else None
         return self.outputs.publish(report, list_tests=self.command == "eval")  # `run` has done so
 
     def _write_outside_tests(self, record: Record) -> None:
-        if self._trace:
-            self._trace.write(record)
-        else:
-            self._early.append(record)
+        (self._trace.write if self._trace else self._early.append)(record)
 
     def _listen(self, record: Record, line: bytes) -> None:
-        if self._replay:
-            self._replay.add(record)
+        """Records wait until a test ends, which keeps the reports out of a model call's way."""
         if record["type"] == "run":
             self._run = Run(record)
             return
-        self._run.add(record, line)
-        if record["type"] != "test":
-            return
-        if self._progress:
-            self._progress.count(record)
-        if self.args.prune and record["outcome"] == "passed":
-            self._passed.append((record["id"], record.get("file")))
+        self._unfolded.append((record, line))
+        if record["type"] == "test":
+            self._fold()
+            if self.args.verbosity == 1:
+                self.progress.count(self._run.details[-1])
+            if self.args.prune and record["outcome"] == "passed":
+                self._passed.append((record["id"], record.get("file")))
+
+    def _fold(self) -> None:
+        for record, line in self._unfolded:
+            self._run.add(record, line)
+        self._unfolded.clear()
+
+    def _terminate(self, number: int, frame: object) -> None:
+        """SIGTERM, as from a CI job's time limit, interrupts the work as Ctrl-C does."""
+
+        def insist() -> None:  # the code under test may swallow the interrupt, or be stuck
+            sleep(_GRACE)
+            self.give_up()
+
+        if not self._was_terminated:
+            self._was_terminated = True
+            start_new_thread(insist, ())
+            if self._is_working:
+                raise KeyboardInterrupt
+
+
+def _stop_handling_sigterm() -> None:
+    if isinstance(getattr(signal.getsignal(signal.SIGTERM), "__self__", None), Job):
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+
+
+@cache
+def _spare_forked_children() -> None:
+    """A test's child must still end on `terminate()`, even one sent the moment it is forked."""
+    if hasattr(os, "register_at_fork"):
+        hold = partial(signal.pthread_sigmask, signal.SIG_BLOCK, [signal.SIGTERM])
+        let_through = partial(signal.pthread_sigmask, signal.SIG_UNBLOCK, [signal.SIGTERM])
+        os.register_at_fork(before=hold, after_in_child=_stop_handling_sigterm)
+        os.register_at_fork(after_in_parent=let_through, after_in_child=let_through)
+
+
+# The model calls of a run
+
+
+@contextmanager
+def model_calls(
+    args: Namespace, threads: int | None, replay: Iterable[Record], case_file: str | None = None
+) -> Iterator[ModelCalls]:
+    """Apply the options to every model call of the block, the app's own included."""
+    _refuse_contradictions(args)
+    calls = session(
+        record=args.record,
+        offline=args.offline,
+        missing_only=args.missing_only,
+        ignore=args.ignore,
+        allow_hosts=args.allow_host,
+        record_hosts=args.record_host,
+        case_file=case_file,
+        traces_apps=not args.no_capture,
+        threads=threads,
+        token_budget=args.token_budget,
+        replay=replay,
+    )
+    with calls as opened, ExitStack() as stack:
+        if not args.no_capture:
+            stack.enter_context(capturing())
+        if args.second_opinion:
+            stack.enter_context(with_variables({SECOND_OPINION: "1"}))
+        yield ModelCalls(opened, args.prune)
+
+
+class ModelCalls:
+    def __init__(self, run: Session, prunes: bool) -> None:
+        self.session = run
+        self._prunes = prunes
+
+    def save(self, note: Remark, tests: tuple[Any, ...] | None) -> list[str]:
+        """Write the recordings, and prune them. `tests` are a `Finished`, if the run was whole.
+
+        Returns the file of each recording that was deleted, or that --prune would delete.
+        """
+        try:
+            self.session.settle_recordings(is_complete=tests is not None)
+            writer = self.session.recordings().writer
+            if writer is None or tests is None or not self.session.has_seen_a_call:
+                return []
+            if not self._prunes:
+                return [str(recording.file) for recording in writer.unused()]
+            from ..recordings.cassette import Finished, Pruning
+
+            pruning = Pruning(Finished(*tests), writer.library, self.session.case_file)
+            return [str(recording.file) for recording in writer.prune(pruning.is_finished_with)]
+        except ConfigError as error:
+            note("fault", str(error))
+            return []
+
+    def sum_up(self, note: Remark, unused: list[str]) -> None:
+        """Add the last notes of a run that reached its end. `unused` is what `save` gave."""
+        prune, recordings = option("prune"), counted(len(unused), "unused recording")
+        if self._prunes and unused:
+            by_file = sorted(Counter(unused).items())
+            listed = ", ".join(f"{count} from {file}" for file, count in by_file)
+            note("note", f"{prune} deleted {recordings}: {listed}")
+        elif self._prunes and not self.session.has_seen_a_call:
+            note("note", f"{prune} deleted nothing, since a run with no call shows no use")
+        elif self._prunes:
+            note("note", f"{prune} found no unused recording")
+        elif unused and has_flags():
+            note("note", f"{prune} would delete {recordings}")
+        if warning := self.session.warning_if_idle():
+            note("warning", warning)
+
+
+def _refuse_contradictions(args: Namespace) -> None:
+    records = args.record or (setting("DSH_RECORD") and not args.offline)
+    is_offline = args.offline or setting("DSH_OFFLINE")
+    for_recording = {
+        "missing-only": args.missing_only,
+        "prune": args.prune,
+        "ignore": args.ignore,
+        "record-host": args.record_host and not is_offline,
+    }
+    for name, is_given in for_recording.items():
+        if is_given and not records:
+            raise ConfigError(
+                f"{option(name)} applies while recording; give {option('record', 'DIR')} too"
+            )
+    governs_calls = {
+        "record": records,
+        "offline": is_offline,
+        "token-budget": args.token_budget is not None,
+    }
+    for name, is_given in governs_calls.items():
+        if is_given and args.no_capture:
+            raise ConfigError(
+                f"with {option('no-capture')}, the app's own calls would escape {option(name)}; "
+                "drop one of them"
+            )
+
+
+@contextmanager
+def with_variables(variables: dict[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in variables}
+    os.environ.update(variables)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+# The options
+
+
+def add_running(parser: ArgumentParser, default_threads: str) -> None:
+    """What `run` and `eval` share."""
+    add_reports(parser)
+    add = parser.add_argument_group("selection").add_argument
+    add_many = partial(add, action="append", default=[])
+    add_many("-k", dest="keywords", metavar="TEXT", help="only IDs that hold this; * is a wildcard")
+    add_many("--tag", help="only those with this tag; repeat it for any of several")
+    add_many("--exclude-tag", metavar="TAG", help="none with this tag")
+    add("--shard", metavar="I/N", type=_shard, help="the Ith of N stable parts")
+    add("--replay", metavar="ID", help="run one again, and show what differs from its record")
+    add = parser.add_argument_group("running").add_argument
+    threads, seconds = number(int, 1, 1000), number(float, 0.01, 1_000_000, "seconds")
+    add("-j", "--jobs", metavar="N", type=threads, help=f"threads (default: {default_threads})")
+    add("--test-timeout", metavar="S", type=seconds, help="report one that hangs, and go on")
+    add("--trace", metavar="FILE", help="append the trace here (default: a new file in .dshlite/)")
+    add_call_options(parser)
+
+
+def add_call_options(parser: ArgumentParser, unlisted: Collection[str] = ()) -> None:
+    """The help leaves out the switches that are `unlisted`."""
+    add = parser.add_argument_group("model calls").add_argument
+    add_many = partial(add, action="append", default=[], metavar="HOST[:PORT]")
+
+    def add_switch(name: str, help: str) -> None:
+        add(name, action="store_true", help=SUPPRESS if name in unlisted else help)
+
+    add("--record", metavar="DIR", help="store the model's replies")
+    add_switch("--missing-only", "with --record: call only for what is not recorded")
+    add_switch("--prune", "with --record: delete the recordings that are no longer used")
+    may_differ = "with --record: what may differ when a prompt is played; may be repeated"
+    add_many("--ignore", metavar="now|uuid|PATTERN", help=may_differ)
+    add("--offline", metavar="DIR_OR_TRACE", help="use stored replies, and send no data")
+    add_many("--record-host", help="with --record: store every request to it, such as a tool's")
+    add_many("--allow-host", help="never record, play or refuse a request to it")
+    budget = number(int, 0, 10**12)
+    add("--token-budget", metavar="N", type=budget, help="start no call once N tokens are spent")
+    add_switch("--second-opinion", "let a judge settle what words cannot")
+    add_switch("--no-capture", "leave the app's own model calls out of the trace")
+
+
+def _shard(text: str) -> tuple[int, int]:
+    index, _, count = text.partition("/")
+    are_numbers = index.isdecimal() and count.isdecimal()
+    if not (are_numbers and 1 <= int(index) <= int(count) <= _MOST_SHARDS):
+        raise ArgumentTypeError(f"expected I/N with I from 1 to N, such as 1/4, not {text!r}")
+    return int(index), int(count)

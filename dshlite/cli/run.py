@@ -6,30 +6,26 @@ import os
 import unittest
 from argparse import ArgumentParser, Namespace
 from contextlib import AbstractContextManager, nullcontext
-from functools import partial
-from typing import Any
+from functools import cache, partial
 
 from ..errors import ConfigError
-from ..report.terminal import show, write
+from ..report.console import result_line, show, write
 from ..runner.entry import Entry
 from ..runner.loading import (
     DEFAULT_PATTERN,
+    Plan,
     Sources,
     each_test,
     load_tests,
     refuse_django_database_tests,
 )
-from ..runner.plan import Plan
-from ..runner.result import TracingResult
-from ..runner.running import run_suite
+from ..runner.tracing import TracingResult, run_suite
 from ..text.display import counted, listing
-from ..trace.reader import FAILING, read_trace
-from .calls import add_call_options
-from .job import Job
-from .options import add_running
+from ..trace.file import FAILING, read_trace
+from .job import Job, add_running
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def declare_run(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("tests", nargs="*", metavar="TESTS", help="folders, files or dotted names (default: .)")
     add("-f", "--failfast", action="store_true", help="stop at the first failure")
@@ -39,11 +35,15 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("-t", "--top-level-directory", metavar="DIR", help="from which tests are imported")
     add("--last-failed", action="store_true", help="only the tests that failed when last run")
     add_running(parser, default_threads="none, as in unittest")
-    add_call_options(parser)
 
 
-def main(args: Namespace) -> int:
-    job = Job("run", args)
+def main_run(args: Namespace) -> int:
+    with Job("run", args) as job:
+        return _load_and_run(job)
+
+
+def _load_and_run(job: Job) -> int:
+    args = job.args
     sources = _sources(job)
     ran_to_its_end = False
     with job.running(args.jobs, _roots(args, sources)), _output_routing(args):
@@ -59,7 +59,7 @@ def main(args: Namespace) -> int:
         if not (suite.countTestCases() or overlooked):
             return job.nothing_selected(_why_none(args, found))
         if args.shard:  # last, since a shard may rightly be empty
-            from ..runner.selection import keep_shard
+            from ..runner.loading import keep_shard
 
             keep_shard(suite, args.shard)
         refuse_django_database_tests(suite)
@@ -71,13 +71,15 @@ def _run(suite: unittest.TestSuite, plan: Plan, sources: Sources, job: Job) -> b
     """Return whether the run reached its end."""
     args = job.args
     name = " ".join(sources["tests"]) or sources["start"] or os.path.basename(os.getcwd())
-    facts: dict[str, Any] = {"sources": sources}
-    if args.html or args.trace:  # a page offers it for passing tests; a plain run saves the time
-        facts["rerun"] = job.rerun_command(*_as_arguments(sources))
-    trace = job.begin(name, suite.countTestCases(), **facts)
+    rerun = cache(lambda: job.rerun_command(*_as_arguments(sources)))
+    # A page offers the command for passing tests too; a plain run saves the time.
+    facts = {"rerun": rerun()} if args.html or args.trace else {}
+    trace = job.begin(name, suite.countTestCases(), sources=sources, **facts)
 
     def replay_command(test_id: str, test: object) -> str:
-        return job.replay_command(test_id, *_as_arguments(sources))
+        from ..runner.commands import with_replay_of
+
+        return with_replay_of(test_id, rerun())
 
     result = TracingResult(trace, plan, replay_command, partial(_announce, job))
     result.failfast = args.failfast
@@ -93,7 +95,7 @@ def _output_routing(args: Namespace) -> AbstractContextManager[None]:
     """It begins before the tests are imported, since a log handler keeps the stream it finds."""
     if not args.jobs:
         return nullcontext()
-    from ..runner.output import output_kept_with_tests
+    from ..runner.threads import output_kept_with_tests
 
     return output_kept_with_tests(args.buffer)
 
@@ -109,10 +111,8 @@ def _sources(job: Job) -> Sources:
     )
     if args.tests or args.start_directory:
         return given
-    earlier: Any = {}
-    if job.recorded:
-        earlier = job.recorded.header
-    elif args.last_failed and job.earlier_traces:
+    earlier = job.replayed_run
+    if not earlier and args.last_failed and job.earlier_traces:
         *_, earlier = (r for r in read_trace(job.earlier_traces[0]) if r["type"] == "run")
     return earlier.get("sources") or given
 
@@ -181,11 +181,12 @@ def _why_none(args: Namespace, found: int) -> str:
 
 
 def _announce(job: Job, entry: Entry) -> None:
-    job.announce(entry.written or {})
+    if job.args.verbosity > 1 and entry.written:
+        show(job.outputs.stdout, result_line(entry.written["id"], entry.written))
     is_shown_with_its_failure = entry.verdict() in FAILING
     if not entry.output or job.args.buffer or is_shown_with_its_failure:
         return
-    job.clear_progress()
+    job.progress.clear()
     if job.args.verbosity < 2:
         show(job.outputs.stdout, f"Output of {entry.id}:")
     for stream, text in entry.output:

@@ -1,1 +1,1 @@
-"""Regression evaluation: case files, their scores, and what changed between runs."""
+"""Regression evaluation: cases, their scores, and what changed between runs. See `scoring.py`."""

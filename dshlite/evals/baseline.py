@@ -1,38 +1,70 @@
-"""Store each case's usual spread, and flag the cases that leave it."""
+"""What each case did each time it was run: its usual spread, and the cases that leave it."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from math import fsum, sqrt
-from typing import Any, TypedDict
+from typing import Any
 
 from ..errors import ConfigError
-from ..report.detail import Detail
-from ..trace.encoding import encode
-from .samples import Samples, name_with_suite, samples_by_case, shared_ids
+from ..report.evidence import Evidence
+from ..report.results import Detail
+from ..trace.file import encode
+from ..trace.records import Json
 from .statistics import mean
 
 FORMAT_VERSION = 1
+_SPREAD = ("n", "mean", "sd", "min", "max")  # the fields of a case's `score` and `length`
 _DEVIATIONS = 3
 _REMEDY = "make one with `dshlite baseline TRACE... -o FILE`"
 
 
-class Spread(TypedDict):
-    n: int
-    mean: float
-    sd: float
-    min: float
-    max: float
+class Samples:
+    """The runs of one case. An error or a skip says nothing about the answer, and gives none."""
+
+    def __init__(self, details: Sequence[Detail]) -> None:
+        self.latest = details[-1]
+        self.passes: list[float] = []  # 100 or 0 a run, so that the mean is the pass rate
+        self.scores: list[float] = []
+        self.lengths: list[int] = []
+        for detail in details:
+            evidence = Evidence(detail)
+            if detail.outcome in ("passed", "failed"):
+                self._add(detail, evidence)
+        self.question: str | None = evidence.record.get("question")  # the latest, as is the answer
+        self.answer = evidence.answer
+        self.times_passed = self.passes.count(100)
+        self.had_error = any(detail.outcome == "error" for detail in details)
+        self.was_tried = bool(self.passes) or self.had_error
+
+    def _add(self, detail: Detail, evidence: Evidence) -> None:
+        """The record of a repeated case lists the score and the length of each run."""
+        self.passes += [100] * detail.passes + [0] * (detail.runs - detail.passes)
+        if detail.shown_score is not None:
+            self.scores += evidence.record.get("scores") or [detail.shown_score]
+        own_length = [] if evidence.answer is None else [len(evidence.answer)]
+        self.lengths += evidence.record.get("lengths") or own_length
 
 
-class Usual(TypedDict):
-    """What one case usually does."""
+def samples_by_case(details: Sequence[Detail], shared: Collection[str] = ()) -> dict[str, Samples]:
+    """A case goes by its ID, so that its file may move, unless that is shared here or elsewhere."""
+    shared = {*shared, *shared_ids(details)}
+    cases: dict[str, list[Detail]] = {}
+    for detail in details:
+        name = _full_name(detail) if detail.id in shared else detail.id
+        cases.setdefault(name, []).append(detail)
+    return {name: Samples(runs) for name, runs in cases.items()}
 
-    runs: int
-    passes: int
-    score: Spread | None
-    length: Spread | None
+
+def shared_ids(details: Iterable[Detail]) -> set[str]:
+    """The IDs that more than one case file uses, as any two numbered files do."""
+    first_runs: dict[str, Any] = {}
+    return {
+        each.id
+        for each in details
+        if first_runs.setdefault(each.id, each.run).case_file != each.run.case_file
+    }
 
 
 def render_baseline(cases: dict[str, Samples]) -> Iterator[bytes]:
@@ -42,63 +74,26 @@ def render_baseline(cases: dict[str, Samples]) -> Iterator[bytes]:
     yield b",\n".join(lines) + b"\n}}\n"
 
 
-def _usual(samples: Samples) -> Usual:
-    return {
-        "runs": len(samples.passes),
-        "passes": samples.times_passed,
-        "score": _spread(samples.scores),
-        "length": _spread(samples.lengths),
-    }
-
-
-def _spread(values: Sequence[float]) -> Spread | None:
-    if not values:
-        return None
-    middle = mean(values)
-    deviation = sqrt(fsum((value - middle) ** 2 for value in values) / max(len(values) - 1, 1))
-    return {
-        "n": len(values),
-        "mean": round(middle, 2),
-        "sd": round(deviation, 2),
-        "min": min(values),
-        "max": max(values),
-    }
-
-
-def read_baseline(path: str) -> dict[str, Usual]:
-    damaged = ConfigError(f"{path} is not a baseline, or is damaged; {_REMEDY}")
+def read_baseline(path: str) -> dict[str, Json]:
+    """What each case usually does."""
     try:
         with open(path, encoding="utf-8-sig") as file:
             data = json.load(file)
+        version = data["format_version"] if data["type"] == "baseline" else None
+        if version == FORMAT_VERSION and all(map(_is_sound, data["cases"].values())):
+            return dict(data["cases"])
     except OSError as error:
         raise ConfigError(f"cannot read the baseline {path}: {error.strerror}; {_REMEDY}") from None
-    except (ValueError, RecursionError):
-        raise damaged from None
-    if not isinstance(data, dict) or data.get("type") != "baseline" or "format_version" not in data:
-        raise damaged
-    if (version := data["format_version"]) != FORMAT_VERSION:
+    except (ValueError, RecursionError, LookupError, TypeError, AttributeError):
+        version = None
+    if version not in (None, FORMAT_VERSION):
         raise ConfigError(f"{path} has baseline format {version!r}; upgrade dshlite to read it")
-    cases = data.get("cases")
-    if not isinstance(cases, dict) or not all(map(_is_sound, cases.values())):
-        raise damaged
-    return cases
+    raise ConfigError(f"{path} is not a baseline, or is damaged; {_REMEDY}")
 
 
-def _is_sound(case: Any) -> bool:
-    try:
-        spreads = [spread for spread in (case["score"], case["length"]) if spread is not None]
-        numbers = [case["runs"], case["passes"]]
-        numbers += [spread[name] for spread in spreads for name in Spread.__annotations__]
-    except (LookupError, TypeError):
-        return False
-    are_numbers = all(type(number) in (int, float) for number in numbers)
-    return are_numbers and all(spread["n"] > 0 for spread in spreads)
-
-
-def drift(baseline: dict[str, Usual], details: Sequence[Detail]) -> dict[str, Any]:
+def drift(baseline: dict[str, Json], details: Sequence[Detail]) -> Json:
     """The cases that are `flagged` (with why), `new`, and `missing` from the run."""
-    shared = shared_ids(details) | {d.id for d in details if name_with_suite(d) in baseline}
-    cases = samples_by_case(details, shared)
+    cases = samples_by_case(details, [each.id for each in details if _full_name(each) in baseline])
     flagged = {}
     for name, samples in cases.items():
         if name in baseline and (reasons := list(_oddities(baseline[name], samples))):
@@ -110,7 +105,36 @@ def drift(baseline: dict[str, Usual], details: Sequence[Detail]) -> dict[str, An
     }
 
 
-def _oddities(usual: Usual, now: Samples) -> Iterator[str]:
+def _full_name(detail: Detail) -> str:
+    """With a case's file. A test needs none, since its ID names its module."""
+    return f"{detail.run.case_file}: {detail.id}" if detail.run.case_file else detail.id
+
+
+def _usual(samples: Samples) -> Json:
+    return {
+        "runs": len(samples.passes),
+        "passes": samples.times_passed,
+        "score": _spread(samples.scores) if samples.scores else None,
+        "length": _spread(samples.lengths) if samples.lengths else None,
+    }
+
+
+def _spread(values: Sequence[float]) -> Json:
+    middle = mean(values)
+    deviation = sqrt(fsum((value - middle) ** 2 for value in values) / max(len(values) - 1, 1))
+    figures = len(values), round(middle, 2), round(deviation, 2), min(values), max(values)
+    return dict(zip(_SPREAD, figures))
+
+
+def _is_sound(usual: Json) -> bool:
+    spreads = [spread for spread in (usual["score"], usual["length"]) if spread is not None]
+    numbers = [usual["runs"], usual["passes"]]
+    numbers += [spread[name] for spread in spreads for name in _SPREAD]
+    are_numbers = all(type(number) in (int, float) for number in numbers)
+    return are_numbers and all(spread["n"] > 0 for spread in spreads)
+
+
+def _oddities(usual: Json, now: Samples) -> Iterator[str]:
     always_passed = 0 < usual["runs"] == usual["passes"]
     if always_passed and now.passes and not now.times_passed:
         yield f"failed, after passing {usual['passes']} of {usual['runs']} times"
@@ -118,11 +142,10 @@ def _oddities(usual: Usual, now: Samples) -> Iterator[str]:
         yield from _if_outside("score", mean(now.scores), score, least_room=5)
     if (length := usual["length"]) and now.lengths:
         share = 0.5 if length["n"] < 3 else 0.25
-        least_room = max(10, share * length["mean"])
-        yield from _if_outside("length", mean(now.lengths), length, least_room)
+        yield from _if_outside("length", mean(now.lengths), length, max(10, share * length["mean"]))
 
 
-def _if_outside(name: str, value: float, spread: Spread, least_room: float) -> Iterator[str]:
+def _if_outside(name: str, value: float, spread: Json, least_room: float) -> Iterator[str]:
     """A few runs can agree by chance, so `least_room` holds however small their deviation."""
     room = max(least_room, _DEVIATIONS * spread["sd"] * sqrt(1 + 1 / spread["n"]))
     was_seen_before = spread["min"] <= value <= spread["max"]

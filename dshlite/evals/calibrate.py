@@ -8,11 +8,11 @@ from math import ceil
 from typing import Any, NamedTuple
 
 from .. import checks
-from ..casefiles.fields import plain_name
+from ..casefiles.columns import plain_name
 from ..casefiles.tables import Table
 from ..checks.result import DEFAULT_SIMILARITY
 from ..errors import ConfigError
-from ..report.terminal import table
+from ..report.console import table
 from ..text.folding import fold
 
 _COLUMNS = {

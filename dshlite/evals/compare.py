@@ -1,145 +1,328 @@
-"""Did it get worse? Measure the change between two runs, and say what it is made of."""
+"""Did it get worse? Pair the cases of two runs, measure the change, and show what it is made of."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-from ..report.comparison import Comparison, Measure, TagChange
+from ..errors import ConfigError
+from ..recordings.matching import short_name
+from ..report.console import labelled, remark_line, table
+from ..report.evidence import Evidence
+from ..report.html import filled, render_page, view_of
 from ..report.summary import Report
-from ..text.display import counted, listing
-from .case_changes import Both, changed_cases
-from .pairing import Cases, cases_by_name
-from .statistics import Pair, mean, paired_change
-from .verdicts import PASS_RATE, decide
+from ..runner.loading import tags_match
+from ..text.display import counted, headline, listing, visible
+from ..trace.records import Json
+from .baseline import Samples, samples_by_case, shared_ids
+from .statistics import PASS_RATE, Pair, decide, mean, paired_change
 
+Cases = dict[str, Samples]
+
+_WORST_FIRST = ("worse", "error", "missing", "better", "new", "changed")
+_HEADINGS = {"worse": "WORSE", "no worse": "OK, no worse", "cannot tell": "CANNOT TELL"}
+_OTHER_KINDS = {"changed": "changed", "error": "with an error", "missing": "missing", "new": "new"}
+_MEASURE_COLUMNS = ("", "Old", "New", "Change", "95% interval")
+_TAG_COLUMNS = ("Tag", "Cases", "Old", "New", "Change")
 _SETTINGS_OF_NO_EFFECT = ("DSH_TRACE",)
+_MOST_IN_FULL = 20
+_MOST_TEXT = 400
+_MOST_TAGS = 30
 
 
-def compare(old: Report, new: Report, tolerance: float, tags: Sequence[str] = ()) -> Comparison:
-    before, after = cases_by_name(old, new, tags)
-    common = [Both(before[name], now) for name, now in after.items() if name in before]
-    paired = [both for both in common if both.has_verdicts]
-    pairs_by_measure: dict[str, list[Pair]] = {
-        PASS_RATE: [(was.passes, now.passes) for was, now in paired],
-        "Score": [(was.scores, now.scores) for was, now in paired if was.scores and now.scores],
-        "Answer rate": _answer_rates(common),
-    }
-    gaps = [*_errors(before, after), *_faults(old, new)]
-    notes = [*_added_cases(before, after), *_changed_settings(old, new), *_flags(new)]
-    if missing := _missing(before, after):
-        could_matter = _could_hide_a_fall(missing, pairs_by_measure[PASS_RATE], tolerance)
-        remark = f"{counted(len(missing), 'case')} only in the old run: {listing(list(missing), 5)}"
-        (gaps if could_matter else notes).append(remark)
-    verdict, changes = decide(pairs_by_measure, tolerance, gaps)
-    measures = [
-        Measure(name, change.old, change.new, "" if name == "Score" else "%", change.interval)
-        for name, change in changes.items()
-    ]
-    cases = changed_cases(before, after)
-    if verdict.outcome == "worse":  # any other verdict gives the gaps as its reason
-        notes += gaps
-    return Comparison(
-        outcome=verdict.outcome,
-        verdict=verdict.reason,
-        measures=[*measures, *_costs(paired)],
-        cases=cases,
-        unchanged=len({*before, *after}) - len(cases),
-        tags=_by_tag(paired),
-        notes=notes,
-        old=old,
-        new=new,
-    )
+class Measure(NamedTuple):
+    """One figure of both runs."""
+
+    name: str
+    old: float
+    new: float
+    unit: str = ""  # or "%" or "s"
+    interval: tuple[float, float] | None = None  # the 95% interval of the change
 
 
-def _answer_rates(common: list[Both]) -> list[Pair]:
-    """An error is no zero, but a version that mostly crashes has not held its ground."""
-    tried = [both for both in common if both.old.was_tried and both.new.was_tried]
-    if all(both.has_verdicts for both in tried):
-        return []
-    return [([100 if was.passes else 0], [100 if now.passes else 0]) for was, now in tried]
+class TagChange(NamedTuple):
+    tag: str
+    cases: int
+    old_rate: float  # of passes, 0 to 100
+    new_rate: float
 
 
-def _missing(before: Cases, after: Cases) -> Cases:
-    """The cases that the new run lacks or skipped."""
-    return {
-        name: was
-        for name, was in before.items()
-        if was.was_tried and not (name in after and after[name].was_tried)
-    }
+class CaseChange(NamedTuple):
+    """A case that differs. It has no `old` if it is new, and no `new` if it is missing."""
+
+    kind: str  # one of _WORST_FIRST
+    shift: tuple[float, float]  # in its pass rate, then in its score
+    old: Samples | None
+    new: Samples | None
 
 
-def _could_hide_a_fall(missing: Cases, pairs: list[Pair], tolerance: float) -> bool:
-    """Whether the fall would be beyond the tolerance, had all the missing cases failed."""
-    at_worst = [(was.passes or [0], [0]) for was in missing.values()]
-    return paired_change([*pairs, *at_worst]).fell_by_more_than(tolerance)
+class Comparison:
+    """What changed from one run to another, among the cases with any of `tags` if there are any."""
+
+    def __init__(self, old: Report, new: Report, tolerance: float, tags: Sequence[str]) -> None:
+        self._old, self._new = old, new
+        old.mask(new.sensitive)  # they are shown together
+        new.mask(old.sensitive)
+        before, after = _cases_by_name(old, new, tags)
+        common = [(before[name], now) for name, now in after.items() if name in before]
+        tried = [(was, now) for was, now in common if was.was_tried and now.was_tried]
+        paired = [(was, now) for was, now in tried if was.passes and now.passes]
+        pairs: dict[str, list[Pair]] = {
+            PASS_RATE: [(was.passes, now.passes) for was, now in paired],
+            "Score": [(was.scores, now.scores) for was, now in paired if was.scores and now.scores],
+        }
+        if len(paired) < len(tried):  # an error is no zero, but many errors are a fall
+            pairs["Answer rate"] = [(_answered(was), _answered(now)) for was, now in tried]
+        gaps = list(self._gaps(before, after))
+        self.notes = list(self._notes(before, after))
+        retried = {name for name, now in after.items() if now.was_tried}
+        if missing := [name for name in before if before[name].was_tried and name not in retried]:
+            had_all_failed = [(before[name].passes or [0], [0]) for name in missing]
+            at_worst = paired_change([*pairs[PASS_RATE], *had_all_failed])
+            remarks = gaps if at_worst.fell_by_more_than(tolerance) else self.notes
+            remarks += _remark(missing, "only in the old run")
+        self.conclusion, changes = decide(pairs, tolerance, gaps)
+        if self.conclusion.outcome == "worse":  # any other outcome gives the gaps as its reason
+            self.notes += gaps
+        self.measures = [
+            Measure(name, change.old, change.new, "" if name == "Score" else "%", change.interval)
+            for name, change in changes.items()
+        ]
+        self.measures += _costs(paired) if paired else []
+        self.tags = _by_tag(paired)
+        each_case = [_change(before.get(name), after.get(name)) for name in {**before, **after}]
+        self.cases = [case for case in each_case if case]
+        self.cases.sort(key=lambda case: (_WORST_FIRST.index(case.kind), case.shift))
+        self.unchanged = len(each_case) - len(self.cases)
+
+    def describe(self, all_cases: bool) -> str:
+        """For the console. Past the first few cases, each that may be bad news is still named."""
+        telling = [case for case in self.cases if all_cases or _is_telling(case)]
+        blocks = list(map(_in_full, telling if all_cases else telling[:_MOST_IN_FULL]))
+        if rest := telling[len(blocks) :]:
+            named = [_heading(case) for case in rest if case.kind != "better"]
+            blocks.append("\n".join([*named, f"... -v shows {len(rest):,} more in full."]))
+        blocks.append(table([_MEASURE_COLUMNS, *map(_measure_row, self.measures)]))
+        if 0 < len(self.tags) <= _MOST_TAGS:
+            blocks.append(table([_TAG_COLUMNS, *map(_tag_row, self.tags)]))
+        outcome, reason = self.conclusion
+        lines = [remark_line("note", note) for note in self.notes]
+        lines += [self._counts(), visible(f"{_HEADINGS[outcome]}: {reason}")]
+        return "\n\n".join([*blocks, "\n".join(lines)])
+
+    def render_html(self) -> Iterator[bytes]:
+        old, new = self._old, self._new
+        summary = {
+            "outcome": self.conclusion.outcome,
+            "verdict": self.conclusion.reason,
+            "old": {"name": old.name, "started": old.started},
+            "new": {"name": new.name, "started": new.started},
+            "measures": [measure._asdict() for measure in self.measures],
+            "tags": [tag._asdict() for tag in self.tags],
+            "unchanged": self.unchanged,
+            "notes": self.notes,
+            "warnings": new.warnings,
+        }
+        return render_page("comparison", summary, map(_page_row, self.cases), new.drift)
+
+    def _gaps(self, before: Cases, after: Cases) -> Iterator[str]:
+        """What keeps a part of the runs from being compared."""
+        errors = [name for name, now in after.items() if now.had_error]
+        yield from _remark(errors, "with an error in the new run")
+        unknown = {name for name, was in before.items() if was.had_error and not was.passes}
+        failing = [name for name, now in after.items() if 0 in now.passes and name in unknown]
+        yield from _remark(failing, "failing now, after an error in the old run")
+        for side, report in (("old", self._old), ("new", self._new)):
+            yield from (f"in the {side} run, {fault}" for fault in report.faults)
+
+    def _notes(self, before: Cases, after: Cases) -> Iterator[str]:
+        yield from _remark([name for name in after if name not in before], "only in the new run")
+        was, now = _settings(self._old), _settings(self._new)
+        for name in sorted({*was, *now}.difference(_SETTINGS_OF_NO_EFFECT)):
+            if was.get(name) != now.get(name):
+                yield f"{name} was {was.get(name, 'not set')}, and is {now.get(name, 'not set')}"
+        if self._new.drift:
+            yield from _remark(list(self._new.drift["flagged"]), "outside the baseline's spread")
+
+    def _counts(self) -> str:
+        kinds = Counter(case.kind for case in self.cases)
+        parts = [f"{kinds['worse']:,} worse", f"{kinds['better']:,} better"]
+        parts += [f"{kinds[kind]:,} {words}" for kind, words in _OTHER_KINDS.items() if kinds[kind]]
+        return f"{counted(len(self.cases) + self.unchanged, 'case')}: {', '.join(parts)}"
 
 
-def _errors(before: Cases, after: Cases) -> Iterator[str]:
-    """The cases that an error keeps from being compared."""
-    errors = [name for name, now in after.items() if now.had_error]
-    without_a_past = [
-        name
-        for name, now in after.items()
-        if 0 in now.passes and name in before and before[name].had_error and not before[name].passes
-    ]
-    for cases, problem in (
-        (errors, "with an error in the new run"),
-        (without_a_past, "failing now, after an error in the old run"),
-    ):
-        if cases:
-            yield f"{counted(len(cases), 'case')} {problem} ({listing(cases, 5)})"
+# Which case is which
 
 
-def _faults(old: Report, new: Report) -> Iterator[str]:
-    for side, report in (("old", old), ("new", new)):
-        yield from (f"in the {side} run, {fault}" for fault in report.faults)
+def _cases_by_name(old: Report, new: Report, tags: Sequence[str]) -> tuple[Cases, Cases]:
+    """Each run's cases, such that a case that is in both has the same name in both."""
+    shared = shared_ids(old.details) | shared_ids(new.details)
+    before, after = samples_by_case(old.details, shared), samples_by_case(new.details, shared)
+    in_both = before.keys() & after.keys()
+
+    def identity(name: str, case: Samples) -> object:
+        """What tells a case better than its name does, if anything."""
+        detail = case.latest
+        if detail.is_case:  # a row without an ID is renumbered when one is added above it
+            numbered = re.fullmatch(r"(.*: )?case-\d+", name)
+            return numbered and case.question and (numbered[1], case.question)
+        # A test's ID depends on how it was loaded, but its name in its file does not.
+        in_file = name not in in_both and detail.source and short_name(detail.id, detail.source)
+        return in_file and (detail.source, in_file)
+
+    old_names, new_names = _names_by(identity, before), _names_by(identity, after)
+    moved = {name: new_names[key] for key, name in old_names.items() if key in new_names}
+    displaced = {name: f"{name} (old)" for name in moved.values() if name not in moved}
+    before = {moved.get(name) or displaced.get(name, name): case for name, case in before.items()}
+    if tags:
+        chosen = {name for tag in tags for name in _tagged(tag, [*before.items(), *after.items()])}
+        before = {name: case for name, case in before.items() if name in chosen}
+        after = {name: case for name, case in after.items() if name in chosen}
+    if all(_are_only_namesakes(before[name], after[name]) for name in before if name in after):
+        raise ConfigError("these runs have no case in common; compare two runs of the same cases")
+    return before, after
 
 
-def _costs(paired: list[Both]) -> Iterator[Measure]:
+def _names_by(identity: Callable[[str, Samples], object], cases: Cases) -> dict[object, str]:
+    """The name of each case that has an identity, and is alone with it."""
+    keys = {name: identity(name, case) for name, case in cases.items()}
+    counts = Counter(keys.values())
+    return {key: name for name, key in keys.items() if key and counts[key] == 1}
+
+
+def _tagged(tag: str, cases: Iterable[tuple[str, Samples]]) -> list[str]:
+    names = [name for name, case in cases if tags_match(case.latest.tags, [tag], [])]
+    if not names:
+        raise ConfigError(f"no case of these runs has the tag {tag!r}; check --tag")
+    return names
+
+
+def _are_only_namesakes(was: Samples, now: Samples) -> bool:
+    return was.latest.run.case_file != now.latest.run.case_file and was.question != now.question
+
+
+# What changed
+
+
+def _change(was: Samples | None, now: Samples | None) -> CaseChange | None:
+    shift: tuple[float, float] = 0, 0
+    if now and now.had_error:
+        kind = "error"
+    elif not (now and now.passes):
+        kind = "missing" if was and was.was_tried else ""
+    elif not was:
+        kind, shift = "new", (mean(now.passes), 0)
+    elif not was.passes:
+        kind = "changed"
+    else:
+        score = mean(now.scores) - mean(was.scores) if was.scores and now.scores else 0
+        shift = round(mean(now.passes) - mean(was.passes), 2), round(score, 2)
+        if any(shift):
+            kind = "worse" if shift < (0, 0) else "better"
+        else:
+            kind = "changed" if was.answer != now.answer else ""
+    return CaseChange(kind, shift, was, now) if kind else None
+
+
+def _answered(case: Samples) -> list[float]:
+    return [100 if case.passes else 0]
+
+
+def _costs(paired: list[tuple[Samples, Samples]]) -> list[Measure]:
     """Of one run of each case, so that a change of --repeat is no change of cost."""
-    if not paired:
-        return
-    sides = [[was.latest for was, _ in paired], [now.latest for _, now in paired]]
-    old, new = (round(sum(d.tokens / d.runs for d in side)) for side in sides)
-    yield Measure("Tokens", old, new, lower_is_better=True)
-    was, now = (mean([(d.latency or d.duration) / d.runs for d in side]) for side in sides)
-    yield Measure("Latency", was, now, "s", lower_is_better=True)
+    sides = [was.latest for was, _ in paired], [now.latest for _, now in paired]
+    tokens = [round(sum(each.tokens / each.runs for each in side)) for side in sides]
+    waits = [mean([(each.latency or each.duration) / each.runs for each in side]) for side in sides]
+    return [Measure("Tokens", tokens[0], tokens[1]), Measure("Latency", waits[0], waits[1], "s")]
 
 
-def _by_tag(paired: list[Both]) -> list[TagChange]:
-    groups: dict[str, list[Both]] = {}
-    for both in paired:
-        for tag in {*both.old.latest.tags, *both.new.latest.tags}:
-            groups.setdefault(tag, []).append(both)
-    return [
-        TagChange(
-            tag,
-            len(group),
-            old_rate=mean([mean(both.old.passes) for both in group]),
-            new_rate=mean([mean(both.new.passes) for both in group]),
-        )
-        for tag, group in sorted(groups.items())
-    ]
-
-
-def _added_cases(before: Cases, after: Cases) -> Iterator[str]:
-    if added := [name for name in after if name not in before]:
-        yield f"{counted(len(added), 'case')} only in the new run: {listing(added)}"
-
-
-def _flags(new: Report) -> Iterator[str]:
-    if new.drift and (flagged := list(new.drift["flagged"])):
-        yield f"{counted(len(flagged), 'case')} outside the baseline's spread: {listing(flagged)}"
-
-
-def _changed_settings(old: Report, new: Report) -> Iterator[str]:
-    was, now = (_settings(report) for report in (old, new))
-    for name in sorted({*was, *now}.difference(_SETTINGS_OF_NO_EFFECT)):
-        if was.get(name) != now.get(name):
-            yield f"{name} was {was.get(name, 'not set')}, and is now {now.get(name, 'not set')}"
+def _by_tag(paired: list[tuple[Samples, Samples]]) -> list[TagChange]:
+    rates: dict[str, list[tuple[float, float]]] = {}
+    for was, now in paired:
+        for tag in {*was.latest.tags, *now.latest.tags}:
+            rates.setdefault(tag, []).append((mean(was.passes), mean(now.passes)))
+    return [TagChange(tag, len(rates[tag]), *map(mean, zip(*rates[tag]))) for tag in sorted(rates)]
 
 
 def _settings(report: Report) -> dict[str, str]:
     header = report.runs[-1].header
     options = {f"--{name.replace('_', '-')}": v for name, v in header.get("options", {}).items()}
     return {name: repr(value) for name, value in {**header.get("settings", {}), **options}.items()}
+
+
+def _remark(names: list[str], about: str) -> list[str]:
+    """One on these cases, if there are any."""
+    return [f"{counted(len(names), 'case')} {about}: {listing(names, 5)}"] if names else []
+
+
+# How it is shown
+
+
+def _standing(case: Samples | None) -> str:
+    if case is None:
+        return "not run"
+    verdict = case.latest.outcome.replace("_", " ")
+    if len(case.passes) > 1:
+        verdict = f"{case.times_passed} of {len(case.passes)} passed"
+    return f"{verdict} (score {mean(case.scores):.4g})" if case.scores else verdict
+
+
+def _is_telling(case: CaseChange) -> bool:
+    """One that is new or reworded, and passes, is not. A remark names those that are missing."""
+    if case.new and case.kind in ("new", "changed"):
+        return case.new.latest.is_failing and _standing(case.old) != _standing(case.new)
+    return case.kind != "missing"
+
+
+def _heading(case: CaseChange) -> str:
+    kind, _, was, now = case
+    name = next(side.latest.key for side in (now, was) if side)
+    return visible(f"{kind.upper()} {name}: was {_standing(was)}, now {_standing(now)}")
+
+
+def _in_full(case: CaseChange) -> str:
+    kind, _, was, now = case
+    texts = {
+        "old question": was.question if was and now and was.question != now.question else None,
+        "question": now.question if now else None,
+        "old answer": was.answer if was else None,
+    }
+    if now:
+        evidence = Evidence(now.latest)
+        misses = [check.get("message", "") for check in evidence.failed_checks]
+        if kind == "error" or not misses:
+            misses = [failure.message for failure in evidence.failures]
+        texts.update({"new answer": now.answer, "misses": "\n".join(map(headline, misses))})
+    lines = [labelled(name, text, _MOST_TEXT) for name, text in texts.items() if text]
+    return "\n".join([_heading(case), *lines])
+
+
+def _measure_row(measure: Measure) -> list[str]:
+    name, old, new, unit, interval = measure
+    if unit == "s":
+        old, new = round(old, 2), round(new, 2)  # or no change could read as -0.00
+        return [name, f"{old:.2f} s", f"{new:.2f} s", f"{new - old:+.2f} s", ""]
+    if interval is None:
+        return [name, f"{old:,.0f}", f"{new:,.0f}", f"{new - old:+,.0f}", ""]
+    span = "{:+.1f} to {:+.1f}".format(*interval)
+    return [name, f"{old:.1f}{unit}", f"{new:.1f}{unit}", f"{new - old:+.1f}", span]
+
+
+def _tag_row(change: TagChange) -> list[str]:
+    tag, cases, old, new = change
+    return [tag, f"{cases:,}", f"{old:.1f}%", f"{new:.1f}%", f"{new - old:+.1f}"]
+
+
+def _page_row(case: CaseChange) -> Json:
+    old, new = (view_of(side.latest) if side else {} for side in (case.old, case.new))
+    return filled(
+        **{name: (new or old).get(name) for name in ("id", "tags", "group")},
+        outcome=case.kind,
+        reason=new.get("reason"),
+        was=_standing(case.old),
+        now=_standing(case.new),
+        old=old,
+        new=new,
+    )

@@ -2,16 +2,53 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import fsum, sqrt
 from typing import NamedTuple
 
 Pair = tuple[Sequence[float], Sequence[float]]  # one case's old and new values, each 0 to 100
 
+DEFAULT_TOLERANCE = 5.0
+PASS_RATE = "Pass rate"
 _Z_95 = 1.96  # each measure raises a false alarm at most 2.5% of the time
 _Z_POWER = 0.84  # a real fall is then seen four times in five
 _MOST_REPEATS = 1000
 _ROUNDING = 1e-9
+
+
+def decide(
+    pairs_by_measure: Mapping[str, Sequence[Pair]],
+    tolerance: float = DEFAULT_TOLERANCE,
+    gaps: Sequence[str] = (),
+) -> tuple[Conclusion, dict[str, Change]]:
+    """`gaps` say what could not be compared. Anything that is left unknown is never "no worse"."""
+    changes = {name: paired_change(pairs) for name, pairs in pairs_by_measure.items() if pairs}
+    fallen = [name.lower() for name, each in changes.items() if each.fell_by_more_than(each.margin)]
+    if fallen:
+        reason = f"the {' and the '.join(fallen)} fell by more than noise explains"
+        return Conclusion("worse", reason), changes
+    doubts = list(gaps)
+    rate = changes.get(PASS_RATE)
+    if rate and rate.fell_by_more_than(tolerance):
+        repeats = _repeats_to_settle(pairs_by_measure[PASS_RATE])
+        doubts.append(
+            f"the pass rate fell by {rate.fall:.1f} points, but noise might explain that; "
+            f"{repeats:,} repeats of each case in both runs (--repeat {repeats}) should settle it"
+        )
+    if doubts or not rate:
+        return Conclusion("cannot tell", "; ".join(doubts) or "no case ran both times"), changes
+    reason = "the pass rate did not fall"
+    if rate.fell_by_more_than(0):
+        reason = (
+            f"the pass rate fell by {rate.fall:.1f} points, "
+            f"within both noise and the tolerance of {tolerance:g}"
+        )
+    return Conclusion("no worse", reason), changes
+
+
+class Conclusion(NamedTuple):
+    outcome: str  # "worse", "no worse" or "cannot tell"
+    reason: str
 
 
 class Change(NamedTuple):
@@ -27,19 +64,10 @@ class Change(NamedTuple):
         return self.fall > points + _ROUNDING
 
     @property
-    def is_fall(self) -> bool:
-        """Whether it fell by more than noise explains."""
-        return self.fell_by_more_than(self.margin)
-
-    @property
     def interval(self) -> tuple[float, float]:
         """Of the change, and no wider than what is possible: a figure stays within 0 to 100."""
         rise = self.new - self.old
         return max(rise - self.margin, 0 - self.old), min(rise + self.margin, 100 - self.old)
-
-
-def mean(values: Sequence[float]) -> float:
-    return fsum(values) / len(values)
 
 
 def paired_change(pairs: Sequence[Pair]) -> Change:
@@ -65,7 +93,7 @@ def paired_change(pairs: Sequence[Pair]) -> Change:
     )
 
 
-def repeats_to_settle(pairs: Sequence[Pair]) -> int:
+def _repeats_to_settle(pairs: Sequence[Pair]) -> int:
     """How many runs of each case, on both sides, would show this fall in the pass rate to be real.
 
     It supposes that each case goes on passing as often as it has. If the fall was noise, that many
@@ -81,3 +109,7 @@ def repeats_to_settle(pairs: Sequence[Pair]) -> int:
         if total_fall > (_Z_95 + _Z_POWER) * sqrt(variance) + 100 / runs:
             return runs
     return _MOST_REPEATS
+
+
+def mean(values: Sequence[float]) -> float:
+    return fsum(values) / len(values)

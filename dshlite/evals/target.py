@@ -1,35 +1,49 @@
-"""Ask the user's own function for a case's answer."""
+"""The user's own code that the command line names: the target, the checks and a scorer."""
 
 from __future__ import annotations
 
+import asyncio
 import inspect
-from collections.abc import Iterable
+import os
+import sys
+import threading
+from collections.abc import Awaitable, Callable, Sequence
+from concurrent.futures import wait
+from contextlib import suppress
 from copy import deepcopy
+from importlib import import_module
 from inspect import Parameter
+from types import ModuleType
+from typing import Any
 
 from ..capture.block import collecting
 from ..capture.cut_replies import cut_reply
+from ..checks.result import Result, run_check
 from ..errors import ConfigError
+from ..redaction import keep_environment_keys_secret, redact
+from ..text.display import listing
 from ..trace import scope
-from .cases import Case
-from .event_loops import EventLoops
-from .gates import Reply
-from .user_code import load_function
+from .cases import Case, CaseReply
+
+OwnCheck = Callable[[object, Case], Result]  # takes the answer
 
 _BY_POSITION = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _NAMED_INPUTS = ("context", "history")
+_INPUTS = ("question", *_NAMED_INPUTS)
+# A parameter with any other default, such as temperature=0.2, is no place for a context.
+_EMPTY_DEFAULTS: tuple[object, ...] = (Parameter.empty, None, "", (), [])
+_WAKE_EVERY = 0.1  # on Windows, Ctrl-C does not interrupt a wait
 
 
 class Target:
     """The user's function. It gets the question, and the context and history if it takes them."""
 
-    def __init__(self, name: str, captures: bool) -> None:
-        self._name = name
+    def __init__(self, name: str, cases: Sequence[Case], captures: bool) -> None:
         self._captures = captures
-        self._loops = EventLoops()
-        self._function = load_function(name, "--target")
+        self._loops = _EventLoops()
+        self.function = load_function(name, "--target")
         try:
-            signature = inspect.signature(self._function)
+            signature = inspect.signature(self.function)
             self._by_position, self._by_name = _places_for_inputs(signature)
             signature.bind(*self._by_position, **dict.fromkeys(self._by_name))
         except (TypeError, ValueError):
@@ -37,41 +51,30 @@ class Target:
                 f"--target {name} must take (question) or (question, context), "
                 "and may take `history`; give any other parameter a default"
             ) from None
-
-    def require_history(self, cases: Iterable[Case]) -> None:
-        """Without the earlier turns, a case would test another conversation."""
+        # Without the earlier turns, a case would test another conversation.
         needing = next((case for case in cases if case.history), None)
         if needing and "history" not in (*self._by_position, *self._by_name):
             raise ConfigError(
-                f"case {needing.id!r} has a history, and --target {self._name} does not take one; "
+                f"case {needing.id!r} has a history, and --target {name} does not take one; "
                 "give it a parameter named `history`, which gets a list of messages"
             )
 
-    def why_alone(self) -> str | None:
-        """Why its cases cannot run at once, if its code shows a reason."""
-        from ..runner.isolation import why_not_beside_itself
-
-        return why_not_beside_itself(self._function)
-
-    def __call__(self, case: Case) -> Reply:
-        # Copies, because a chat function often appends to what it is given.
-        inputs: dict[str, object] = deepcopy(
-            {"question": case.question, "context": case.context, "history": list(case.history)}
-        )
-        arguments = [inputs[name] for name in self._by_position]
-        keywords = {name: inputs[name] for name in self._by_name}
+    def __call__(self, case: Case) -> CaseReply:
         if not self._captures:
-            return Reply(self._answer(arguments, keywords))
+            return CaseReply(self._answer(case))
         with collecting(needs_every_call="tool_calls" in case.asks) as calls:
-            answer = self._answer(arguments, keywords)
+            answer = self._answer(case)
         if running := scope.current():
             running.raise_if_unanswered()
         cut = cut_reply(answer) if type(answer) is str else None
-        return Reply(answer if cut is None else cut, calls)
+        return CaseReply(answer if cut is None else cut, calls)
 
-    def _answer(self, arguments: list[object], keywords: dict[str, object]) -> object:
+    def _answer(self, case: Case) -> object:
+        # Copies, because a chat function often appends to what it is given.
+        inputs = dict(zip(_INPUTS, deepcopy([case.question, case.context, list(case.history)])))
         self._loops.equip_this_thread()
-        answer = self._function(*arguments, **keywords)
+        arguments = [inputs[name] for name in self._by_position]
+        answer = self.function(*arguments, **{name: inputs[name] for name in self._by_name})
         return self._loops.wait_for(answer) if inspect.isawaitable(answer) else answer
 
 
@@ -83,21 +86,136 @@ def _places_for_inputs(signature: inspect.Signature) -> tuple[list[str], list[st
     for parameter in parameters.values():
         if parameter.kind is Parameter.VAR_POSITIONAL:
             by_position += unplaced
-            unplaced = []
         elif parameter.kind not in _BY_POSITION:
             break
         elif parameter.name in _NAMED_INPUTS:
             by_position.append(parameter.name)
-        elif "question" in unplaced or (unplaced and _has_no_setting(parameter)):
+        elif "question" in unplaced or (unplaced and parameter.default in _EMPTY_DEFAULTS):
             by_position.append(unplaced.pop(0))
         else:
             break
-    if "question" in unplaced:
+    if "question" not in by_position:
         raise TypeError("there is no place for the question")
     by_name = [name for name in _NAMED_INPUTS if name in parameters and name not in by_position]
     return by_position, by_name
 
 
-def _has_no_setting(parameter: Parameter) -> bool:
-    """A parameter with a default of its own, such as temperature=0.2, is no place for a context."""
-    return parameter.default in (Parameter.empty, None, "", (), [])
+class _EventLoops:
+    """One for each thread, and one that async targets share, as a client made at import needs."""
+
+    def __init__(self) -> None:
+        self._of_thread = threading.local()
+        self._of_thread.loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(self._of_thread.loop)  # a target's module may take it on import
+        self._shared: asyncio.AbstractEventLoop | None = None
+        self._lock = threading.Lock()
+
+    def equip_this_thread(self) -> None:
+        """Let a plain function call `asyncio.get_event_loop()`, as it could in a script."""
+        with suppress(RuntimeError):  # a worker has no loop, and `asyncio.run` leaves none
+            if not asyncio.get_event_loop().is_closed():
+                return  # it may be one that the app has set
+        loop = getattr(self._of_thread, "loop", None)
+        if loop is None or loop.is_closed():
+            loop = self._of_thread.loop = asyncio.new_event_loop()
+        asyncio.set_event_loop(loop)
+
+    def wait_for(self, pending: Awaitable[object]) -> object:
+        """Run it on the shared loop, with the calling thread's context."""
+
+        async def result() -> object:
+            try:
+                return await pending
+            except SystemExit as error:  # it would stop the loop, and every other case with it
+                raise RuntimeError("the target called sys.exit()") from error
+
+        with self._lock:
+            if self._shared is None:  # no sooner, since gevent cannot patch past a second thread
+                self._shared = asyncio.new_event_loop()
+                thread = threading.Thread(target=self._shared.run_forever, daemon=True)
+                scope.Context().run(thread.start)  # or it would work for the first case
+        future = asyncio.run_coroutine_threadsafe(result(), self._shared)
+        try:
+            while not future.done():
+                wait([future], _WAKE_EVERY)
+            return future.result()
+        finally:
+            future.cancel()  # if the wait was interrupted
+
+
+def load_own_checks(module_name: str | None, cases: Sequence[Case]) -> dict[str, OwnCheck]:
+    """Each function that the cases name under `checks`. They only choose among the module's."""
+    named_by = {name: case.id for case in cases for name in case.asks.get("checks", ())}
+    if not module_name:
+        raise ConfigError(
+            f"the cases name checks of your own ({listing(list(named_by))}); "
+            "give the module that defines them with --checks"
+        )
+    if not named_by:
+        raise ConfigError(
+            f"no case uses --checks {module_name}; name its functions in the field `checks`"
+        )
+    module = _load_module(module_name, f"--checks {module_name}")
+    offered = {  # not what the module imports, or a case file could hand an answer to `os.system`
+        name: value
+        for name, value in vars(module).items()
+        if not name.startswith("_")
+        and callable(value)
+        and inspect.isfunction(inspect.unwrap(value))
+        and value.__module__ == module.__name__
+    }
+    for name, case_id in named_by.items():
+        if name not in offered:
+            raise ConfigError(
+                f"case {case_id!r} names the check {name!r}, which is no public function defined "
+                f"in {module_name}; its checks are: {listing(list(offered), 30) or 'none'}"
+            )
+    return {name: _as_own_check(offered[name]) for name in named_by}
+
+
+def _as_own_check(function: Callable[..., Any]) -> OwnCheck:
+    """The function gets the answer, and what else of the case it names."""
+    signature = inspect.signature(function)
+    wanted = [name for name in list(signature.parameters)[1:] if name in _INPUTS]
+    try:
+        signature.bind("", **dict.fromkeys(wanted))
+    except TypeError:
+        raise ConfigError(
+            f"the check {function.__name__} must take the answer, and may also take "
+            "`question`, `context` and `history`; give any other parameter a default"
+        ) from None
+
+    def check(answer: object, case: Case) -> Result:
+        return run_check(function, answer, **{name: getattr(case, name) for name in wanted})
+
+    return check
+
+
+def load_function(name: str, option: str) -> Any:
+    """Import `module:function`."""
+    module, _, path = name.rpartition(":")
+    if not (module and path):
+        raise ConfigError(f"{option} takes module:function, such as my_app:reply, not {name!r}")
+    found: Any = _load_module(module, f"{option} {name}")
+    for attribute in path.split("."):
+        found = getattr(found, attribute, None)
+    if not callable(found):
+        raise ConfigError(f"{option} {name}: {module} has no function {path}; check the name")
+    return found
+
+
+def _load_module(name: str, given_as: str) -> ModuleType:
+    """Import a module or a .py file, from the current folder as `python -m` would."""
+    if name.endswith(".py"):
+        folder, name = os.path.split(name.removesuffix(".py"))
+        sys.path.insert(0, os.path.abspath(folder))
+    if os.getcwd() not in sys.path:
+        sys.path.insert(0, os.getcwd())
+    try:
+        return import_module(name)
+    except (Exception, SystemExit) as error:
+        keep_environment_keys_secret()  # the module may have loaded a .env file, and quote it
+        raise ConfigError(
+            f"cannot load {given_as}: {type(error).__name__}: {redact(str(error))}\n"
+            f"  fix: check that `import {name}` works in this folder"
+        ) from None

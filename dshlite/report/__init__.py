@@ -1,1 +1,1 @@
-"""Reports, all read from the trace's records."""
+"""Reports, all read from the trace's records. Begin with `results.py`."""

@@ -1,40 +1,54 @@
-"""The report on the console: the failures, then the summary."""
+"""The console: progress while a run goes on, then its failures and its summary.
+
+Text gets there harmless, in any encoding, and lined up also when it is Chinese.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from time import monotonic
 from typing import TYPE_CHECKING, TextIO
+from unicodedata import category, east_asian_width
 
 from ..redaction import redact
-from ..text.display import counted, listing, visible
-from .detail import Detail
+from ..text.display import counted, headline, listing, visible
+from ..trace.file import FAILING
+from .results import Detail
 from .summary import Report, Tally
-from .terminal import show, table
 
 if TYPE_CHECKING:
     from ..trace.records import Json
+    from .evidence import Evidence
 
 _HEADINGS = {"note": "Note", "warning": "WARNING", "fault": "FAULT"}
-_MOST_FLAGGED = 50
+_SPACING = "\n\t\u3000\xa0\u200d"  # and the joiner inside emoji
+# How many are shown without -v:
+_MOST = {"failures": 50, "flags": 50, "misses": 10, "calls": 20}
 _MOST_GROUPS = 30
+_MOST_TEXT = 1000
+_MOST_OUTPUT = 10_000
 _LEAST_WAIT = 0.1  # seconds; less is not worth a hint
+_TERMINAL_PAUSE = 0.1  # seconds between two lines of progress
+_LOG_PAUSE = 10
 
 
 def print_report(report: Report, stream: TextIO, verbosity: int = 1) -> None:
     show_all = verbosity > 1
-    blocks = list(_what_went_wrong(report.details, show_all))
+    blocks = list(describe_failures([each for each in report.details if each.is_failing], show_all))
+    if imperfect := [detail for detail in report.details if detail.passed_with_a_miss]:
+        blocks.append("\n".join(_misses(imperfect, show_all)))
     if report.drift is not None:
         blocks.append(describe_drift(report.drift, show_all))
     if verbosity:
-        blocks.append(_table(report))
+        blocks.append(_totals(report))
     lines = [remark_line("note", note) for note in (*report.notes, *_hints(report))]
     if verbosity and report.trace:
         lines.append(f"Trace: {report.trace}")
     # These stand next to the verdict, which is the one line that everybody reads.
     lines += [remark_line("warning", warning) for warning in report.warnings]
     lines += [remark_line("fault", fault) for fault in report.faults]
-    blocks.append("\n".join([*lines, _verdict(report)]))
-    show(stream, "\n\n".join(blocks))
+    show(stream, "\n\n".join([*blocks, "\n".join([*lines, _verdict(report)])]))
 
 
 def remark_line(level: str, text: str) -> str:
@@ -42,31 +56,179 @@ def remark_line(level: str, text: str) -> str:
     return visible(redact(f"{_HEADINGS[level]}: {text}."))
 
 
-def _what_went_wrong(details: Sequence[Detail], show_all: bool) -> Iterator[str]:
-    failing = [detail for detail in details if detail.is_failing]
-    imperfect = [detail for detail in details if detail.passed_with_a_miss]
-    if not (failing or imperfect):
-        return
-    from .failures import describe_failures, describe_misses  # a green run is spared the load
+def result_line(name: str, test: Json, score: float | None = None) -> str:
+    """What -v says of a test or case, from its record."""
+    notes = [
+        None if score is None else f"score {score:g}",
+        f"{test['duration']:.2f} s",
+        test.get("reason"),
+        f"{test['passes']} of {test['runs']} runs passed" if "runs" in test else None,
+        test.get("serial") and f"ran alone: {test['serial']}",
+    ]
+    outcome = test["outcome"].upper() if test["outcome"] in FAILING else test["outcome"]
+    return visible(f"{name} ... {outcome.replace('_', ' ')}{_in_brackets(*notes)}")
 
-    yield from describe_failures(failing, show_all)
-    if imperfect:
-        yield describe_misses(imperfect, show_all)
+
+def list_results(report: Report, stream: TextIO) -> None:
+    for detail in report.details:
+        show(stream, result_line(detail.key, _evidence_of(detail).record, detail.shown_score))
+
+
+def describe_failures(failing: Sequence[Detail], show_all: bool) -> Iterator[str]:
+    """An error that many tests share, such as a service that is down, is given once."""
+    by_cause: dict[object, list[Detail]] = {}
+    for detail in failing:
+        cause = detail.outcome == "error" and _shared_cause(_evidence_of(detail))
+        by_cause.setdefault(cause or detail, []).append(detail)
+    shown = list(by_cause.values())[: _most("failures", show_all)]
+    for first, *others in shown:
+        lines = list(_failure_lines(first, show_all))
+        if others:
+            names = listing([other.key for other in others], 5)
+            lines.append(f"  The same error in {len(others):,} more: {visible(names)}")
+        yield "\n".join(lines)
+    if left_out := len(failing) - sum(map(len, shown)):
+        yield f"... and {left_out:,} more; -v, --html and --json give them all."
 
 
 def describe_drift(drift: Json, show_all: bool) -> str:
-    flagged = list(drift["flagged"].items())
-    shown = flagged if show_all else flagged[:_MOST_FLAGGED]
+    flagged = [f"  {case}: {why}" for case, why in drift["flagged"].items()]
     lines = [f"Against the baseline: {counted(len(flagged), 'case')} outside the usual spread"]
-    lines += [f"  {case}: {why}" for case, why in shown]
+    most = _most("flags", show_all)
+    lines += flagged[:most]
     for name in ("new", "missing"):
         if cases := drift[name]:
-            names = listing(cases, len(cases) if show_all else _MOST_FLAGGED)
-            lines.append(f"  {len(cases):,} {name}: {names}")
+            lines.append(f"  {len(cases):,} {name}: {listing(cases, most or len(cases))}")
     return "\n".join(map(visible, lines))
 
 
-def _table(report: Report) -> str:
+class Progress:
+    """A line that updates in place on a terminal. A log gets a line now and then."""
+
+    def __init__(self, stream: TextIO, total: int) -> None:
+        self._stream = stream
+        self._total = total
+        self._in_place = stream.isatty()
+        self._next_line_at = monotonic() + (0 if self._in_place else _LOG_PAUSE)
+        self._failing = self._shown_width = 0
+
+    def count(self, detail: Detail) -> None:
+        self._failing += detail.is_failing
+        if monotonic() >= self._next_line_at:
+            self._next_line_at = monotonic() + (_TERMINAL_PAUSE if self._in_place else _LOG_PAUSE)
+            line = f"{detail.run.accounted:,} of {self._total:,} done, {self._failing:,} failing"
+            self._shown_width = len(line) if self._in_place else 0
+            write(self._stream, line + ("\r" if self._in_place else "\n"))
+
+    def clear(self) -> None:
+        if self._shown_width:
+            write(self._stream, " " * self._shown_width + "\r")
+            self._shown_width = 0
+
+
+def show(stream: TextIO, text: str) -> None:
+    """Print a text with its keys masked, and with nothing that a terminal would obey."""
+    write(stream, visible(redact(text), keep=_SPACING) + "\n")
+
+
+def write(stream: TextIO, text: str) -> None:
+    """Write `text` as it is, but for what the stream's encoding cannot hold."""
+    encoding = getattr(stream, "encoding", None) or "utf-8"
+    with suppress(OSError, ValueError):  # a closed pipe, as after `| head`, changes no verdict
+        stream.write(text.encode(encoding, "backslashreplace").decode(encoding))
+        stream.flush()
+
+
+def table(rows: Sequence[Sequence[str]], left: int = 1) -> str:
+    """Line up `rows`: the first `left` columns to the left, the others to the right."""
+    cells = [list(map(visible, row)) for row in rows]
+    widths = [max(map(_width, column)) for column in zip(*cells)]
+
+    def padded(column: int, cell: str) -> str:
+        gap = " " * (widths[column] - _width(cell))
+        return cell + gap if column < left else gap + cell
+
+    return "\n".join("  ".join(map(padded, range(len(row)), row)).rstrip() for row in cells)
+
+
+def labelled(label: str, text: str, most: int | None = None) -> str:
+    """An indented `label: text`. Past `most` characters the middle is left out."""
+    if most and len(text) > most:
+        text = f"{text[: most // 2]} […{len(text) - most:,} more…] {text[-most // 2 :]}"
+    # Every line is indented, so that none of a model's can pass for the report's or a CI command.
+    return f"  {label}: " + text.rstrip().replace("\n", "\n" + " " * len(label) + "  | ")
+
+
+def _width(text: str) -> int:
+    shown = [char for char in text if category(char) not in ("Mn", "Me", "Cf")]
+    return sum(2 if east_asian_width(char) in "WF" else 1 for char in shown)
+
+
+def _most(what: str, show_all: bool) -> int | None:
+    return None if show_all else _MOST[what]
+
+
+def _evidence_of(detail: Detail) -> Evidence:
+    from .evidence import Evidence  # a green run is spared the load
+
+    return Evidence(detail)
+
+
+def _shared_cause(evidence: Evidence) -> frozenset[str] | None:
+    """What other tests could have in common with these failures; None if they are their own."""
+    # What else went wrong in a test with a cause follows from the reply that it did not get.
+    if causes := frozenset(failure.cause for failure in evidence.failures if failure.cause):
+        return causes
+    messages = frozenset(failure.message for failure in evidence.failures)
+    return messages if messages == evidence.model_errors else None
+
+
+def _failure_lines(detail: Detail, show_all: bool) -> Iterator[str]:
+    from .evidence import exchanges
+
+    evidence = _evidence_of(detail)
+    standing = _standing(detail)
+    causes_told = set()
+    for failure in evidence.failures:
+        if failure.cause and failure.cause in causes_told:
+            continue
+        causes_told.add(failure.cause)
+        outcome = failure.outcome.replace("_", " ").upper()
+        yield visible(" ".join(filter(None, [outcome, detail.key, failure.subtest]))) + standing
+        yield "  " + failure.text.replace("\n", "\n  ")
+        yield from (labelled(label, text, _MOST_TEXT) for label, text in failure.facts())
+    if not any(causes_told) and (calls := evidence.unexplained_calls):
+        shown = calls[: _most("calls", show_all)]
+        yield "  The test's calls, in order:"
+        yield from (labelled(label, text, _MOST_TEXT) for label, text in exchanges(shown))
+        if len(shown) < len(calls):
+            yield f"  ... and {len(calls) - len(shown):,} more; -v and --html give them all."
+    for label, most in (("output", _MOST_OUTPUT), ("replay", None)):
+        if text := evidence.record.get(label):
+            yield labelled(label, text, most)
+
+
+def _misses(imperfect: Sequence[Detail], show_all: bool) -> Iterator[str]:
+    shown = imperfect[: _most("misses", show_all)]
+    for detail in shown:
+        checks = _evidence_of(detail).failed_checks
+        missed = "; ".join(headline(check.get("message", "")) for check in checks)
+        standing = _standing(detail) or f" ({detail.passes} of {detail.runs} runs)"
+        yield visible(f"Passed with a miss: {detail.key}{standing}: {missed}")
+    if len(shown) < len(imperfect):
+        yield f"... and {len(imperfect) - len(shown):,} more passed with a miss."
+
+
+def _standing(detail: Detail) -> str:
+    score = None if detail.shown_score is None else f"score {detail.shown_score:g}"
+    return _in_brackets(score, detail.runs_passed) if detail.is_case else ""
+
+
+def _in_brackets(*notes: str | None) -> str:
+    return f" ({'; '.join(filter(None, notes))})" if any(notes) else ""
+
+
+def _totals(report: Report) -> str:
     """A row for each class of tests and each tag of cases, and the total."""
     groups: dict[str, list[Detail]] = {}
     for detail in report.details:
@@ -75,34 +237,29 @@ def _table(report: Report) -> str:
     rows = [["", "Passed", "Rate", "Time", "Calls", "Tokens"]]
     if 1 < len(groups) <= _MOST_GROUPS:
         for name, details in groups.items():
-            seconds = sum(detail.duration for detail in details)
-            calls = sum(detail.calls for detail in details)
-            tokens = sum(detail.tokens for detail in details)
-            rows.append(_row(name, Tally(details), seconds, calls, tokens))
-    rows.append(_row("Total", report.tally, report.seconds, report.calls, report.tokens))
-    return table(rows)
+            costs = [(detail.duration, detail.calls, detail.tokens) for detail in details]
+            rows.append(_row(name, Tally(details), *map(sum, zip(*costs))))
+    return table([*rows, _row("Total", report.tally, report.seconds, report.calls, report.tokens)])
 
 
-def _row(name: str, tally: Tally, seconds: float, calls: int, tokens: int) -> list[str]:
+def _row(name: str, tally: Tally, seconds: float, calls: float, tokens: float) -> list[str]:
     passed = f"{tally.passed:,}/{tally.judged:,}"
-    return [name, passed, tally.shown_rate, f"{seconds:.2f} s", f"{calls:,}", f"{tokens:,}"]
+    # Rounded down, so that 99.99 does not read as 100.
+    rate = f"{1000 * tally.passed // tally.judged / 10:g}%" if tally.judged else "-"
+    return [name, passed, rate, f"{seconds:.2f} s", f"{calls:,}", f"{tokens:,}"]
 
 
-def _hints(report: Report) -> list[str]:
+def _hints(report: Report) -> Iterator[str]:
     run, *others = report.runs
-    header = run.header
-    could_overlap = header["command"] == "run" and not (
-        header.get("threads") or header.get("replay")
-    )
-    mostly_waited = run.waiting > max(run.seconds / 2, _LEAST_WAIT)
-    if others or not (run.details and run.seconds and could_overlap and mostly_waited):
-        return []
-    share = min(run.waiting / run.seconds, 1)
-    return [f"{share:.0%} of the time went to waiting for a model; -j 8 runs tests at once"]
+    is_serial = not (others or run.header.get("threads") or run.header.get("replay"))
+    mostly_waited = run.seconds and run.waiting > max(run.seconds / 2, _LEAST_WAIT)
+    if run.header["command"] == "run" and is_serial and mostly_waited:
+        share = min(run.waiting / run.seconds, 1)
+        yield f"{share:.0%} of the time went to waiting for a model; -j 8 runs tests at once"
 
 
 def _verdict(report: Report) -> str:
-    if report.passed and not report.details:
+    if not report.details and report.passed:
         return "OK: this shard has no tests"
     outcomes = report.tally.outcomes
     parts = [f"{outcomes['passed']:,} passed"]
@@ -115,6 +272,4 @@ def _verdict(report: Report) -> str:
         line += f"; average score {report.avg_score:.2f}"
         if len(report.scores) < len(report.details):
             line += f", with {len(report.scores):,} of {len(report.details):,} scored"
-    if rule := report.rule:
-        line += f"; {rule}"
-    return line
+    return f"{line}; {report.rule}" if report.rule else line

@@ -2,18 +2,113 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
+import json
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
+from ..answer import Answer, tokens_in
 from ..text.display import headline
-from ..trace.reader import FAILING
-from ..trace.records import Check, Json, Problem, TestRecord
-from .calls import Call, Message, read_messages, write_tool_call
-from .scores import failed_by_subtest, raised
+from ..trace.records import Json
+from .results import Detail, checks_that_raised
 
-_WITHOUT_A_PROBLEM = {
-    "unexpected_success": "the test passed, but is marked as an expected failure; remove the mark",
-}
+# Masking these would leave a reader unable to tell the test, or to run it again.
+_NEVER_MASKED = ("id", "outcome", "replay")
+_UNEXPECTED_SUCCESS = "the test passed, but is marked as an expected failure; remove the mark"
+# The parts of a case's score: the field, its result in the record, and what that calls the demand.
+_SCORED_PARTS = (
+    ("expected_keywords", "keyword_result", "hits"),
+    ("forbidden_keywords", "forbidden_result", "expected"),
+    ("required_format", "format_result", "format"),
+)
+
+
+class Evidence:
+    """A detail's texts, with sensitive data masked. A test and a case have the same parts."""
+
+    def __init__(self, detail: Detail) -> None:
+        record = json.loads(detail.line)
+        events = map(json.loads, detail.event_lines)
+        steps = [read_call(event) if event["type"] == "call" else event for event in events]
+        if masker := detail.run.masker:
+            kept = {name: record[name] for name in _NEVER_MASKED if name in record}
+            record, steps = masker.mask((record, steps))
+            record.update(kept)
+        self.record: Json = record
+        self.calls = [step for step in steps if isinstance(step, Call)]
+        # An assertion's `call` is the place of the call whose answer it read, if that is known.
+        self.checks = _checks_of_case(record) if detail.is_case else _tied_to_calls(steps)
+        self.failures = [_failure_of(problem) for problem in record.get("problems", ())]
+        self.answer: str | None = record.get("answer")  # the one that stands for the whole
+        if detail.is_case:
+            self._explain_case(detail)
+        else:
+            self._explain_test(detail)
+
+    @property
+    def failed_checks(self) -> list[Json]:
+        return [check for check in self.checks if not check["passed"]]
+
+    @property
+    def main_failure(self) -> Failure:
+        """The first error, since a failure beside it may only follow from it; else the first."""
+        return min(self.failures, key=lambda failure: failure.outcome != "error")
+
+    @property
+    def unexplained_calls(self) -> list[Call]:
+        """All the exchanges, in order, if some failure cannot be tied to one of them."""
+        if all(failure.prompt is not None for failure in self.failures):
+            return []
+        return [call for call in self.calls if call.kind == "chat"]
+
+    @property
+    def model_errors(self) -> frozenset[str]:
+        """The messages of the failures that came from a service or a setting."""
+        exceptions = ("ModelError", "ConfigError")
+        return frozenset(each.message for each in self.failures if each.exception in exceptions)
+
+    def _explain_case(self, case: Detail) -> None:
+        if case.is_failing and not self.failures:
+            lines = []
+            for check in self.failed_checks:
+                lines.append(f"{check['name']}: {check.get('message', '')}")
+                if check.get("decided_by"):
+                    lines.append(f"  decided by: {check['decided_by']}")
+            text = "\n".join(lines) or "the score is below --pass-score"
+            self.failures = [Failure("failed", headline(text), text)]
+        asked = self.record.get("question", "")
+        self.failures = [each._replace(prompt=asked, answer=self.answer) for each in self.failures]
+
+    def _explain_test(self, test: Detail) -> None:
+        suspects = checks_that_raised(self.record.get("problems", ()), self.checks)
+        chats = [at for at, call in enumerate(self.calls) if call.kind == "chat"]
+        self.failures = [self._with_exchange(*each, chats) for each in zip(self.failures, suspects)]
+        if test.is_failing and not self.failures:
+            is_unexpected = test.outcome == "unexpected_success"
+            text = _UNEXPECTED_SUCCESS if is_unexpected else "the runner reported no outcome"
+            self.failures = [Failure(test.outcome, text, text)]
+        if self.failures:  # a failed test never shows an answer that was fine
+            self.answer = next((each.answer for each in self.failures[::-1] if each.answer), None)
+        else:
+            last_check = (self.failed_checks or self.checks or [{}])[-1]
+            last_reply = self.calls[chats[-1]].reply_text if chats else None
+            self.answer = last_check.get("answer") or last_reply
+
+    def _with_exchange(self, failure: Failure, suspects: list[Json], chats: list[int]) -> Failure:
+        """Add what is known of the prompt and the answer. Any of `suspects` may have raised it."""
+        if not suspects:  # in a loop of subtests, even the only call may be another subtest's
+            place = chats[0] if len(chats) == 1 and not failure.subtest else None
+        else:
+            check = suspects[-1]
+            failure = failure._replace(decided_by=check.get("decided_by"))
+            if all(other.get("answer") == check.get("answer") for other in suspects):
+                failure = failure._replace(answer=check.get("answer"), hits=check.get("hits"))
+            places = [other["call"] for other in suspects]
+            is_known = None not in places and len({self.calls[at].prompt for at in places}) == 1
+            place = check["call"] if is_known else None
+        if place is None:
+            return failure
+        call = self.calls[place]
+        return failure._replace(prompt=call.prompt, answer=call.reply_text, call=place)
 
 
 class Failure(NamedTuple):
@@ -31,206 +126,157 @@ class Failure(NamedTuple):
     hits: Json | None = None
     call: int | None = None  # the place of the call behind it
 
+    def facts(self) -> list[tuple[str, str]]:
+        """What is known besides its text, each fact with its label."""
+        facts = {"decided by": self.decided_by, "prompt": self.prompt, "answer": self.answer}
+        return [(label, text) for label, text in facts.items() if text]
 
-class Evidence(NamedTuple):
-    failures: Sequence[Failure]
-    checks: Sequence[Check]
-    calls: Sequence[Call]
-    answer: str | None
-    reason: str | None  # for a skip
-    output: str | None
-    replay: str | None
-    scores: Sequence[float] = ()  # of each run of a repeated case
-    lengths: Sequence[int] = ()
-    question: str | None = None  # this and what follows are a case's alone
-    history: Sequence[Message] = ()
-    context: Sequence[str] = ()
-    tool_calls: Sequence[str] = ()
-    unchecked: Json | None = None
+
+class Message(NamedTuple):
+    """A turn of a conversation, which reads the same in every dialect."""
+
+    role: str  # "system", "user", "assistant" or "tool"
+    text: str
+    tool_calls: Sequence[str] = ()  # each written as `name(arguments)`
+    tool: str | None = None  # whose result this is
+
+    def as_text(self) -> str:
+        return " ".join(filter(None, [self.text, *self.tool_calls]))
+
+
+class Call(NamedTuple):
+    """One exchange with a model."""
+
+    kind: str  # as in the trace
+    messages: list[Message]
+    reply: Message | None
+    answer: str | None  # the text that the caller got, and that a check may have read
+    reasoning: str | None
+    facts: Json  # the model, the cost and the like, for the pages
 
     @property
-    def failed_checks(self) -> list[Check]:
-        return [check for check in self.checks if not check["passed"]]
+    def prompt(self) -> str:
+        return _transcript(self.messages)
 
     @property
-    def main_failure(self) -> Failure:
-        """The first error, since a failure beside it may only follow from it; else the first."""
-        errors = (failure for failure in self.failures if failure.outcome == "error")
-        return next(errors, self.failures[0])
-
-    @property
-    def unexplained_calls(self) -> list[Call]:
-        """All the exchanges, in order, if some failure cannot be tied to one of them."""
-        if all(failure.prompt is not None for failure in self.failures):
-            return []
-        return [call for call in self.calls if call.kind == "chat"]
+    def reply_text(self) -> str | None:
+        return self.reply.as_text() if self.reply else None
 
 
-def evidence_of_test(test: TestRecord, steps: Sequence[Call | Check]) -> Evidence:
-    calls, checks = _tie_checks_to_calls(steps)
-    failed = failed_by_subtest(checks)
-    failures = [
-        _explain(problem, failed.get(problem.get("subtest"), []), calls)
-        for problem in test.get("problems", ())
-    ]
-    if not failures and test["outcome"] in FAILING:
-        text = _WITHOUT_A_PROBLEM.get(test["outcome"], "the runner reported no outcome")
-        failures = [Failure(test["outcome"], text, text)]
-    return Evidence(
-        failures=failures,
-        checks=checks,
-        calls=calls,
-        answer=_main_answer(failures, checks, calls),
-        reason=test.get("reason"),
-        output=test.get("output"),
-        replay=test.get("replay"),
-    )
+def read_call(record: Json) -> Call:
+    from ..dialects.wire import answer_of  # a run of stored answers need not load the dialects
+
+    dialect = record.get("dialect") or "openai"  # the only one in a version 1 trace
+    request, response = record.get("request") or {}, record.get("response")
+    kind = record.get("kind", "chat")
+    reply = reasoning = None
+    if response and kind != "embeddings":
+        try:
+            answer = answer_of(dialect, response)
+        except (TypeError, ValueError):  # no answer in this dialect, so show what did come
+            answer = Answer(json.dumps(response, ensure_ascii=False))
+        reply = Message("assistant", str(answer) or answer.refusal or "", _tool_calls_of(answer))
+        reasoning = answer.reasoning
+    facts = {
+        "model": request.get("model") or record.get("model"),
+        "tokens": tokens_in(record.get("usage") or {}) or None,
+        "seconds": record.get("latency") or 0,
+        **{name: record.get(name) or None for name in ("error", "fixture", "recorded", "loose")},
+    }
+    messages = read_messages(dialect, request)
+    return Call(kind, messages, reply, record.get("answer"), reasoning, facts)
 
 
-def evidence_of_case(case: TestRecord, steps: Sequence[Call | Check]) -> Evidence:
-    checks = _checks_of(case)
-    question, answer = case.get("question", ""), case.get("answer")
-    failures = [_as_failure(problem) for problem in case.get("problems", ())]
-    if not failures and case["outcome"] in FAILING:
-        failures = [_failure_of_checks([check for check in checks if not check["passed"]])]
-    return Evidence(
-        failures=[failure._replace(prompt=question, answer=answer) for failure in failures],
-        checks=checks,
-        calls=[step for step in steps if isinstance(step, Call)],
-        answer=answer,
-        reason=case.get("reason"),
-        output=case.get("output"),
-        replay=case.get("replay"),
-        scores=case.get("scores", ()),
-        lengths=case.get("lengths", ()),
-        question=question,
-        history=read_messages("openai", {"messages": case["history"]}) if "history" in case else (),
-        context=case.get("context", ()),
-        tool_calls=[
-            write_tool_call(call["name"], call["arguments"]) for call in case.get("tool_calls", ())
-        ],
-        unchecked=case.get("unchecked"),
-    )
+def read_messages(dialect: str, request: Json) -> list[Message]:
+    from ..dialects.wire import turns_of
+
+    turns = turns_of(dialect, request)
+    return [Message(turn.role, turn.text, _tool_calls_of(turn), turn.tool) for turn in turns]
 
 
-class _Sources:
-    """The calls that gave each answer: the place of the latest one for each prompt."""
-
-    def __init__(self) -> None:
-        self._places: dict[str, dict[str, int]] = {}
-
-    def add(self, call: Call, place: int) -> None:
-        if call.kind == "chat" and call.answer is not None:
-            self._places.setdefault(call.answer.strip(), {})[call.prompt] = place
-
-    def of(self, answer: str | None) -> Collection[int]:
-        return () if answer is None else self._places.get(answer.strip(), {}).values()
+def write_tool_call(name: str, arguments: Any) -> str:
+    is_text = isinstance(arguments, str)
+    return f"{name}({arguments if is_text else json.dumps(arguments, ensure_ascii=False)})"
 
 
-def _tie_checks_to_calls(steps: Sequence[Call | Check]) -> tuple[list[Call], list[Check]]:
+def with_new_messages(calls: Sequence[Call]) -> Iterator[tuple[Call, int | None, list[Message]]]:
+    """Each call, the place of the one whose conversation it continues, and what it adds to that.
+
+    An agent sends the whole conversation with each call, and a reader needs it only once.
+    """
+    so_far: list[Message] = []
+    latest = None
+    for place, call in enumerate(calls):
+        if call.messages[: len(so_far)] == so_far:
+            yield call, latest, call.messages[len(so_far) :]
+        else:
+            yield call, None, call.messages
+        if call.kind == "chat" and call.reply:
+            so_far, latest = [*call.messages, call.reply], place
+
+
+def exchanges(calls: Sequence[Call]) -> Iterator[tuple[str, str]]:
+    """Each call's prompt and answer, in order, with a label that numbers it."""
+    for number, (call, continues, messages) in enumerate(with_new_messages(calls), 1):
+        earlier = "" if continues is None else f"(continues call {continues + 1}) "
+        yield f"call {number} prompt", earlier + _transcript(messages)
+        if call.reply_text:
+            yield f"call {number} answer", call.reply_text
+
+
+def _transcript(messages: Sequence[Message]) -> str:
+    """Messages as text. A lone user message needs no role."""
+    if [message.role for message in messages] == ["user"]:
+        return messages[0].as_text()
+    return "\n".join(f"[{message.role}] {message.as_text()}" for message in messages)
+
+
+def _tool_calls_of(turn: Any) -> tuple[str, ...]:
+    return tuple(write_tool_call(call.name, call.arguments) for call in turn.tool_calls)
+
+
+def _failure_of(problem: Json) -> Failure:
+    told = problem["outcome"], problem["message"], problem["traceback"]
+    return Failure(*told, problem.get("subtest"), problem["exception"], problem.get("cause"))
+
+
+def _tied_to_calls(steps: Sequence[Call | Json]) -> list[Json]:
     """A check read a call's answer if it has that very text, and no other prompt got the same.
 
     Where several did, the one that was made for the check's own subtest is meant.
     """
-    calls: list[Call] = []
-    checks: list[Check] = []
-    of_the_test, of_the_subtest, since_the_last_check = _Sources(), _Sources(), _Sources()
+    checks: list[Json] = []
+    sources: dict[str, dict[str, int]] = {}  # the place of the latest call, by answer and prompt
+    calls = calls_before_last_check = calls_before_subtest = 0
     for step in steps:
         if isinstance(step, Call):
-            for sources in (of_the_test, of_the_subtest, since_the_last_check):
-                sources.add(step, len(calls))
-            calls.append(step)
+            if step.kind == "chat" and step.answer is not None:
+                sources.setdefault(step.answer.strip(), {})[step.prompt] = calls
+            calls += 1
             continue
         if checks and checks[-1].get("subtest") != step.get("subtest"):
-            of_the_subtest = since_the_last_check
-        since_the_last_check = _Sources()
-        places = of_the_subtest.of(step.get("answer")) or of_the_test.of(step.get("answer"))
-        step["call"] = min(places) if len(places) == 1 else None
-        checks.append(step)
-    return calls, checks
+            calls_before_subtest = calls_before_last_check
+        calls_before_last_check = calls
+        answer = step.get("answer")
+        places = [] if answer is None else list(sources.get(answer.strip(), {}).values())
+        places = [place for place in places if place >= calls_before_subtest] or places
+        checks.append({**step, "call": places[0] if len(places) == 1 else None})
+    return checks
 
 
-def _explain(problem: Problem, failed_checks: Sequence[Check], calls: Sequence[Call]) -> Failure:
-    failure = _as_failure(problem)
-    suspects = [check for check in failed_checks if raised(check, problem)]
-    if not suspects:
-        chats = [at for at, call in enumerate(calls) if call.kind == "chat"]
-        # In a loop of subtests, even the only call may be another subtest's.
-        if len(chats) != 1 or failure.subtest:
-            return failure
-        call = calls[chats[0]]
-        return failure._replace(prompt=call.prompt, answer=call.reply_text, call=chats[0])
-    check = suspects[-1]
-    failure = failure._replace(decided_by=check.get("decided_by"))
-    if all(other.get("answer") == check.get("answer") for other in suspects):
-        failure = failure._replace(answer=check.get("answer"), hits=check.get("hits"))
-    if check["call"] is None:
-        return failure
-    call = calls[check["call"]]
-    for other in suspects:
-        if other["call"] is None or calls[other["call"]].messages != call.messages:
-            return failure
-    return failure._replace(prompt=call.prompt, answer=call.reply_text, call=check["call"])
-
-
-def _as_failure(problem: Problem) -> Failure:
-    return Failure(
-        outcome=problem["outcome"],
-        message=problem["message"],
-        text=problem["traceback"],
-        subtest=problem.get("subtest"),
-        exception=problem["exception"],
-        cause=problem.get("cause"),
-    )
-
-
-def _main_answer(
-    failures: Sequence[Failure], checks: Sequence[Check], calls: Sequence[Call]
-) -> str | None:
-    """The one answer that stands for a test. A failed test never shows one that was fine."""
-    if failures:
-        return next((failure.answer for failure in reversed(failures) if failure.answer), None)
-    telling = [check for check in checks if not check["passed"]] or checks
-    if telling and telling[-1].get("answer"):
-        return telling[-1]["answer"]
-    return next((call.reply_text for call in reversed(calls) if call.kind == "chat"), None)
-
-
-def _failure_of_checks(failed: Sequence[Check]) -> Failure:
-    lines = []
-    for check in failed:
-        lines.append(f"{check['name']}: {check.get('message', '')}")
-        if check.get("decided_by"):
-            lines.append(f"  decided by: {check['decided_by']}")
-    text = "\n".join(lines) or "the score is below --pass-score"
-    return Failure("failed", headline(text), text)
-
-
-def _checks_of(case: TestRecord) -> list[Check]:
+def _checks_of_case(case: Json) -> list[Json]:
     """Every check of a case, with the keywords that it hit."""
     listed = case.get("checks")
     if listed is None:  # version 1 lists only those that failed
         listed = [{**check, "passed": False} for check in case.get("failed_checks", ())]
     names = {check["name"] for check in listed}
-    checks = [part for part in _scored_parts_that_passed(case) if part["name"] not in names]
-    checks += listed
+    unlisted = [  # the result of a part that passed says all, so the record does not repeat it
+        {"name": name, "passed": True, "expected": case[result].get(demand)}
+        for name, result, demand in _SCORED_PARTS
+        if name not in names and case.get(result, {}).get("score") == 100
+    ]
     hits = {
-        "expected_keywords": {"good": case.get("keyword_result", {}).get("hits", [])},
-        "forbidden_keywords": {"bad": case.get("forbidden_result", {}).get("hits", [])},
+        "expected_keywords": {"good": case.get("keyword_result", {}).get("hits")},
+        "forbidden_keywords": {"bad": case.get("forbidden_result", {}).get("hits")},
     }
-    for check in checks:
-        if check["name"] in hits:
-            check.setdefault("hits", hits[check["name"]])
-    return checks
-
-
-def _scored_parts_that_passed(case: TestRecord) -> Iterator[Check]:
-    """Their results say all, so a record does not repeat them among its checks."""
-    parts = (
-        ("expected_keywords", case.get("keyword_result", {}), "hits"),
-        ("forbidden_keywords", case.get("forbidden_result", {}), "expected"),
-        ("required_format", case.get("format_result", {}), "format"),
-    )
-    for name, result, what_was_asked in parts:
-        if result.get("score") == 100:
-            yield {"name": name, "passed": True, "expected": result.get(what_was_asked)}
+    return [{"hits": hits.get(check["name"]), **check} for check in (*unlisted, *listed)]

@@ -3,17 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeVar, cast
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, TypeVar, cast
 
 from ..trace.records import Fingerprint
-from ..trace.sensitive import (
-    ESCAPED_SPACE,
-    PLAIN_FORMS,
-    checksum,
-    essence,
-    fingerprints,
-)
+from ..trace.sensitive import ESCAPED_SPACE, PLAIN_FORMS, checksum, essence, fingerprints
 
 _Data = TypeVar("_Data")
 
@@ -25,91 +19,7 @@ _SHORTEST_INSIDE_A_WORD = 8  # "Ann" is not masked in "cannot"
 _SMALLEST_NUMBER = 1_000_000
 _FEW_STARTS = 200
 
-
-class _Hit(NamedTuple):
-    start: int
-    end: int
-    kind: str
-
-
-class _Index:
-    """Finds values by their fingerprints, in the essence of a text."""
-
-    def __init__(self, values: Iterable[Fingerprint]) -> None:
-        # The kind of each value, by its start, its length and its checksum.
-        self._kinds: dict[str, dict[int, dict[int, str]]] = {}
-        for value in values:
-            by_length = self._kinds.setdefault(value["start"], {})
-            by_length.setdefault(value["length"], {})[value["checksum"]] = value["kind"]
-        self._start_sizes = set(map(len, self._kinds))
-
-    def find(self, plain: str, offset: int = 0) -> Iterator[_Hit]:
-        for start in self._starts_to_try(plain):
-            at = plain.find(start)
-            while at >= 0:
-                for length, kinds in self._kinds[start].items():
-                    if at + length > len(plain):
-                        continue
-                    if kind := kinds.get(checksum(plain[at : at + length])):
-                        yield _Hit(offset + at, offset + at + length, kind)
-                at = plain.find(start, at + 1)
-
-    def _starts_to_try(self, plain: str) -> Iterable[str]:
-        """With many values, it is quicker to look the text up than to search it for each."""
-        if len(self._kinds) <= _FEW_STARTS:
-            return self._kinds
-        present = {plain[at : at + size] for size in self._start_sizes for at in range(len(plain))}
-        return present & self._kinds.keys()
-
-
-class Masker:
-    def __init__(self, found: Collection[Fingerprint]) -> None:
-        # An address begins like any word, so it is looked for only around an @.
-        addresses = [value for value in found if value.get("has_at")]
-        self._addresses = _Index(addresses)
-        self._longest_address = max((value["length"] for value in addresses), default=0)
-        self._others = _Index(value for value in found if not value.get("has_at"))
-
-    def finds_any(self, text: str) -> bool:
-        return any(self._whole_values(essence(text)))
-
-    def mask(self, data: _Data, beside: Iterable[str] = ()) -> _Data:
-        """Copy JSON-like `data`, with "[kind]" in place of each value.
-
-        A piece of a value that was cut is masked if the whole is in `data` or `beside` it.
-        """
-        plain = essence("".join([*_strings(data), *beside]))
-        values = {plain[hit.start : hit.end]: hit.kind for hit in self._whole_values(plain)}
-        if not values:
-            return data
-        # A run may have found thousands of values, and only these need be looked for again.
-        of_these, pieces = Masker(fingerprints(values)), _Pieces(values)
-        return cast(_Data, _with_strings(data, lambda text: of_these._mask_text(text, pieces)))
-
-    def _mask_text(self, text: str, pieces: _Pieces) -> str:
-        plain = essence(text)
-        hits = [*self._whole_values(plain), *pieces.at_cuts(text, plain)]
-        if not hits:
-            return text
-        places = _places(text)
-        parts = []
-        done = 0
-        for hit in sorted(hits, key=lambda hit: (hit.start, -hit.end)):
-            start, end = places[hit.start], places[hit.end - 1] + 1
-            if hit.end - hit.start < _SHORTEST_INSIDE_A_WORD and _splits_a_word(text, start, end):
-                continue
-            if start >= done:
-                parts += [text[done:start], f"[{hit.kind}]"]
-            done = max(done, end)
-        return "".join(parts) + text[done:]
-
-    def _whole_values(self, plain: str) -> Iterator[_Hit]:
-        yield from self._others.find(plain)
-        for sign in re.finditer("@", plain):
-            start = max(sign.end() - self._longest_address, 0)
-            yield from self._addresses.find(
-                plain[start : sign.end() + self._longest_address], start
-            )
+_Hit = tuple[int, int, str]  # where a value starts and ends in the essence of a text, and its kind
 
 
 def without(values: Mapping[str, str], data: _Data) -> _Data:
@@ -117,41 +27,93 @@ def without(values: Mapping[str, str], data: _Data) -> _Data:
     return Masker(fingerprints(values)).mask(data, beside=values)
 
 
-class _Pieces:
-    """The heads and the tails of some values, which is what a cut leaves of one."""
+class Masker:
+    """Finds values by their fingerprints, in the essence of a text."""
 
-    def __init__(self, values: Mapping[str, str]) -> None:
-        self._heads: dict[str, str] = {}
-        self._tails: dict[str, str] = {}
+    def __init__(self, found: Iterable[Fingerprint]) -> None:
+        # The kind of each value, by its start, its length and its checksum.
+        self._kinds: dict[str, dict[int, dict[int, str]]] = {}
+        self._plain_starts: set[str] = set()  # of the values that are no address
+        for value in found:
+            by_length = self._kinds.setdefault(value["start"], {})
+            by_length.setdefault(value["length"], {})[value["checksum"]] = value["kind"]
+            if not value.get("has_at"):
+                self._plain_starts.add(value["start"])
+        self._start_sizes = set(map(len, self._kinds))
+
+    def finds_any(self, text: str) -> bool:
+        return any(self._find(essence(text)))
+
+    def mask(self, data: _Data, beside: Iterable[str] = ()) -> _Data:
+        """Copy JSON-like `data`, with "[kind]" in place of each value.
+
+        A piece of a value that was cut is masked if the whole is in `data` or `beside` it.
+        """
+        plain = essence("".join([*_strings(data), *beside]))
+        values = {plain[start:end]: kind for start, end, kind in self._find(plain)}
+        if not values:
+            return data
+        # A run may have found thousands of values, and only these need be looked for again.
+        of_these = Masker(fingerprints(values))
+        heads, tails = {}, {}  # which is what a cut leaves of a value
         for value, kind in values.items():
             for size in range(_SHORTEST_PIECE, min(len(value), _LONGEST_PIECE)):
-                self._heads[value[:size]] = self._tails[value[-size:]] = kind
+                heads[value[:size]] = tails[value[-size:]] = kind
 
-    def at_cuts(self, text: str, plain: str) -> Iterator[_Hit]:
-        """The pieces that touch a cut, as spans in `plain`, the essence of `text`."""
-        done = after = 0
-        for cut in _CUT.finditer(text):
-            before = after + len(essence(text[done : cut.start()]))
-            done, after = cut.end(), before + len(essence(cut[0]))
-            for size in range(_SHORTEST_PIECE, _LONGEST_PIECE):
-                if size <= before and (kind := self._heads.get(plain[before - size : before])):
-                    yield _Hit(before - size, before, kind)
-                if size <= len(plain) - after and (
-                    kind := self._tails.get(plain[after : after + size])
-                ):
-                    yield _Hit(after, after + size, kind)
+        def mask_text(text: str) -> str:
+            plain = essence(text)
+            hits = [*of_these._find(plain), *_pieces_at_cuts(text, plain, heads, tails)]
+            return _with_kinds(text, hits) if hits else text
+
+        return cast(_Data, _with_strings(data, mask_text))
+
+    def _find(self, plain: str) -> Iterator[_Hit]:
+        # An address begins like any word, so it is looked for only in a text that has an @.
+        starts = self._kinds.keys() if "@" in plain else self._plain_starts
+        if len(starts) > _FEW_STARTS:  # quicker to look the text up than to search it for each
+            sizes = self._start_sizes
+            starts = starts & {plain[at : at + size] for size in sizes for at in range(len(plain))}
+        for start in starts:
+            at = plain.find(start)
+            while at >= 0:
+                for length, kinds in self._kinds[start].items():
+                    end = at + length
+                    if end <= len(plain) and (kind := kinds.get(checksum(plain[at:end]))):
+                        yield at, end, kind
+                at = plain.find(start, at + 1)
 
 
-def _places(text: str) -> list[int]:
-    """Where in `text` each character of its essence stands."""
+def _pieces_at_cuts(
+    text: str, plain: str, heads: dict[str, str], tails: dict[str, str]
+) -> Iterator[_Hit]:
+    """The heads and tails that touch a cut in `text`, whose essence is `plain`."""
+    done = after = 0
+    for cut in _CUT.finditer(text):
+        before = after + len(essence(text[done : cut.start()]))
+        done, after = cut.end(), before + len(essence(cut[0]))
+        for size in range(_SHORTEST_PIECE, _LONGEST_PIECE):
+            if size <= before and (kind := heads.get(plain[before - size : before])):
+                yield before - size, before, kind
+            if after + size <= len(plain) and (kind := tails.get(plain[after : after + size])):
+                yield after, after + size, kind
+
+
+def _with_kinds(text: str, hits: list[_Hit]) -> str:
+    """Put each hit's kind in its place. Of hits that overlap, the first and longest names all."""
     blanked = ESCAPED_SPACE.sub("  ", text)
-    return [at for at, char in enumerate(blanked) if PLAIN_FORMS[ord(char)]]
-
-
-def _splits_a_word(text: str, start: int, end: int) -> bool:
-    around = ESCAPED_SPACE.sub("  ", text[max(start - 2, 0) : start + 1])[-2:] if start else ""
-    edges = (around, text[end - 1 : end + 1])
-    return any(len(edge) == 2 and edge.isascii() and edge.isalnum() for edge in edges)
+    places = [at for at, char in enumerate(blanked) if PLAIN_FORMS[ord(char)]]  # of the essence
+    parts = []
+    done = 0
+    for first, after_last, kind in sorted(hits, key=lambda hit: (hit[0], -hit[1])):
+        start, end = places[first], places[after_last - 1] + 1
+        edges = blanked[start - 1 : start + 1] if start else "", text[end - 1 : end + 1]
+        splits_a_word = any(len(edge) == 2 and edge.isascii() and edge.isalnum() for edge in edges)
+        if splits_a_word and after_last - first < _SHORTEST_INSIDE_A_WORD:
+            continue
+        if start >= done:
+            parts += [text[done:start], f"[{kind}]"]
+        done = max(done, end)
+    return "".join(parts) + text[done:]
 
 
 def _strings(data: object) -> list[str]:

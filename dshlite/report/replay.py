@@ -1,18 +1,17 @@
-"""Find one test's record, and set a new run of it against that."""
+"""`--replay`: find a test's earlier run, and set its new run against that."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches, unified_diff
-from typing import NamedTuple, cast
 
-from ..errors import ConfigError
-from ..trace.reader import read_trace
-from ..trace.records import CallRecord, Fingerprint, Json
-from .calls import read_call
+from ..trace.file import read_trace
+from ..trace.records import Json
+from .console import labelled
+from .evidence import read_call
 from .masking import Masker
-from .terminal import labelled
+from .results import Detail, runs_of
 
 _MOST_SUGGESTED_FROM = 2000  # IDs, since comparing each with the one that was asked for is slow
 _MOST_ON_ONE_LINE = 70
@@ -20,126 +19,96 @@ _MOST_ON_ONE_LINE = 70
 _CONVERSATION = ("messages", "input", "contents", "system", "instructions", "systemInstruction")
 
 
-class Recorded(NamedTuple):
-    """What a trace holds of one run of one test."""
+class Replay:
+    """One test's latest run, which is `earlier` if any of the traces has it."""
 
-    path: str
-    header: Json
-    calls: list[Json]
-    test: Json
-    fixture_calls: list[Json]  # of the whole run
-    sensitive: Sequence[Fingerprint] = ()
+    def __init__(
+        self, test_id: str, traces_newest_first: list[str], is_same_suite: Callable[[Json], bool]
+    ) -> None:
+        """`is_same_suite` is asked with a run's own record, as another suite may share IDs."""
+        self.earlier: Detail | None = None
+        self._id = test_id
+        self._other_ids: list[str] = []
+        for self._path in traces_newest_first:
+            details = [detail for run in runs_of(read_trace(self._path)) for detail in run.details]
+            self._other_ids += [detail.id for detail in details if detail.id != test_id]
+            found = [
+                each for each in details if each.id == test_id and is_same_suite(each.run.header)
+            ]
+            if found:  # a replay counts only if there is no other run
+                proper = [each for each in found if not each.run.header.get("replay")]
+                self.earlier = proper[-1] if proper else found[0]
+                break
 
+    def earlier_calls(self) -> list[Json]:
+        """The test's own, and then those of all its run's fixtures."""
+        if not self.earlier:
+            return []
+        return [*_own_calls(self.earlier), *_calls_outside(self.earlier)]
 
-def find_recorded(
-    test_id: str, traces_newest_first: list[str], wanted: Callable[[Json], bool] | None = None
-) -> Recorded:
-    """`wanted` tells by a run's own record whether it ran this suite, as another may share IDs."""
-    for path in traces_newest_first:
-        if found := recorded_in(read_trace(path), test_id, path, wanted):
-            return found
-    raise ConfigError(f"no trace here holds {test_id!r}; {_advice(test_id, traces_newest_first)}")
+    def why_unrecorded(self) -> str:
+        ids = list(dict.fromkeys(self._other_ids))[:_MOST_SUGGESTED_FROM]
+        close = [name for name in ids if name.endswith(self._id)] or get_close_matches(
+            self._id, ids
+        )
+        advice = f"did you mean {close[0]!r}?" if close else "name the trace that does with --trace"
+        return f"no trace here holds {self._id!r}; {advice}"
 
-
-def recorded_in(
-    records: Iterable[Json],
-    test_id: str,
-    path: str = "",
-    wanted: Callable[[Json], bool] | None = None,
-) -> Recorded | None:
-    """The test's latest run. A replay counts only if there is no other."""
-    found = None
-    headers: dict[str, Json] = {}
-    calls: dict[tuple[str, str | None], list[Json]] = {}  # by run and test
-    sensitive: list[Fingerprint] = []
-    for record in records:
-        run = record["run"]
-        sensitive += record.get("sensitive", ())
-        if record["type"] == "run":
-            headers[run] = record
-        elif wanted and not wanted(headers[run]):
-            continue
-        elif record["type"] == "call" and record["test"] in (test_id, None):
-            calls.setdefault((run, record["test"]), []).append(record)
-        elif record["type"] == "test" and record["id"] == test_id:
-            own_calls = calls.pop((run, test_id), [])
-            if not (found and headers[run].get("replay")):
-                fixture_calls = list(calls.get((run, None), ()))
-                found = Recorded(path, headers[run], own_calls, record, fixture_calls, sensitive)
-    return found
-
-
-def describe_replay(old: Recorded | None, new: Recorded) -> str:
-    """The new run's calls in full, and then what differs from the old run."""
-    masker = Masker([*new.sensitive, *(old.sensitive if old else ())])
-    calls = [*new.fixture_calls, *new.calls]
-    now = masker.mask([_parts(call) for call in calls])
-    lines = []
-    for number, (call, parts) in enumerate(zip(calls, now), 1):
-        lines.append(f"Call {number} of {len(calls)} ({call.get('kind')})")
-        lines += [labelled(name, text) for name, text in parts.items() if text]
-    if not calls and new.test.get("answer"):
-        lines.append(labelled("answer", masker.mask(new.test["answer"])))
-    if lines:
-        lines.append("")
-    if old is None:
-        lines.append("No trace here holds an earlier run of it, so there is nothing to compare")
+    def describe(self, new: Detail) -> str:
+        """The new run's calls in full, and then what differs from the earlier run."""
+        old = self.earlier
+        masker = Masker([*new.run.sensitive, *(old.run.sensitive if old else ())])
+        fixtures = {call.get("fixture") for call in _calls_outside(new)}
+        now = _facts(new, fixtures)
+        in_full = {name: fact for name, fact in now.items() if name.startswith(("call ", "answer"))}
+        lines = [labelled(name, text) for name, text in masker.mask(list(in_full.items())) if text]
+        if lines:
+            lines.append("")
+        if old is None:
+            lines.append("No trace here holds an earlier run of it, so there is nothing to compare")
+            return "\n".join(lines)
+        was = _facts(old, fixtures)
+        differing = [name for name in now if name in was and was[name] != now[name]]
+        heading = "What differs from" if differing else "Nothing differs from"
+        lines.append(f"{heading} the record in {self._path}")
+        lines += [_difference(name, *masker.mask([was[name], now[name]])) for name in differing]
         return "\n".join(lines)
-    differences = [
-        _difference(name, *masker.mask([before, after]))
-        for name, before, after in _facts(old, new)
-        if before != after
-    ]
-    heading = "What differs from" if differences else "Nothing differs from"
-    return "\n".join([*lines, f"{heading} the record in {old.path}", *differences])
 
 
-def _advice(test_id: str, paths: list[str]) -> str:
-    seen: dict[str, None] = {}
-    for record in (record for path in paths for record in read_trace(path)):
-        if record["type"] == "test" and record["id"] != test_id:
-            seen[record["id"]] = None
-        if len(seen) == _MOST_SUGGESTED_FROM:
-            break
-    close = [name for name in seen if name.endswith(test_id)] or get_close_matches(test_id, seen)
-    return f"did you mean {close[0]!r}?" if close else "name the trace that does with --trace"
+def _own_calls(test: Detail) -> list[Json]:
+    events = map(json.loads, test.event_lines)
+    return [event for event in events if event["type"] == "call" and event["test"]]
 
 
-def _parts(record: Json) -> dict[str, str]:
-    call = read_call(cast(CallRecord, record))
-    request = record.get("request") or {}
-    parameters = {name: request[name] for name in sorted(request) if name not in _CONVERSATION}
-    return {
-        "service": record.get("url") or "",
-        "parameters": json.dumps(parameters, ensure_ascii=False),
-        "prompt": call.prompt,
-        "answer": call.reply_text or "",
-        "error": call.error or "",
+def _calls_outside(test: Detail) -> list[Json]:
+    return list(map(json.loads, test.run.calls_outside_tests))
+
+
+def _facts(test: Detail, fixtures: Iterable[str | None]) -> Json:
+    """Each thing that may differ. The earlier run may have had other classes' fixtures too."""
+    record, settings = json.loads(test.line), test.run.header.get("settings", {})
+    calls = [call for call in _calls_outside(test) if call.get("fixture") in fixtures]
+    calls += _own_calls(test)
+    facts = {
+        "outcome": test.outcome,
+        "final score": record.get("final_score"),
+        "settings": "\n".join(f"{name}={settings[name]}" for name in sorted(settings)),
+        "calls": len(calls),
     }
-
-
-def _facts(old: Recorded, new: Recorded) -> Iterator[tuple[str, object, object]]:
-    """Each thing that may differ: its name, its old value and its new one."""
-    yield "outcome", old.test["outcome"], new.test["outcome"]
-    yield "final score", old.test.get("final_score"), new.test.get("final_score")
-    if not (new.calls or new.fixture_calls):
-        for name in ("question", "answer"):
-            yield name, old.test.get(name), new.test.get(name)
-    before, now = old.header.get("settings", {}), new.header["settings"]
-    for name in sorted({*before, *now}):
-        yield name, before.get(name, "not set"), now.get(name, "not set")
-    yield "calls", len(old.calls), len(new.calls)
-    for number, (was, call) in enumerate(_paired_calls(old, new), 1):
-        for name, text in call.items() if was else ():
-            yield f"call {number}, {name}", was[name], text
-
-
-def _paired_calls(old: Recorded, new: Recorded) -> Iterator[tuple[dict[str, str], dict[str, str]]]:
-    """The old run may have had other classes, so a fixture's call is known by its prompt."""
-    by_prompt = {parts["prompt"]: parts for parts in map(_parts, old.fixture_calls)}
-    for parts in map(_parts, new.fixture_calls):
-        yield by_prompt.get(parts["prompt"], {}), parts
-    yield from zip(map(_parts, old.calls), map(_parts, new.calls))
+    if not calls:
+        facts.update(question=record.get("question"), answer=record.get("answer"))
+    for number, made in enumerate(calls, 1):
+        call, request = read_call(made), made.get("request") or {}
+        parameters = {name: request[name] for name in sorted(request) if name not in _CONVERSATION}
+        parts = {
+            "service": made.get("url"),
+            "parameters": json.dumps(parameters, ensure_ascii=False),
+            "prompt": call.prompt,
+            "answer": call.reply_text,
+            "error": made.get("error"),
+        }
+        facts.update({f"call {number}, {name}": text or "" for name, text in parts.items()})
+    return facts
 
 
 def _difference(name: str, old: object, new: object) -> str:

@@ -1,88 +1,96 @@
-"""One process's share of a trace, folded record by record as it is written or read."""
+"""Fold a trace's records into runs, and each run's into one `Detail` for each test or case.
+
+Every report, replay, baseline and comparison starts from these, whether the run is still going on
+or is read from a file. A detail holds the figures, and `evidence.py` unpacks its texts.
+"""
 
 from __future__ import annotations
 
-import json
 import posixpath
 from collections import Counter
-from typing import TYPE_CHECKING, cast
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
 
 from ..answer import tokens_in
 from ..text.display import counted, listing
-from ..trace.encoding import encode
-from .detail import NO_EVENTS, Detail, Events
-from .shelf import Shelf
+from ..trace.file import FAILING, encode
 
 if TYPE_CHECKING:
-    from ..trace.records import (
-        CallRecord,
-        CheckRecord,
-        Fingerprint,
-        Json,
-        Level,
-        RunRecord,
-        TestRecord,
-        TraceRecord,
-    )
+    from ..trace.records import Fingerprint, Json
+    from .masking import Masker
+
+    Event = tuple[Json, bytes]  # the record of a call or a check, and its line in the trace
+
+
+def runs_of(records: Iterable[Json]) -> list[Run]:
+    """Every run that the records hold, reruns and replays included."""
+    runs: dict[str, Run] = {}
+    for record in records:
+        if record["type"] == "run":
+            runs.setdefault(record["run"], Run(record))
+        else:
+            runs[record["run"]].add(record, encode(record))
+    return list(runs.values())
 
 
 class Run:
-    def __init__(self, first_record: Json) -> None:
-        self.header = header = cast("RunRecord", first_record)
+    """One process's share of a trace."""
+
+    def __init__(self, header: Json) -> None:
+        self.header = header
         self.details: list[Detail] = []
         self.is_eval = header.get("command") == "eval"
-        self.folder = _with_slashes(header.get("folder", ""))
+        self.folder = with_slashes(header.get("folder", ""))
         case_file = header.get("case_file") or header.get("cases")
-        self.case_file = _with_slashes(case_file) if case_file else None
-        self.seconds = 0.0
-        self.waiting = 0.0  # for a model
-        self.calls = 0
-        self.tokens = 0
-        self.loose_calls = 0
+        self.case_file = with_slashes(case_file) if case_file else None
+        self.remarks: dict[str, str] = dict.fromkeys(header.get("notes", ()), "note")  # and level
+        self.seconds = self.waiting = 0.0  # in all, and for a model
+        self.calls = self.tokens = self.loose_calls = 0
         self.accounted = 0  # tests that ran, or that a fixture stopped
         self.deciders: Counter[str] = Counter()  # of the checks that had a second opinion
-        self.sensitive: list[Fingerprint] = []
-        self._is_version_1 = header["format_version"] == 1
-        self._remarks: dict[str, Level] = dict.fromkeys(header.get("notes", ()), "note")
-        self._shelf = Shelf()
-        self._open_tests: dict[str, Events] = {}
-        self._fixtures: dict[str, Events] = {}  # one that fails has a record, as a test does
-        self._fixture_calls: dict[tuple[str, str | None], list[bytes]] = {}  # by owner and answer
-        self._attempts: dict[str, int] = {}  # of each test that the runner has repeated
-        self._sources: dict[str, str] = {}
+        self.calls_outside_tests: list[bytes] = []
+        self.sensitive: list[Fingerprint] = []  # what its checks found
+        self.masker: Masker | None = None  # a report sets it, if any of its runs found something
+        self._open: dict[str | None, list[Event]] = {}  # by test or fixture, until it ends
+        self._fixture_calls: dict[str | None, list[Event]] = {}  # by answer
         self._had_more = header.get("more", False)  # tests, says a runner that plans none
         self._over_budget: dict[str, None] = {}
 
-    def add(self, fields: Json, line: bytes | None = None) -> None:
-        """Take the next record. `line` is the same as JSON, which spares encoding it again."""
-        record = cast("TraceRecord", fields)
-        line = line or encode(record)
-        if "attempt" in fields:
-            self._forget_earlier_attempts(fields.get("id") or fields["test"], fields["attempt"])
-        if record["type"] == "test":
-            self._add_test(record, line)
-        elif record["type"] == "check":
-            self._add_check(record, line)
-        elif record["type"] == "call":
-            self._add_call(record, line)
-        elif record["type"] == "note":
-            self._remarks[record["text"]] = record["level"]
+    def add(self, record: Json, line: bytes) -> None:
+        """Take the next record, and the same as the trace has it."""
+        kind = record["type"]
+        if kind == "note":
+            self.remarks[record["text"]] = record["level"]
+            return
+        owner = record["id"] if kind == "test" else record["test"] or record.get("fixture")
+        events = self._open.pop(owner, []) if kind == "test" else self._open.setdefault(owner, [])
+        if events and record.get("attempt", 1) > events[-1][0].get("attempt", 1):
+            events.clear()  # a runner has repeated the test, and the last attempt counts
+        if kind == "test":
+            self.details.append(Detail(self, record, line, events))
+            self.seconds = record["at"]
+            self.accounted += record.get("stopped", 1)
+            self._had_more = record.get("more", False)
+        elif kind == "call":
+            self._count_call(record, line)
+        elif record["test"]:
+            events[:0] = [call for call in self._calls_behind(record) if call not in events]
+        self._note_findings(record, events)
+        if owner and kind != "test":
+            events.append((record, line))
 
     @property
     def size(self) -> int:
         """How many tests the run set out to do, as far as is known."""
-        return self.header.get("planned", self.accounted + len(self._unfinished()) + self._had_more)
+        begun = self.accounted + len(self._unfinished()) + self._had_more
+        return int(self.header.get("planned", begun))
 
-    @property
-    def is_empty_shard(self) -> bool:
-        return bool(self.header.get("shard")) and self.header.get("planned") == 0
-
-    def remarks(self, level: Level) -> list[str]:
-        return [text for text, its_level in self._remarks.items() if its_level == level]
+    def remarks_of(self, level: str) -> list[str]:
+        return [text for text, its_level in self.remarks.items() if its_level == level]
 
     def faults(self) -> list[str]:
         """What keeps the run from passing, whatever its tests did."""
-        faults = self.remarks("fault")
+        faults = self.remarks_of("fault")
         planned = self.header.get("planned")
         if planned is not None and self.accounted < planned:
             faults.append(f"the run stopped early: {self.accounted:,} of {planned:,} finished")
@@ -97,87 +105,153 @@ class Run:
             )
         return faults
 
-    def _forget_earlier_attempts(self, test: str, attempt: int) -> None:
-        if self._attempts.get(test) != attempt:
-            self._attempts[test] = attempt
-            self._open_tests.pop(test, None)
-
-    def _add_test(self, test: TestRecord, line: bytes) -> None:
-        events = self._open_tests.pop(test["id"], None) or self._fixtures.pop(test["id"], NO_EVENTS)
-        source = self.case_file if self.is_eval else self._source_of(test)
-        rerun = self.header.get("rerun")
-        self.details.append(Detail(test, line, events, self._shelf, source, self.is_eval, rerun))
-        self.seconds = test["at"]
-        self.accounted += test.get("stopped", 1)
-        self.sensitive += test.get("sensitive", ())
-        self._had_more = test.get("more", False)
-        for check in test.get("checks", ()):
-            if decider := check.get("decided_by"):
-                self.deciders[decider] += 1
-        if self._is_version_1 and _leaked(test):
-            self.sensitive += _sensitive_in(events)
-
-    def _add_check(self, check: CheckRecord, line: bytes) -> None:
-        self.sensitive += check.get("sensitive", ())
-        if decider := check.get("decided_by"):
-            self.deciders[decider] += 1
-        if check["test"] is None:
-            return
-        events = self._open_tests.setdefault(check["test"], Events())
-        self._borrow_fixture_calls(check["test"], check.get("answer"), events)
-        if self._is_version_1 and check.get("masked"):
-            self.sensitive += _sensitive_in(events)
-        events.add(check, line)
-
-    def _add_call(self, call: CallRecord, line: bytes) -> None:
-        test, fixture = call["test"], call.get("fixture")
+    def _count_call(self, call: Json, line: bytes) -> None:
         if call.get("over_budget"):
-            self._over_budget[test or "a fixture"] = None
+            self._over_budget[call["test"] or "a fixture"] = None
         else:
             self.calls += 1
             self.tokens += tokens_in(call.get("usage") or {})
             self.waiting += 0 if call.get("recorded") else call.get("latency") or 0
             self.loose_calls += bool(call.get("loose"))
-        if test:
-            self._open_tests.setdefault(test, Events()).add(call, line)
-        elif fixture:
-            self._fixtures.setdefault(fixture, Events()).add(call, line)
-            owner = fixture.rpartition("(")[2].removesuffix(")")  # as in "setUpClass (shop.Test)"
-            self._fixture_calls.setdefault((owner, call.get("answer")), []).append(line)
+        if not call["test"]:
+            self.calls_outside_tests.append(line)
+            if call.get("fixture") and call.get("answer"):
+                self._fixture_calls.setdefault(call["answer"], []).append((call, line))
 
-    def _borrow_fixture_calls(self, test: str, answer: str | None, events: Events) -> None:
-        """Show a test the call of its class's or module's fixture whose answer it checks."""
-        owner = test
-        while owner and answer and self._fixture_calls:
-            owner = owner.rpartition(".")[0]
-            calls = self._fixture_calls.get((owner, answer), ())
-            events.lines[:0] = [call for call in calls if call not in events.lines]
+    def _calls_behind(self, check: Json) -> Iterable[Event]:
+        """The calls of the test's class or module fixtures whose answer this check read."""
+        for call, line in self._fixture_calls.get(check.get("answer"), ()):
+            owner = call["fixture"].rpartition("(")[2].removesuffix(")")  # "setUpClass (shop.Test)"
+            if check["test"].startswith(f"{owner}."):
+                yield call, line
 
-    def _source_of(self, test: TestRecord) -> str | None:
-        """The test's file, from the run's folder if it is in there."""
-        file = test.get("file")
-        if file and file not in self._sources:
-            self._sources[file] = _with_slashes(file).removeprefix(self.folder + "/")
-        return self._sources[file] if file else None
+    def _note_findings(self, record: Json, events: list[Event]) -> None:
+        """Take note of who decided the record's checks, and of the sensitive values they found."""
+        self.sensitive += record.get("sensitive", ())
+        for check in (record, *record.get("checks", ())):  # a case holds its own
+            if decider := check.get("decided_by"):
+                self.deciders[decider] += 1
+        if self.header["format_version"] == 1:
+            self.sensitive += _sensitive_in_version_1(record, events)
 
     def _unfinished(self) -> list[str]:
         finished = {detail.id for detail in self.details}
-        return [test for test in self._open_tests if test not in finished]
+        begun = [events[-1][0]["test"] for events in self._open.values() if events]
+        return [test for test in begun if test and test not in finished]
 
 
-def _leaked(case: TestRecord) -> bool:
-    return any(check["name"] == "no_sensitive_data" for check in case.get("failed_checks", ()))
+class Detail:
+    """One test or case. Its texts stay as the trace's lines, a fraction of the objects' size."""
+
+    def __init__(self, run: Run, test: Json, line: bytes, events: Sequence[Event]) -> None:
+        self.run = run
+        self.line = line
+        self.event_lines: Sequence[bytes] = ()
+        self.id: str = test["id"]
+        self.key = self.id  # a report adds the source, where two suites share an ID
+        self.source = run.case_file  # or else the test's file, if the runner named it
+        self.index: int = test["index"]
+        self.covers: str | None = test.get("covers")  # a failed fixture's class or module
+        self.tags: Sequence[str] = test.get("tags", ())
+        self.outcome: str = test["outcome"]
+        self.runs: int = test.get("runs", 1)
+        self.passes: int = test.get("passes", int(self.outcome == "passed"))
+        self.duration: float = test["duration"]
+        self.latency = 0.0  # the part of it that calls took
+        self.calls = self.tokens = 0
+        self.score: float | None = test.get("final_score")
+        self._has_miss = bool(test.get("failed_checks"))
+        if events:
+            self._add_events(test, events)
+        if test.get("file") and not run.is_eval:
+            self.source = with_slashes(test["file"]).removeprefix(run.folder + "/")
+
+    def _add_events(self, test: Json, events: Sequence[Event]) -> None:
+        self.event_lines = [line for _, line in events]
+        checks = []
+        for event, _ in events:
+            if event["type"] == "check":
+                checks.append(event)
+            elif self.id == (event["test"] or event["fixture"]) and not event.get("over_budget"):
+                self.calls += 1
+                self.tokens += tokens_in(event.get("usage") or {})
+                self.latency += event.get("latency") or 0
+        if checks and not self.is_case:
+            self.score = _score_of(test, checks)
+            # A plain test that passes with a failed check has caught it, and so expected it.
+            self._has_miss = self.passes < self.runs and not all(c["passed"] for c in checks)
+
+    @property
+    def is_case(self) -> bool:
+        return self.run.is_eval
+
+    @property
+    def group(self) -> str | None:
+        """A test's class, or its file if it is a pytest function."""
+        if self.is_case:
+            return None
+        return self.covers or self.id.rpartition("::")[0] or self.id.rpartition(".")[0]
+
+    @property
+    def is_failing(self) -> bool:
+        return self.outcome in FAILING
+
+    @property
+    def passed_with_a_miss(self) -> bool:
+        """A case may pass on its score, and a repeated test on its count."""
+        return self._has_miss and self.outcome == "passed"
+
+    @property
+    def shown_score(self) -> float | None:
+        """A case can fail a gate and keep its weighted 100, which would read as a pass."""
+        return None if self.score == 100 and self.outcome in FAILING else self.score
+
+    @property
+    def runs_passed(self) -> str | None:
+        return f"{self.passes} of {self.runs} runs passed" if self.runs > 1 else None
 
 
-def _sensitive_in(events: Events) -> list[Fingerprint]:
-    """A version 1 trace says only that a check found something, so the calls are searched."""
+def checks_that_raised(problems: Iterable[Json], checks: Iterable[Json]) -> list[list[Json]]:
+    """For each of a test's problems, the failed checks of its subtest whose message it holds."""
+    failed: dict[str | None, list[Json]] = {}
+    for check in checks:
+        if not check["passed"]:
+            failed.setdefault(check.get("subtest"), []).append(check)
+
+    def suspects(problem: Json) -> list[Json]:
+        candidates = failed.get(problem.get("subtest"), ())
+        return [check for check in candidates if check.get("message", "") in problem["message"]]
+
+    return list(map(suspects, problems))
+
+
+def with_slashes(path: str) -> str:
+    """One spelling of a path, whichever system wrote the trace."""
+    return posixpath.normpath(path.replace("\\", "/"))
+
+
+def _score_of(test: Json, checks: Sequence[Json]) -> float | None:
+    """The mean of the checks' scores, 0 to 100. An error or a skip is no verdict, and has none."""
+    if test["outcome"] not in ("passed", "failed"):
+        return None
+    if not all(checks_that_raised(test.get("problems", ()), checks)):
+        return 0.0  # a plain assertion failed, and the checks that passed must not hide it
+    return round(100 * sum(map(_points, checks)) / len(checks), 2)
+
+
+def _points(check: Json) -> float:
+    score: float = check["passed"] if check.get("score") is None else check["score"]
+    # A check can fail at full marks, as when two texts have the same words in another order.
+    return 0 if score >= 1 and not check["passed"] else score
+
+
+def _sensitive_in_version_1(record: Json, events: list[Event]) -> list[Fingerprint]:
+    """Such a trace says only that a check found something, so the answers are searched."""
     from ..checks.sensitive_data import sensitive_values
     from ..trace.sensitive import fingerprints
 
-    answers = [json.loads(line).get("answer") or "" for line in events.lines]
+    failed = [check["name"] for check in record.get("failed_checks", ())]
+    if not (record.get("masked") or "no_sensitive_data" in failed):
+        return []
+    answers = [event.get("answer") or "" for event, _ in events]
     return fingerprints(sensitive_values("\n".join(answers)))
-
-
-def _with_slashes(path: str) -> str:
-    """One spelling of a path, whichever system wrote the trace."""
-    return posixpath.normpath(path.replace("\\", "/"))

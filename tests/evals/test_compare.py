@@ -65,7 +65,7 @@ def test_it_shows_both_answers_and_what_it_could_not_pair(quick):
     assert "WORSE a: was passed (score 100), now failed (score 0)\n" in text
     assert f"  old answer: {GOOD}\n  new answer: {BAD}\n" in text
     assert "1 case only in the old run: gone" in text
-    assert "1 case with an error in the new run (c)" in text
+    assert "1 case with an error in the new run: c" in text
 
 
 def test_a_tag_narrows_the_comparison(quick):

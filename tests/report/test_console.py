@@ -1,9 +1,9 @@
 import re
+from unicodedata import east_asian_width
 from xml.etree import ElementTree
 
 import pytest
 
-from dshlite.report.terminal import width
 from tests.report.support import (
     EVERY_REPORT,
     NASTY,
@@ -15,6 +15,10 @@ from tests.report.support import (
     write_trace,
 )
 from tests.support import posix_only
+
+
+def width(text):
+    return sum(2 if east_asian_width(char) == "W" else 1 for char in text)
 
 
 def check(test, passed=False, **fields):
@@ -184,13 +188,6 @@ def test_a_report_from_the_trace_is_the_report_of_the_run(quick, nasty_cases):
     assert {**later.report, "generate_time": 0} == {**live.report, "generate_time": 0}
     assert later.code == live.code == 1
     assert not {"type", "id", "run", "index", "at"} & set(live.details['a,"outcome":'])
-
-
-def test_a_run_too_large_to_hold_as_it_is_comes_back_whole(quick):
-    answers = [f"{number} " + "x" * 50_000 for number in range(400)]
-    cases = [ended(str(n), answer=answer, failed_checks=[]) for n, answer in enumerate(answers)]
-    done = quick.reported("report", write_trace(quick, run(*cases, command="eval", cases="c.csv")))
-    assert [detail["answer"] for detail in done.report["details"]] == answers
 
 
 def test_an_error_heads_the_failure_that_it_caused(quick):

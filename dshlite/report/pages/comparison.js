@@ -37,11 +37,10 @@ function toneOf(gain) {
   return gain > 0 ? "good" : "bad";
 }
 
-function drawMeasure({ name, old: before, new: after, unit, interval, lower_is_better }) {
-  const gain = lower_is_better ? before - after : after - before;
+function drawMeasure({ name, old: before, new: after, unit, interval }) {
   const range = interval?.map((end) => change(end, unit)).join(" to ");
   // Without an interval there is no telling a change from noise, so it gets no colour.
-  const tone = interval ? toneOf(gain) : "plain";
+  const tone = interval ? toneOf(after - before) : "plain";
   const difference = [
     make(`b.${tone}`, change(after - before, unit)),
     range && make("div.interval.dim", "95% interval ", make("span", range)),

@@ -1,4 +1,4 @@
-// Everything that a reader needs to judge one test or case. Its fields come from views.py.
+// Everything that a reader needs to judge one test or case. Its fields come from html.py.
 
 const LONGEST_CHIP = 40; // characters; a longer expected text gets a box of its own
 
