@@ -16,8 +16,7 @@ from inspect import Parameter
 from types import ModuleType
 from typing import Any
 
-from ..capture.block import collecting
-from ..capture.cut_replies import cut_reply
+from ..capture.block import collecting, cut_reply
 from ..checks.result import Result, run_check
 from ..errors import ConfigError
 from ..redaction import keep_environment_keys_secret, redact
