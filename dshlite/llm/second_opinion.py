@@ -9,10 +9,10 @@ from ..checks.result import Result, check, explain, read
 from ..checks.similarity import parse_texts
 from ..checks.similarity.certain import certain_similarity
 from ..checks.similarity.scorers import coverage
-from ..checks.types import Judge, Scorer, Synonyms, Texts
+from ..checks.result import Judge, Scorer, Synonyms, Texts
 from ..text.display import excerpt
 from .judge import ask_judge, require_judge
-from .verdict import Verdict
+from .judge import Verdict
 
 __unittest = True
 __tracebackhide__ = True

@@ -12,7 +12,7 @@ from ...text.boundaries import merged
 from ...text.display import counted, excerpt, listing
 from ...text.folding import Span, clean, without_json_escapes
 from ..result import Result, check, explain, read
-from ..types import Keywords
+from ..result import Keywords
 from .keyword import Keyword, from_label, parse_keywords
 
 __all__ = ["Keyword", "contains_all", "none_of", "parse_keywords", "spans"]
@@ -76,7 +76,7 @@ def _passages(answer: object) -> list[_Passage]:
     reply = read(answer)
     if not isinstance(reply, Answer):
         return [(reply, "")]
-    from ..tool_arguments import tool_arguments  # a plain string has none
+    from ..tool_calls import tool_arguments
 
     passages = [(read(reply, whole=True), "")]
     if reply.refusal:
