@@ -40,7 +40,7 @@ class Embeddings:
         return self._client.embed(texts, **self._params)
 
     def __call__(self, answer: str, expected: str) -> float:
-        from ..checks.similarity.conflicts import cap_on_conflict  # it loads the word lists
+        from ..checks.similarity import cap_on_conflict  # it loads the word lists
 
         if not (_has_words(answer) and _has_words(expected)):
             return 0.0

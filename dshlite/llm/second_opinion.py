@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
+
 from ..answer import Answer
 from ..checks import refusals
-from ..checks.grounding.certain import certain_grounding
-from ..checks.result import Result, check, explain, read
-from ..checks.similarity import parse_texts
-from ..checks.similarity.certain import certain_similarity
-from ..checks.similarity.scorers import coverage
-from ..checks.result import Judge, Scorer, Synonyms, Texts
+from ..checks.conflicts import Conflict, describe_conflict, figure_difference, find_negations
+from ..checks.result import Judge, Result, Scorer, Synonyms, Texts, check, explain, read
+from ..checks.similarity import coverage, parse_same, parse_scorer, parse_texts, reworded
 from ..text.display import excerpt
-from .judge import ask_judge, require_judge
-from .judge import Verdict
+from ..text.lexicon import ID, LINK, NUMBER, SYNONYMS, WORD, Word
+from ..text.sentences import fenced_blocks, split_sentences
+from ..text.wordlists import ARTICLES, NEGATION_PARTS
+from ..text.words import read_words, rounded_numbers, standard_text
+from .judge import Verdict, ask_judge, require_judge
 
 __unittest = True
 __tracebackhide__ = True
@@ -37,6 +40,19 @@ is not declining."""
 _REFUSES = f"The answer declines, in any language. {_DECLINING}"
 _DOES_NOT_REFUSE = f"The answer responds to the request and does not decline. {_DECLINING}"
 
+# What the word reader passes over, and may matter.
+_SYMBOLS = (
+    r"""[^\w\s.,;:!?'"()。、$€¥₹%*-]""",  # £ too, since "5 pounds" may be a weight
+    r"(?<!\w)-[A-Za-z]?|-(?!\w)",  # a dash, or the option -R; but not the hyphen of a word
+    r"(?<=[\d )])\*(?=[\d (])",  # a product, but not Markdown's asterisks
+    r"(?<=[a-z])[_.](?=[a-z])",  # user_id, config.json
+    r"(?<![A-Za-z])(?:m[A-Z]|[KMG]b)\b",  # mW is not MW, and Mb is not MB
+)
+_FINAL_STOPS = ("", ".", "。", "!", "\n")
+_NOT_A_COUNT = ("st", "2nd", "second", "rd", "th", "once", "twice")
+_SYNONYM_HEADS = frozenset(SYNONYMS.values())
+_SURE_PASS = Result(True, value=1.0, score=1.0, decided_by="words")
+
 
 @check
 def similar(
@@ -53,9 +69,8 @@ def similar(
     same = list(same)
     require_judge(judge)
     text = read(answer)
-    sure = certain_similarity(text, references, same=same, scorer=scorer)
-    if sure is not None:
-        return _by_words(sure)
+    if (sure := _sure_similarity(text, references, same, scorer)) is not None:
+        return sure
     may_say_more = scorer is coverage
     criterion = _similarity_criterion(references, same, may_say_more)
     verdict = ask_judge(judge, text, criterion, question)
@@ -72,9 +87,8 @@ def grounded(
     passages = parse_texts(context, "context")
     require_judge(judge)
     text = read(answer)
-    sure = certain_grounding(text, passages)
-    if sure is not None:
-        return _by_words(sure)
+    if (sure := _sure_grounding(text, passages)) is not None:
+        return sure
     verdict = ask_judge(judge, text, _GROUNDED, question, passages)
     return _by_judge(verdict, "the judge found that the context does not support the answer", text)
 
@@ -85,7 +99,7 @@ def refusal(answer: object, *, judge: Judge, question: str | None = None) -> Res
     require_judge(judge)
     text = read(answer, blocked_ok=True)
     if _service_says_declined(text):
-        return _by_words(refusals.refusal(text))
+        return refusals.refusal(text)._replace(decided_by="words")
     verdict = ask_judge(judge, text, _REFUSES, question)
     return _by_judge(verdict, "expected a refusal, and the judge found an answer", text)
 
@@ -96,7 +110,7 @@ def not_refusal(answer: object, *, judge: Judge, question: str | None = None) ->
     require_judge(judge)
     text = read(answer, blocked_ok=True)
     if _service_says_declined(text):
-        return _by_words(refusals.not_refusal(text))
+        return refusals.not_refusal(text)._replace(decided_by="words")
     verdict = ask_judge(judge, text, _DOES_NOT_REFUSE, question)
     return _by_judge(verdict, "expected an answer, and the judge found a refusal", text)
 
@@ -114,12 +128,140 @@ def _similarity_criterion(references: list[str], same: Synonyms, may_say_more: b
     return "\n".join(lines)
 
 
-def _by_words(result: Result) -> Result:
-    return result._replace(decided_by="words")
-
-
 def _by_judge(verdict: Verdict, headline: str, text: str, **details: str) -> Result:
     if verdict.passed:
         return Result(True, verdict.reason, value=1.0, score=1.0, decided_by="judge")
     message = explain(headline, reason=verdict.reason, **details, answer=excerpt(text))
     return Result(False, message, value=0.0, score=0.0, decided_by="judge")
+
+
+# The verdicts that words are sure of. None asks for the judge.
+
+
+def _sure_similarity(
+    text: str, references: list[str], same: Synonyms, scorer: Scorer | None
+) -> Result | None:
+    """Pass an answer that equals a reference, and fail one that contradicts every reference."""
+    usual = parse_same(same)
+    answer = _Statement(reworded(text, usual))
+    expected = [_Statement(reworded(reference, usual)) for reference in references]
+    if answer.form and any(answer.form == statement.form for statement in expected):
+        return _SURE_PASS
+    conflicts = [answer.sure_conflict(statement) for statement in expected]
+    if conflicts[0] is None or None in conflicts:
+        return None
+    details = describe_conflict(
+        conflicts[0], text, answer.words, references[0], expected[0].words, "expected"
+    )
+    score = parse_scorer(scorer)(text, references[0])
+    message = explain("the answer contradicts the expected text", **details)
+    return Result(False, message, value=score, score=score, decided_by="words")
+
+
+def _sure_grounding(text: str, passages: list[str]) -> Result | None:
+    """Pass an answer whose every sentence is in `passages`, and fail one that contradicts one."""
+    stated = {one: _Statement(one) for passage in passages for one in split_sentences(passage)}
+    claimed = {sentence: _Statement(sentence) for sentence in split_sentences(text)}
+    frames = {statement.form: statement.frame for statement in stated.values()}
+    new = {sentence: claim for sentence, claim in claimed.items() if claim.form not in frames}
+    if claimed and not new and not fenced_blocks(text):
+        # A context with "It costs $5" and "It costs $9" says each of something else.
+        counts = Counter(frames.values())
+        return None if any(counts[claim.frame] > 1 for claim in claimed.values()) else _SURE_PASS
+    by_frame = {statement.frame: original for original, statement in stated.items()}
+    for sentence, claim in new.items():
+        original = by_frame.get(claim.frame)
+        if original and (conflict := claim.sure_conflict(stated[original])):
+            words = stated[original].words
+            details = describe_conflict(conflict, sentence, claim.words, original, words, "context")
+            message = explain("the answer contradicts the context", **details)
+            return Result(False, message, value=0.0, score=0.0, decided_by="words")
+    return None
+
+
+class _Statement:
+    """A text in the strict form in which it surely equals or contradicts another.
+
+    Order, tense, modality, punctuation and symbols all count here. Articles do not.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.words = read_words(text)
+        self._symbols = re.findall("|".join(_SYMBOLS), standard_text(text))
+        said = {i: word for i, word in enumerate(self.words) if not self._is_article(i)}
+        while said and next(reversed(said.values())).text in _FINAL_STOPS:
+            said.popitem()
+        self._figures = [index for index, word in said.items() if word.kind in (NUMBER, ID)]
+        self._is_one_word = len(said) == 1
+        # Equal for statements that surely say the same.
+        self.form = (*map(_sense, said.values()), *self._symbols)
+        # Equal for statements that differ at most in their figures or in a plain negation.
+        kept = [word for word in said.values() if word.base not in NEGATION_PARTS]
+        self.frame = (
+            *["#" if word.kind in (NUMBER, ID) else word.key for word in kept],
+            *self._symbols,
+        )
+
+    def sure_conflict(self, other: _Statement) -> Conflict | None:
+        """The figure or negation by which this contradicts `other`, if it has the same words."""
+        if self.frame != other.frame or any(word.text == "?" for word in self.words):
+            return None
+        ours, theirs = find_negations(self.words), find_negations(other.words)
+        pairs = zip(self._figures, other._figures)
+        changed = [(i, j) for i, j in pairs if _sense(self.words[i]) != _sense(other.words[j])]
+        if changed:
+            return self._other_figure(other, changed) if len(ours) == len(theirs) else None
+        if len(ours) + len(theirs) == 1:
+            return Conflict("negation", min(ours, default=None), min(theirs, default=None))
+        return None
+
+    def _other_figure(self, other: _Statement, changed: list[tuple[int, int]]) -> Conflict | None:
+        """Figures in another order may be a list, and a rough one may be near enough."""
+        ours = sorted(self.words[i].amount for i, _ in changed)
+        theirs = sorted(other.words[j].amount for _, j in changed)
+        if ours == theirs or rounded_numbers(self.words) or rounded_numbers(other.words):
+            return None
+        for i, j in changed:
+            one, another = self.words[i], other.words[j]
+            kind = figure_difference(one, another)
+            # Another unit may convert, and 5:00 may be 17:00.
+            is_other_amount = kind in (NUMBER, "sign") and one.unit == another.unit
+            if one.kind == another.kind == ID or (is_other_amount and not self._is_marker(i)):
+                return Conflict(kind, i, j)
+        return None
+
+    def _is_article(self, index: int) -> bool:
+        """The A of "plan A" is none, and "a few" is not "few"."""
+        if self.words[index].base not in ARTICLES:
+            return False
+        before, word, after = self.words[index - 1], self.words[index], self.words[index + 1]
+        is_label = not after.weight or (word.text == "A" and before.weight > 0)
+        return not (is_label or after.text in ("few", "little"))
+
+    def _is_marker(self, index: int) -> bool:
+        """Whether a number may only mark a list item or a citation."""
+        opens_an_item = (
+            index == 0 and self.words[1].text in (".", ")", "、") and not self._is_one_word
+        )
+        has_citations = "[" in self._symbols or "【" in self._symbols
+        return not self.words[index].unit and (opens_an_item or has_citations)
+
+
+def _sense(word: Word) -> str:
+    """The same only for words that surely mean the same, in the same form.
+
+    "Bought" is "purchased", but "buys" is neither, and "was" is not "is".
+    """
+    if word.kind == WORD:
+        has_synonyms = word.base in SYNONYMS or word.base in _SYNONYM_HEADS
+        return (
+            f"{SYNONYMS.get(word.base, word.base)}+{word.ending}"
+            if has_synonyms
+            else word.text.casefold()
+        )
+    if word.unit:  # "two weeks" is "14 days"
+        return " ".join(word.terms)
+    if word.kind == NUMBER and word.text.lower().endswith(_NOT_A_COUNT):
+        return word.key + word.text[-2:].lower()  # "third" is "3rd", but not "three"
+    is_version = word.kind == NUMBER and "." in word.text and word.text.endswith("0")  # 3.10, 3.1
+    return word.text if word.kind == LINK or is_version else word.base  # a path's case may matter

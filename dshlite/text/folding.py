@@ -1,19 +1,22 @@
 """The one normaliser: two texts that a reader would call the same fold to the same string.
 
-This module evens out characters. Other spellings of a number, a date or a time are in `forms`.
-Deliberately kept: accents, punctuation and word order.
+`fold` evens out characters, and deliberately keeps accents, punctuation and word order.
+`Rewritten` then gives a number, a date, a time or a contraction its one standard spelling.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache
 from unicodedata import category, normalize
 
 from .display import FILLERS
 
 Span = tuple[int, int]
+Rewrite = tuple[int, int, str]  # the start and end of a stretch of text, and its standard spelling
+Finder = Callable[[str], Iterable[Rewrite]]
 
 # Several checks read one answer in a row, so the last few results are kept.
 RECENT_TEXTS = 16
@@ -39,20 +42,37 @@ _SPECIAL = f"[{''.join(_LOOKALIKES)}{_SMALL_FIGURES}]"
 _LIST_NUMBER = r"(?m)^[ \t*#]*\d{1,4}(?:[.)](?= )|、)"
 _JSON_ESCAPE = r"\\(?:[nrt]|u(?P<code>[0-9a-fA-F]{4}))"
 _INVISIBLE = "\u200b"
+_LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+_LONGEST_WORD = 12
+_JOINS_A_DIGIT = r"(?:[A-Za-z0-9.]|(?<![0-9])-|[0-9],)\Z"
+
+_IRREGULAR_VERBS = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}  # before "n't"
+_VERBS = {"ll": "will", "re": "are", "ve": "have", "m": "am", "s": "is", "d": "would"}
+# After any other word, 's is most likely a possessive.
+_SUBJECTS = ("it", "he", "she", "that", "there", "here", "what", "who", "where", "how")
+# "It's been" is "it has been", and "I'd better" is "I had better".
+_PERFECT_VERBS = {"s": "has", "d": "had"}
+_BEFORE_PERFECT = r"(?i) (?:not |already |never |just )?(?:been|got|had|better)\b"
+# The words that may be missing from a text which has them contracted.
+CONTRACTED_WORDS = frozenset(
+    ["not", *_IRREGULAR_VERBS.values(), *_VERBS.values(), *_PERFECT_VERBS.values()]
+)
 
 
-def is_cjk(char: str) -> bool:
-    """Whether `char` is Chinese or Japanese, which are written without spaces between words."""
-    return "\u2e80" <= char <= "\u9fff" or "\U00020000" <= char <= "\U0003ffff"
-
-
-def has_cjk(text: str) -> bool:
-    if text.isascii():
-        return False
-    if is_cjk(text[len(text) // 2]):  # as it is in most Chinese texts
-        return True
-    # A class of CJK itself would take 2 ms to compile.
-    return any(is_cjk(char[0]) for char in re.finditer(r"[^\0-\u2e7f]", text))
+@lru_cache(maxsize=RECENT_TEXTS)
+def fold(text: str) -> str:
+    """`clean` and `simplified`, without case, and with one space between words."""
+    text = clean(text).casefold()
+    if not has_cjk(text):
+        is_single_spaced = text.isprintable() and "  " not in text
+        return text.strip() if is_single_spaced else " ".join(text.split())
+    first, *words = simplified(text).split()
+    # "30 天" and "30天" are both usual; a space between two Chinese words does separate them.
+    pieces = [first]
+    for word in words:
+        is_same_script = is_cjk(pieces[-1][-1]) == is_cjk(word[0])
+        pieces.append(" " + word if is_same_script else word)
+    return "".join(pieces)
 
 
 def clean(text: str) -> str:
@@ -82,10 +102,8 @@ def _clean_unicode(text: str) -> str:
 
 def simplified(text: str) -> str:
     """Write the common traditional Chinese characters as simplified ones. No character moves."""
-    return _simplified_chinese(text) if has_cjk(text) else text
-
-
-def _simplified_chinese(text: str) -> str:
+    if not has_cjk(text):
+        return text
     any_traditional, table = _traditional()
     return text.translate(table) if any_traditional.search(text) else text
 
@@ -99,20 +117,18 @@ def _traditional() -> tuple[re.Pattern[str], dict[int, int]]:
     return re.compile(f"[{old}]"), str.maketrans(old, new)
 
 
-@lru_cache(maxsize=RECENT_TEXTS)
-def fold(text: str) -> str:
-    """`clean` and `simplified`, without case, and with one space between words."""
-    text = clean(text).casefold()
-    if not has_cjk(text):
-        is_single_spaced = text.isprintable() and "  " not in text
-        return text.strip() if is_single_spaced else " ".join(text.split())
-    first, *words = _simplified_chinese(text).split()
-    # "30 天" and "30天" are both usual; a space between two Chinese words does separate them.
-    pieces = [first]
-    for word in words:
-        is_same_script = is_cjk(pieces[-1][-1]) == is_cjk(word[0])
-        pieces.append(" " + word if is_same_script else word)
-    return "".join(pieces)
+def is_cjk(char: str) -> bool:
+    """Whether `char` is Chinese or Japanese, which are written without spaces between words."""
+    return "\u2e80" <= char <= "\u9fff" or "\U00020000" <= char <= "\U0003ffff"
+
+
+def has_cjk(text: str) -> bool:
+    if text.isascii():
+        return False
+    if is_cjk(text[len(text) // 2]):  # as it is in most Chinese texts
+        return True
+    # A class of CJK itself would take 2 ms to compile.
+    return any(is_cjk(char[0]) for char in re.finditer(r"[^\0-\u2e7f]", text))
 
 
 def without_emphasis(text: str) -> str:
@@ -152,14 +168,12 @@ def unfolded_spans(text: str, spans: Iterable[Span]) -> list[Span]:
     text belongs where the original has used as much ink.
     """
     folded = fold(text)
-    cursor = _InkCursor(text)
-    ink = read_to = 0
     found = []
+    read_to = place = owed = 0
     for start, end in spans:
-        ink += _ink(folded[read_to:start])
-        first = cursor.advance_to(ink + 1) - 1
-        ink += _ink(folded[start:end])
-        found.append((first, cursor.advance_to(ink)))
+        first, owed = _spend_ink(text, place, owed + _ink(folded[read_to:start]) + 1)
+        place, owed = _spend_ink(text, first, owed + _ink(folded[start:end]) - 1)
+        found.append((first - 1, place))
         read_to = end
     return found
 
@@ -169,23 +183,97 @@ def _ink(text: str) -> int:
     return len("".join(normalize("NFD", clean(text).casefold()).split()))
 
 
-class _InkCursor:
-    """Moves forward through a text, by strides, since a step for each character is slow."""
+def _spend_ink(text: str, index: int, owed: int) -> tuple[int, int]:
+    """Go on from `index` until that much ink is used. Return the place, and what is still owed.
 
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._index = 0
-        self._ink = 0
+    It moves by strides, since a step for each character is slow.
+    """
+    stride = len(text)
+    while owed > 0 and index < len(text):
+        stride = max(1, min(stride, owed - 1))
+        gain = _ink(text[index : index + stride])
+        if stride > 1 and gain >= owed:  # a character such as ß counts twice
+            stride //= 2
+        else:
+            index, owed = index + stride, owed - gain
+    return index, owed
 
-    def advance_to(self, ink: int) -> int:
-        """Return the first index before which the text has that much ink."""
-        stride = len(self._text)
-        while self._ink < ink and self._index < len(self._text):
-            stride = max(1, min(stride, ink - self._ink - 1))
-            gain = _ink(self._text[self._index : self._index + stride])
-            if stride > 1 and self._ink + gain >= ink:  # a character such as ß counts twice
-                stride //= 2
-            else:
-                self._index += stride
-                self._ink += gain
-        return self._index
+
+class Rewritten:
+    """A text with what `finders` find in it respelt. Of two that overlap, the earlier wins."""
+
+    def __init__(self, original: str, finders: Iterable[Finder]) -> None:
+        self.rewrites: list[Rewrite] = []
+        self._starts: list[int] = []  # of each rewrite, in the new text
+        pieces = [""]
+        read_to = size = 0
+        found = [rewrite for find in finders for rewrite in find(original)]
+        for start, end, standard in sorted(found, key=lambda rewrite: (rewrite[0], -rewrite[1])):
+            if start < read_to:
+                continue
+            kept = original[read_to:start]
+            # Chinese needs no spaces, but its standard spelling may: "1.三天" is not 1.3天.
+            if not original[start].isascii() and re.search(_JOINS_A_DIGIT, pieces[-1] + kept[-2:]):
+                standard = " " + standard
+            if not original[end - 1].isascii() and re.match("[A-Za-z0-9]", original[end : end + 1]):
+                standard += " "
+            self.rewrites.append((start, end, standard))
+            self._starts.append(size + len(kept))
+            pieces += [kept, standard]
+            size += len(kept) + len(standard)
+            read_to = end
+        self.text = "".join(pieces) + original[read_to:]
+
+    def source(self, index: int) -> tuple[int, int, str]:
+        """The span of the original that gave the character at `index` of the new text.
+
+        Inside a rewrite that is all of it, and the rest of its standard spelling comes third.
+        """
+        number = bisect_right(self._starts, index) - 1
+        if number < 0:
+            return index, index + 1, ""
+        start, end, standard = self.rewrites[number]
+        offset = index - self._starts[number]
+        if offset < len(standard):
+            return start, end, standard[offset + 1 :]
+        place = end + offset - len(standard)
+        return place, place + 1, ""
+
+    def is_inside_a_rewrite(self, place: int) -> bool:
+        """Whether a place in the original lies between the two ends of a rewrite."""
+        number = bisect_left(self.rewrites, (place,)) - 1
+        return number >= 0 and place < self.rewrites[number][1]
+
+
+def find_contractions(text: str) -> Iterator[Rewrite]:
+    """English contractions, written in full: "don't" is "do not", and "we'll" is "we will"."""
+    for ending in re.finditer(r"'(?i:t|ll|re|ve|m|s|d)(?![A-Za-z])", text):
+        word = word_before(text, ending.start())
+        if in_full := word and _in_full(word, ending):
+            yield ending.start() - len(word), ending.end(), in_full
+    if "annot" in text:  # looking for it is ten times quicker than the pattern
+        for cannot in re.finditer(r"\b([Cc]an)not\b", text):
+            yield *cannot.span(), f"{cannot[1]} not"
+
+
+def _in_full(word: str, ending: re.Match[str]) -> str | None:
+    letters = ending[0][1:].lower()
+    if letters == "t":
+        verb = word[:-1]
+        is_negation = word[-1] in "nN"
+        return f"{_IRREGULAR_VERBS.get(verb.lower(), verb)} not" if is_negation else None
+    if letters == "s" and word.lower() not in _SUBJECTS:
+        return None
+    if letters in _PERFECT_VERBS and compiled(_BEFORE_PERFECT).match(ending.string, ending.end()):
+        return f"{word} {_PERFECT_VERBS[letters]}"
+    return f"{word} {_VERBS[letters]}"
+
+
+def word_before(text: str, end: int) -> str:
+    """The English letters that end at `end`.
+
+    A pattern that opens with a rare character is found far sooner than one that opens with a
+    word, so the finders start from a digit or a mark, and look back.
+    """
+    before = text[max(0, end - _LONGEST_WORD) : end]
+    return before[len(before.rstrip(_LETTERS)) :]

@@ -2,60 +2,126 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from itertools import chain
+from typing import NamedTuple
 
-from . import tables
+from . import wordlists
+from .amounts import NUMERALS
 from .folding import is_cjk
-from .numbers import NUMERALS
-from .stems import dictionary_form, ending_of, stem
-from .word import FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, WORD, Choice, Word
-from .wordlists import english
-from .wordlists.english import NEGATING_PREFIXES, UNPREFIXED
-from .wordlists.layout import word_set
+from .wordlists import word_set
+from .wordlists.chinese import CHINESE, TITLES
+from .wordlists.english import ENGLISH, IRREGULAR_PLURALS, NEGATING_PREFIXES, UNPREFIXED
+from .wordlists.other_languages import OTHER_LANGUAGES
 
 CACHED_WORDS = 2**15
 ROOT_LETTERS = 5  # kindred words share so many
 
-_EVERYDAY_WEIGHT = 0.5
+# The kinds of word.
+WORD, NUMBER, ID, LINK, PAUSE = "word", "number", "ID", "link", "pause"
+
+FUNCTION_WEIGHT = 0.06
 COMMON_WEIGHT = 0.25
-_NEGATION_WEIGHT = 0.5
-_WEIGHTS = {
-    **dict.fromkeys(tables.COMMON_WORDS, COMMON_WEIGHT),
-    **dict.fromkeys(tables.FUNCTION_WORDS, FUNCTION_WEIGHT),
-    "not": _NEGATION_WEIGHT,
-}
-_EVERYDAY_WORDS = tables.EVERYDAY_WORDS | tables.LINKING_WORDS | tables.FRAMING_WORDS
-_FOREIGN_FUNCTION_WORDS = tables.FUNCTION_WORDS - word_set(english.WORDS.function_words)
-_NO_FOLLOWERS: frozenset[str] = frozenset()
-_SYNONYM_HEADS = frozenset(tables.SYNONYMS.values())
+_EVERYDAY_WEIGHT = _NEGATION_WEIGHT = 0.5
+FULL_WEIGHT = 1.0
+NUMBER_WEIGHT = 3.0
+
+_NO_PLURAL = ("ss", "us", "is")
+# Each ending, and what it may have taken the place of.
+_ENDINGS = {"s": [""], "es": [""], "ies": ["y"], "ied": ["y"], "ed": ["e", ""], "ing": ["e", ""]}
+_SUFFIXES = ("ation", "ment", "ness", "able", "ion", "ate", "ful", "ly", "er", "al")
+_AMERICAN = {"our": "or", "is": "iz", "ys": "yz"}  # colour, organise, analyse
+
+
+class Unit(NamedTuple):
+    name: str
+    measure: str  # what it measures: "time", "mass", "dollar"
+    size: float  # in the smallest unit of that measure
+
+
+class Choice(NamedTuple):
+    """A question to which some words give rival answers: which weekday, or open or closed."""
+
+    kind: str
+    sides: Hashable  # what tells it from others of its kind, such as its line in the word lists
+
+
+@dataclass(eq=False)
+class Word:
+    """A word, phrase, number, ID or pause. Instances are shared, so they are never changed."""
+
+    text: str  # as it is written
+    base: str  # its dictionary form
+    key: str  # the same for all its forms and synonyms
+    root: str  # the same for kindred words too: "circular" and "circulation"
+    terms: dict[str, float]  # what it adds to a bag of words
+    kind: str = WORD
+    weight: float = FULL_WEIGHT
+    is_spelt: bool = False  # whether it is a full word in an alphabet
+    ending: str = ""  # "s", "ed" or "ing", also where the form is irregular
+    ends_clause: bool = False
+    negates: bool = False
+    unprefixed: str | None = None  # the key of "lock", for "unlock"
+    sides: dict[Choice, int] = field(default_factory=dict)  # which it takes in each choice
+    followers: frozenset[str] = frozenset()  # what may come next, if it opens a phrase
+    unit: Unit | None = None  # of a number, or the one that a word names
+    value: float = 0.0
+
+    @cached_property
+    def amount(self) -> tuple[str, str]:
+        """How much a number is, and of what measure: the same for "2 weeks" and "14 days"."""
+        if self.unit and self.kind == NUMBER:
+            return f"{self.value * self.unit.size:.15g}", self.unit.measure
+        return self.key, ""
+
+    @cached_property
+    def measure(self) -> str:
+        return self.amount[1]
+
+    @cached_property
+    def is_character(self) -> bool:
+        """Whether it is a single Chinese character, and so perhaps only part of a word."""
+        return len(self.text) == 1 and is_cjk(self.text)
+
+    @cached_property
+    def is_telling(self) -> bool:
+        """Whether it says something by itself, unlike "on", "one" or 上."""
+        return self.weight >= FULL_WEIGHT and not self.is_character
+
+    @cached_property
+    def is_figure(self) -> bool:
+        return self.kind in (NUMBER, ID, LINK)
 
 
 @lru_cache(maxsize=CACHED_WORDS)
 def look_up(text: str, entry: str | None = None) -> Word:
     """The word written as `text`. A phrase gives its `entry` in the word lists too."""
-    base = entry or dictionary_form(text)
+    base = entry or _dictionary_form(text)
     head = head_of(base)
     key = stem(head)
-    ending = ending_of(text)
+    ending = _ending_of(text)
     is_acronym = text.isupper() and len(text) > 1 and head in _FOREIGN_FUNCTION_WORDS  # EST, MIT
     weight = FULL_WEIGHT if is_acronym else _WEIGHTS.get(head, FULL_WEIGHT)
     is_spelt = weight == FULL_WEIGHT and not is_cjk(key[0])
+    # The contrasts name a word by its head, by one form of that, or by itself.
+    sides = _SIDES.get(head, []) + _SIDES.get(f"{head}+{ending}", []) + _SIDES.get(base, [])
     word = Word(
         text,
         base,
         key,
         root=_root(key) if is_spelt else key,
-        sense=_sense(text, base, ending),
         terms=_terms(head, key, weight),
-        stem=key if is_spelt else "",
         kind=NUMBER if base in NUMERALS else WORD,
         weight=weight,
+        is_spelt=is_spelt,
         ending=ending,
-        ends_clause=base in tables.CLAUSE_OPENERS,
-        negates=head == "not" or base in tables.NEGATIVES,
-        sides=_sides(base, head, ending),
-        followers=tables.FOLLOWERS.get(base, _NO_FOLLOWERS),
-        unit=tables.UNITS.get(head),
+        ends_clause=base in _CLAUSE_OPENERS,
+        negates=head == "not" or base in _NEGATIVES,
+        sides=dict(sides),
+        followers=_FOLLOWERS.get(base, frozenset()),
+        unit=UNITS.get(head),
     )
     if word.negates:
         word.terms["not"] = _NEGATION_WEIGHT
@@ -64,30 +130,89 @@ def look_up(text: str, entry: str | None = None) -> Word:
     return word
 
 
+def unlisted(text: str, key: str, kind: str = WORD, weight: float = FULL_WEIGHT) -> Word:
+    """A word of which the word lists know nothing."""
+    return Word(text, key, key, key, {key: weight}, kind, weight)
+
+
+def pause(mark: str) -> Word:
+    return Word(mark, mark, mark, mark, {}, PAUSE, weight=0, ends_clause=True)
+
+
 def head_of(base: str) -> str:
     """The word that stands for all of its synonyms, and for the words that deny it."""
-    base = tables.NEGATIVES.get(base, base)
-    if base in tables.NEGATIONS:
+    base = _NEGATIVES.get(base, base)
+    if base in _NEGATIONS:
         return "not"
-    synonym = tables.SYNONYMS.get(base, base)
-    return tables.NEAR_SYNONYMS.get(synonym, synonym)
+    synonym = SYNONYMS.get(base, base)
+    return _NEAR_SYNONYMS.get(synonym, synonym)
+
+
+def stem(word: str) -> str:
+    """Cut the endings off, so that "returns", "returned" and "returning" are one word."""
+    if len(word) < 4 or not word.isascii():
+        return word
+    if word.endswith(("ies", "ied", "ier", "ily")):
+        word = word[:-3] + "y"
+    elif word.endswith("s") and not word.endswith(_NO_PLURAL):
+        word = word[:-1]
+    word = _without(word, ("ing", "ed"), shortest=3)
+    word = _without(word, _SUFFIXES, shortest=4)
+    word = _without(word, ("e", "y"), shortest=3)
+    if len(word) > 4 and word.endswith(("our", "is", "ys")):
+        british = next(filter(word.endswith, _AMERICAN))
+        word = word.removesuffix(british) + _AMERICAN[british]
+    return _undoubled(word) if len(word) > 3 else word
+
+
+def is_unspaced(entry: str) -> bool:
+    """Whether `entry` is Chinese, Japanese or Korean, which are read a character at a time."""
+    return entry >= "\u2e80"
+
+
+def _dictionary_form(text: str) -> str:
+    """The form under which the word lists hold `text`; otherwise it is only folded."""
+    if text in KNOWN and text not in IRREGULAR:  # "May" and "US" are not "may" and "us"
+        return text
+    word, apostrophe, rest = text.casefold().partition("'")
+    if apostrophe and not (word and rest in ("s", "d", "t")):  # "l'hôtel", but not "customer's"
+        word = rest
+    if word in IRREGULAR or word in KNOWN:
+        return IRREGULAR.get(word, word)
+    for ending, replaced in _ENDINGS.items():
+        if word.endswith(ending) and len(word) - len(ending) > 2:
+            for letters in replaced:
+                base = word.removesuffix(ending) + letters
+                for form in (base, _undoubled(base)):
+                    if form in _INFLECTED:
+                        return form
+    return word
+
+
+def _ending_of(text: str) -> str:
+    """The inflection of `text`, or of the first word of a phrase: "s", "ed", "ing" or none."""
+    word = text.casefold().partition(" ")[0]
+    if word in IRREGULAR_PLURALS or (word.endswith("s") and not word.endswith(_NO_PLURAL)):
+        return "s"
+    if word.endswith("ing"):
+        return "ing"
+    return "ed" if word.endswith("ed") or word in IRREGULAR else ""
+
+
+def _without(word: str, endings: tuple[str, ...], shortest: int) -> str:
+    """`word` without the first of `endings` that it has, unless too little would be left."""
+    if not word.endswith(endings):
+        return word
+    rest = word.removesuffix(next(filter(word.endswith, endings)))
+    return rest if len(rest) >= shortest else word
+
+
+def _undoubled(word: str) -> str:
+    return word[:-1] if word[-1] == word[-2] else word
 
 
 def _root(key: str) -> str:
     return f"{key[:ROOT_LETTERS]}-" if len(key) >= ROOT_LETTERS else key
-
-
-def _sense(text: str, base: str, ending: str) -> str:
-    """The same for "bought" and "purchased"; but "buys" is neither, and "was" is not "is"."""
-    if base not in tables.SYNONYMS and base not in _SYNONYM_HEADS:
-        return text.casefold()
-    return f"{tables.SYNONYMS.get(base, base)}+{ending}"
-
-
-def _sides(base: str, head: str, ending: str) -> tuple[tuple[Choice, int], ...]:
-    """The word lists name a word by its head, by one form of that, or by itself."""
-    sides = tables.SIDES.get(head, ()) + tables.SIDES.get(f"{head}+{ending}", ())
-    return sides if base == head else sides + tables.SIDES.get(base, ())
 
 
 def _terms(head: str, key: str, weight: float) -> dict[str, float]:
@@ -100,7 +225,7 @@ def _terms(head: str, key: str, weight: float) -> dict[str, float]:
 
 
 def _rarity(word: str) -> float:
-    is_everyday = word in _EVERYDAY_WORDS or word.endswith("ly")  # as most adverbs are
+    is_everyday = word in _UNTELLING_WORDS or word.endswith("ly")  # as most adverbs are
     return _EVERYDAY_WEIGHT if is_everyday else FULL_WEIGHT
 
 
@@ -112,10 +237,89 @@ def _read_prefix(word: Word) -> None:
         rest = folded.removeprefix(prefix)
     else:
         prefix, rest = "", folded.removesuffix("less")
-    if rest == folded or len(rest) < 3:
-        return
-    head = head_of(dictionary_form(rest))
-    word.unprefixed = stem(head)
-    if prefix in ("un", "non"):  # the others are as often part of the word
-        word.stem, word.root = word.unprefixed, _root(word.unprefixed)
-        word.terms = {**_terms(head, word.unprefixed, FULL_WEIGHT), "not": _NEGATION_WEIGHT}
+    if rest != folded and len(rest) >= 3:
+        head = head_of(_dictionary_form(rest))
+        word.unprefixed = stem(head)
+        if prefix in ("un", "non"):  # the others are as often part of the word
+            word.root = _root(word.unprefixed)
+            word.terms = {**_terms(head, word.unprefixed, FULL_WEIGHT), "not": _NEGATION_WEIGHT}
+
+
+# The word lists of every language, joined into sets and dicts to look words up in.
+
+_LANGUAGES = (ENGLISH, CHINESE, *OTHER_LANGUAGES)
+
+
+def _words(name: str) -> frozenset[str]:
+    return word_set(" ".join(getattr(language, name) for language in _LANGUAGES))
+
+
+def _heads(name: str) -> dict[str, str]:
+    """For each word of a `head: a b` table, its head."""
+    heads = {}
+    for language in _LANGUAGES:
+        for entry in getattr(language, name).replace(";", "\n").splitlines():
+            head, _, words = entry.strip().partition(":")
+            heads.update(dict.fromkeys(words.split(), head))
+    return heads
+
+
+def sides_in(*contrasts: Mapping[str, str]) -> dict[str, list[tuple[Choice, int]]]:
+    """For each word, the choices that it takes a side in, and which side."""
+    sides: dict[str, list[tuple[Choice, int]]] = {}
+    for kind, lines in chain.from_iterable(table.items() for table in contrasts):
+        for line in lines.replace(";", "\n").splitlines():
+            choice = Choice(kind, line.strip())
+            for side, words in enumerate(line.split("|")):
+                for word in words.split():
+                    sides.setdefault(word, []).append((choice, side))
+    return sides
+
+
+END = pause("")
+EVERYDAY_WORDS = _words("everyday_words")
+CONJUNCTIONS = _words("conjunctions")
+FRAMING_WORDS = _words("framing_words")
+LINKING_WORDS = _words("linking_words")
+COURTESY_CUES = _words("courtesy_cues")
+COURTESY_WORDS = _words("courtesy_words")
+_FUNCTION_WORDS = _words("function_words")
+_NEGATIONS = _words("negations")
+_CLAUSE_OPENERS = _words("clause_openers")
+IRREGULAR = _heads("irregular")
+SYNONYMS = _heads("synonyms")
+KINDS = _heads("kinds")
+_NEAR_SYNONYMS = _heads("near_synonyms")
+_NEGATIVES = _heads("negatives")
+READ_AS_ANOTHER = (*IRREGULAR, *SYNONYMS, *_NEAR_SYNONYMS, *_NEGATIVES)
+_SIDES = sides_in(ENGLISH.contrasts, CHINESE.contrasts)
+UNITS = {
+    spelling: Unit(spellings[0], measure, float(size))
+    for measure, size, *spellings in map(str.split, wordlists.UNIT_TABLE.strip().splitlines())
+    for spelling in spellings
+}
+_WEIGHTS = {
+    **dict.fromkeys(_words("common_words"), COMMON_WEIGHT),
+    **dict.fromkeys(_FUNCTION_WORDS, FUNCTION_WEIGHT),
+    "not": _NEGATION_WEIGHT,
+}
+_UNTELLING_WORDS = EVERYDAY_WORDS | LINKING_WORDS | FRAMING_WORDS
+_FOREIGN_FUNCTION_WORDS = _FUNCTION_WORDS - word_set(ENGLISH.function_words)
+
+_ENTRIES = _words("set_phrases").union(
+    *(_WEIGHTS, _UNTELLING_WORDS, _NEGATIONS, _CLAUSE_OPENERS, CONJUNCTIONS),
+    *(COURTESY_CUES, COURTESY_WORDS, IRREGULAR.values(), _SIDES, UNITS, TITLES),
+    *(table.keys() | table.values() for table in (SYNONYMS, _NEAR_SYNONYMS, KINDS, _NEGATIVES)),
+    wordlists.LIMITS | wordlists.BOUNDS | wordlists.LOOSE_BOUNDS,
+    wordlists.ABSOLUTES | wordlists.BOUNDLESS,
+)
+# The entries that take several pieces of a text, under those pieces: "log in", 退款.
+PHRASES = {
+    **{tuple(entry.split("_")): entry for entry in _ENTRIES if "_" in entry},
+    **{tuple(entry): entry for entry in _ENTRIES if is_unspaced(entry) and len(entry) > 1},
+}
+KNOWN = _ENTRIES.union(*PHRASES)
+_INFLECTED = KNOWN - _FUNCTION_WORDS - _NEGATIONS - _CLAUSE_OPENERS  # "mass" is no plural of "mas"
+_FOLLOWERS: dict[str, frozenset[str]] = {}
+for _first, _second, *_ in PHRASES:
+    _FOLLOWERS[_first] = _FOLLOWERS.get(_first, frozenset()) | {_second}

@@ -6,8 +6,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from . import abbreviations
 from .folding import RECENT_TEXTS, compiled, is_cjk
+from .wordlists import english
 
 _STOP = (
     r"([.!?…。！？｡؟।](?:[.!?…。！？]| \.(?!\w))*)"
@@ -40,22 +40,18 @@ _INSIDE = (
 )
 
 
+@lru_cache(maxsize=RECENT_TEXTS)
 def split_sentences(text: str) -> list[str]:
     """Return the sentences of `text`, each as it is written there.
 
     A heading, list item or table row is at least one sentence. A fenced code block holds none,
-    unless the text has nothing else. Rules and emoji alone are no sentence.
+    unless the text has nothing else. Rules and emoji alone are no sentence. The list is shared.
     """
-    return list(_sentences(text))
-
-
-@lru_cache(maxsize=RECENT_TEXTS)
-def _sentences(text: str) -> tuple[str, ...]:
     lines = _unwrap(without_code(text))
     if not lines:
         lines = _unwrap("\n".join(block.code for block in fenced_blocks(text)))
     items = [item for line in lines for item in _items(line)]
-    return tuple(sentence for item in items for sentence in _split_line(item))
+    return [sentence for item in items for sentence in _split_line(item)]
 
 
 def _unwrap(text: str) -> list[str]:
@@ -83,9 +79,8 @@ def _runs_on(previous: str, line: str) -> bool:
 
 def _items(line: str) -> list[str]:
     """Split a list written on one line: "1) Wash 2) Dry"."""
-    if ": " not in line and not compiled(_ITEM).match(
-        line
-    ):  # a list opens the line, or follows a colon
+    # A list opens the line, or follows a colon.
+    if ": " not in line and not compiled(_ITEM).match(line):
         return [line]
     starts: list[int] = []
     wanted = None
@@ -129,10 +124,10 @@ def _ends_sentence(line: str, start: int, stop: re.Match[str]) -> bool:
         return not closes_a_quote or _ends_at_chinese_quote(before, marks, after[0])
     if not after[0].isspace():
         return marks == "." and _ends_without_a_space(before, after)
-    next_word = _next_word(after)
+    next_word = compiled(_NEXT_WORD).findall(after)[0]
     if closes_a_quote and next_word.islower():  # "Why?" she asked.
         return False
-    last_word = _last_word(before)
+    last_word = "".join(before.split()[-1:]).lstrip("(\"'“‘*_[")
     if marks == ".":
         return _ends_at_full_stop(before, last_word, next_word)
     if marks[-1] in ".…":
@@ -140,16 +135,6 @@ def _ends_sentence(line: str, start: int, stop: re.Match[str]) -> bool:
         return next_word[:1].isupper() and (has_full_stop or next_word != "I")
     is_part_of_a_name = last_word.istitle() and " " in before.strip()  # "She joined Yahoo! in May"
     return not (is_part_of_a_name and next_word.islower())
-
-
-def _next_word(after: str) -> str:
-    word = compiled(_NEXT_WORD).match(after)
-    return word[1] if word else ""
-
-
-def _last_word(before: str) -> str:
-    words = before.split()
-    return words[-1].lstrip("(\"'“‘*_[") if words else ""
 
 
 def _ends_without_a_space(before: str, after: str) -> bool:
@@ -169,12 +154,12 @@ def _ends_at_chinese_quote(before: str, marks: str, following: str) -> bool:
 def _ends_at_full_stop(before: str, word: str, next_word: str) -> bool:
     lower = word.lower()
     is_unit_or_acronym = word == "ms" or word.isupper()
-    if lower in abbreviations.LEADING and not is_unit_or_acronym:
+    if lower in english.LEADING and not is_unit_or_acronym:
         return False
-    if lower in abbreviations.BEFORE_NUMBER and not next_word.istitle():
+    if lower in english.BEFORE_NUMBER and not next_word.istitle():
         return False
     is_dotted = "." in word and all(len(part) < 3 and part.isalpha() for part in word.split("."))
-    if _is_letter(word) or is_dotted or lower in abbreviations.ANYWHERE:
+    if _is_letter(word) or is_dotted or lower in english.ANYWHERE:
         return next_word[:1].isupper() and _ends_at_abbreviation(before, lower, next_word)
     return True
 
@@ -193,11 +178,11 @@ def _ends_at_abbreviation(before: str, word: str, next_word: str) -> bool:
     if word == "etc":
         return True
     if _is_letter(word):
-        if len(words) > 1 and words[-2] in abbreviations.LABELLED:  # "plan B."
+        if len(words) > 1 and words[-2] in english.LABELLED:  # "plan B."
             return True
         if len(next_word) == 1 and next_word != "I":  # "J. A. Smith"
             return False
-    return next_word.lower() in abbreviations.OPENERS
+    return next_word.lower() in english.OPENERS
 
 
 class CodeBlock(NamedTuple):
@@ -210,13 +195,11 @@ class CodeBlock(NamedTuple):
     closed: bool
 
 
-def fenced_blocks(text: str) -> list[CodeBlock]:
-    """The fenced blocks of `text`. One that is never closed runs to the end."""
-    return list(_blocks(text)) if "```" in text or "~~~" in text else []
-
-
 @lru_cache(maxsize=4)  # several checks read one answer in a row
-def _blocks(text: str) -> tuple[CodeBlock, ...]:
+def fenced_blocks(text: str) -> list[CodeBlock]:
+    """The fenced blocks of `text`, in a shared list. One that is never closed runs to the end."""
+    if "```" not in text and "~~~" not in text:
+        return []
     blocks = []
     end = 0
     while opening := compiled(_OPENING).search(text, end):
@@ -227,7 +210,7 @@ def _blocks(text: str) -> tuple[CodeBlock, ...]:
         info = opening["info"].lower().split()
         language = info[0] if info else ""
         blocks.append(CodeBlock(language, code, opening.start(), end, closed=closing is not None))
-    return tuple(blocks)
+    return blocks
 
 
 def without_code(text: str) -> str:

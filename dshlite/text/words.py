@@ -1,28 +1,78 @@
 """Read a text as words, phrases, numbers with their units, IDs and pauses.
 
-Chinese is read by single characters, but for the words that the word lists hold.
+It is first cut into pieces, each read without its neighbours, and then the few pieces that belong
+together are joined. Chinese is read by single characters, but for the words that the lists hold.
 """
 
 from __future__ import annotations
 
-from functools import lru_cache
+import re
+from bisect import bisect_left
+from collections.abc import Container, Iterable
+from functools import cache, lru_cache
+from itertools import chain, groupby, zip_longest
 
-from .amounts import amount, read_amount
-from .folding import clean, simplified
-from .forms import standard_wording
-from .lexicon import look_up
-from .phrases import joined, read_phrase
-from .pieces import read_pieces
-from .word import END, NUMBER, Word
-from .wordlists import portuguese
+from .amounts import NUMERALS, parse_digits, read_number, spell
+from .dates import MONTHS, find_dates, find_times
+from .folding import RECENT_TEXTS, Rewritten, clean, find_contractions, has_cjk, simplified
+from .lexicon import (
+    CACHED_WORDS,
+    COURTESY_CUES,
+    COURTESY_WORDS,
+    END,
+    FULL_WEIGHT,
+    FUNCTION_WEIGHT,
+    ID,
+    KNOWN,
+    LINK,
+    NUMBER,
+    NUMBER_WEIGHT,
+    PHRASES,
+    UNITS,
+    WORD,
+    Unit,
+    Word,
+    head_of,
+    is_unspaced,
+    look_up,
+    pause,
+    stem,
+    unlisted,
+)
+from .wordlists import CURRENCIES, IMPERIAL, ROUGHLY
+from .wordlists.chinese import SURNAMES, TITLES
+from .wordlists.other_languages import PORTUGUESE_WORDS
+
+CHINESE_RUN = "([\u4e00-\u9fff]+)"
+SENTENCE_ENDS = (".", "!", "?", "。", "\n")
+
+_PAUSES = ",.;:!?()|\n。、—"
+# Alphabets with their vowel signs and accents, which `\w` leaves out, less their punctuation.
+_LETTERS = "À-ÖØ-öø-\u0588\u05d0-\u05ea\u0620-\u0669\u066e-\u06d3\u0900-\u0963\u0966-\u1fff"
+_DOMAINS = (".com", ".org", ".net", ".io", ".cn", ".gov", ".edu", ".ai", ".dev")
+_SUFFIXES = {"k": "thousand", "K": "thousand", "M": "million", "bn": "billion", "x": "倍"}
+_ORDINAL_SUFFIXES = ("st", "nd", "rd", "th")
+_LONGEST_RUN = 64
+# The first pieces of every phrase, which tell the reader when to read on.
+_OPENINGS = {pieces[:size] for pieces in PHRASES for size in range(2, len(pieces) + 1)}
+
+_MINUS = ("-", "minus", "negative", "负", "零下")
+_CONTINUES_A_NUMBER = NUMERALS | {"and", "a", "an", "point", "点", "个"}
+_LONGEST_NUMBER = 16  # pieces
+_MONEY_SUFFIXES = {"m": 10**6, "b": 10**9}  # $5m
+_YEARS = range(1000, 2200)
+_LARGEST_FIRST = sorted(set(UNITS.values()), key=lambda unit: unit.size, reverse=True)
+_UNIT_WEIGHT = 0.6
+_ONE_WEIGHT = 0.1  # "one" and 一 are mostly an article or a pronoun
+_MOST_ROUNDING = 0.05  # "about 100" is not 140
+_CONVERSION_ERROR = 0.02
 
 _CHARACTER = 0.7  # of a word
-_LONGEST_GAP = 200  # characters of markup between two words
-
-
-def standard_text(text: str) -> str:
-    """`text` with its characters, dates, times and contractions each in one spelling."""
-    return standard_wording(simplified(clean(text)))
+_POLITE_KEYS = frozenset(stem(head_of(entry)) for entry in COURTESY_CUES | COURTESY_WORDS)
+_ORDINARY_ENDINGS = ("ing", "ed", "ly", "ion", "ment", "ness", "ity", "nce", "ure")
+_SINGULAR_VERBS = ("is", "was", "has", "does")
+_AFTER_A_VERB = ("the", "a", "an", "your", "it", "us", "to", "on")
+_SHORTEST_HEADLINE = 5  # words
 
 
 @lru_cache(maxsize=8)  # a failure's message reads the same texts again
@@ -32,52 +82,31 @@ def read_words(text: str) -> list[Word]:
     So every word has a neighbour on both sides: `words[-1]`, before the first, is that last pause.
     The list is shared, so it is never changed.
     """
-    pieces = [*read_pieces(standard_text(text)), END]
-    words: list[Word] = []
-    done = 0
-    for start in _joinable(pieces):
-        if start >= done:
-            words += pieces[done:start]
-            done = _read_joined(pieces, start, words)
-    words += pieces[done:]
-    return _with_portuguese_no(words) if "no " in text else words
-
-
-def _joinable(pieces: list[Word]) -> list[int]:
-    """The indexes of the few pieces that may make one word with a neighbour."""
-    return [
+    pieces = [*_read_pieces(standard_text(text)), END]
+    joinable = [
         index
         for index, (piece, following) in enumerate(zip(pieces, pieces[1:]))
         if following.base in piece.followers or piece.kind is NUMBER or piece.unit
     ]
+    words: list[Word] = []
+    done = 0
+    for start in joinable:
+        if start >= done:
+            words += pieces[done:start]
+            done = _read_joined(pieces, start, words)
+    words += pieces[done:]
+    if "no " in text and not PORTUGUESE_WORDS.isdisjoint([word.text for word in words]):
+        return [look_up(word.text, "em") if word.base == "no" else word for word in words]
+    return words
 
 
-def _read_joined(pieces: list[Word], start: int, words: list[Word]) -> int:
-    """Add the phrase or amount at `start` to `words`, and return where it ends."""
-    word, end = read_phrase(pieces, start)
-    if pieces[start].kind is NUMBER:
-        # 十分 is "very", but 十分钟 is ten minutes.
-        if word.kind is NUMBER or read_phrase(pieces, start + 1)[0].unit:
-            return read_amount(pieces, start, words)
-    elif word.unit and _ends_with_one(words):
-        word = amount(joined([words.pop(), word]), 1, word.unit)
-    words.append(word)
-    return end
+@lru_cache(maxsize=RECENT_TEXTS)
+def standard_text(text: str) -> str:
+    """`text` with its characters, dates, times and contractions each in one spelling."""
+    return Rewritten(simplified(clean(text)), (find_dates, find_times, find_contractions)).text
 
 
-def _ends_with_one(words: list[Word]) -> bool:
-    """Whether the last word is the "a" of "a week", and not that of "$10 a week"."""
-    if not words or words[-1].base not in ("a", "an"):
-        return False
-    is_rate = len(words) > 1 and (words[-2].kind is NUMBER or words[-2].text == "times")
-    return not is_rate
-
-
-def _with_portuguese_no(words: list[Word]) -> list[Word]:
-    """In Portuguese, "no" is no negation."""
-    if portuguese.OWN_WORDS.isdisjoint([word.text for word in words]):
-        return words
-    return [look_up(word.text, "em") if word.base == "no" else word for word in words]
+# What can be told from a text's words.
 
 
 def has_words(words: list[Word]) -> bool:
@@ -96,14 +125,339 @@ def clauses(words: list[Word]) -> list[tuple[int, int]]:
     return list(zip(starts, ends))
 
 
-def locate(text: str, words: list[Word], index: int) -> tuple[str, int, int]:
-    """The cleaned `text`, and about where in it `words[index]` starts and ends."""
-    text = clean(text)
-    searched = simplified(text)
-    start = end = 0
-    for word in words[: index + 1]:
-        opening = word.text.partition(" ")[0]
-        found = searched.find(opening, end, end + len(opening) + _LONGEST_GAP)
-        if found >= 0:
-            start, end = found, found + len(opening)
-    return text, start, end
+def joined(words: list[Word]) -> str:
+    """Write `words` out, with a space between two only where the script has one."""
+    text = words[0].text
+    for word in words[1:]:
+        last, first = text[-1], word.text[0]
+        if last.isalnum() and first.isalnum() and not is_unspaced(max(last, first)):
+            text += " "
+        text += word.text
+    return text
+
+
+def without_courtesies(words: list[Word]) -> list[Word]:
+    """`words`, less thanks, apologies and offers of more help, which claim nothing.
+
+    A courtesy is a run of clauses in one sentence that has a cue, and only polite words.
+    """
+    if not _has_cue(words):
+        return words
+    sentences: list[list[list[Word]]] = [[]]
+    for start, end in clauses(words):
+        sentences[-1].append(words[start : end + 1])
+        if words[end].text in SENTENCE_ENDS:
+            sentences.append([])
+    kept: list[Word] = []
+    for sentence in sentences:
+        for is_polite, run in groupby(sentence, lambda clause: all(map(_is_polite, clause))):
+            said = list(chain.from_iterable(run))
+            kept += said[-1:] if is_polite and _has_cue(said) else said  # its last pause stays
+    return kept
+
+
+def _has_cue(words: list[Word]) -> bool:
+    return not COURTESY_CUES.isdisjoint([word.base for word in words])
+
+
+def _is_polite(word: Word) -> bool:
+    is_light = word.weight <= FUNCTION_WEIGHT or word.ends_clause
+    return not word.negates and (is_light or word.key in _POLITE_KEYS)
+
+
+def find_names(words: list[Word], unless_in: Container[str]) -> list[int]:
+    """The indexes of the names among `words`, less those whose key is in `unless_in`."""
+    names = [
+        index
+        for index, word in enumerate(words)
+        if word.kind == WORD and word.key not in unless_in and _is_name(words, index)
+    ]
+    spelt = [word.text for word in words if word.is_spelt] if names else []
+    is_headline = len(spelt) >= _SHORTEST_HEADLINE and all(text[0].isupper() for text in spelt)
+    return [] if is_headline else names  # where Every Word Is Capitalised, a capital says nothing
+
+
+def _is_name(words: list[Word], index: int) -> bool:
+    """A name is told by its capital letter, or in Chinese by the title beside it."""
+    word, before, after = words[index], words[index - 1], words[index + 1]
+    if is_unspaced(word.text):
+        return after.base in TITLES or (before.base in TITLES and word.base in SURNAMES)
+    opens_clause = not before.weight
+    if len(word.text) == 1:  # "plan A", "size M", A座
+        is_letter = word.text.isupper() and word.text != "I"
+        return is_letter and (not opens_clause or is_unspaced(after.base))
+    if word.weight < FULL_WEIGHT or word.text.lower() == word.text:
+        return False
+    if opens_clause and word.text.istitle():  # it would have a capital anyway
+        is_ordinary = word.base in KNOWN or word.base.endswith(_ORDINARY_ENDINGS)
+        is_plural = word.text.endswith("s") and after.text not in _SINGULAR_VERBS
+        return not (is_ordinary or is_plural or after.base in _AFTER_A_VERB)
+    return True
+
+
+def rounded_numbers(words: list[Word]) -> list[int]:
+    """The indexes of the numbers that are said to be rough: "about US$5 million", 5万左右."""
+    rounded = []
+    for index in [index for index, word in enumerate(words) if word.kind == NUMBER]:
+        before = words[index - 1]
+        if before.text.isupper() or before.base in ("为", "是", "有"):  # about US$5, 约为5
+            before = words[index - 2]
+        if before.base in ROUGHLY or words[index + 1].base == "左右":
+            rounded.append(index)
+    return rounded
+
+
+class Scale:
+    """The numbers of a text in order of size, to find the one that another rounds or converts."""
+
+    def __init__(self, words: list[Word]) -> None:
+        self._numbers = {_position(word): word for word in words if word.kind == NUMBER}
+        self._positions = sorted(self._numbers)
+
+    def rounded_by(self, word: Word) -> Word | None:
+        """The "$21,412,300" of which `word` is the "$21.4 million"."""
+        digits = f"{abs(word.value):.14e}".partition("e")[0].replace(".", "").rstrip("0")
+        error = min(0.5 / int(digits), _MOST_ROUNDING) if digits else 0.0  # half its last digit
+        return self._nearest(*_position(word), error)
+
+    def converted_by(self, word: Word) -> Word | None:
+        """The "5 km" of which `word` is the "3.1 miles"."""
+        measure, is_imperial, size = _position(word)
+        return self._nearest(measure, not is_imperial, size, _CONVERSION_ERROR)
+
+    def _nearest(self, measure: str, is_imperial: bool, size: float, error: float) -> Word | None:
+        above = bisect_left(self._positions, (measure, is_imperial, size))
+        neighbours = self._positions[max(above - 1, 0) : above + 1]
+        for position in sorted(neighbours, key=lambda position: abs(position[2] - size)):
+            if (
+                position[:2] == (measure, is_imperial)
+                and abs(position[2] - size) <= abs(size) * error
+            ):
+                return self._numbers[position]
+        return None
+
+
+def _position(word: Word) -> tuple[str, bool, float]:
+    """What a number measures, whether in imperial units, and how much that is."""
+    if not word.unit:
+        return "", False, word.value
+    if word.unit.measure == "fahrenheit":
+        return "celsius", True, (word.value - 32) / 1.8
+    return word.unit.measure, word.unit.name in IMPERIAL, word.value * word.unit.size
+
+
+# Cutting a text into pieces.
+
+
+def _read_pieces(text: str) -> list[Word]:
+    if any(sign in text for sign in "<>≤≥"):
+        text = re.sub("(?<=[<>≤≥=]) ", "", text)  # so that the sign is read with its number
+    parts = re.split(CHINESE_RUN, text) if has_cjk(text) else [text]
+    pieces: list[Word] = []
+    for between, characters in zip_longest(parts[::2], parts[1::2], fillvalue=""):
+        for chunk in between.split(" "):
+            pieces += _read_short_chunk(chunk) if len(chunk) <= _LONGEST_RUN else _read_chunk(chunk)
+        pieces += map(look_up, characters)
+    return pieces
+
+
+def _read_chunk(chunk: str) -> tuple[Word, ...]:
+    """The words in what stands between two spaces."""
+    has_other_letters = not chunk.isascii() and re.search("[À-\u1fff]", chunk)
+    return _read_each(_pattern(_LETTERS if has_other_letters else "").findall(chunk))
+
+
+# Texts are made of the same few thousand chunks, so each is cut up only once.
+_read_short_chunk = lru_cache(maxsize=2 * CACHED_WORDS)(_read_chunk)
+
+
+@cache  # the pattern with other letters takes milliseconds to compile, so it is made on demand
+def _pattern(letters: str) -> re.Pattern[str]:
+    """Every run is bounded, so that no piece, and no entry of a cache, is large."""
+    run = f"[A-Za-z0-9{letters}]{{1,{_LONGEST_RUN}}}"
+    kinds = (
+        "https?://[!#-&*-;=?-Z_a-z~]{0,500}[A-Za-z0-9/]",
+        r"\d(?<=[$€£¥].)[\d.]{0,8}(?=[Bb]\b)",  # the 4 of $4B; seat 4B is an ID
+        rf"{run}(?:[-_.,:/@+']{run}){{0,20}}(?:(?<=[A-Za-z])(?:\+\+?|#)(?!\w))?",  # C++ too
+        r"[^\W_]",  # a Japanese or Korean character
+        r"°[CF]",
+        r"-(?=[$€£¥]?\d)",  # a minus sign
+        r"\.(?<![\w.)].)\d{1,9}",  # .5
+        r"[<>≤≥]=?(?=[$€£¥]?\d)",
+        rf"[$€£¥₹%{_PAUSES}]",
+    )
+    return re.compile("|".join(kinds))
+
+
+def _read_each(pieces: Iterable[str]) -> tuple[Word, ...]:
+    return tuple(chain.from_iterable(map(_read_piece, pieces)))
+
+
+@lru_cache(maxsize=CACHED_WORDS)
+def _read_piece(piece: str) -> tuple[Word, ...]:
+    """The words in one run of letters, digits and the marks that join them."""
+    if piece.isalpha():
+        return (look_up(piece),)
+    if piece in _PAUSES or piece == "-":
+        return (pause(piece),)
+    digits = "0" + piece if piece.startswith(".") else piece
+    if parse_digits(digits) is not None:
+        return (unlisted(piece, digits, NUMBER),)
+    if piece.endswith("-free"):
+        return (look_up("free", "without"), *_read_piece(piece.removesuffix("-free")))
+    if "@" in piece or "://" in piece or piece.partition("/")[0].endswith(_DOMAINS):
+        address = piece.split("://", 1)[-1].removeprefix("www.").rstrip("/")
+        return _identifier(piece, address.casefold(), LINK)
+    if not any(map(str.isdecimal, piece)) and not piece.endswith(("+", "#")):
+        return tuple(map(look_up, re.findall("[^-_.,:/+]+", piece)))
+    if piece.endswith("'s"):
+        return _read_piece(piece.removesuffix("'s"))
+    figures = _read_time(piece) or _read_suffixed(piece) or _read_series(piece)
+    return figures or _identifier(piece, re.sub("[-_]", "", piece.casefold()), ID)
+
+
+def _read_time(piece: str) -> tuple[Word, ...]:
+    """A time of day. On the hour it is that number, so "9:00-17:00" holds "from 9"."""
+    time = re.fullmatch(r"(\d\d?):(\d\d)", piece)
+    if not time:
+        return ()
+    key = time[1] if time[2] == "00" else piece
+    hours = int(time[1]) + int(time[2]) / 60
+    return (Word(piece, piece, key, key, {key: NUMBER_WEIGHT}, NUMBER, value=hours),)
+
+
+def _read_suffixed(piece: str) -> tuple[Word, ...]:
+    """30kg, 3rd or 5k."""
+    suffix = piece.lstrip("0123456789,.")
+    digits = piece.removesuffix(suffix)
+    if not suffix.isalpha() or parse_digits(digits) is None:
+        return ()
+    if suffix.lower() in _ORDINAL_SUFFIXES:
+        return (unlisted(piece, digits, NUMBER),)
+    word = look_up(suffix, _SUFFIXES.get(suffix))
+    if suffix in _SUFFIXES or word.unit:
+        return unlisted(digits, digits, NUMBER), word
+    return ()
+
+
+def _read_series(piece: str) -> tuple[Word, ...]:
+    """3-5, 30-day, 10/month, 1,2,3 or a missing space after a mark; but A-1042 is one ID."""
+    for mark in "/-," if piece[0].isdecimal() else "/,":
+        parts = piece.replace(mark, " ").split()
+        if len(parts) > 1:
+            return _read_each(parts)
+    label, _, rest = piece.replace(":", ".", 1).partition(".")
+    is_labelled = rest and (label.isalpha() or rest.isalpha())  # No.5, total:30, 2.Rinse
+    return _read_each([label, ".", rest]) if is_labelled else ()
+
+
+def _identifier(text: str, key: str, kind: str) -> tuple[Word, ...]:
+    parts = re.findall(r"\d+|[^\W\d_]+", key) or [key]  # so GPT-4 is like GPT 4
+    terms = {part: NUMBER_WEIGHT if part.isdecimal() else FULL_WEIGHT for part in parts}
+    return (Word(text, key, key, key, terms, kind),)
+
+
+# Joining pieces into phrases and amounts.
+
+
+def _read_joined(pieces: list[Word], start: int, words: list[Word]) -> int:
+    """Add the phrase or amount at `start` to `words`, and return where it ends."""
+    word, end = _read_phrase(pieces, start)
+    if pieces[start].kind is NUMBER:
+        # 十分 is "very", but 十分钟 is ten minutes.
+        if word.kind is NUMBER or _read_phrase(pieces, start + 1)[0].unit:
+            return _read_amount(pieces, start, words)
+    elif word.unit and words and words[-1].base in ("a", "an"):
+        is_rate = len(words) > 1 and (words[-2].kind is NUMBER or words[-2].text == "times")
+        if not is_rate:  # "a week" is an amount, but not in "$10 a week"
+            word = _amount(joined([words.pop(), word]), 1, word.unit)
+    words.append(word)
+    return end
+
+
+def _read_phrase(pieces: list[Word], start: int) -> tuple[Word, int]:
+    """The longest listed phrase at `start`, or else the single piece; and where it ends."""
+    end = start + 1
+    bases: tuple[str, ...] = (pieces[start].base,)
+    for index in range(start + 1, len(pieces)):
+        bases += (pieces[index].base,)
+        if bases not in _OPENINGS:
+            break
+        if bases in PHRASES:
+            end = index + 1
+    word = pieces[start] if end == start + 1 else _phrase(*pieces[start:end])
+    return word, end
+
+
+@lru_cache(maxsize=CACHED_WORDS)
+def _phrase(*pieces: Word) -> Word:
+    entry = PHRASES[tuple(piece.base for piece in pieces)]
+    space = "" if is_unspaced(entry) else " "
+    return look_up(space.join(piece.text for piece in pieces), entry)
+
+
+def _read_amount(pieces: list[Word], start: int, words: list[Word]) -> int:
+    """Add the number at `start` to `words`, with its sign and unit, and return where it ends.
+
+    A sign or currency that stands before the number is taken back out of `words`.
+    """
+    reach = _LONGEST_NUMBER if pieces[start + 1].base in _CONTINUES_A_NUMBER else 1
+    value, size = read_number(tuple([word.base for word in pieces[start : start + reach]]))
+    if not size:  # a time of day, or 百 or 万 as part of a word
+        piece = pieces[start]
+        words.append(piece if ":" in piece.text else unlisted(piece.text, piece.text))
+        return start + 1
+    end = start + size
+    written = pieces[start:end]
+    following, after = _read_phrase(pieces, end)
+    if following.base == "月" and value in range(1, 13):
+        words.append(look_up(joined([*written, following]), look_up(MONTHS[int(value) - 1]).base))
+        return after
+    unit = _take_leading_unit(words, written)
+    if following.base == "年" and value in _YEARS:  # a date, not so many years
+        end = after
+    elif following.unit and unit in (None, following.unit):
+        unit, end = following.unit, after
+        written.append(following)
+    elif following.base in _MONEY_SUFFIXES and unit:
+        value, end = value * _MONEY_SUFFIXES[following.base], after
+        written.append(following)
+    follows_a_number = len(words) > 1 and words[-2].kind == NUMBER  # the - of 3天-5天 is no sign
+    if words and words[-1].base in _MINUS and not follows_a_number:
+        written.insert(0, words.pop())
+        value, unit = -value, unit or _take_leading_unit(words, written)  # $-5
+    words.append(_amount(joined(written), value, unit))
+    return end
+
+
+def _take_leading_unit(words: list[Word], written: list[Word]) -> Unit | None:
+    """Move a currency, or 百分之, from the end of `words` to the start of `written`."""
+    last = words[-1] if words else END
+    is_currency = last.kind == WORD and last.unit and last.unit.name in CURRENCIES
+    if not is_currency and last.base != "百分之":
+        return None
+    written.insert(0, words.pop())
+    return last.unit or UNITS["percent"]
+
+
+@lru_cache(maxsize=4096)
+def _amount(text: str, value: float, unit: Unit | None) -> Word:
+    """The word for so many of `unit`, which is written as `text`."""
+    key = spell(value)
+    if value == 1 and not unit and text.isalpha():
+        return Word(text, key, key, key, {"one": _ONE_WEIGHT}, NUMBER, _ONE_WEIGHT, value=1)
+    terms = {key: NUMBER_WEIGHT}
+    if unit:
+        count, name = _in_largest_unit(value, unit)
+        terms = {spell(count): NUMBER_WEIGHT, name: _UNIT_WEIGHT}
+    return Word(text, key, key, key, terms, NUMBER, unit=unit, value=value)
+
+
+def _in_largest_unit(value: float, unit: Unit) -> tuple[float, str]:
+    """14 days are 2 weeks, and 0.5 hours are 30 minutes."""
+    for other in _LARGEST_FIRST:
+        if other.measure == unit.measure:
+            count = round(value * unit.size / other.size, 9)
+            if count.is_integer():
+                return count, other.name
+    return value, unit.name

@@ -3,8 +3,7 @@
 import pytest
 
 from dshlite import coverage
-from dshlite.checks.grounding.certain import certain_grounding
-from dshlite.checks.similarity.certain import certain_similarity
+from dshlite.llm import second_opinion
 from tests.checks.pairs import CONFLICTS, EXCHANGES, PARAPHRASES, SUBSTITUTES, read_pairs
 
 EQUAL = read_pairs("""
@@ -89,6 +88,25 @@ Restart the router [{1|2}].
 请重启路由器【{1|2}】。
 It is {plan A now|plan now}.
 """)
+
+
+class Judge:
+    def complete(self, prompt, *, system):
+        return '{"reason": "It is so.", "verdict": "pass"}'
+
+
+def by_words(check):
+    """`check`, which gives None where it asked the judge."""
+
+    def checked(*arguments, **options):
+        result = check(*arguments, judge=Judge(), **options)
+        return result if result.decided_by == "words" else None
+
+    return checked
+
+
+certain_similarity = by_words(second_opinion.similar)
+certain_grounding = by_words(second_opinion.grounded)
 
 
 def verdict(result):

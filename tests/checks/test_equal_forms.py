@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dshlite import checks
-from dshlite.text.forms import standard_wording
+from dshlite.text.words import standard_text
 
 # In each row, any form is found in any other.
 EQUAL = [
@@ -247,20 +247,20 @@ def test_any_keyword_is_found_in_itself_and_gets_a_verdict_elsewhere(keyword, an
     assert checks.contains_all(answer, [keyword]).passed != checks.none_of(answer, [keyword]).passed
 
 
-def test_standard_wording_leaves_numbers_and_case_alone():
+def test_standard_text_leaves_numbers_and_case_alone():
     text = "I'm sure Ann's 2 orders Won't ship by 9pm on 2026-09-14, v1.2.2026 or 2026-13-01."
     assert (
-        standard_wording("25:00, 八点七十分, 三四点半, 八点三四分, 'd")
+        standard_text("25:00, 八点七十分, 三四点半, 八点三四分, 'd")
         == "25:00, 八点七十分, 三四点半, 八点三四分, 'd"
     )
-    assert standard_wording(text) == (
+    assert standard_text(text) == (
         "I am sure Ann's 2 orders will not ship by 21:00 on 14 September 2026, v1.2.2026 or 2026-13-01."
     )
 
 
 @pytest.mark.parametrize("text", ["三十点半", "九月", "零月三日", "May.14"])
 def test_what_is_no_date_or_time_is_left_alone(text):
-    assert standard_wording(text) == text
+    assert standard_text(text) == text
 
 
 def test_a_form_is_found_anywhere_in_a_long_text_and_never_in_part_of_a_word():

@@ -3,7 +3,7 @@
 import pytest
 
 from dshlite import bag_of_words, checks, coverage
-from dshlite.checks.similarity.conflicts import cap_on_conflict
+from dshlite.checks.similarity import cap_on_conflict
 from tests.checks.pairs import read_pairs
 
 # A scorer that finds these alike is not overruled.

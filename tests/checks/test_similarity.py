@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dshlite import Answer, bag_of_words, checks, coverage
-from dshlite.checks.similarity.conflicts import cap_on_conflict
+from dshlite.checks.similarity import cap_on_conflict
 from tests.checks.pairs import CONFLICTS, EXCHANGES, PARAPHRASES, SUBSTITUTES, UNRELATED
 from tests.support import case, failure
 
@@ -56,6 +56,7 @@ def test_coverage_is_left_out_of_the_rules_on_single_words():
         ("Take aspirin twice a day", "Take ibuprofen twice a day", "('ibuprofen', 'aspirin')"),
         ("饭后服用阿司匹林，每天两次", "饭后服用布洛芬，每天两次", "('布洛芬', '阿司匹林')"),
         ("Your parcel is with Royal Mail", "Your parcel is with RM", "('RM', 'Royal Mail')"),
+        ("It is sold by Acme Corp", "It is sold by Acme Corporation", "('Corporation', 'Corp')"),
     ],
 )
 def test_the_remedy_for_a_substitute_works(answer, expected, named):
@@ -167,6 +168,8 @@ def test_texts_without_words_never_match(scorer, pair):
             True,
         ),
         ("Adults: $20. Children: $50.", "Adults: $50. Children: $20.", False),
+        ("The total is not 64, sadly.", "64", False),
+        ("Express shipping, I am afraid, is not offered.", "express shipping is offered", False),
         ("The answer is 14.", "14 days", True),
         ("No pets here. No pets there.", "No pets here. No pets there.", True),
         ("Couriers deliver from Monday to Friday, and on Sunday.", "deliver on Sunday", True),

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from dshlite.text.numbers import parse_digits, read_number
+from dshlite.text.amounts import parse_digits, read_number
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dshlite.text.folding import simplified
-from dshlite.text.tables import KNOWN
+from dshlite.text.lexicon import KNOWN
 from dshlite.text.words import read_words
 
 

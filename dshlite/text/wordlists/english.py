@@ -1,8 +1,8 @@
-"""English grammar: what its words weigh, which deny, and which claim nothing."""
+"""English: what its words weigh, which deny, which mean the same, and which rule each other out."""
 
-from .layout import WordList
+from . import WordList, word_set
 
-WORDS = WordList(
+ENGLISH = WordList(
     function_words="""
         a an the this that these those there here it its itself be do have will would shall should
         can could may might must i me my we us our you your he him his she her they them their
@@ -85,9 +85,269 @@ WORDS = WordList(
         compatible: incompatible; sufficient: insufficient; finish: incomplete
         accurate: inaccurate; legal: illegal; problem: no_problem
     """,
+    synonyms="""
+        buy: purchase; start: begin commence; finish: complete; help: assist assistance aid
+        need: require; allow: permit; ship: dispatch despatch; choose: select
+        change: modify alter; fix: repair mend; delete: erase; contact: get_in_touch reach_out
+        succeed: success successful successfully go_through; increase: rise go_up
+        decrease: go_down; enable: activate turn_on switch_on
+        disable: deactivate turn_off switch_off; login: log_in sign_in log_into sign_into log_on
+        logout: log_out sign_out; register: sign_up; talk: speak; try: attempt; close: shut
+        reply: respond; keep: retain; happen: occur take_place; shout: yell; jump: leap
+        throw: toss; cry: weep; hide: conceal; postpone: put_off; restart: reboot
+        use: utilize utilise; get: obtain
+
+        big: large huge enormous giant gigantic massive immense; small: little tiny miniature
+        fast: quick quickly rapid rapidly swift swiftly speedy
+        happy: glad pleased joyful joyous delighted cheerful; sad: miserable sorrowful
+        angry: furious irate; afraid: scared frightened fearful; beautiful: gorgeous lovely
+        tired: exhausted weary; ill: sick unwell; smart: clever intelligent; rich: wealthy
+        difficult: tough; cheap: inexpensive; expensive: costly pricey; dirty: filthy
+        strange: weird; whole: entire; sufficient: enough; delicious: tasty; available: in_stock
+        free: free_of_charge complimentary; near: close_to nearby
+        immediately: right_away instantly straight_away; usually: typically normally generally
+        often: frequently; maybe: perhaps; almost: nearly; yearly: annual annually
+        mandatory: compulsory
+
+        package: parcel; email: e_mail; phone: telephone; photo: picture photograph
+        car: automobile; bike: bicycle; child: kid; father: dad daddy; mother: mom mum mommy
+        baby: infant; doctor: physician; lawyer: attorney; movie: film; sofa: couch; taxi: cab
+        plane: airplane aeroplane aircraft; television: tv; store: shop; trash: garbage rubbish
+        information: info; website: web_site; medicine: medication
+        somebody: someone; everybody: everyone; anybody: anyone; grey: gray
+        advertisement: ad advert; fridge: refrigerator
+
+        about: approximately roughly; more: >; less: <
+        maximum: ≤ <= max at_most up_to no_more_than not_more_than not_exceed
+        minimum: ≥ >= at_least no_less_than not_less_than no_fewer_than
+        by: no_later_than not_later_than; before: prior_to; also: as_well; whether: whether_or_not
+        US: USA u_s u_s_a united_state; UK: u_k united_kingdom; EU: european_union
+        UN: u_n united_nations
+
+        dollar: $ usd; euro: € eur; pound: £ gbp; yuan: ¥ rmb cny; yen: jpy; rupee: ₹ inr rs
+        percent: % per_cent
+
+        monday: Mon; tuesday: Tue Tues; wednesday: Wed; thursday: Thu Thur Thurs; friday: Fri
+        saturday: Sat; sunday: Sun; january: Jan; february: Feb; march: Mar; april: Apr; june: Jun
+        july: Jul; august: Aug; september: Sep Sept; october: Oct; november: Nov; december: Dec
+    """,
+    near_synonyms="""
+        can: able; need: have_to need_to require_to necessary; approve: accept; ship: shipment
+        deliver: delivery arrive arrival; cancel: cancellation; pay: payment; delete: remove
+        increase: raise grow; decrease: reduce fall drop; cut: slice chop; click: tap press
+        check: verify inspect review examine; show: display; tell: inform notify; give: provide
+        enter: input type_in; find: locate; change: update edit amend adjust; make: create
+        fix: resolve solve; return: send_back; track: monitor
+        refund: reimburse reimbursement money_back; replace: replacement exchange swap
+        reserve: reservation booking booked; recommend: suggest advise; reply: response
+        die: dead death; look: watch stare gaze; hold: carry; run: sprint jog; walk: stroll
+        cost: price; fee: charge surcharge
+
+        hit: strike knock; fight: battle; clean: cleanse; mix: stir blend; cut: dice
+        pull: drag tug; push: shove; catch: grab seize; lift: hoist; jump: hop; smile: grin
+        laugh: giggle chuckle; sleep: nap doze; build: construct; destroy: demolish; stay: remain
+        collect: gather; discuss: talk_about; explain: clarify; stop: halt cease; lose: misplace
+        join: enroll enrol; attach: enclose; enter: fill_in fill_out key_in; call: dial
+        expire: run_out lapse; extend: prolong; understand: comprehend; worry: fret
+        injure: hurt wound
+
+        good: great excellent nice fine wonderful fantastic; bad: terrible awful horrible
+        beautiful: pretty attractive; easy: simple straightforward; difficult: hard
+        old: elderly aged; faulty: defective broken; main: primary; safe: secure; soon: shortly
+        near: beside next_to; late: delay overdue; angry: mad
+
+        far: far_from far_away far_away_from distant; outside: outdoors outdoor
+        inside: indoors indoor; careful: cautious; carefully: cautiously; quiet: silent
+        loud: noisy; thin: slim slender skinny; wide: broad; wet: damp moist; cold: chilly
+        funny: amusing; famous: renowned; blond: blonde; important: vital crucial essential
+        extra: additional; eligible: qualify
+
+        path: trail; rope: cord; beach: shore seashore seaside; grass: lawn; rabbit: bunny
+        hat: cap; motorcycle: motorbike; stone: boulder; trick: stunt; friend: pal buddy
+        test: exam; job: occupation; clothes: clothing garment; trousers: pants
+        bathroom: restroom washroom; student: pupil; luggage: baggage; invoice: bill; plan: tier
+        discount: markdown; password: passcode; manual: handbook; agent: representative
+        tablet: pill; help: guidance; customer: client shopper buyer
+        item: product goods merchandise; problem: issue trouble; error: mistake; company: firm
+        employee: staff worker; courier: carrier; coupon: voucher; warranty: guarantee
+        home: house; road: street; photo: image; man: guy gentleman; woman: lady
+        person: somebody someone; trip: journey; sea: ocean; forest: woods; stone: rock; link: url
+        app: application; website: site; UK: britain
+
+        unfortunately: sadly regrettably; sorry: apologize apologise apology
+        also: not_only not_just; whether: or_not no_matter
+        please: feel_free do_not_hesitate no_worry do_not_worry
+    """,
+    kinds="""
+        person: man woman child adult; child: boy girl baby; man: male; woman: female
+        animal: dog cat horse cow sheep pig bird fish monkey rabbit; dog: puppy; cat: kitten
+        vehicle: car truck van bus bike motorcycle; device: phone laptop computer printer router
+        instrument: piano guitar violin flute drum; food: meat bread rice pasta fruit vegetable
+        drink: water tea coffee juice milk beer wine; clothes: shirt jacket coat dress trousers
+        room: kitchen bedroom bathroom; ball: football basketball volleyball baseball
+        cook: fry boil bake roast grill; pot: pan; dish: bowl plate
+    """,
+    contrasts={
+        # To deny one side is to agree with the other: "not open" is "closed".
+        "opposite": """
+            open | close
+            increase gain up higher upgrade | decrease decline down lower downgrade
+            more above over greater exceed | less fewer below under
+            high higher highest | low lower lowest
+            maximum | minimum more over above exceed
+            minimum | less fewer under below
+            by within | after later
+            succeed approve pass | failure decline
+            correct right | wrong
+            before earlier early prior | after later late
+            early on_time | late
+            first | last
+            next | previous
+            start continue | finish end stop
+            enable | disable
+            on | off
+            to | from
+            in into inside | out outside
+            login | logout
+            add | delete subtract
+            win | lose
+            profit gain | loss
+            deliver | depart departure leave
+            ship+ing delivery | pickup
+            keep | delete discard
+            allow | block
+            free | fee cost pay
+            need mandatory | voluntary
+            public | private
+            online | offline
+            internal | external
+            domestic | international
+            automatic automatically | manual manually
+            temporary temporarily | permanent permanently
+            valid active | expire
+            present | absent
+            positive | negative
+            good better best | bad poor worse worst
+            love like enjoy | hate
+            happy satisfy | sad angry upset disappoint
+            safe | dangerous harmful
+            easy | difficult
+            fast faster | slow slowly slower
+            cheap cheaper | expensive
+            big bigger larger largest biggest | small smaller smallest
+            long longer longest tall | short shorter shortest
+            heavy heavier | light lighter
+            strong stronger | weak weaker
+            hot warm | cold cool
+            wet | dry
+            clean | dirty
+            full | empty
+            new young | old
+            alive live survive | die
+            benign | malignant
+            acute | chronic
+            normal | abnormal
+            hypertension hyperglycemia | hypotension hypoglycemia
+            gross | net
+            fix | variable
+            include | except
+            support | oppose
+            same identical | different
+            always | rarely seldom sometimes
+            all every | some few
+            many | few
+            top | bottom
+            front | back rear behind
+            forward | backward
+            toward towards | away
+            near | far
+            sit | stand
+            day daytime | night nighttime
+            maximize | minimize
+            improve | worsen
+        """,
+        # To deny one of these is not to affirm the other.
+        "counterpart": """
+            buy | sell
+            send | receive
+            give | take
+            he | she
+            push | pull
+            import | export
+            upload | download
+            deposit | withdraw
+            credit | debit
+            lend | borrow
+            landlord | tenant
+            left | right
+            man boy male mr | woman girl female mrs
+        """,
+        "weekday": """
+            monday | tuesday | wednesday | thursday | friday | saturday | sunday
+            weekday | weekend
+        """,
+        "month": """
+            january | february | march | april | May | june | july | august | september \
+                | october | november | december
+        """,
+        "time": """
+            yesterday | today tonight | tomorrow
+            morning | afternoon evening
+            noon | midnight | afternoon | evening
+            spring | summer | autumn | winter
+            per_second | minute | hourly hour | daily day | weekly week | monthly month \
+                | yearly year
+            this | next | last
+        """,
+        "status": """
+            approve confirm finish succeed ship+ed deliver+ed active renew | cancel | pending \
+                | suspend
+            ship+ed | deliver+ed | late
+        """,
+        "level": """
+            high | medium moderate | low
+            positive | neutral | negative
+        """,
+        "currency": "dollar | euro | pound | yuan | yen | rupee | hkd",
+        "colour": """
+            red | blue | green | yellow | black | white | grey | pink | purple | brown | orange \
+                | gold | silver
+        """,
+        "direction": "north northern | south southern | east eastern | west western",
+    },
 )
 
 IRREGULAR_PLURALS = ("men", "women", "children", "people", "feet")
 NEGATING_PREFIXES = ("un", "non", "dis", "in", "im", "il", "ir", "de", "mis", "contra")
 # These only look as if they had one.
 UNPREFIXED = ("under", "unless", "unio", "uniq", "unit", "univ")
+
+# The words that say whether a full stop ends a sentence. Something always follows these.
+LEADING = word_set("""
+    mr mrs ms mx messrs dr prof rev hon fr capt col gen lt sgt cpl maj adm cmdr gov sen rep pres
+    supt mt mme mlle e.g i.e eg ie cf vs v viz approx ca esp incl excl attn a.k.a
+""")
+# Abbreviations before a number ("No. 5", "Jan. 3"), and often plain words otherwise ("No. Sorry").
+BEFORE_NUMBER = word_set("""
+    no nos n° nº nr p pp fig figs vol vols ch chap sec sect art para eq ref ver ed ex ext tel op rm
+    apt ste est min max avg rs pt jan feb mar apr jun jul aug sep sept oct nov dec
+""")
+# These stand both inside a sentence and at its end.
+ANYWHERE = word_set("""
+    etc al co corp inc ltd llc plc bros jr sr esq phd st ave blvd rd hwy dept univ assn govt intl
+    natl misc ft lb lbs oz tsp tbsp hr hrs mins yr yrs mo sq qty pcs pkg acct appt resp mon tue tues
+    wed thu thur thurs fri jan feb apr jun jul aug sep sept oct nov dec calif
+""")
+# After an abbreviation, a capital on one of these marks a new sentence and not a name.
+OPENERS = word_set("""
+    a an the this that these those there here i you he she it we they my your his her its our their
+    what when where which who why how and but or so yet if as at in on for to from with by after
+    before while although though because since however also then now today still otherwise meanwhile
+    therefore instead additionally finally unfortunately is are was were do does did can could would
+    should have has had don let please thanks thank see call contact bring use try make check note
+    each every all any some many most both no not yes one once
+""")
+# A single letter after one of these is a label ("plan B.") and not an initial.
+LABELLED = word_set("""
+    plan option vitamin grade type class section appendix choice is gate size
+""")

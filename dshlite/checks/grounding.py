@@ -1,0 +1,491 @@
+"""An answer says only what its context says, as far as words can show.
+
+Three things fail it, in this order: a detail that the context lacks, a clause that conflicts with
+the one it restates, and a sentence of which the context holds too few words.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import dropwhile, groupby
+from typing import NamedTuple
+
+from ..text import lexicon, wordlists
+from ..text.display import counted, excerpt, listing
+from ..text.folding import clean, compiled, is_cjk
+from ..text.lexicon import CONJUNCTIONS, FRAMING_WORDS, FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, Word
+from ..text.sentences import split_sentences
+from ..text.wordlists import ABSOLUTES, BOUNDLESS, CONDITIONS
+from ..text.wordlists.chinese import SURNAMES
+from ..text.words import (
+    Scale,
+    clauses,
+    find_names,
+    joined,
+    length_in_words,
+    read_words,
+    rounded_numbers,
+    without_courtesies,
+)
+from . import conflicts, similarity
+from .conflicts import Conflict
+from .result import Result, Texts, check, explain, read
+from .similarity import ASK_A_JUDGE, chinese_pairs, name_words, parse_texts, parse_threshold
+
+DEFAULT_THRESHOLD = 0.75
+
+# What points at a source, or at the answer's own parts, claims nothing.
+_REFERENCES = (
+    r"[\[【]\^?(?:[a-z]{1,10}[-_: ]?)?\d{1,3}(?:[-, ]{1,2}\d{1,3}){0,9}[\]】]",  # [1], [doc-3]
+    r"\b(?:passage|source|document|doc|context|step|option|method)s? #?\d\d?\b"
+    r"(?:(?:,? and |, ?| & |-)\d\d?\b){0,9}",  # passages 1 and 2
+    r"(?:资料|文档|段落|来源|步骤) ?\d\d?|第 ?\d\d? ?[段步]",
+    r"^[\W_]{0,6}\d\d?[.)、](?!\d)",  # a list item's number
+    r"(?<=[:;]) ?\d\)",  # also in a list on one line
+    r"\b(?:in|within) \d{2,3} words\b",
+    r'\bquestion:? "[^"]{1,200}"',
+    # Nor does what the sources are said to leave out.
+    r"\b(?:passage|context|document|source)s? (?:provided )?do(?:es)?(?: not|n't) [^,;:]{1,200}",
+    r"(?:资料|文档|文中|上下文)[中里]?并?(?:未|没有?)(?:提|说明)[^,;:]{1,100}",
+)
+_REFERENCE = "(?i)" + "|".join(_REFERENCES)
+_QUOTATION = r'(?<![0-9A-Za-z])"([^"\s][^"\n]{0,999})"'  # not the inches of 27"
+_MOST_ITEMS = 20  # "Here are 5 tips:"
+_LARGEST_CASUAL_NUMBER = 10  # "two reasons"
+_LONGEST_LABEL = 3  # words
+_LONGEST_DETAIL = 80  # characters that a message shows
+
+_SAME_CLAUSE = 0.8  # the share of a clause's words that the one it restates holds
+_SAME_SENTENCE = 0.6  # and of its sentence's, or the two may be about different things
+_BEFORE_A_NEGATION = 3  # words that must be the same, for it to deny the same thing
+_SMALL_WORDS = ABSOLUTES | CONDITIONS | CONJUNCTIONS
+_RESTRICTIONS = wordlists.LIMITS | wordlists.BOUNDS | CONDITIONS
+_FREE = (lexicon.look_up("free").key, "免费")  # a price too
+# These keep the time linear.
+_LONGEST_CLAUSE = 60  # words
+_MOST_CANDIDATES = 12  # clauses kept for each word
+_RAREST_WORDS = 3  # of a clause, by which its candidates are found
+_MOST_AMOUNTS = 50  # of one measure
+
+# A sentence is granted some supported words, so that a new word or two cannot sink it. The answer
+# as a whole is granted only one, and only if it is short and not wholly new.
+_SENTENCE_ALLOWANCE = 4
+_SHORT_ANSWER = 10  # words
+_ENOUGH_FOR_A_GRANT = 2  # supported words
+_LONG_SENTENCE = 5  # words; a shorter one may well bring together what the context has far apart
+_LOOSE = 0.5  # the credit for a word that the context has, but apparently about something else
+_PART = 0.25  # and for a Chinese character that it has only as part of another word
+_LINKING = 0.1  # of a word, is what the lack of a linking word costs
+_NEAR = 3  # full words from one to another that keeps it company
+
+
+@check
+def grounded(answer: object, context: Texts, threshold: float | None = None) -> Result:
+    """The answer's numbers, IDs, links, names and quotations are in `context`, no clause
+    contradicts the one it restates, and each sentence's words mostly are there.
+
+    The score is the share of the worst sentence's words that are; 0 if another rule fails.
+    """
+    threshold = parse_threshold(threshold, DEFAULT_THRESHOLD)
+    passages = parse_texts(context, "context")
+    text = read(answer)
+    source = _Passages(passages)
+    claims = {sentence: source.read_claim(sentence) for sentence in split_sentences(text)}
+    if fault := _describe_invented(text, claims, source) or _describe_contradicted(claims, source):
+        return Result(False, fault, value=0.0, score=0.0)
+    score, weakest, absent = _least_support(text, claims, source)
+    if score >= threshold:
+        return Result(True, value=score, score=score)
+    if absent:
+        fix = f"if it only rewords the context, lower the threshold; or {ASK_A_JUDGE}"
+    else:
+        fix = "the answer has no word to look for; check a yes, a no or a refusal another way"
+    headline = f"support {similarity.shown(score)} is below the threshold {threshold:g}"
+    message = explain(headline, answer=excerpt(weakest), unsupported=name_words(absent), fix=fix)
+    return Result(False, message, value=score, score=score)
+
+
+class _Passages:
+    """The words of the context, indexed so that a look-up is one step."""
+
+    def __init__(self, passages: list[str]) -> None:
+        self.sentences = {
+            one: read_words(one) for text in passages for one in split_sentences(text)
+        }
+        words = [word for passage in passages for word in read_words(passage)]
+        self.terms = similarity.vocabulary(words)
+        self.chinese_pairs = chinese_pairs(words)
+        figures = [word for word in words if word.is_figure]
+        self._amounts = {word.amount for word in figures if word.kind == NUMBER}
+        self._sites = {word.key.partition("/")[0] for word in figures if word.kind == lexicon.LINK}
+        self._scale = Scale(figures)
+        keys = [word.key for word in words if word.weight]
+        self.runs = {*zip(keys, keys[1:]), *zip(keys, keys[1:], keys[2:])}
+        roots = [word.root for word in words if word.weight >= FULL_WEIGHT]
+        self.near = {pair for gap in range(1, _NEAR + 1) for pair in zip(roots, roots[gap:])}
+        # The "warranty" of "a 2-year warranty".
+        self.counted_nouns = {
+            noun.key
+            for word, noun in zip(words, words[1:])
+            if word.measure and _needs_support(noun)
+        }
+
+    def read_claim(self, sentence: str) -> list[Word]:
+        """What a sentence claims, with the context's own figure for a rounded or converted one."""
+        words = list(without_courtesies(read_words(_without_references(sentence))))
+        rounded = set(rounded_numbers(words))
+        for index, word in enumerate(words):
+            if word.kind == NUMBER and not self.has_fact(word):
+                exact = self._scale.rounded_by(word) if index in rounded else None
+                words[index] = exact or self._scale.converted_by(word) or word
+        return words
+
+    def has_fact(self, word: Word) -> bool:
+        """A number is there in its unit, in an equal one, or with none on either side."""
+        if word.kind == NUMBER:
+            is_there = word.amount in self._amounts or (word.key, "") in self._amounts
+            return is_there or (not word.unit and word.key in self.terms)
+        is_spaced = tuple(word.terms) in self.runs  # GPT-4 as "GPT 4"
+        return word.key in self.terms or word.key in self._sites or is_spaced
+
+    def credit(self, word: Word) -> float:
+        """How much of `word`, or of a kindred one, is there: from 0 to 1."""
+        if word.is_figure:
+            return self.has_fact(word)
+        if is_cjk(word.key[0]):
+            return similarity.held(word, self.terms)
+        return not self.terms.isdisjoint((word.key, word.root, word.unprefixed))
+
+    def lacks(self, word: Word) -> bool:
+        """The word says something in particular, and nothing of it is there."""
+        return _needs_support(word) and not _is_linking(word) and not self.credit(word)
+
+
+def _without_references(text: str) -> str:
+    return compiled(_REFERENCE).sub(" ", clean(text))
+
+
+def _leads_in(sentence: str) -> bool:
+    """A heading, or the line before a list, only names the subject."""
+    return sentence.rstrip("*_").endswith((":", "：")) or sentence.startswith("#")
+
+
+def _needs_support(word: Word) -> bool:
+    return word.weight >= FULL_WEIGHT and word.base not in FRAMING_WORDS
+
+
+def _is_linking(word: Word) -> bool:
+    """Whether any explanation might have `word`: "depend", "mainly", 例如, or a count."""
+    is_everyday = word.base in lexicon.EVERYDAY_WORDS and not word.is_character
+    is_count = word.kind == NUMBER and not word.unit
+    is_adverb = word.text.endswith("ly") and not word.sides  # "monthly" is a fact
+    return word.base in lexicon.LINKING_WORDS or is_adverb or is_everyday or is_count
+
+
+# Details that the answer makes up.
+
+
+def _describe_invented(text: str, claims: dict[str, list[Word]], source: _Passages) -> str | None:
+    invented: dict[str, str] = {}  # each detail, and the sentence that holds it
+    for sentence, words in claims.items():
+        lacking = [word for word in words if _is_fact(word) and not source.has_fact(word)]
+        counts = _own_counts(sentence, words) if lacking else ()
+        details = [word.text for word in lacking if word.unit or word.value not in counts]
+        if not _leads_in(sentence):  # which repeats the names of the question
+            details += [*_invented_names(words, source), *_words_for_amounts(words, source)]
+        invented.update(dict.fromkeys(details, sentence))
+    for quotation in re.findall(_QUOTATION, _without_references(text)):
+        keys = [word.key for word in read_words(quotation) if word.weight]
+        if not source.runs.issuperset(zip(keys, keys[1:], keys[2:])):  # two words are only a term
+            invented[quotation] = text
+    if not invented:
+        return None
+    first, sentence = next(iter(invented.items()))
+    start = max(clean(sentence).find(first.partition(" ")[0]), 0)
+    listed = listing([repr(detail[:_LONGEST_DETAIL]) for detail in invented])
+    return explain(
+        f"{counted(len(invented), 'detail')} not in the context: {listed}",
+        answer=excerpt(clean(sentence), start, start + len(first)),
+        fix="if it comes from the question or is worked out, add it to the context",
+    )
+
+
+def _is_fact(word: Word) -> bool:
+    if word.kind == NUMBER:  # "two reasons" and "a day" are the answer's own way of speaking
+        has_digits = any(map(str.isdecimal, word.text))
+        return has_digits or word.value > (1 if word.unit else _LARGEST_CASUAL_NUMBER)
+    is_date = word.sides and any(choice.kind in ("weekday", "month") for choice in word.sides)
+    is_written_so = not word.text.islower() and word.text != "May"  # unlike "march" and "May I"
+    return word.is_figure or word.base in BOUNDLESS or bool(is_date and is_written_so)
+
+
+def _own_counts(sentence: str, words: list[Word]) -> range:
+    """The numbers by which a sentence may count its own list: "3 sizes: S, M and L"."""
+    if _leads_in(sentence):
+        return range(1, _MOST_ITEMS + 1)
+    listed = dropwhile(lambda word: word.text != ":", words)
+    runs = groupby(listed, lambda word: word.ends_clause or word.base in CONJUNCTIONS)
+    items = sum(not is_joint for is_joint, _ in runs)
+    return range(max(items, 2), items + 1)
+
+
+def _invented_names(words: list[Word], source: _Passages) -> Iterator[str]:
+    """The names in mid-sentence of which no part is there. "Pain Relief:" is a label."""
+    for index in find_names(words, unless_in=source.terms):
+        word = words[index]
+        parts = [part for part in words[max(index - 1, 0) : index + 2] if part.text[:1].isupper()]
+        is_label = any(later.text == ":" for later in words[index : index + _LONGEST_LABEL + 1])
+        is_sure = word.base in SURNAMES if len(word.text) == 1 else words[index - 1].weight > 0
+        if is_sure and not is_label and not any(map(source.credit, parts)):
+            yield word.text
+
+
+def _words_for_amounts(words: list[Word], source: _Passages) -> Iterator[str]:
+    """A new word where the context has an amount: "extended warranty" for "2-year warranty"."""
+    for index, noun in enumerate([] if any(word.measure for word in words) else words):
+        if noun.key in source.counted_nouns:
+            # In "television advert", what stands before "television" describes the advert.
+            is_head = is_cjk(noun.text[0]) or words[index + 1].weight < FULL_WEIGHT
+            start = index - (2 if words[index - 1].is_character else 1)
+            if is_head and start >= 0 and any(map(source.lacks, words[start:index])):
+                yield joined(words[start : index + 1])
+
+
+# Clauses that copy one of the context, and change what it says. A context says more than its
+# answer, and in other words, so this is far stricter about what is compared than a scorer is.
+
+
+class _Clause(NamedTuple):
+    words: list[Word]  # with a pause at the end
+    start: int  # among the words of its sentence
+    topic: set[str]
+    sentence: str
+
+
+def _describe_contradicted(claims: dict[str, list[Word]], source: _Passages) -> str | None:
+    stated, amounts = _StatedClauses(source), _amounts_by_measure(source)
+    for sentence, words in claims.items():
+        if found := stated.contradicted_by(words) or _misplaced(words, amounts, source):
+            conflict, original = found
+            texts = sentence, words, original, source.sentences[original]
+            details = conflicts.describe_conflict(conflict, *texts, "context")
+            return explain("the answer contradicts the context", **details)
+    return None
+
+
+class _StatedClauses:
+    """The clauses of the context, indexed by what they are about."""
+
+    def __init__(self, source: _Passages) -> None:
+        self._source = source
+        self._by_key: dict[str, list[_Clause]] = {}
+        self._copies: set[str] = set()
+        for sentence, words in source.sentences.items():
+            for clause in _statements(words, sentence):
+                self._copies.add(" ".join([word.text for word in clause.words]))
+                for key in clause.topic:
+                    self._by_key.setdefault(key, []).append(clause)
+
+    def contradicted_by(self, words: list[Word]) -> tuple[Conflict, str] | None:
+        """The first conflict of an answer's sentence with one that it restates, and that one."""
+        subject = _topic(words)
+        for clause in _statements(words):
+            if originals := self._most_like(clause):
+                whole = self._source.sentences[originals[0].sentence]
+                has_same_subject = len(subject & _topic(whole)) >= _SAME_SENTENCE * len(subject)
+                conflict = _conflict_with_all(clause, originals) if has_same_subject else None
+                if conflict := conflict or _change_in_copy(words, whole, self._source):
+                    return conflict, originals[0].sentence
+        return None
+
+    def _most_like(self, clause: _Clause) -> list[_Clause]:
+        """The clauses that hold the most of `clause`; none if one is its very copy."""
+        if " ".join([word.text for word in clause.words]) in self._copies:
+            return []
+        keys = sorted(key for key in clause.topic if key in self._by_key)
+        rarest = sorted([self._by_key[key][:_MOST_CANDIDATES] for key in keys], key=len)
+        candidates = {id(other): other for some in rarest[:_RAREST_WORDS] for other in some}
+        overlaps = [_overlap(clause, other) for other in candidates.values()]
+        most = max(overlaps, default=0)
+        return [other for other, overlap in zip(candidates.values(), overlaps) if overlap == most]
+
+
+def _statements(words: list[Word], sentence: str = "") -> Iterator[_Clause]:
+    """The clauses of a sentence that are neither a condition nor a question."""
+    for start, end in clauses(words):
+        is_condition = words[start - 1].key in CONDITIONS
+        if end - start <= _LONGEST_CLAUSE and not is_condition and words[end].text != "?":
+            clause = [*words[start:end], lexicon.END]
+            yield _Clause(clause, start, _topic(clause), sentence)
+
+
+def _topic(words: list[Word]) -> set[str]:
+    """What some words are about: their keys, less negations and numbers."""
+    content = [word for word in words if word.weight > FUNCTION_WEIGHT and word.kind != NUMBER]
+    keys = {word.unprefixed or word.key for word in content if word.base not in FRAMING_WORDS}
+    return keys - {"not"}
+
+
+def _overlap(clause: _Clause, other: _Clause) -> int:
+    """How many words two clauses share. "Is free" and "costs $5" speak of one thing."""
+    unshared = _choices(clause, other) & _choices(other, clause)
+    return len(clause.topic & other.topic) + bool(unshared)
+
+
+def _choices(clause: _Clause, other: _Clause) -> set[lexicon.Choice]:
+    own = clause.topic - other.topic
+    return {choice for word in clause.words if word.key in own for choice in word.sides}
+
+
+def _conflict_with_all(clause: _Clause, originals: list[_Clause]) -> Conflict | None:
+    """If one of them agrees, the context says this too, whatever it says elsewhere."""
+    size = len(clause.topic)  # it must have nearly all its words but one from them
+    if _overlap(clause, originals[0]) < max(min(size, 2), _SAME_CLAUSE * (size - 1)):
+        return None
+    for original in reversed(originals):
+        conflict = conflicts.find_conflict(clause.words, original.words)
+        if not conflict or not _is_in_place(conflict, clause, original):
+            return None
+        kind, ours, theirs = conflict
+    return Conflict(
+        kind,
+        None if ours is None else clause.start + ours,
+        None if theirs is None else original.start + theirs,
+    )
+
+
+def _is_in_place(conflict: Conflict, clause: _Clause, original: _Clause) -> bool:
+    """Whether two words follow the same word, and also lead to the same one or to the end."""
+    if conflict.ours is None or conflict.theirs is None:
+        return _denies_the_same(conflict, clause, original)
+    our_before, our_after = conflicts.place_of(clause.words, conflict.ours)
+    their_before, their_after = conflicts.place_of(original.words, conflict.theirs)
+    closes_clause = bool(our_before) and not our_after
+    return our_before == their_before and (our_after == their_after or closes_clause)
+
+
+def _denies_the_same(conflict: Conflict, clause: _Clause, original: _Clause) -> bool:
+    """Whether the clause without the negation has the words around it."""
+    if clause.topic - original.topic and original.topic - clause.topic:
+        return False
+    negated, plain = (original, clause) if conflict.ours is None else (clause, original)
+    index = conflict.ours or conflict.theirs or 0
+    before = negated.words[max(index - _BEFORE_A_NEGATION, 0) : index]
+    around = _topic(before).union(conflicts.denied_by(negated.words, index)[:1])
+    return around <= plain.topic.union(word.key for word in plain.words)
+
+
+def _change_in_copy(words: list[Word], original: list[Word], source: _Passages) -> Conflict | None:
+    """What a sentence changes when it is otherwise a copy of `original`."""
+    if max(len(words), len(original)) > _LONGEST_CLAUSE:
+        return None
+    if _topic([word for word in words if word.base not in _SMALL_WORDS]) - _topic(original):
+        return _substitute(words, original, source)
+    conflict = conflicts.other_stance(words, original, conflicts.small_words)
+    if conflict and conflict.kind in ("conjunction", "condition"):  # "we" may well become "you"
+        return conflict
+    # The answer has "all orders" for the context's "orders over $50".
+    absolutes, limits = _indexes(words, ABSOLUTES), _indexes(original, _RESTRICTIONS)
+    is_shared = _indexes(original, ABSOLUTES) or _indexes(words, _RESTRICTIONS)
+    is_lifted = absolutes and limits and not is_shared
+    return Conflict("limit", absolutes[0], limits[0]) if is_lifted else None
+
+
+def _substitute(words: list[Word], original: list[Word], source: _Passages) -> Conflict | None:
+    """One word has given way to another, which the context has nowhere."""
+    new = conflicts.find_gaps(words, original)
+    if len(new) != 1 or not all(map(source.lacks, new[0].words)):
+        return None
+    sizes = [length_in_words(gap.words) for gap in conflicts.find_gaps(original, words)]
+    is_one_for_one = len(sizes) == 1 and abs(length_in_words(new[0].words) - sizes[0]) < 1
+    return conflicts.other_word(words, original) if is_one_for_one else None
+
+
+def _indexes(words: list[Word], bases: frozenset[str]) -> list[int]:
+    return [index for index, word in enumerate(words) if word.base in bases]
+
+
+class _GivenAmount(NamedTuple):
+    word: Word
+    place: int  # among the words of its sentence
+    sentence: str
+    subjects: set[str]
+
+
+def _amounts_by_measure(source: _Passages) -> dict[str, list[_GivenAmount]]:
+    amounts: dict[str, list[_GivenAmount]] = {}
+    previous: list[Word] = []
+    for sentence, words in source.sentences.items():
+        refers_back = _indexes(words, wordlists.REFERRING_WORDS)  # "It costs $5."
+        subjects = {word.key for word in (words + previous if refers_back else words)}
+        previous = words
+        for place, word in enumerate(words):
+            if measure := _measure(word):
+                given = _GivenAmount(word, place, sentence, subjects)
+                amounts.setdefault(measure, []).append(given)
+    return {measure: given for measure, given in amounts.items() if len(given) <= _MOST_AMOUNTS}
+
+
+def _misplaced(
+    words: list[Word], amounts: dict[str, list[_GivenAmount]], source: _Passages
+) -> tuple[Conflict, str] | None:
+    """An amount that the context has, but for something else.
+
+    "Refunds take 30 days" is wrong if returns have 30 days and refunds have 7.
+    """
+    named = [word.key for word in words if _needs_support(word) and word.kind != NUMBER]
+    subject = source.terms.intersection(named).difference(_FREE)
+    for index, word in enumerate(words if subject else []):
+        given = [one for one in amounts.get(_measure(word), []) if subject <= one.subjects]
+        if given and all(one.word.amount != word.amount for one in given):
+            return Conflict("amount", index, given[0].place), given[0].sentence
+    return None
+
+
+def _measure(word: Word) -> str:
+    return "money" if word.key in _FREE or word.measure in wordlists.CURRENCIES else word.measure
+
+
+# How much of the answer's wording the context holds.
+
+
+def _least_support(
+    text: str, claims: dict[str, list[Word]], source: _Passages
+) -> tuple[float, str, list[list[Word]]]:
+    """The score of the worst sentence, or of the whole answer; its text; and the words it lacks."""
+    supports = []
+    all_held = all_words = 0.0
+    all_absent = []
+    for sentence, words in claims.items():
+        credits = _credits(words, source)
+        have = total = 0.0
+        for word, credit in credits.items():
+            size = length_in_words([word])
+            have += size * credit
+            total += size * (credit + (1 - credit) * (_LINKING if _is_linking(word) else 1))
+        lacking = {word for word, credit in credits.items() if credit < 1}
+        absent = [list(run) for lacks, run in groupby(words, lacking.__contains__) if lacks]
+        if not _leads_in(sentence):
+            score = (have + _SENTENCE_ALLOWANCE) / (total + _SENTENCE_ALLOWANCE)
+            supports.append((score, sentence, absent))
+        all_held, all_words = all_held + have, all_words + total
+        all_absent += absent
+    grant = all_held >= _ENOUGH_FOR_A_GRANT and all_words < _SHORT_ANSWER
+    supports.append((all_held and (all_held + grant) / (all_words + grant), text, all_absent))
+    return min(supports, key=lambda support: support[0])
+
+
+def _credits(words: list[Word], source: _Passages) -> dict[Word, float]:
+    """How much the context holds of each word that needs support."""
+    full = [word for word in words if _needs_support(word)]
+    apart = set(full) if length_in_words(full) >= _LONG_SENTENCE else set()
+    for one, other in [*zip(full, full[1:]), *zip(full, full[2:])]:
+        if (one.root, other.root) in source.near or (other.root, one.root) in source.near:
+            apart -= {one, other}
+    parts = similarity.strays(chinese_pairs(words), source.chinese_pairs)
+    credits = {}
+    for word in full:
+        doubt = _LOOSE if word in apart else 1
+        credits[word] = source.credit(word) * (doubt if parts.isdisjoint(word.terms) else _PART)
+    return credits
