@@ -40,8 +40,10 @@ from .outputs import (
 )
 
 if TYPE_CHECKING:
-    from ..recordings.cassette import Remark, Test
+    from ..recordings.pruning import Test
     from ..report.replay import Replay
+
+Remark = Callable[[str, str], None]  # takes a note's level and its text
 
 _MOST_SHARDS = 10_000
 _GRACE = 1.5  # seconds; a CI system soon follows SIGTERM with SIGKILL
@@ -308,15 +310,13 @@ class ModelCalls:
         """
         try:
             self.session.settle_recordings(is_complete=tests is not None)
-            writer = self.session.recordings().writer
-            if writer is None or tests is None or not self.session.has_seen_a_call:
+            cassette = self.session.cassette()
+            if not (cassette and cassette.records and tests and self.session.has_seen_a_call):
                 return []
-            if not self._prunes:
-                return [str(recording.file) for recording in writer.unused()]
-            from ..recordings.cassette import Finished, Pruning
+            from ..recordings.pruning import Finished, prune
 
-            pruning = Pruning(Finished(*tests), writer.library, self.session.case_file)
-            return [str(recording.file) for recording in writer.prune(pruning.is_finished_with)]
+            unused = prune(cassette, Finished(*tests)) if self._prunes else cassette.unused()
+            return [str(recording.file) for recording in unused]
         except ConfigError as error:
             note("fault", str(error))
             return []

@@ -10,15 +10,9 @@ from functools import cache, partial
 
 from ..errors import ConfigError
 from ..report.console import result_line, show, write
+from ..runner import loading
 from ..runner.entry import Entry
-from ..runner.loading import (
-    DEFAULT_PATTERN,
-    Plan,
-    Sources,
-    each_test,
-    load_tests,
-    refuse_django_database_tests,
-)
+from ..runner.loading import DEFAULT_PATTERN, Plan, Sources, each_test
 from ..runner.tracing import TracingResult, run_suite
 from ..text.display import counted, listing
 from ..trace.file import FAILING, read_trace
@@ -47,7 +41,7 @@ def _load_and_run(job: Job) -> int:
     sources = _sources(job)
     ran_to_its_end = False
     with job.running(args.jobs, _roots(args, sources)), _output_routing(args):
-        suite, inventory = load_tests(sources, args.keywords)
+        suite, inventory = loading.load_tests(sources, args.keywords)
         overlooked = inventory.overlooked(suite)
         if overlooked:
             job.note("fault", _about_overlooked(overlooked))
@@ -59,10 +53,8 @@ def _load_and_run(job: Job) -> int:
         if not (suite.countTestCases() or overlooked):
             return job.nothing_selected(_why_none(args, found))
         if args.shard:  # last, since a shard may rightly be empty
-            from ..runner.loading import keep_shard
-
-            keep_shard(suite, args.shard)
-        refuse_django_database_tests(suite)
+            loading.keep_shard(suite, args.shard)
+        loading.refuse_django_database_tests(suite)
         ran_to_its_end = _run(suite, plan.narrowed_to(each_test(suite)), sources, job)
     return job.finish(ran_to_its_end)
 
@@ -140,18 +132,14 @@ def _as_arguments(sources: Sources) -> list[str]:
 
 def _keep_selected(suite: unittest.TestSuite, job: Job) -> None:
     args = job.args
-    if not (args.tag or args.exclude_tag or args.last_failed or args.replay):
-        return
-    from ..runner import selection
-
     if args.tag or args.exclude_tag:
-        selection.keep_tagged(suite, args.tag, args.exclude_tag)
+        loading.keep_tagged(suite, args.tag, args.exclude_tag)
     if args.last_failed:
         if not job.earlier_traces:
             raise ConfigError("--last-failed found no earlier trace; run the tests once first")
-        selection.keep_last_failed(suite, job.earlier_traces)
+        loading.keep_last_failed(suite, job.earlier_traces)
     if args.replay:
-        selection.keep_replayed(suite, args.replay)
+        loading.keep_replayed(suite, args.replay)
 
 
 def _about_overlooked(names_by_file: dict[str, list[str]]) -> str:
