@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from itertools import groupby
 from typing import Any
 
@@ -58,7 +59,12 @@ def _blocks(content: object) -> list[Json]:
 
 def _field(source: object, name: str) -> Any:
     """The wire spells a name `finishReason`, and the SDK's objects `finish_reason`."""
-    return get(source, name) or get(source, re.sub("([A-Z])", r"_\1", name).lower())
+    return get(source, name) or get(source, _in_snake_case(name))
+
+
+@cache
+def _in_snake_case(name: str) -> str:
+    return re.sub("([A-Z])", r"_\1", name).lower()
 
 
 def assemble(events: Iterable[Event]) -> Json:

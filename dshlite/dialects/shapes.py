@@ -18,6 +18,7 @@ Json = dict[str, Any]
 Event = Any  # one event of a stream: a JSON object, or the string "[DONE]"
 
 ATTACHMENTS = ("image", "audio", "video", "file", "document")
+_MAPPINGS = (dict, Mapping)  # the first is several times as quick to test for
 _TEXT_TYPES = ("text", "input_text", "output_text", "summary_text", "reasoning_text")
 
 
@@ -34,13 +35,15 @@ class Turn(NamedTuple):
 def get(source: object, *path: str) -> Any:
     """Follow `path` through keys or attributes; None where it ends early."""
     for name in path:
-        source = source.get(name) if isinstance(source, Mapping) else getattr(source, name, None)
+        if source is None:
+            break
+        source = source.get(name) if isinstance(source, _MAPPINGS) else getattr(source, name, None)
     return source
 
 
 def has(source: object, name: str) -> bool:
     """Whether the field is there, even if it is None."""
-    return name in source if isinstance(source, Mapping) else hasattr(source, name)
+    return name in source if isinstance(source, _MAPPINGS) else hasattr(source, name)
 
 
 def listed(source: object, *path: str) -> Sequence[Any]:
