@@ -77,10 +77,10 @@ def run_to_its_end(method: Callable[[], object]) -> Callable[[], object]:
 
 def _with_what_capture_knows(answer: object) -> object:
     """An app returns plain text, but a `capture()` block may have seen the service cut it."""
-    cut_replies = sys.modules.get(f"{__package__}.capture.cut_replies")  # loaded by such a block
-    if cut_replies is None or type(answer) is not str:
+    block = sys.modules.get(f"{__package__}.capture.block")  # loaded if there has been one
+    if block is None or type(answer) is not str:
         return answer
-    reply = cut_replies.cut_reply(answer)
+    reply = block.cut_reply(answer)
     return answer if reply is None else reply
 
 

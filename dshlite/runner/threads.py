@@ -58,8 +58,7 @@ class _Scheduler(unittest.TestSuite):
     def __iter__(self) -> Iterator[Any]:
         for test in _units(self._suite):
             is_a_suite = isinstance(test, unittest.BaseTestSuite)
-            previous = self._result._previousTestClass
-            if is_a_suite or any(fixture_due(step, previous, type(test)) for step in FIXTURE_STEPS):
+            if is_a_suite or _has_fixture_between(self._result._previousTestClass, type(test)):
                 self._drain()
             if self._result.shouldStop:
                 break
@@ -111,6 +110,11 @@ def _units(suite: Any) -> Iterator[Any]:
             yield from _units(test)
         else:
             yield test
+
+
+def _has_fixture_between(previous: type | None, following: type) -> bool:
+    steps = () if previous is following else FIXTURE_STEPS
+    return any(fixture_due(step, previous, following) for step in steps)
 
 
 # What tests print

@@ -60,14 +60,15 @@ def library_name(real: Any) -> str:
 
     It is empty for what is the user's own, and for Python's plain types.
     """
-    if is_a(real, ModuleType):
+    kind = type(real)
+    if issubclass(kind, ModuleType):
         return real.__name__ if is_library(_file_of(real)) else ""
-    if is_a(real, MethodType) and type(real.__self__).__module__ == "random":
+    if kind is MethodType and type(real.__self__).__module__ == "random":
         return f"random.{real.__name__}"  # the module's functions are methods of a hidden object
     for module, name in _PROCESS_CONTAINERS:
         if real is getattr(module, name):
             return f"{module.__name__}.{name}"
-    named = real if is_a(real, (type, FunctionType, BuiltinFunctionType)) else type(real)
+    named = real if issubclass(kind, (type, FunctionType, BuiltinFunctionType)) else kind
     home = named.__module__
     if home == "builtins" or home not in sys.modules or not is_library(_file_of(sys.modules[home])):
         return ""

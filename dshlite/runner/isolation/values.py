@@ -18,7 +18,7 @@ ITEM = "[]"  # the name under which a container holds its items
 _CONSTANTS = (str, bytes, int, float, bool)
 _PLAIN_DATA = (*_CONSTANTS, type(None), dict, list, tuple)
 _MOST_ITEMS = 50
-_MOST_EARLIER = 8
+_MOST_KEPT = 4
 
 
 class Arguments(NamedTuple):
@@ -29,7 +29,9 @@ class Arguments(NamedTuple):
     unplaced: Values = ()  # these may go to any other parameter, as the items of `*some_list` do
 
     def after(self, receiver: Value | None) -> Arguments:
-        return self._replace(positional=[[receiver], *self.positional]) if receiver else self
+        if receiver is None:
+            return self
+        return Arguments([[receiver], *self.positional], self.named, self.unplaced)
 
     def first(self) -> Values:
         return self.positional[0] if self.positional else self.unplaced
@@ -61,9 +63,18 @@ class Value:
         self.stored: dict[str, Values] = {}  # the attributes and items that the test gives its own
 
     def store(self, name: str, values: Values) -> None:
-        """What was there still counts, but not for ever: each row of a case file may store one."""
-        earlier = self.stored.get(name, ())[: _MOST_ITEMS if name == ITEM else _MOST_EARLIER]
-        self.stored[name], self.packed = either(values, earlier), None
+        """What was there still counts, since the order in which code runs is not known."""
+        kept: dict[object, Value] = {}
+        for place, value in enumerate(either(values, self.stored.get(name, ()))):
+            # Of further data, one of each sort is enough. Generated tests may bring thousands.
+            is_further_data = place >= _MOST_KEPT and not value.has_code()
+            sort = value.is_shared, type(value.real), bool(value.stored.get(ITEM))
+            kept.setdefault(sort if is_further_data else place, value)
+        self.stored[name], self.packed = list(kept.values()), None
+
+    def has_code(self) -> bool:
+        """Whether it is, or holds, a function or an object of one of the user's classes."""
+        return any(each.kind or callable(each.real) for each in (self, *self.stored.get(ITEM, ())))
 
     def attribute(self, name: str) -> Values:
         return self.stored[name] if name in self.stored else either([self.member(name)])
@@ -104,15 +115,17 @@ class Value:
 
     def as_shared(self, key: Hashable, name: str) -> Value:
         """The test makes it, but then leaves it where every test finds it, as in a cache."""
-        return self if self.is_shared else Value(self.kind or key, name, kind=self.kind)
+        return self if self.is_shared else Value((self.kind or key, ""), name, kind=self.kind)
 
-    def outline(self, depth: int) -> Hashable:
+    def outline(self, depth: int = 2) -> Hashable:
         """Equal for objects with which code does the same. None if there is nothing to follow."""
-        inner = [each for held in self.stored.values() for each in held] if depth else []
-        parts = frozenset(filter(None, (each.outline(depth - 1) for each in inner)))
-        receiver = self.receiver and self.receiver.outline(0)
-        facts = self.key, self.kind, self.source, parts, receiver and (receiver, self.name)
-        return facts if any(facts) else None
+        if self.receiver and (of_receiver := self.receiver.outline(0)):
+            return self.key, self.name, of_receiver
+        if depth and self.stored:
+            inner = ((name, outline_of(held, depth - 1)) for name, held in self.stored.items())
+            if parts := frozenset((name, outline) for name, outline in inner if outline):
+                return self.kind, parts
+        return self.key or self.kind or self.source
 
     def _find(self, name: str, after: Any) -> tuple[Any, bool]:
         """The attribute, and whether it comes from a class."""
@@ -171,6 +184,10 @@ def items_of(values: Values) -> Values:
     return either(*(value.items() for value in values))
 
 
+def outline_of(values: Values, depth: int = 2) -> frozenset[Hashable]:
+    return frozenset([value.outline(depth) for value in values]) - {None}
+
+
 def either(*options: Values) -> Values:
     """All that is in any of these, but only one of each outline."""
     values = [value for value in chain(*options) if type(value.real) not in _CONSTANTS]
@@ -178,5 +195,5 @@ def either(*options: Values) -> Values:
         return values
     distinct: dict[Hashable, Value] = {}
     for value in values:
-        distinct.setdefault(value.outline(2), value)
+        distinct.setdefault(value.outline(), value)
     return list(distinct.values())

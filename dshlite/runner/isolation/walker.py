@@ -34,6 +34,7 @@ from .values import (
     container,
     either,
     items_of,
+    outline_of,
     pack,
     shared,
     unpack,
@@ -128,8 +129,7 @@ class CallGraph:
         is_to_be_read = self._is_to_be_read(function, arguments.first())
         if not (is_to_be_read or _is_wrapper(function)):
             return None
-        outlines = (frozenset(each.outline(2) for each in given) for given in arguments.each())
-        key = function, *outlines, *arguments.named
+        key = function, *map(outline_of, arguments.each()), *arguments.named
         if key not in self._summaries:
             callers, self.footprint = self.footprint, Footprint()
             self._summaries[key] = self.footprint, []  # what a recursive call gets
@@ -197,7 +197,8 @@ class _Walker(ast.NodeVisitor):
         self._entered.add(node)
         self._visit_all([ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body)
         self._entered.remove(node)
-        self._locals = _merged(before, self._locals)
+        before.update(_merged(before, self._locals))
+        self._locals = before
         result, self._result = self._result, outer_result
         return result
 
@@ -438,20 +439,20 @@ class _Walker(ast.NodeVisitor):
         return either(*results)
 
     def _arguments(self, args: list[ast.expr], keywords: Sequence[ast.keyword] = ()) -> Arguments:
-        parts = []
-        for node in args:
-            if isinstance(node, ast.Starred):
-                parts.append(unpack(self.visit(node.value)))
+        positional: list[Values] = []
+        named: dict[str, Values] = {}
+        unplaced: list[Value] = []
+        for node in (*args, *keywords):
+            if isinstance(node, ast.keyword) and node.arg:
+                named[node.arg] = self.visit(node.value)
+            elif isinstance(node, (ast.Starred, ast.keyword)):
+                spread = unpack(self.visit(node.value))
+                positional += spread.positional
+                named.update(spread.named)
+                unplaced += spread.unplaced
             else:
-                parts.append(Arguments([self.visit(node)]))
-        for keyword in keywords:
-            values = self.visit(keyword.value)
-            parts.append(Arguments(named={keyword.arg: values}) if keyword.arg else unpack(values))
-        return Arguments(
-            [values for part in parts for values in part.positional],
-            {name: values for part in parts for name, values in part.named.items()},
-            either(*(part.unplaced for part in parts)),
-        )
+                positional.append(self.visit(node))
+        return Arguments(positional, named, unplaced)
 
     def _library_result(self, callee: Value, first: Values, args: list[ast.expr]) -> Values:
         """It is the test's own, but for the few calls that are known to give something else."""
