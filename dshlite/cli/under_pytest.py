@@ -27,9 +27,8 @@ from ..runner.pytest_hooks import PytestTracer
 from ..switches import setting
 from ..trace import scope
 from ..trace.file import Trace
-from .calls import add_call_options, model_calls
-from .options import add_reports
-from .outputs import Outputs, check_trace_path
+from .job import add_call_options, model_calls
+from .outputs import Outputs, add_reports, check_trace_path
 
 _KEY = "dshlite"  # in what xdist's controller and its workers tell each other
 _SHARING_OUT = ("keyword", "markexpr", "deselect", "lf", "numprocesses")  # pytest's options
