@@ -14,8 +14,8 @@ from .result import check as check
 from .result import explain as explain
 from .result import read as read
 from .sensitive_data import no_sensitive_data as no_sensitive_data
+from .similarity import bag_of_words as bag_of_words
+from .similarity import coverage as coverage
 from .similarity import similar as similar
-from .similarity.scorers import bag_of_words as bag_of_words
-from .similarity.scorers import coverage as coverage
 from .tool_calls import tool_calls as tool_calls
 from .truncation import not_truncated as not_truncated
