@@ -135,7 +135,10 @@ def _method(test: Any) -> Any:
 
 def _repeated(method: Callable[..., Any], runs: int, min_pass: int) -> Callable[..., Any]:
     """`method` may also be a test of pytest's, whose fixtures arrive as keywords."""
-    from inspect import isawaitable, iscoroutinefunction
+    from inspect import isasyncgenfunction, isawaitable, iscoroutinefunction, isgeneratorfunction
+
+    if isgeneratorfunction(method) or isasyncgenfunction(method):
+        return method  # its body never runs, and a wrapper would keep the runner from seeing that
 
     @wraps(method)
     def repeat_test(*args: Any, **kwargs: Any) -> None:

@@ -175,6 +175,10 @@ def test_a_test_whose_body_would_never_run_is_an_error():
         def test_generator(self):
             yield
 
+        @dshlite.repeat(2)
+        def test_repeated_generator(self):
+            yield
+
     class Awaited(Plain, unittest.IsolatedAsyncioTestCase):
         pass
 
@@ -183,6 +187,7 @@ def test_a_test_whose_body_would_never_run_is_an_error():
 
     assert "IsolatedAsyncioTestCase" in errors_of(Plain("test_async"))
     assert "`yield` never runs" in errors_of(Plain("test_generator"))
+    assert "`yield` never runs" in errors_of(Plain("test_repeated_generator"))
     assert errors_of(Awaited("test_async")) == ""
 
 
