@@ -21,6 +21,7 @@ from ..trace.file import Trace, new_trace_path
 from .job import add_call_options, model_calls, with_variables
 from .outputs import FAILED, MISUSE, Outputs, add_reports, check_trace_path
 
+_PASSED_ON = ("SIGINT", "SIGTERM", "SIGHUP")
 _KILLED_BY_A_SIGNAL = 128  # plus its number, as a shell says
 
 
@@ -51,7 +52,7 @@ def main_exec(args: Namespace) -> int:
     missed = [detail for detail in errors if Evidence(detail).model_errors]
     own = report.runs[0]
     # Standard output is the command's, and its tests have shown their own failures.
-    lines = list(describe_failures(own.details if code else missed, show_all=False))
+    lines = describe_failures(own.details if code else missed, show_all=False)
     for level in ("note", "warning"):
         lines += [remark_line(level, text) for text in own.remarks_of(level)]
     lines += [remark_line("fault", str(fault)) for fault in (*own.faults(), *unwritten)]
@@ -120,9 +121,7 @@ def _wait_for(command: list[str]) -> int:
         if number != signal.SIGINT or not is_at_a_terminal:
             process.send_signal(number)
 
-    numbers = [
-        getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
-    ]
+    numbers = [number for number in signal.Signals if number.name in _PASSED_ON]
     handlers = {number: signal.signal(number, pass_on) for number in numbers}
     try:
         code = process.wait()

@@ -9,7 +9,7 @@ import os
 import signal
 from _thread import allocate_lock, start_new_thread
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property, partial
@@ -79,9 +79,8 @@ class Job:
             self._replay = Replay(args.replay, self.earlier_traces, is_same_suite)
         self._early: list[Record] = []  # what was recorded before the trace began, as by imports
         self._outside_tests = scope.OutsideTests(self._write_outside_tests)
-        self._unfolded: list[tuple[Record, bytes]] = []
+        self._unfolded: deque[tuple[Record, bytes]] = deque()
         self._calls: ModelCalls | None = None
-        self._passed: list[Test] = []  # kept only for --prune
         self._trace: Trace | None = None
         self._ended_by: BaseException | None = None  # Ctrl-C, or `sys.exit` in a fixture
         self._is_working = self._was_terminated = False
@@ -168,7 +167,10 @@ class Job:
 
     def nothing_selected(self, message: str) -> int:
         if self._replay and not self._replay.earlier:
-            raise ConfigError(f"{message}; and {self._replay.why_unrecorded()}")
+            raise ConfigError(
+                f"{message}; and no trace here holds {self.args.replay!r}; "
+                "give the whole ID, or name the trace that does with --trace"
+            )
         show(self.outputs.stderr, f"dshlite: {message}")
         return NOTHING_SELECTED
 
@@ -200,7 +202,9 @@ class Job:
         if self._ended_by and not isinstance(self._ended_by, KeyboardInterrupt):
             write_errors(trace, "the run was ended from inside", [self._ended_by])
         if self._calls:
-            tests = (self._passed, self.loaded, self.whole_files)
+            details = self._run.details if self.args.prune else []
+            passed = [(detail.id, detail.file) for detail in details if detail.outcome == "passed"]
+            tests = (passed, self.loaded, self.whole_files)
             unused = self._calls.save(self.note, tests if is_complete else None)
             if is_complete:
                 self._calls.sum_up(self.note, unused)
@@ -231,13 +235,10 @@ class Job:
             self._fold()
             if self.args.verbosity == 1:
                 self.progress.count(self._run.details[-1])
-            if self.args.prune and record["outcome"] == "passed":
-                self._passed.append((record["id"], record.get("file")))
 
     def _fold(self) -> None:
-        for record, line in self._unfolded:
-            self._run.add(record, line)
-        self._unfolded.clear()
+        while self._unfolded:
+            self._run.add(*self._unfolded.popleft())
 
     def _terminate(self, number: int, frame: object) -> None:
         """SIGTERM, as from a CI job's time limit, interrupts the work as Ctrl-C does."""

@@ -99,11 +99,11 @@ def declare_calibrate(parser: ArgumentParser) -> None:
 
 
 def main_calibrate(args: Namespace) -> int:
-    from ..evals.calibrate import calibrate, read_pairs
+    from ..evals.calibrate import calibrate
     from ..evals.scoring import load_scorer
 
-    pairs = list(read_pairs(args.pairs, args.encoding or "utf-8", args.sheet))
-    show(sys.stdout, calibrate(pairs, load_scorer(args.scorer or "bag_of_words")))
+    scorer = load_scorer(args.scorer or "bag_of_words")
+    show(sys.stdout, calibrate(args.pairs, args.encoding or "utf-8", args.sheet, scorer))
     return PASSED
 
 

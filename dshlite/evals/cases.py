@@ -87,7 +87,7 @@ def _case_of(position: int, fields: dict[str, Any], others: dict[str, Any]) -> C
         fields.pop("answer", ""),
         fields.pop("tags", ()),
         others or None,
-        fields,
+        {**fields},  # the rest, in a dict of no more than their size
     )
 
 

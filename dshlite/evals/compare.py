@@ -40,13 +40,7 @@ class Measure(NamedTuple):
     new: float
     unit: str = ""  # or "%" or "s"
     interval: tuple[float, float] | None = None  # the 95% interval of the change
-
-
-class TagChange(NamedTuple):
-    tag: str
-    cases: int
-    old_rate: float  # of passes, 0 to 100
-    new_rate: float
+    cases: int | None = None  # how many have the tag, in the pass rate of one
 
 
 class CaseChange(NamedTuple):
@@ -106,7 +100,7 @@ class Comparison:
             blocks.append("\n".join([*named, f"... -v shows {len(rest):,} more in full."]))
         blocks.append(table([_MEASURE_COLUMNS, *map(_measure_row, self.measures)]))
         if 0 < len(self.tags) <= _MOST_TAGS:
-            blocks.append(table([_TAG_COLUMNS, *map(_tag_row, self.tags)]))
+            blocks.append(table([_TAG_COLUMNS, *map(_measure_row, self.tags)]))
         outcome, reason = self.conclusion
         lines = [remark_line("note", note) for note in self.notes]
         lines += [self._counts(), visible(f"{_HEADINGS[outcome]}: {reason}")]
@@ -238,12 +232,13 @@ def _costs(paired: list[tuple[Samples, Samples]]) -> list[Measure]:
     return [Measure("Tokens", tokens[0], tokens[1]), Measure("Latency", waits[0], waits[1], "s")]
 
 
-def _by_tag(paired: list[tuple[Samples, Samples]]) -> list[TagChange]:
+def _by_tag(paired: list[tuple[Samples, Samples]]) -> list[Measure]:
     rates: dict[str, list[tuple[float, float]]] = {}
     for was, now in paired:
         for tag in {*was.latest.tags, *now.latest.tags}:
             rates.setdefault(tag, []).append((mean(was.passes), mean(now.passes)))
-    return [TagChange(tag, len(rates[tag]), *map(mean, zip(*rates[tag]))) for tag in sorted(rates)]
+    means = {tag: [mean(side) for side in zip(*rates[tag])] for tag in sorted(rates)}
+    return [Measure(tag, old, new, "%", cases=len(rates[tag])) for tag, (old, new) in means.items()]
 
 
 def _settings(report: Report) -> dict[str, str]:
@@ -300,19 +295,16 @@ def _in_full(case: CaseChange) -> str:
 
 
 def _measure_row(measure: Measure) -> list[str]:
-    name, old, new, unit, interval = measure
+    name, old, new, unit, interval, cases = measure
     if unit == "s":
         old, new = round(old, 2), round(new, 2)  # or no change could read as -0.00
         return [name, f"{old:.2f} s", f"{new:.2f} s", f"{new - old:+.2f} s", ""]
-    if interval is None:
-        return [name, f"{old:,.0f}", f"{new:,.0f}", f"{new - old:+,.0f}", ""]
-    span = "{:+.1f} to {:+.1f}".format(*interval)
-    return [name, f"{old:.1f}{unit}", f"{new:.1f}{unit}", f"{new - old:+.1f}", span]
-
-
-def _tag_row(change: TagChange) -> list[str]:
-    tag, cases, old, new = change
-    return [tag, f"{cases:,}", f"{old:.1f}%", f"{new:.1f}%", f"{new - old:+.1f}"]
+    figures = [f"{old:.1f}{unit}", f"{new:.1f}{unit}", f"{new - old:+.1f}"]
+    if cases:
+        return [name, f"{cases:,}", *figures]
+    if interval:
+        return [name, *figures, "{:+.1f} to {:+.1f}".format(*interval)]
+    return [name, f"{old:,.0f}", f"{new:,.0f}", f"{new - old:+,.0f}", ""]
 
 
 def _page_row(case: CaseChange) -> Json:

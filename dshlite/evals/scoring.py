@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import re
 import threading
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing, suppress
 from functools import cached_property, partial
 from time import perf_counter
@@ -73,11 +73,12 @@ class Evaluation:
         self._trace, self._ask, self._fields = trace, ask, fields
         self._pass_score, self._repeat, self._rerun = pass_score, repeat, rerun
 
-    def run_stored(self, cases: Sequence[Case]) -> None:
-        """For cases that can neither call a model nor hang. A batch is scored, then written."""
+    def run_stored(self, cases: list[Case]) -> None:
+        """For cases that can neither call a model nor hang. Each leaves the list as it is run."""
         self._trace.batch = _STORED_BATCH
-        for start in range(0, len(cases), _STORED_BATCH):
-            for ended in list(map(self._run_stored, cases[start : start + _STORED_BATCH])):
+        while batch := cases[:_STORED_BATCH]:
+            del cases[:_STORED_BATCH]
+            for ended in list(map(self._run_stored, batch)):  # quicker than case by case
                 self._trace.write_test(*ended)
 
     def run_as_tests(
@@ -99,7 +100,7 @@ class Evaluation:
                 stack.enter_context(watchdog.running())
             for case in cases:
                 if pool:
-                    pool.submit(partial(self._run_as_test, case))
+                    pool.enqueue(partial(self._run_as_test, case))
                 else:
                     self._run_as_test(case)
             if pool:

@@ -5,10 +5,10 @@ Text gets there harmless, in any encoding, and lined up also when it is Chinese.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from time import monotonic
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, TextIO, TypeVar
 from unicodedata import category, east_asian_width
 
 from ..redaction import redact
@@ -21,10 +21,13 @@ if TYPE_CHECKING:
     from ..trace.records import Json
     from .evidence import Evidence
 
+T = TypeVar("T")
+
 _HEADINGS = {"note": "Note", "warning": "WARNING", "fault": "FAULT"}
 _SPACING = "\n\t\u3000\xa0\u200d"  # and the joiner inside emoji
-# How many are shown without -v:
-_MOST = {"failures": 50, "flags": 50, "misses": 10, "calls": 20}
+_MOST_FAILURES = _MOST_FLAGS = 50  # without -v, as are the next two
+_MOST_MISSES = 10
+_MOST_EXCHANGE_LINES = 40
 _MOST_GROUPS = 30
 _MOST_TEXT = 1000
 _MOST_OUTPUT = 10_000
@@ -35,9 +38,9 @@ _LOG_PAUSE = 10
 
 def print_report(report: Report, stream: TextIO, verbosity: int = 1) -> None:
     show_all = verbosity > 1
-    blocks = list(describe_failures([each for each in report.details if each.is_failing], show_all))
+    blocks = describe_failures([each for each in report.details if each.is_failing], show_all)
     if imperfect := [detail for detail in report.details if detail.passed_with_a_miss]:
-        blocks.append("\n".join(_misses(imperfect, show_all)))
+        blocks.append("\n".join(_first_few(_miss_line, imperfect, _MOST_MISSES, show_all)))
     if report.drift is not None:
         blocks.append(describe_drift(report.drift, show_all))
     if verbosity:
@@ -74,31 +77,31 @@ def list_results(report: Report, stream: TextIO) -> None:
         show(stream, result_line(detail.key, _evidence_of(detail).record, detail.shown_score))
 
 
-def describe_failures(failing: Sequence[Detail], show_all: bool) -> Iterator[str]:
+def describe_failures(failing: Sequence[Detail], show_all: bool) -> list[str]:
     """An error that many tests share, such as a service that is down, is given once."""
     by_cause: dict[object, list[Detail]] = {}
     for detail in failing:
         cause = detail.outcome == "error" and _shared_cause(_evidence_of(detail))
         by_cause.setdefault(cause or detail, []).append(detail)
-    shown = list(by_cause.values())[: _most("failures", show_all)]
-    for first, *others in shown:
-        lines = list(_failure_lines(first, show_all))
-        if others:
-            names = listing([other.key for other in others], 5)
-            lines.append(f"  The same error in {len(others):,} more: {visible(names)}")
-        yield "\n".join(lines)
-    if left_out := len(failing) - sum(map(len, shown)):
-        yield f"... and {left_out:,} more; -v, --html and --json give them all."
+
+    def block(sharing: list[Detail]) -> str:
+        lines = list(_failure_lines(sharing[0], show_all))
+        if others := [detail.key for detail in sharing[1:]]:
+            lines.append(f"  The same error in {len(others):,} more: {visible(listing(others, 5))}")
+        return "\n".join(lines)
+
+    return _first_few(block, list(by_cause.values()), _MOST_FAILURES, show_all)
 
 
 def describe_drift(drift: Json, show_all: bool) -> str:
     flagged = [f"  {case}: {why}" for case, why in drift["flagged"].items()]
     lines = [f"Against the baseline: {counted(len(flagged), 'case')} outside the usual spread"]
-    most = _most("flags", show_all)
-    lines += flagged[:most]
+    lines += _first_few(str, flagged, _MOST_FLAGS, show_all)
     for name in ("new", "missing"):
         if cases := drift[name]:
-            lines.append(f"  {len(cases):,} {name}: {listing(cases, most or len(cases))}")
+            lines.append(
+                f"  {len(cases):,} {name}: {listing(cases, len(cases) if show_all else _MOST_FLAGS)}"
+            )
     return "\n".join(map(visible, lines))
 
 
@@ -164,8 +167,12 @@ def _width(text: str) -> int:
     return sum(2 if east_asian_width(char) in "WF" else 1 for char in shown)
 
 
-def _most(what: str, show_all: bool) -> int | None:
-    return None if show_all else _MOST[what]
+def _first_few(
+    describe: Callable[[T], str], items: list[T], most: int, show_all: bool
+) -> list[str]:
+    texts = list(map(describe, items if show_all else items[:most]))
+    left_out = len(items) - len(texts)
+    return [*texts, f"... and {left_out:,} more; -v gives them all."] if left_out else texts
 
 
 def _evidence_of(detail: Detail) -> Evidence:
@@ -198,25 +205,19 @@ def _failure_lines(detail: Detail, show_all: bool) -> Iterator[str]:
         yield "  " + failure.text.replace("\n", "\n  ")
         yield from (labelled(label, text, _MOST_TEXT) for label, text in failure.facts())
     if not any(causes_told) and (calls := evidence.unexplained_calls):
-        shown = calls[: _most("calls", show_all)]
         yield "  The test's calls, in order:"
-        yield from (labelled(label, text, _MOST_TEXT) for label, text in exchanges(shown))
-        if len(shown) < len(calls):
-            yield f"  ... and {len(calls) - len(shown):,} more; -v and --html give them all."
+        lines = [labelled(label, text, _MOST_TEXT) for label, text in exchanges(calls)]
+        yield from _first_few(str, lines, _MOST_EXCHANGE_LINES, show_all)
     for label, most in (("output", _MOST_OUTPUT), ("replay", None)):
         if text := evidence.record.get(label):
             yield labelled(label, text, most)
 
 
-def _misses(imperfect: Sequence[Detail], show_all: bool) -> Iterator[str]:
-    shown = imperfect[: _most("misses", show_all)]
-    for detail in shown:
-        checks = _evidence_of(detail).failed_checks
-        missed = "; ".join(headline(check.get("message", "")) for check in checks)
-        standing = _standing(detail) or f" ({detail.passes} of {detail.runs} runs)"
-        yield visible(f"Passed with a miss: {detail.key}{standing}: {missed}")
-    if len(shown) < len(imperfect):
-        yield f"... and {len(imperfect) - len(shown):,} more passed with a miss."
+def _miss_line(detail: Detail) -> str:
+    checks = _evidence_of(detail).failed_checks
+    missed = "; ".join(headline(check.get("message", "")) for check in checks)
+    standing = _standing(detail) or f" ({detail.passes} of {detail.runs} runs)"
+    return visible(f"Passed with a miss: {detail.key}{standing}: {missed}")
 
 
 def _standing(detail: Detail) -> str:

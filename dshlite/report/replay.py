@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable
-from difflib import get_close_matches, unified_diff
+from difflib import unified_diff
 
 from ..trace.file import read_trace
 from ..trace.records import Json
@@ -13,7 +13,6 @@ from .evidence import read_call
 from .masking import Masker
 from .results import Detail, runs_of
 
-_MOST_SUGGESTED_FROM = 2000  # IDs, since comparing each with the one that was asked for is slow
 _MOST_ON_ONE_LINE = 70
 # Where the dialects keep the conversation. The rest of a request is its parameters.
 _CONVERSATION = ("messages", "input", "contents", "system", "instructions", "systemInstruction")
@@ -27,14 +26,9 @@ class Replay:
     ) -> None:
         """`is_same_suite` is asked with a run's own record, as another suite may share IDs."""
         self.earlier: Detail | None = None
-        self._id = test_id
-        self._other_ids: list[str] = []
         for self._path in traces_newest_first:
-            details = [detail for run in runs_of(read_trace(self._path)) for detail in run.details]
-            self._other_ids += [detail.id for detail in details if detail.id != test_id]
-            found = [
-                each for each in details if each.id == test_id and is_same_suite(each.run.header)
-            ]
+            runs = [run for run in runs_of(read_trace(self._path)) if is_same_suite(run.header)]
+            found = [detail for run in runs for detail in run.details if detail.id == test_id]
             if found:  # a replay counts only if there is no other run
                 proper = [each for each in found if not each.run.header.get("replay")]
                 self.earlier = proper[-1] if proper else found[0]
@@ -45,14 +39,6 @@ class Replay:
         if not self.earlier:
             return []
         return [*_own_calls(self.earlier), *_calls_outside(self.earlier)]
-
-    def why_unrecorded(self) -> str:
-        ids = list(dict.fromkeys(self._other_ids))[:_MOST_SUGGESTED_FROM]
-        close = [name for name in ids if name.endswith(self._id)] or get_close_matches(
-            self._id, ids
-        )
-        advice = f"did you mean {close[0]!r}?" if close else "name the trace that does with --trace"
-        return f"no trace here holds {self._id!r}; {advice}"
 
     def describe(self, new: Detail) -> str:
         """The new run's calls in full, and then what differs from the earlier run."""

@@ -147,24 +147,30 @@ class Detail:
         self.run = run
         self.line = line
         self.event_lines: Sequence[bytes] = ()
+        self.is_case = run.is_eval
         self.id: str = test["id"]
         self.key = self.id  # a report adds the source, where two suites share an ID
-        self.source = run.case_file  # or else the test's file, if the runner named it
+        self.file: str | None = test.get("file")  # a test's, if the runner named it
+        self.source = run.case_file  # the case file, or else that one from the run's folder
+        if self.file and not self.is_case:
+            self.source = with_slashes(self.file).removeprefix(run.folder + "/")
         self.index: int = test["index"]
         self.covers: str | None = test.get("covers")  # a failed fixture's class or module
         self.tags: Sequence[str] = test.get("tags", ())
         self.outcome: str = test["outcome"]
+        self.is_failing = self.outcome in FAILING
         self.runs: int = test.get("runs", 1)
         self.passes: int = test.get("passes", int(self.outcome == "passed"))
         self.duration: float = test["duration"]
         self.latency = 0.0  # the part of it that calls took
         self.calls = self.tokens = 0
         self.score: float | None = test.get("final_score")
-        self._has_miss = bool(test.get("failed_checks"))
+        # A case may pass on its score, and a repeated test on its count.
+        self.passed_with_a_miss = self.outcome == "passed" and bool(test.get("failed_checks"))
         if events:
             self._add_events(test, events)
-        if test.get("file") and not run.is_eval:
-            self.source = with_slashes(test["file"]).removeprefix(run.folder + "/")
+        # A case can fail a gate and keep its weighted 100, which would read as a pass.
+        self.shown_score = None if self.score == 100 and self.is_failing else self.score
 
     def _add_events(self, test: Json, events: Sequence[Event]) -> None:
         self.event_lines = [line for _, line in events]
@@ -179,11 +185,8 @@ class Detail:
         if checks and not self.is_case:
             self.score = _score_of(test, checks)
             # A plain test that passes with a failed check has caught it, and so expected it.
-            self._has_miss = self.passes < self.runs and not all(c["passed"] for c in checks)
-
-    @property
-    def is_case(self) -> bool:
-        return self.run.is_eval
+            if self.outcome == "passed" and self.passes < self.runs:
+                self.passed_with_a_miss = not all(check["passed"] for check in checks)
 
     @property
     def group(self) -> str | None:
@@ -191,20 +194,6 @@ class Detail:
         if self.is_case:
             return None
         return self.covers or self.id.rpartition("::")[0] or self.id.rpartition(".")[0]
-
-    @property
-    def is_failing(self) -> bool:
-        return self.outcome in FAILING
-
-    @property
-    def passed_with_a_miss(self) -> bool:
-        """A case may pass on its score, and a repeated test on its count."""
-        return self._has_miss and self.outcome == "passed"
-
-    @property
-    def shown_score(self) -> float | None:
-        """A case can fail a gate and keep its weighted 100, which would read as a pass."""
-        return None if self.score == 100 and self.outcome in FAILING else self.score
 
     @property
     def runs_passed(self) -> str | None:

@@ -66,11 +66,11 @@ def test_a_case_with_an_awkward_id_is_replayed_with_its_options(project):
     assert "give it again" in project.dshlite("eval", "--replay", "b").text
 
 
-def test_an_unknown_id_gets_a_suggestion(project):
+def test_an_unknown_id_is_misuse(project):
     project.suite(SUITE)
     project.dshlite("run")
     done = project.dshlite("run", "--replay", "T.test_b")
-    assert (done.code, "did you mean 'test_it.T.test_b'" in done.text) == (2, True)
+    assert (done.code, "give the whole ID" in done.text) == (2, True)
 
 
 def test_a_replay_keeps_the_recorded_options_and_leaves_the_result_standing(project):

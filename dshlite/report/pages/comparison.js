@@ -49,7 +49,7 @@ function drawMeasure({ name, old: before, new: after, unit, interval }) {
   return make("tr", make("th", name), cells.map((cell) => make("td", cell)));
 }
 
-function drawTag({ tag, cases, old_rate: before, new_rate: after }) {
+function drawTag({ name: tag, cases, old: before, new: after }) {
   const link = make("a", tag);
   link.href = `#?${new URLSearchParams({ tag })}`;
   const hasRows = changedTags.has(tag);
