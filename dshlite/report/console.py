@@ -99,9 +99,8 @@ def describe_drift(drift: Json, show_all: bool) -> str:
     lines += _first_few(str, flagged, _MOST_FLAGS, show_all)
     for name in ("new", "missing"):
         if cases := drift[name]:
-            lines.append(
-                f"  {len(cases):,} {name}: {listing(cases, len(cases) if show_all else _MOST_FLAGS)}"
-            )
+            names = listing(cases, len(cases) if show_all else _MOST_FLAGS)
+            lines.append(f"  {len(cases):,} {name}: {names}")
     return "\n".join(map(visible, lines))
 
 

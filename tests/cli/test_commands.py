@@ -3,7 +3,7 @@ import pytest
 from dshlite import FakeModel, __version__
 from tests.support import ROOT
 
-COMMANDS = ["run", "eval", "report", "baseline", "compare", "calibrate", "config"]
+COMMANDS = ["run", "eval", "exec", "report", "baseline", "compare", "calibrate", "config"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)
@@ -11,6 +11,12 @@ def test_each_command_is_listed_and_has_help(project, command):
     assert command in project.dshlite("--help").text
     done = project.dshlite(command, "--help")
     assert (done.code, done.text.startswith(f"usage: dshlite {command}")) == (0, True)
+
+
+def test_exec_does_not_list_the_options_that_it_refuses(quick):
+    text = quick.dshlite("exec", "--help").text
+    assert ("--record" in text, "--prune" in text, "--no-capture" in text) == (True, False, False)
+    assert quick.dshlite("exec", "--prune", "--", "true").code == 2
 
 
 def test_no_command_or_an_unknown_one_is_misuse(project):

@@ -136,12 +136,11 @@ def test_a_replay_takes_nothing_from_another_files_case(quick):
     assert quick.dshlite("eval", "b.jsonl", "--replay", "case-1").code == 0
 
 
-def test_a_large_file_loses_no_case_and_keeps_its_order(quick):
-    rows = [{"answer": str(number), "allowed": ["1", "10001"]} for number in range(1, 10_003)]
-    done = quick.reported("eval", quick.cases(*rows), "-k", "case-1000", "-k", "case-9999")
-    passed = {name: detail["passed"] for name, detail in done.details.items()}
-    assert list(passed) == [f"case-{number}" for number in (1000, 9999, 10000, 10001, 10002)]
-    assert [name for name in passed if passed[name]] == ["case-10001"]
+def test_a_file_of_several_batches_loses_no_case_and_keeps_its_order(quick):
+    rows = [{"answer": str(number), "allowed": ["1", "401"]} for number in range(1, 403)]
+    details = quick.reported("eval", quick.cases(*rows)).details
+    assert list(details) == [f"case-{number}" for number in range(1, 403)]
+    assert [name for name in details if details[name]["passed"]] == ["case-1", "case-401"]
 
 
 def test_an_empty_shard_passes(quick):

@@ -58,6 +58,19 @@ def test_a_find_is_masked_in_other_cases_and_in_the_run_that_is_compared(quick):
         assert "Write to [email]." in text
 
 
+def test_a_find_stays_masked_in_a_comparison_after_its_case_is_rerun(quick):
+    plain = {"case_id": "a", "answer": "Write to lee@corp.org.", "expected_keywords": "call"}
+    finder = {"case_id": "b", "answer": "lee@corp.org", "no_sensitive_data": True}
+    quick.dshlite("eval", quick.cases({**plain, "answer": "Call us."}), "--trace", "old.jsonl")
+    for answer in ("lee@corp.org", "No."):
+        cases = quick.cases(plain, {**finder, "answer": answer})
+        quick.dshlite("eval", cases, "--trace", "new.jsonl")
+    quick.cases({**plain, "case_id": "c"}, {**finder, "answer": "13800138000"}, name="other.jsonl")
+    quick.dshlite("eval", "other.jsonl", "--trace", "new.jsonl")
+    text = quick.dshlite("compare", "old.jsonl", "new.jsonl").text
+    assert ("Write to [email]." in text, "lee@corp" in text) == (True, False)
+
+
 @pytest.mark.parametrize(
     ("value", "kind", "text", "masked"),
     [

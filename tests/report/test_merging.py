@@ -57,7 +57,13 @@ def cases(name, *outcomes, **header):
     return run(*records, command="eval", cases=name, **header)
 
 
+def repeated_by_its_runner():
+    calls = [{"type": "call", "test": "a"}, {"type": "call", "test": "a", "attempt": 2}]
+    return without_plan(run(*calls, ended("a", attempt=2), ended("b")))
+
+
 GREEN = {
+    "a rerun of a repeated test": lambda: [repeated_by_its_runner(), run(ended("a"))],
     "a rerun": lambda: [run(ended("m.T.a", "failed")), run(ended("m.T.a"), **under("m.py"))],
     "a mended import": lambda: [run(ended("x.m", "error", covers="m")), run(ended("m.T.a"))],
     "a killed run, done again": lambda: [run(ended("a"), planned=2), run(ended("a"), ended("b"))],
