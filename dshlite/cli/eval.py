@@ -15,7 +15,7 @@ from ..casefiles.casefile import CaseFile
 from ..errors import ConfigError
 from ..evals.cases import Case, CaseReply, read_cases, refuse_tool_calls_in_text
 from ..evals.scoring import WORD_SCORERS, Evaluation, FieldChecks
-from ..runner.commands import option, portable_path
+from ..runner.commands import portable_path
 from ..switches import setting
 from ..text.display import listing
 from ..trace.scope import Record
@@ -98,10 +98,8 @@ def _run(job: Job, file: CaseFile, identity: str, cases: list[Case], fields: Fie
     if not (args.offline or setting("DSH_OFFLINE")):
         _require_models(job, file, judged)
     options = {name: vars(args)[name] for name in _CASE_OPTIONS if vars(args)[name] is not None}
-    words = [portable_path(args.cases)]
-    for name, value in options.items():
-        words += option(f"--{name.replace('_', '-')}", str(value))
-    rerun = job.rerun_command(*words)
+    flags = {f"--{name.replace('_', '-')}": value for name, value in options.items()}
+    rerun = job.rerun_command([args.cases], flags)
     trace = job.begin(
         os.path.splitext(os.path.basename(args.cases))[0],
         len(cases),

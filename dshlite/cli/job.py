@@ -10,7 +10,7 @@ import signal
 from _thread import allocate_lock, start_new_thread
 from argparse import SUPPRESS, ArgumentParser, ArgumentTypeError, Namespace
 from collections import Counter, deque
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, cached_property, partial
 from time import sleep
@@ -149,21 +149,28 @@ class Job:
     def note(self, level: str, text: str) -> None:
         self._outside_tests.record("note", level=level, text=text)
 
-    def rerun_command(self, *words: str) -> str:
-        """All of a replay's command but `--replay ID`. It also works without the trace."""
+    def rerun_command(self, paths: Iterable[str], options: Mapping[str, object]) -> str:
+        """All of a replay's command but `--replay ID`. It also works without the trace.
+
+        `paths` and `options` say what to load and how to score it. An option may be None.
+        """
         from ..runner import commands
 
         args, portable = self.args, commands.portable_path
-        offline = args.offline or (None if args.record else setting("DSH_OFFLINE"))
-        flags = commands.option("--offline", portable(offline)) if offline else []
-        for host in args.allow_host:
-            flags += commands.option("--allow-host", host)
-        switches = {"--second-opinion": args.second_opinion, "--no-capture": args.no_capture}
-        flags += [name for name, is_given in switches.items() if is_given]
-        trace = self._named_trace and portable(self._named_trace)
-        if trace and not os.path.isabs(trace):  # else it is this machine's alone
-            flags += commands.option("--trace", trace)
-        return commands.command_line(*commands.dshlite(), self.command, *words, *flags)
+        trace = portable(self._named_trace or "")
+        settings = [
+            *options.items(),
+            ("--offline", args.offline or (None if args.record else setting("DSH_OFFLINE"))),
+            *(("--allow-host", host) for host in args.allow_host),
+            ("--second-opinion", args.second_opinion or None),
+            ("--no-capture", args.no_capture or None),
+            ("--trace", None if os.path.isabs(trace) else trace),  # or it is this machine's alone
+        ]
+        words = [*commands.dshlite(), self.command, *map(portable, paths)]
+        for name, value in settings:
+            if value not in (None, ""):
+                words += [name] if value is True else commands.option(name, portable(str(value)))
+        return commands.command_line(*words)
 
     def nothing_selected(self, message: str) -> int:
         if self._replay and not self._replay.earlier:

@@ -63,7 +63,9 @@ def _run(suite: unittest.TestSuite, plan: Plan, sources: Sources, job: Job) -> b
     """Return whether the run reached its end."""
     args = job.args
     name = " ".join(sources["tests"]) or sources["start"] or os.path.basename(os.getcwd())
-    rerun = cache(lambda: job.rerun_command(*_as_arguments(sources)))
+    pattern = None if sources["pattern"] == DEFAULT_PATTERN else sources["pattern"]
+    options = {"-s": sources["start"], "-p": pattern, "-t": sources["top"]}
+    rerun = cache(partial(job.rerun_command, sources["tests"], options))
     # A page offers the command for passing tests too; a plain run saves the time.
     facts = {"rerun": rerun()} if args.html or args.trace else {}
     trace = job.begin(name, suite.countTestCases(), sources=sources, **facts)
@@ -115,19 +117,6 @@ def _roots(args: Namespace, sources: Sources) -> list[str] | None:
     if args.last_failed or not all(map(os.path.exists, places)):
         return None
     return places if sources["pattern"] == DEFAULT_PATTERN else []
-
-
-def _as_arguments(sources: Sources) -> list[str]:
-    from ..runner.commands import option, portable_path
-
-    words = [portable_path(name) for name in sources["tests"]]
-    if sources["start"]:
-        words += option("-s", portable_path(sources["start"]))
-    if sources["pattern"] != DEFAULT_PATTERN:
-        words += option("-p", sources["pattern"])
-    if sources["top"]:
-        words += option("-t", portable_path(sources["top"]))
-    return words
 
 
 def _keep_selected(suite: unittest.TestSuite, job: Job) -> None:

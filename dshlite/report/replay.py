@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from difflib import unified_diff
 
 from ..trace.file import read_trace
-from ..trace.records import Json
+from ..trace.records import Fingerprint, Json
 from .console import labelled
 from .evidence import read_call
 from .masking import Masker
@@ -26,12 +26,16 @@ class Replay:
     ) -> None:
         """`is_same_suite` is asked with a run's own record, as another suite may share IDs."""
         self.earlier: Detail | None = None
-        for self._path in traces_newest_first:
-            runs = [run for run in runs_of(read_trace(self._path)) if is_same_suite(run.header)]
-            found = [detail for run in runs for detail in run.details if detail.id == test_id]
+        self._sensitive: list[Fingerprint] = []  # what any run of that trace found
+        for path in traces_newest_first:
+            runs = runs_of(read_trace(path))
+            details = [each for run in runs if is_same_suite(run.header) for each in run.details]
+            found = [detail for detail in details if detail.id == test_id]
             if found:  # a replay counts only if there is no other run
                 proper = [each for each in found if not each.run.header.get("replay")]
                 self.earlier = proper[-1] if proper else found[0]
+                self._path = path
+                self._sensitive = [value for run in runs for value in run.sensitive]
                 break
 
     def earlier_calls(self) -> list[Json]:
@@ -43,7 +47,7 @@ class Replay:
     def describe(self, new: Detail) -> str:
         """The new run's calls in full, and then what differs from the earlier run."""
         old = self.earlier
-        masker = Masker([*new.run.sensitive, *(old.run.sensitive if old else ())])
+        masker = Masker([*new.run.sensitive, *self._sensitive])
         fixtures = {call.get("fixture") for call in _calls_outside(new)}
         now = _facts(new, fixtures)
         in_full = {name: fact for name, fact in now.items() if name.startswith(("call ", "answer"))}

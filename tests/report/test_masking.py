@@ -58,6 +58,15 @@ def test_a_find_is_masked_in_other_cases_and_in_the_run_that_is_compared(quick):
         assert "Write to [email]." in text
 
 
+def test_a_replay_masks_what_another_run_of_its_trace_found(quick):
+    text = "Write to lee@corp.org."
+    for name, check in (("a", {"no_sensitive_data": True}), ("b", {"max_chars": 99})):
+        cases = quick.cases({"answer": text, **check}, name=f"{name}.jsonl")
+        quick.dshlite("eval", cases, "--trace", "t.jsonl")
+    done = quick.dshlite("eval", cases, "--trace", "t.jsonl", "--replay", "case-1")
+    assert "answer: Write to [email]." in done.text
+
+
 def test_a_find_stays_masked_in_a_comparison_after_its_case_is_rerun(quick):
     plain = {"case_id": "a", "answer": "Write to lee@corp.org.", "expected_keywords": "call"}
     finder = {"case_id": "b", "answer": "lee@corp.org", "no_sensitive_data": True}
