@@ -204,7 +204,8 @@ class Cassette:
             new = self.new_call(part, owner)
             new.reply = its_reply
             stored.append(new)
-            self._suggest_rules(new)
+            if not reply.ending:
+                self._suggest_rules(new)
             old = self.matcher.take(new, part, may_borrow=False)
             if not (old and self._missing_only):  # a batch of texts may be recorded in part
                 is_the_same = old is not None and _says_the_same(new, old)

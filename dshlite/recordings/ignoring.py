@@ -52,8 +52,9 @@ _CLOCK = (
 )
 _EPOCH = r"[12]\d{9}(?:\d{3}|\.\d+)?"
 TIME = (
-    rf"(?<!\d)(?:(?P<epoch>{_EPOCH})|(?P<date>{_DATE})|(?P<clock>{_CLOCK})|(?P<period>{_PERIOD}))"
-    rf"(?!\d)|(?P<weekday>{_WEEKDAY})"
+    r"(?=[\dADFJMNOSTW上下晚星周])"  # their first characters, which makes a search much quicker
+    rf"(?:(?<!\d)(?:(?P<epoch>{_EPOCH})|(?P<date>{_DATE})|(?P<clock>{_CLOCK})|(?P<period>{_PERIOD}))"
+    rf"(?!\d)|(?P<weekday>{_WEEKDAY}))"
 )
 
 

@@ -13,7 +13,7 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
-from functools import partial
+from functools import cache, partial
 from itertools import groupby, islice
 from pathlib import Path
 from threading import Lock
@@ -75,7 +75,7 @@ class Recording:
     ignore: Rules = ()
     now: Sequence[str] = ()  # the request's dates and times that were current when it was made
     file: str | None = None  # None if it is new, or comes from a trace
-    is_outdated: bool = False  # its file must be written anew, as for a credential in it
+    is_outdated: bool = False  # its file must be written anew, as it has version 1, or a credential
     _outlines: dict[Rules, Outline] = field(default_factory=dict)
 
     def outline(self, rules: Rules) -> Outline:
@@ -184,8 +184,8 @@ class Matcher:
         owner, model = call.owner, call.request.model
 
         def claim(recording: Recording) -> tuple[Owner, Recording]:
-            # Version 1 names no fixtures, so they take the calls of nobody in turn.
-            is_common = recording.owner == NOBODY and not owner.test
+            # Version 1 kept the calls of all fixtures in one list, from which they take in turn.
+            is_common = recording.is_outdated and recording.owner == NOBODY and not owner.test
             return NOBODY if is_common else owner, recording
 
         for rules, alike in self._alike(call):
@@ -305,11 +305,16 @@ def _in_file(owner: Owner, file: str | None, folder: Path) -> Owner:
     name = owner.name and file and short_name(owner.name, file)
     if not (name and file):
         return owner
-    try:
-        place = os.path.relpath(os.path.realpath(file), folder).replace(os.sep, "/")
-    except ValueError:  # on another drive
-        place = file
+    place = _path_from(folder, file)
     return Owner(test=name, file=place) if owner.test else Owner(fixture=name, file=place)
+
+
+@cache
+def _path_from(folder: Path, file: str) -> str:
+    try:
+        return os.path.relpath(os.path.realpath(file), folder).replace(os.sep, "/")
+    except ValueError:  # on another drive
+        return file
 
 
 def short_name(name: str, file: str) -> str | None:

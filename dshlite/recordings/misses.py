@@ -87,13 +87,14 @@ def _compared(nearest: Recording, call: Recording) -> tuple[Json, Json]:
 
 
 def _rules_that_would_match(nearest: Recording, call: Recording, started: float) -> list[str]:
-    for added in ([], [NOW], [UUID], [NOW, UUID]):
+    def would_match(added: list[str]) -> bool:
         rules = tuple(sorted({*nearest.ignore, *added}))
         then, now = nearest.outline(rules), call.outline(rules)
         changed_times = {new for old, new in zip(then.times, now.times) if old != new}
-        if then.key == now.key and changed_times == set(current_among(changed_times, started)):
-            return added
-    return []
+        return then.key == now.key and changed_times == set(current_among(changed_times, started))
+
+    choices = [[], [NOW], [UUID], [NOW, UUID]]
+    return next(filter(would_match, choices)) if would_match([NOW, UUID]) else []
 
 
 def _differences(then: Any, now: Any, path: str) -> Iterator[tuple[str, Any, Any]]:

@@ -308,7 +308,8 @@ def read_traced_calls(path: Path) -> list[Recording]:
 
 def _read_traced_call(call: Json, case_file: str | None, path: Path) -> Iterator[Recording]:
     try:
-        if "dialect" not in call:  # version 1
+        is_version_1 = "dialect" not in call
+        if is_version_1:
             call = {**call, **_head_of_version_1(call), "response": _marked(call["response"])}
         request = _request_of(call)
         events = calls.unpacked(call["stream"]) if "stream" in call else None
@@ -321,7 +322,7 @@ def _read_traced_call(call: Json, case_file: str | None, path: Path) -> Iterator
         rules, now = parse_rules(call.get("ignore", ())), call.get("now", ())
         for part, its_reply in as_stored(request, reply):
             keeper = owner if owner.name and not is_for_vectors(part) else NOBODY
-            yield Recording(keeper, stable(part), its_reply, rules, now)
+            yield Recording(keeper, stable(part), its_reply, rules, now, None, is_version_1)
     except MALFORMED as error:
         raise ConfigError(
             f"the trace {str(path)!r} is damaged: a call of {call['test'] or 'a fixture'} cannot "

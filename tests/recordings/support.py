@@ -22,9 +22,9 @@ def ask(client, test, *prompts):
 
 
 @contextmanager
-def unfinished(test):
+def unfinished(test, fixture=None):
     """Run the block as a test that never ends, as after Ctrl-C; its scope can `conclude` it."""
-    running = scope.Scope(test, lambda record: None)
+    running = scope.Scope(test, lambda record: None, fixture)
     with scope.opened(running), scope.within(running):
         yield running
 

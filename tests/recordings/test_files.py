@@ -209,6 +209,17 @@ def test_a_changed_test_moves_to_the_new_format_whole(tmp_path):
     assert len(fake.requests) == 1
 
 
+def test_a_case_takes_over_its_file_of_version_1_and_prune_spares_the_others(quick):
+    stored = json.loads(next(RELEASED.glob("recordings/greet-*")).read_bytes())
+    for digit, name in enumerate(["case-1", "of-another-file"]):
+        quick.write(f"rec/old-{str(digit) * 16}.json", json.dumps({**stored, "test": name}))
+    quick.cases({"question": "Greet me.", "expected_keywords": ["Hello"]})
+    for options in (["--offline", "rec"], ["--record", "rec", "--missing-only", "--prune"]) * 2:
+        done = quick.dshlite("eval", "cases.jsonl", *options)
+        assert done.code == 0, done
+    assert [name[:6] for name in sorted(files(quick.folder / "rec"))] == ["case-1", "old-11"]
+
+
 @needs_shared
 @pytest.mark.parametrize("commit", ["9fbc71a", "29bf3f3"])
 def test_the_shared_files_of_each_release(quick, commit):

@@ -8,7 +8,7 @@ import pytest
 from dshlite import Client, ConfigError, Embeddings, FakeModel, ModelError, TruncatedError
 from dshlite.llm.session import session
 from tests.llm.test_client import PNG, run_python
-from tests.recordings.support import ask, counting, files, write_trace
+from tests.recordings.support import ask, counting, files, unfinished, write_trace
 from tests.server import KEY, Wire, ok, traced
 from tests.support import Case, case, failure
 
@@ -65,6 +65,15 @@ def test_a_renamed_test_finds_its_replies_and_one_call_too_many_is_an_error(tmp_
         assert ask(Client(), "tests.shop.test_refund_policy", "hi", "hi") == ["hi 2", "hi 3"]
         with pytest.raises(ModelError, match="recorded 1 time but is now made 2"):
             ask(Client(), "shop.test_order", "hi", "hi")
+
+
+def test_a_fixture_that_borrows_a_reply_leaves_it_to_its_owner(tmp_path):
+    with counting() as fake, session(record=tmp_path):
+        recorded = fake.client().complete("hi")
+    with session(offline=tmp_path):
+        with unfinished(None, fixture="setUpClass (shop.Cart)"):
+            assert Client().complete("hi") == recorded
+        assert Client().complete("hi") == recorded
 
 
 def test_a_cut_answer_is_a_reply_but_an_error_is_not(tmp_path):
