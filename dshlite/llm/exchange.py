@@ -297,7 +297,8 @@ class AppExchange(Exchange):
         self._is_live = self.may_fail or self.session.allows(url)
         self._facts["captured"] = True
         self._is_traced = self.session.traces_apps
-        if self._is_traced and self.session.keeps_a_trace:
+        if self._is_traced and self.session.keeps_a_trace and not self.session.has_traced_an_app:
+            self.session.has_traced_an_app = True
             note = "the app's own prompts and answers are stored in the trace"
             way_out = f"; {option('no-capture')} leaves them out" if has_flags() else ""
             self.session.remark("note", note + way_out)
@@ -414,6 +415,7 @@ def read_past_the_end() -> ModelError:
 
 _NO_CONNECTION = "connect(?:or)?(?:dns)?error|newconnection|nameresolution|urlerror|cannot connect"
 _NO_SERVICE = (401, 402, 403, 408, 429)
+_STREAM_TYPES = tuple(wire.STREAM_TYPES.values())
 
 
 class HttpReply(NamedTuple):
@@ -443,7 +445,7 @@ def decode_reply(request: Request, as_sent: HttpReply) -> Reply:
     is_success = 200 <= as_sent.status < 300
     text, body = parse_body(as_sent.body)
     reply = Reply(body)
-    is_labelled_a_stream = as_sent.content_type.lower().startswith((*wire.STREAM_TYPES.values(),))
+    is_labelled_a_stream = as_sent.content_type.lower().startswith(_STREAM_TYPES)
     # SDKs go by what they asked for, so a proxy may give a stream any type and not be noticed.
     if is_success and (is_labelled_a_stream or (request.streams and body is None)):
         events = list(wire.read_events(request.dialect, [as_sent.body], request.on_bedrock))
@@ -472,7 +474,9 @@ def is_blocked(request: Request, reply: Reply) -> bool:
 
 def _is_a_failure(request: Request, status: int) -> bool:
     """A tool's 404 is data. But a recorded host may be a model too, whose key can expire."""
-    return status in _NO_SERVICE or status >= 500 if request.kind == HTTP else status >= 300
+    if request.kind == HTTP:
+        return status in _NO_SERVICE or status >= 500
+    return status >= 300
 
 
 def _error_in(request: Request, reply: Reply) -> wire.ServiceError | None:

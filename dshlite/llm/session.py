@@ -112,6 +112,7 @@ class Session:
         self.is_another_runners = is_another_runners
         self.is_held = False
         self.keeps_a_trace = True
+        self.has_traced_an_app = False
         self.has_seen_a_call = False
         self.has_had_an_error = False  # in any test or fixture
         self.roots: list[str] | None = [os.path.abspath(os.sep)]  # see `run_only`
@@ -160,22 +161,6 @@ class Session:
         )
         self._recorded_hosts.update(map(Host.of, cassette.recorded_urls()))
         return cassette
-
-    def recordings(self) -> Any:
-        """FORWARDER, for `cli/calls.py`."""
-        from types import SimpleNamespace
-
-        from ..recordings.pruning import prune
-
-        cassette = self.cassette()
-        writer = (
-            cassette
-            and cassette.records
-            and SimpleNamespace(
-                unused=cassette.unused, prune=partial(prune, cassette), library=None
-            )
-        )
-        return SimpleNamespace(writer=writer or None)
 
     def run_only(self, roots: Iterable[str] | None) -> None:
         """Every test in these folders and files is run. With None, some tests are left out."""
@@ -457,7 +442,8 @@ def _listens(descriptor: int, port: int | None) -> bool:
 
     listens = False
     with suppress(OSError), _borrowed(descriptor) as bound:
-        listens = bound.getsockname()[1:2] == (port,)  # which must do on macOS, where this raises:
+        listens = bound.getsockname()[1:2] == (port,)
+        # macOS refuses this question, so there the port alone decides.
         listens = listens and bool(bound.getsockopt(SOL_SOCKET, SO_ACCEPTCONN))
     return listens
 

@@ -106,9 +106,9 @@ class Cassette:
             request = request._replace(model=model)
         # With --missing-only, an owner's new calls ignore what its old ones do.
         old = self._missing_only and owner.name and self.matcher.by_owner.get(owner)
-        return self.matcher.new_call(request, owner, self._with(old[0].ignore if old else ()))
+        return self.matcher.new_call(request, owner, self._rules_with(old[0].ignore if old else ()))
 
-    def _with(self, rules: Rules) -> Rules:
+    def _rules_with(self, rules: Rules) -> Rules:
         return tuple(sorted({*self._rules, *rules}))
 
     # Playing
@@ -123,23 +123,23 @@ class Cassette:
         if self.records and owner.name and not is_for_vectors(request):
             with self._lock:
                 self._draft_of(owner).begin_call()
-        if self.records and not self._reuses(request, owner, roots):
-            return None
-        matches = self._matches(request, owner)
+        may_play = not self.records or self._reuses(request, owner, roots)
+        matches = self._matches(request, owner) if may_play else None
         if matches is None:
             return None
-        for call, found in matches if self.records else ():
-            self._reuse(call, found)
+        if self.records:
+            for call, found in matches:
+                self._reuse(call, found)
+        # There is no match if an app asks to embed no text at all.
+        model = (matches[0][1].request if matches else request).model.name
         replies = [found.reply_to(call) for call, found in matches]
-        if not matches:  # an app may ask to embed no text at all
-            return request.model.name, Reply(embeddings_body([], request.body)), {}
-        model = matches[0][1].request.model.name
-        reply = replies[0]
-        if is_for_vectors(request) and not reply.ending:
-            vectors = [each.body["embedding"] for each in replies]
-            reply = Reply(embeddings_body(vectors, request.with_model(model).body))
-        facts = _facts([replace(call, ignore=old.ignore) for call, old in matches if old.ignore])
-        return model, reply, {"loose": any(_is_loose(*match) for match in matches), **facts}
+        if is_for_vectors(request) and not any(reply.ending for reply in replies):
+            vectors = [reply.body["embedding"] for reply in replies]
+            replies = [Reply(embeddings_body(vectors, request.with_model(model).body))]
+        ruled = [(call, found) for call, found in matches if found.ignore]
+        is_loose = any(call.outline(()).key != found.outline(()).key for call, found in ruled)
+        facts = _facts([replace(call, ignore=found.ignore) for call, found in ruled])
+        return model, replies[0], {"loose": is_loose, **facts}
 
     def _matches(self, request: Request, owner: Owner) -> list[tuple[Recording, Recording]] | None:
         """Each part of the request, with the recording that answers it."""
@@ -180,7 +180,7 @@ class Cassette:
         return all(any(map(file.is_relative_to, roots)) for file in files if file.exists())
 
     def _reuse(self, call: Recording, old: Recording) -> None:
-        rules, is_own = self._with(old.ignore), old.owner == call.owner
+        rules, is_own = self._rules_with(old.ignore), old.owner == call.owner
         if is_own and rules == old.ignore:
             self._add(_NewCall(old, old, says_the_same=True))
         else:  # it gains the rules; or a borrower gets a copy, as the lender's may be pruned
@@ -198,7 +198,11 @@ class Cassette:
         is_mended: Callable[[], bool],
         is_meant: bool,
     ) -> Json:
-        """Store a live call, and return facts for the trace. The last two are `_NewCall`'s."""
+        """Store a live call, and return facts for the trace.
+
+        A call that failed stays only if its test passes, or if `is_mended` says that a later call
+        got the answer. Unless that is so or the failure `is_meant`, it replaces no good reply.
+        """
         stored = []
         for part, its_reply in as_stored(request, reply):
             new = self.new_call(part, owner)
@@ -321,10 +325,6 @@ def _place_of(recording: Recording) -> Owner | str:
     """What the recordings of one file have in common: their owner, or else that file's name."""
     owner = recording.owner
     return owner if owner.name else recording.file or file_name(recording)
-
-
-def _is_loose(call: Recording, found: Recording) -> bool:
-    return bool(found.ignore) and call.outline(()).key != found.outline(()).key
 
 
 def _facts(recordings: list[Recording]) -> Json:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection
-from types import SimpleNamespace
-from typing import Any, NamedTuple, Optional
+from typing import NamedTuple, Optional
 
 from ..redaction import redact
 from .cassette import Cassette
@@ -49,8 +48,3 @@ def prune(cassette: Cassette, run: Finished) -> list[Recording]:
 
     owners = [owner for owner in cassette.matcher.by_owner if owner in passed or is_gone(owner)]
     return cassette.unused(owners, delete=True)
-
-
-def Pruning(run: Finished, *unused: object) -> Any:
-    """FORWARDER, for `cli/calls.py`."""
-    return SimpleNamespace(is_finished_with=run)

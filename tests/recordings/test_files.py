@@ -214,9 +214,11 @@ def test_a_case_takes_over_its_file_of_version_1_and_prune_spares_the_others(qui
     for digit, name in enumerate(["case-1", "of-another-file"]):
         quick.write(f"rec/old-{str(digit) * 16}.json", json.dumps({**stored, "test": name}))
     quick.cases({"question": "Greet me.", "expected_keywords": ["Hello"]})
-    for options in (["--offline", "rec"], ["--record", "rec", "--missing-only", "--prune"]) * 2:
-        done = quick.dshlite("eval", "cases.jsonl", *options)
-        assert done.code == 0, done
+    with counting() as fake:
+        settings_ = {"DSH_BASE_URL": fake.url, "DSH_MODEL": stored["request"]["model"]}
+        for options in (["--offline", "rec"], ["--record", "rec", "--missing-only", "--prune"]) * 2:
+            done = quick.dshlite("eval", "cases.jsonl", *options, **settings_)
+            assert (done.code, fake.requests) == (0, []), done
     assert [name[:6] for name in sorted(files(quick.folder / "rec"))] == ["case-1", "old-11"]
 
 
