@@ -142,9 +142,12 @@ def _in_one_place(
             if found[i + step].key in beside:
                 return i, beside[found[i + step].key]
     if kind not in _BOUND_TO_A_PLACE:
-        ours = [i for i in ours if found[i].is_telling]
-        theirs = [j for j in theirs if wanted[j].is_telling]
+        ours, theirs = _telling(found, ours), _telling(wanted, theirs)
     return (ours[0], theirs[0]) if ours and theirs and not is_name else None
+
+
+def _telling(words: list[Word], indexes: list[int]) -> list[int]:
+    return [i for i in indexes if words[i].weight >= FULL_WEIGHT and not words[i].is_character]
 
 
 def _figures(words: list[Word], others: list[Word]) -> Iterator[_Stance]:

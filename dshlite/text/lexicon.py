@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 from . import wordlists
-from .amounts import NUMERALS
+from .amounts import NUMERALS, spell
 from .folding import is_cjk
 from .wordlists import word_set
 from .wordlists.chinese import CHINESE, TITLES
@@ -69,30 +69,15 @@ class Word:
     unit: Unit | None = None  # of a number, or the one that a word names
     value: float = 0.0
 
-    @cached_property
-    def amount(self) -> tuple[str, str]:
-        """How much a number is, and of what measure: the same for "2 weeks" and "14 days"."""
+    def __post_init__(self) -> None:
+        self.is_figure = self.kind in (NUMBER, ID, LINK)
+        # A single Chinese character may be only part of a word.
+        self.is_character = len(self.text) == 1 and is_cjk(self.text)
+        self.measure = ""  # what a number with a unit measures
+        self.amount = self.key, ""  # the same for "2 weeks" and "14 days"
         if self.unit and self.kind == NUMBER:
-            return f"{self.value * self.unit.size:.15g}", self.unit.measure
-        return self.key, ""
-
-    @cached_property
-    def measure(self) -> str:
-        return self.amount[1]
-
-    @cached_property
-    def is_character(self) -> bool:
-        """Whether it is a single Chinese character, and so perhaps only part of a word."""
-        return len(self.text) == 1 and is_cjk(self.text)
-
-    @cached_property
-    def is_telling(self) -> bool:
-        """Whether it says something by itself, unlike "on", "one" or 上."""
-        return self.weight >= FULL_WEIGHT and not self.is_character
-
-    @cached_property
-    def is_figure(self) -> bool:
-        return self.kind in (NUMBER, ID, LINK)
+            self.measure = self.unit.measure
+            self.amount = spell(self.value * self.unit.size), self.measure
 
 
 @lru_cache(maxsize=CACHED_WORDS)

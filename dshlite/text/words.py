@@ -256,19 +256,30 @@ def _read_pieces(text: str) -> list[Word]:
     pieces: list[Word] = []
     for between, characters in zip_longest(parts[::2], parts[1::2], fillvalue=""):
         for chunk in between.split(" "):
-            pieces += _read_short_chunk(chunk) if len(chunk) <= _LONGEST_RUN else _read_chunk(chunk)
+            pieces += _CHUNKS[chunk]
         pieces += map(look_up, characters)
     return pieces
 
 
 def _read_chunk(chunk: str) -> tuple[Word, ...]:
     """The words in what stands between two spaces."""
+    if chunk.isascii() and chunk.isalpha() and len(chunk) <= _LONGEST_RUN:  # as most are
+        return (look_up(chunk),)
     has_other_letters = not chunk.isascii() and re.search("[À-\u1fff]", chunk)
     return _read_each(_pattern(_LETTERS if has_other_letters else "").findall(chunk))
 
 
-# Texts are made of the same few thousand chunks, so each is cut up only once.
-_read_short_chunk = lru_cache(maxsize=2 * CACHED_WORDS)(_read_chunk)
+class _Chunks(dict[str, tuple[Word, ...]]):
+    """Texts are made of the same few thousand chunks. A hit here costs half of `lru_cache`'s."""
+
+    def __missing__(self, chunk: str) -> tuple[Word, ...]:
+        if len(self) >= 2 * CACHED_WORDS:
+            self.clear()
+        words = _read_chunk(chunk)
+        return self.setdefault(chunk, words) if len(chunk) <= _LONGEST_RUN else words
+
+
+_CHUNKS = _Chunks()
 
 
 @cache  # the pattern with other letters takes milliseconds to compile, so it is made on demand

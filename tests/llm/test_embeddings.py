@@ -83,3 +83,14 @@ def test_misuse(monkeypatch):
         monkeypatch.setenv("DSH_BASE_URL", fake.url)
         monkeypatch.setenv("DSH_MODEL", "a-chat-model")
         Embeddings()("a", "b")
+
+
+def test_options_reach_the_connection_or_the_request():
+    with Wire(rows((0, [1]))) as wire:
+        options = {"headers": {"X-Team": "shop"}, "dimensions": 1, "extra_body": {"task": "match"}}
+        Embeddings(wire.url, "e", timeout=None, **options).embed(["tea"])
+    (request,) = wire.requests
+    assert request.headers["X-Team"] == "shop"
+    assert request.body == {"model": "e", "input": ["tea"], "dimensions": 1, "task": "match"}
+    with pytest.raises(TypeError, match="did you mean 'max_retries'"):
+        Embeddings(max_retrys=1)

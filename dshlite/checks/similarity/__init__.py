@@ -15,7 +15,7 @@ from numbers import Real
 from typing import NamedTuple
 
 from ...text import lexicon
-from ...text.amounts import NUMERALS
+from ...text.amounts import NUMERALS, read_number
 from ...text.display import excerpt
 from ...text.folding import clean, simplified
 from ...text.lexicon import CACHED_WORDS, FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, Word, stem
@@ -55,6 +55,7 @@ _MOST_WORDS = 40
 _CLAUSE_END = r"[,.:;!?。、](?![0-9a-z])"
 _IRREGULAR = frozenset(lexicon.IRREGULAR.values())
 _DIGITS = "0123456789"
+_FIRST_DIGITS = {numeral: f"{read_number((numeral,))[0]:e}"[0] for numeral in NUMERALS}
 
 _EXAMPLE = 'such as same=[("shipped", "dispatched")]'
 # Chinese has no spaces, so only a letter or digit of an alphabet makes a longer word.
@@ -73,6 +74,7 @@ class _Scored(NamedTuple):
     found: list[Word]  # the words of the answer
     wanted: list[Word]  # and of the expected text
     conflict: Conflict | None = None
+    terms: set[str] | None = None  # the vocabulary of `found`, if the scorer worked it out
 
 
 @check
@@ -228,9 +230,10 @@ def _compare_coverage(answer: str, expected: str) -> _Scored:
 def _cover(found: list[Word], wanted: list[Word]) -> _Scored:
     found, wanted = _unrounded(found, wanted)
     wanted = _without_middle_names(wanted, found)
-    share = _share_covered(found, wanted)
+    terms = vocabulary(found)
+    share = _share_covered(found, wanted, terms)
     conflict = _conflict_near_match(found, wanted) if share > _RELATED else None
-    return _Scored(_capped(share) if conflict else share, found, wanted, conflict)
+    return _Scored(_capped(share) if conflict else share, found, wanted, conflict, terms)
 
 
 def _without_middle_names(wanted: list[Word], found: list[Word]) -> list[Word]:
@@ -245,12 +248,12 @@ def _without_middle_names(wanted: list[Word], found: list[Word]) -> list[Word]:
     return [word for index, word in enumerate(wanted) if index not in left_out]
 
 
-def _share_covered(found: list[Word], wanted: list[Word]) -> float:
+def _share_covered(found: list[Word], wanted: list[Word], terms: set[str]) -> float:
     """The share of `wanted`, by weight, that is among `found`. A missing figure weighs most."""
-    terms = vocabulary(found)
     # A Chinese character counts half where the answer has it only in other company.
     pairs = chinese_pairs(wanted)
-    sure_terms = terms - strays(pairs, chinese_pairs(found)) if pairs else terms
+    text = _keys_in_a_row(found) if pairs else ""
+    sure_terms = terms - strays(pairs, zip(text, text[1:])) if pairs else terms
     have = lack = 0.0
     for word in {word.key: word for word in wanted if word.weight}.values():
         part = held(word, terms)
@@ -280,14 +283,18 @@ def held(word: Word, terms: set[str]) -> float:
 
 def chinese_pairs(words: list[Word]) -> set[tuple[str, str]]:
     """The Chinese characters that stand side by side, function words aside."""
-    text = "".join([word.key for word in words if word.weight != FUNCTION_WEIGHT])
+    text = _keys_in_a_row(words)
     runs = [] if text.isascii() else re.findall(CHINESE_RUN, text)
     return {pair for run in runs for pair in zip(run, run[1:])}
 
 
-def strays(pairs: set[tuple[str, str]], others: set[tuple[str, str]]) -> set[str]:
+def _keys_in_a_row(words: list[Word]) -> str:
+    return "".join([word.key for word in words if word.weight != FUNCTION_WEIGHT])
+
+
+def strays(pairs: set[tuple[str, str]], others: Iterable[tuple[str, str]]) -> set[str]:
     """The characters of `pairs` that are in no pair of `others`: 南京 and 北方 are not 北京."""
-    return set().union(*pairs).difference(*(pairs & others))
+    return set().union(*pairs).difference(*pairs.intersection(others))
 
 
 def _conflict_near_match(found: list[Word], wanted: list[Word]) -> Conflict | None:
@@ -368,7 +375,7 @@ def _relevant_clauses(answer: str, expected: str) -> str:
     ends: dict[int, int] = {}  # of each clause to keep, by its start
     if lines.lstrip("#>*_\"' ").startswith(YES + NO):
         ends[0] = lines.index("\n") + 1
-    for fragment in fragments:
+    for fragment in filter(lines.__contains__, fragments):
         end = 0
         while (place := lines.find(fragment, end)) >= 0:
             end = ends[lines.rfind("\n", 0, place) + 1] = lines.index("\n", place) + 1
@@ -377,22 +384,18 @@ def _relevant_clauses(answer: str, expected: str) -> str:
 
 @lru_cache(maxsize=8)
 def _fragments(expected: str) -> set[str]:
-    """What to search for. With nothing to search for, every clause is read."""
+    """Nothing if every clause must be read, as it must to find what "about 30" stands for."""
     wanted = _claims(expected)
-    full = [word for word in wanted if word.weight >= FULL_WEIGHT]
-    return set() if len(wanted) > _MOST_WORDS else set().union(*map(_fragments_of, full))
+    if len(wanted) > _MOST_WORDS or rounded_numbers(wanted):
+        return set()
+    return set().union(*[_fragments_of(word) for word in wanted if word.weight >= FULL_WEIGHT])
 
 
 @lru_cache(maxsize=CACHED_WORDS)
 def _fragments_of(word: Word) -> set[str]:
     """Any way to write `word`, or a word that earns it some credit, holds one of these."""
-    if word.kind == NUMBER:  # "a week" has no numeral
-        units = [
-            name
-            for name, unit in lexicon.UNITS.items()
-            if word.amount == (f"{unit.size:.15g}", unit.measure)
-        ]
-        return {*_DIGITS, *NUMERALS, *map(_fragment, units)}
+    if word.kind == NUMBER:
+        return _fragments_of_number(word)
     if word.is_figure:
         return set(word.terms)
     fragments = {_fragment(word.base)}
@@ -402,6 +405,23 @@ def _fragments_of(word: Word) -> set[str]:
     if any(choice.kind == "month" for choice in word.sides):  # 2026-09-14, 九月
         fragments |= {*_DIGITS, "月"}
     return fragments
+
+
+def _fragments_of_number(number: Word) -> set[str]:
+    """In any spelling, a number has a figure or a numeral that opens with its first digit."""
+    if ":" in number.text:  # 21:00 is "nine pm" too
+        return {*_DIGITS, *NUMERALS}
+    counts, fragments = [number.value], set()
+    for spelling, unit in lexicon.UNITS.items():
+        if number.unit and unit.measure == number.measure:
+            count = round(number.value * number.unit.size / unit.size, 9)
+            if 0.1 <= abs(count) < 10_000 and count == round(count, 3):  # not 30 days in seconds
+                counts.append(count)
+            if count == 1:  # "a week"
+                fragments.add(_fragment(spelling))
+    # 29.6 may be "about 30".
+    digits = {f"{abs(count):.{places}e}"[0] for count in counts for places in (0, 9)}
+    return fragments | digits | {word for word, digit in _FIRST_DIGITS.items() if digit in digits}
 
 
 @cache
@@ -522,7 +542,7 @@ def _whole(phrase: str) -> str:
 
 def _describe_failure(scored: _Scored, scorer: Scorer, text: str, expected: str) -> dict[str, str]:
     """The lines under a failure's headline."""
-    _, found, wanted, conflict = scored
+    _, found, wanted, conflict, _ = scored
     if conflict:
         details = describe_conflict(conflict, text, found, expected, wanted, "expected")
         # Most conflicts are plain faults, but these may be harmless.
@@ -541,7 +561,7 @@ def _describe_failure(scored: _Scored, scorer: Scorer, text: str, expected: str)
     if found and not (has_words(wanted) and any(map(str.isalnum, text))):
         details["fix"] = "a text with no words scores 0; use assertEqual for symbols"
     elif scorer is bag_of_words or scorer is coverage:
-        terms = vocabulary(found)
+        terms = scored.terms or vocabulary(found)
         runs = groupby(wanted, lambda word: word.weight >= FULL_WEIGHT and held(word, terms) < 0.5)
         details["missing"] = name_words(run for is_missing, run in runs if is_missing)
         details["fix"] = _REWORD
