@@ -1,8 +1,11 @@
 """See that two texts with much the same words disagree, which no overlap of words can show.
 
 Each rule looks for one thing put in place of another. What only one text mentions is no conflict,
-unless it is a negation or a limit. `found` are the words of the answer, and `wanted` those of the
-expected text or the context; `ours` and `theirs` belong to the one and to the other.
+unless it is a negation or a limit. Similarity compares whole texts, coverage the words near its
+match, and grounding one clause with another, all through `find_conflict`.
+
+`found` are the words of the answer, and `wanted` those of the expected text or the context.
+`ours` and the index `i` belong to the one, and `theirs` and `j` to the other.
 """
 
 from __future__ import annotations
@@ -16,7 +19,7 @@ from typing import NamedTuple
 from ..text import lexicon, wordlists
 from ..text.display import excerpt
 from ..text.folding import clean, simplified
-from ..text.lexicon import CONJUNCTIONS, FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, Choice, Word, stem
+from ..text.lexicon import CONJUNCTIONS, END, FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, Choice, Word
 from ..text.wordlists import ARTICLES, BOUNDS, COPULAS, LIMITS, NO, PERSONS, YES
 from ..text.words import clauses, find_names, joined, length_in_words
 
@@ -27,10 +30,9 @@ _WHICH_FIGURE, _WHICH_NAME = Choice("figure", ""), Choice("name", "")
 _MOOD_OF = {word: mood for mood, words in wordlists.MOODS.items() for word in words.split()}
 _CLASHES = lexicon.sides_in(wordlists.CLASHES)
 _SMALL_SIDES = lexicon.sides_in(wordlists.SMALL_WORDS)
-_BOUND_TO_A_PLACE = {*wordlists.CLASHES, *wordlists.SMALL_WORDS}  # so their words need no neighbour
-_LIMITING = LIMITS | BOUNDS
+_SMALL_WORDS = LIMITS.union(BOUNDS, _SMALL_SIDES)
 _LIST_JOINTS = CONJUNCTIONS | {",", ";", "(", ")"}
-_BROADER = {stem(kind): stem(head) for kind, head in lexicon.KINDS.items()}
+_BROADER = {lexicon.stem(kind): lexicon.stem(head) for kind, head in lexicon.KINDS.items()}
 
 _REACH = 4  # words from a negation to what it denies
 _DOUBLE_REACH = 2  # and to a negative word that it cancels
@@ -41,7 +43,6 @@ _LONG_SENTENCE = 36  # if it also follows an article or closes a clause
 _REWORDING = 3  # words; fewer, such as "prison cell" for "hallway", are one substitute
 _LONGEST_WORD = 24  # letters; a phrase of Thai has no spaces
 # These keep the time linear.
-_FARTHEST = 8  # words from one to its neighbour
 _MOST_EXCHANGES = 20
 _LONGEST_GAP = 200  # characters of markup between two words
 
@@ -59,43 +60,21 @@ def find_conflict(found: list[Word], wanted: list[Word], *, whole: bool = False)
     if found == wanted:
         return None
     conflict = (
-        other_stance(found, wanted, _figures)
+        _other_stance(found, wanted, _figures)
         or _other_side_or_negation(found, wanted)
-        or other_stance(found, wanted, _names)
-        or other_stance(found, wanted, _moods)
+        or _other_stance(found, wanted, _names)
+        or _other_stance(found, wanted, _moods)
         or _exchange(found, wanted, whole)
     )
     if conflict or not whole:
         return conflict
-    return (
-        _other_voice(found, wanted)
-        or other_stance(found, wanted, small_words)
-        or _one_sided("limit", _own_limit(found, wanted), _own_limit(wanted, found))
-    )
-
-
-def _one_sided(kind: str, ours: int | None, theirs: int | None) -> Conflict | None:
-    """A conflict that a word of either text makes by itself."""
-    return None if ours is None and theirs is None else Conflict(kind, ours, theirs)
-
-
-def place_of(words: list[Word], index: int) -> tuple[str, str]:
-    """The keys of the nearest words on either side of `index` that are more than grammar."""
-    before, after = words[max(index - _FARTHEST, 0) : index], words[index + 1 : index + _FARTHEST]
-    return _first_key(before[::-1]), _first_key(after)
-
-
-def _first_key(words: list[Word]) -> str:
-    for word in words:
-        if word.weight > FUNCTION_WEIGHT and word.base not in LIMITS:
-            return word.key
-    return ""
+    return _other_voice(found, wanted) or other_small_word(found, wanted)
 
 
 # Another stance. Many words answer a question: how much, which day, open or closed, can or must.
 
 
-def other_stance(found: list[Word], wanted: list[Word], read: _StanceReader) -> Conflict | None:
+def _other_stance(found: list[Word], wanted: list[Word], read: _StanceReader) -> Conflict | None:
     """The texts answer one of the questions that `read` knows in different ways."""
     for kind, i, j in _rivals(found, wanted, read):
         return Conflict(figure_difference(found[i], wanted[j]) if read is _figures else kind, i, j)
@@ -139,9 +118,10 @@ def _in_one_place(
     for step in (1, -1):
         beside = {wanted[j + step].key: j for j in theirs if wanted[j + step].weight or is_name}
         for i in ours:
-            if found[i + step].key in beside:
-                return i, beside[found[i + step].key]
-    if kind not in _BOUND_TO_A_PLACE:
+            j = beside.get(found[i + step].key)
+            if j is not None and not (is_name and _abbreviates(found[i], wanted[j])):
+                return i, j
+    if kind not in wordlists.CLASHES:  # two moods are known to be of one verb
         ours, theirs = _telling(found, ours), _telling(wanted, theirs)
     return (ours[0], theirs[0]) if ours and theirs and not is_name else None
 
@@ -188,6 +168,13 @@ def _names(words: list[Word], others: list[Word]) -> Iterator[_Stance]:
         yield _WHICH_NAME, words[index].key, index
 
 
+def _abbreviates(one: Word, other: Word) -> bool:
+    """Whether one name is the other cut short. "Corp" is "Corporation", but Niger not Nigeria."""
+    short, long = sorted((one.base, other.base), key=len)
+    are_names = one.text[0].isupper() and other.text[0].isupper()  # a car is no carton
+    return are_names and 3 <= len(short) <= len(long) / 2 and long.startswith(short)
+
+
 def _moods(words: list[Word], others: list[Word]) -> Iterator[_Stance]:
     """The modality or tense of each word that could be a verb, and the word that shows it."""
     moods: dict[tuple[str, str], int] = {}
@@ -224,39 +211,6 @@ def _mood(words: list[Word], index: int, verb: int) -> str | None:
     return mood
 
 
-def small_words(words: list[Word], others: list[Word]) -> Iterator[_Stance]:
-    """Words such as "and" and "or". They have many uses, so each place is a question of its own."""
-    for index, word in enumerate(words):
-        for choice, side in _SMALL_SIDES.get(word.text.lower(), ()):
-            if not (choice.kind == "tense" and words[index + 1].ending == "ed"):  # "was approved"
-                yield Choice(choice.kind, (choice.sides, place_of(words, index))), side, index
-
-
-def _own_limit(words: list[Word], others: list[Word]) -> int | None:
-    """An "only" or an "at least" between two words that `others` have side by side."""
-    limits = [index for index, word in enumerate(words) if word.base in _LIMITING]
-    if not limits:
-        return None
-    bases = {word.base for word in others}
-    keys = _content_keys(others)
-    places = set(zip(keys, keys[1:]))
-    for index in limits:
-        word, before = words[index], words[index - 1]
-        # "Only $5" sets no limit, and "over" sets one only before a number.
-        if any(later.kind == NUMBER for later in words[index + 1 : index + 3]):
-            is_own = word.base in BOUNDS and bases.isdisjoint(BOUNDS | wordlists.LOOSE_BOUNDS)
-        else:
-            is_classifier = before.kind == NUMBER or before.base in wordlists.COUNTERS  # 一只猫
-            is_own = word.base in LIMITS and bases.isdisjoint(LIMITS) and not is_classifier
-        if is_own and place_of(words, index) in places:
-            return index
-    return None
-
-
-def _content_keys(words: list[Word]) -> list[str]:
-    return ["", *[word.key for word in words if word.weight > FUNCTION_WEIGHT], ""]
-
-
 # A negation.
 
 
@@ -278,7 +232,7 @@ def _other_side_or_negation(found: list[Word], wanted: list[Word]) -> Conflict |
         theirs -= their_not
     if len(ours) != len(theirs):
         extras = _extra(found, ours, wanted, theirs), _extra(wanted, theirs, found, ours)
-        return _one_sided("negation", *extras)
+        return None if extras == (None, None) else Conflict("negation", *extras)
     moved = _affirmed(found, ours, wanted, theirs), _affirmed(wanted, theirs, found, ours)
     return None if None in moved else Conflict("negation", *moved)
 
@@ -417,7 +371,7 @@ def _voice(words: list[Word]) -> tuple[int, bool]:
     """What turns roles round: each 被, "is paid" or "is cut by", and any "Ann's"."""
     said = [word for word in words if word.weight > FUNCTION_WEIGHT or word.base in ("be", "by")]
     passives = sum(word.base in wordlists.PASSIVE_MARKS for word in words)
-    for helper, verb, after in zip(said, said[1:], [*said[2:], lexicon.END]):
+    for helper, verb, after in zip(said, said[1:], [*said[2:], END]):
         passives += helper.base == "be" and (verb.ending == "ed" or after.base == "by")
     return passives, any(word.text.endswith("'s") for word in words)
 
@@ -442,6 +396,61 @@ def _verbs(words: list[Word]) -> dict[tuple[Hashable, bool], int]:
         if is_passive or after == verb + 1 or words[verb + 1].base in ARTICLES:
             verbs[(words[before].key, words[verb].key, words[after].key), is_passive] = verb
     return verbs
+
+
+# A small word that changes much.
+
+
+def other_small_word(found: list[Word], wanted: list[Word]) -> Conflict | None:
+    """An "or" stands in place of an "and", or an "only" or an "at least" is left out.
+
+    Such words have many uses, so they count only between the same two full words in both texts.
+    """
+    our_places, their_places = _small_words(found), _small_words(wanted)
+    for place, our_words in our_places.items():
+        their_words = their_places.get(place, our_words)
+        ours = [i for text, i in our_words.items() if text not in their_words]
+        theirs = [j for text, j in their_words.items() if text not in our_words]
+        if len(ours) == len(theirs) == 1:
+            (i,), (j,) = ours, theirs
+            sides = (_SMALL_SIDES.get(word.text.lower(), []) for word in (found[i], wanted[j]))
+            for (choice, side), (their_choice, their_side) in product(*sides):
+                is_result = choice.kind == "tense" and found[i + 1].ending == "ed"  # "was approved"
+                if choice == their_choice and side != their_side and not is_result:
+                    return Conflict(choice.kind, i, j)
+        limits = _own_limit(found, ours, wanted), _own_limit(wanted, theirs, found)
+        if limits != (None, None):
+            return Conflict("limit", *limits)
+    return None
+
+
+def _small_words(words: list[Word]) -> dict[tuple[str, str], dict[str, int]]:
+    """The small words with their indexes, under the keys of the two full words around them."""
+    places: dict[tuple[str, str], dict[str, int]] = {}
+    before = END
+    between: dict[str, int] = {}
+    for index, word in enumerate(words):
+        if word is END or (word.weight >= FULL_WEIGHT and word.base not in _SMALL_WORDS):
+            places.setdefault((before.key, word.key), {}).update(between)
+            before, between = word, {}
+        elif word.weight and word.base not in ARTICLES:
+            between[word.text.lower()] = index
+    return places
+
+
+def _own_limit(words: list[Word], indexes: list[int], others: list[Word]) -> int | None:
+    """One of `indexes` that sets a limit, where `others` set none of its kind."""
+    for index in indexes:
+        word, before = words[index], words[index - 1]
+        # "Only $5" sets no limit, and "over" sets one only before a number.
+        if any(later.kind == NUMBER for later in words[index + 1 : index + 3]):
+            is_limit, kin = word.base in BOUNDS, BOUNDS | wordlists.LOOSE_BOUNDS
+        else:
+            is_classifier = before.kind == NUMBER or before.base in wordlists.COUNTERS  # 一只猫
+            is_limit, kin = word.base in LIMITS and not is_classifier, LIMITS
+        if is_limit and all(other.base not in kin for other in others):
+            return index
+    return None
 
 
 # One word put in place of another.
@@ -489,7 +498,8 @@ def other_word(found: list[Word], wanted: list[Word]) -> Conflict | None:
 def find_gaps(words: list[Word], others: list[Word]) -> list[Gap]:
     """The runs of `words` that `others` lack. A word that is replaced throughout is one gap."""
     indexes = [index for index, word in enumerate(words) if word.weight > FUNCTION_WEIGHT]
-    ours, theirs = _content_keys(words), _content_keys(others)
+    ours = ["", *[words[index].key for index in indexes], ""]
+    theirs = ["", *[word.key for word in others if word.weight > FUNCTION_WEIGHT], ""]
     # Of a word that comes twice here and once there, the one with other neighbours is new.
     surplus, known = Counter(ours) - Counter(theirs), set(zip(theirs, theirs[1:], theirs[2:]))
     is_new = [keys[1] in surplus and keys not in known for keys in zip(ours, ours[1:], ours[2:])]
@@ -528,7 +538,7 @@ def _names_a_thing(gap: Gap, other: Gap) -> bool:
         if "opposite" in shared_kinds or (one.is_figure and rival.is_figure):
             return False
     deny_alike = any(word.negates for word in ours) == any(word.negates for word in theirs)
-    return deny_alike and not (is_kind or is_compound)
+    return deny_alike and not (is_kind or is_compound or _abbreviates(ours[0], theirs[0]))
 
 
 # Showing a conflict.

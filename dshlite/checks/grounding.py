@@ -16,7 +16,7 @@ from ..text.display import counted, excerpt, listing
 from ..text.folding import clean, compiled, is_cjk
 from ..text.lexicon import CONJUNCTIONS, FRAMING_WORDS, FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, Word
 from ..text.sentences import split_sentences
-from ..text.wordlists import ABSOLUTES, BOUNDLESS, CONDITIONS
+from ..text.wordlists import ABSOLUTES, BOUNDLESS, CONDITIONS, LIMITS
 from ..text.wordlists.chinese import SURNAMES
 from ..text.words import (
     Scale,
@@ -60,7 +60,7 @@ _SAME_CLAUSE = 0.8  # the share of a clause's words that the one it restates hol
 _SAME_SENTENCE = 0.6  # and of its sentence's, or the two may be about different things
 _BEFORE_A_NEGATION = 3  # words that must be the same, for it to deny the same thing
 _SMALL_WORDS = ABSOLUTES | CONDITIONS | CONJUNCTIONS
-_RESTRICTIONS = wordlists.LIMITS | wordlists.BOUNDS | CONDITIONS
+_RESTRICTIONS = LIMITS | wordlists.BOUNDS | CONDITIONS
 _FREE = (lexicon.look_up("free").key, "免费")  # a price too
 # These keep the time linear.
 _LONGEST_CLAUSE = 60  # words
@@ -359,10 +359,19 @@ def _is_in_place(conflict: Conflict, clause: _Clause, original: _Clause) -> bool
     """Whether two words follow the same word, and also lead to the same one or to the end."""
     if conflict.ours is None or conflict.theirs is None:
         return _denies_the_same(conflict, clause, original)
-    our_before, our_after = conflicts.place_of(clause.words, conflict.ours)
-    their_before, their_after = conflicts.place_of(original.words, conflict.theirs)
+    our_before, our_after = _neighbours(clause.words, conflict.ours)
+    their_before, their_after = _neighbours(original.words, conflict.theirs)
     closes_clause = bool(our_before) and not our_after
     return our_before == their_before and (our_after == their_after or closes_clause)
+
+
+def _neighbours(words: list[Word], index: int) -> tuple[list[str], list[str]]:
+    """The key of the nearest word on either side that is more than grammar, if there is one."""
+    before, after = (
+        [word.key for word in side if word.weight > FUNCTION_WEIGHT and word.base not in LIMITS]
+        for side in (words[:index], words[index + 1 :])
+    )
+    return before[-1:], after[:1]
 
 
 def _denies_the_same(conflict: Conflict, clause: _Clause, original: _Clause) -> bool:
@@ -382,7 +391,7 @@ def _change_in_copy(words: list[Word], original: list[Word], source: _Passages) 
         return None
     if _topic([word for word in words if word.base not in _SMALL_WORDS]) - _topic(original):
         return _substitute(words, original, source)
-    conflict = conflicts.other_stance(words, original, conflicts.small_words)
+    conflict = conflicts.other_small_word(words, original)
     if conflict and conflict.kind in ("conjunction", "condition"):  # "we" may well become "you"
         return conflict
     # The answer has "all orders" for the context's "orders over $50".

@@ -7,7 +7,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .folding import RECENT_TEXTS, compiled, is_cjk
-from .wordlists import english
 
 _STOP = (
     r"([.!?…。！？｡؟।](?:[.!?…。！？]| \.(?!\w))*)"
@@ -28,6 +27,41 @@ _SENTENCE_OPENING = r"[A-Z][a-z]+,? [a-z]|Mrs?\. "
 _AFTER_A_TIME = ("day", "Eastern", "Pacific", "Central")  # how a weekday or a zone ends
 _FULL_WIDTH_STOPS = "。！？｡"
 _REACH = 40  # how far back a rule looks, which keeps the time linear
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# English words that say whether a full stop ends a sentence. Something always follows these.
+_LEADING = _words("""
+    mr mrs ms mx messrs dr prof rev hon fr capt col gen lt sgt cpl maj adm cmdr gov sen rep pres
+    supt mt mme mlle e.g i.e eg ie cf vs v viz approx ca esp incl excl attn a.k.a
+""")
+# Abbreviations before a number ("No. 5", "Jan. 3"), and often plain words otherwise ("No. Sorry").
+_BEFORE_NUMBER = _words("""
+    no nos n° nº nr p pp fig figs vol vols ch chap sec sect art para eq ref ver ed ex ext tel op rm
+    apt ste est min max avg rs pt jan feb mar apr jun jul aug sep sept oct nov dec
+""")
+# These stand both inside a sentence and at its end.
+_ANYWHERE = _words("""
+    etc al co corp inc ltd llc plc bros jr sr esq phd st ave blvd rd hwy dept univ assn govt intl
+    natl misc ft lb lbs oz tsp tbsp hr hrs mins yr yrs mo sq qty pcs pkg acct appt resp mon tue tues
+    wed thu thur thurs fri jan feb apr jun jul aug sep sept oct nov dec calif
+""")
+# After an abbreviation, a capital on one of these marks a new sentence and not a name.
+_OPENERS = _words("""
+    a an the this that these those there here i you he she it we they my your his her its our their
+    what when where which who why how and but or so yet if as at in on for to from with by after
+    before while although though because since however also then now today still otherwise meanwhile
+    therefore instead additionally finally unfortunately is are was were do does did can could would
+    should have has had don let please thanks thank see call contact bring use try make check note
+    each every all any some many most both no not yes one once
+""")
+# A single letter after one of these is a label ("plan B.") and not an initial.
+_LABELLED = _words("""
+    plan option vitamin grade type class section appendix choice is gate size
+""")
 
 # A fence begins its line. Models also open one at the end of a line of prose.
 _OPENING = (
@@ -154,12 +188,12 @@ def _ends_at_chinese_quote(before: str, marks: str, following: str) -> bool:
 def _ends_at_full_stop(before: str, word: str, next_word: str) -> bool:
     lower = word.lower()
     is_unit_or_acronym = word == "ms" or word.isupper()
-    if lower in english.LEADING and not is_unit_or_acronym:
+    if lower in _LEADING and not is_unit_or_acronym:
         return False
-    if lower in english.BEFORE_NUMBER and not next_word.istitle():
+    if lower in _BEFORE_NUMBER and not next_word.istitle():
         return False
     is_dotted = "." in word and all(len(part) < 3 and part.isalpha() for part in word.split("."))
-    if _is_letter(word) or is_dotted or lower in english.ANYWHERE:
+    if _is_letter(word) or is_dotted or lower in _ANYWHERE:
         return next_word[:1].isupper() and _ends_at_abbreviation(before, lower, next_word)
     return True
 
@@ -178,11 +212,11 @@ def _ends_at_abbreviation(before: str, word: str, next_word: str) -> bool:
     if word == "etc":
         return True
     if _is_letter(word):
-        if len(words) > 1 and words[-2] in english.LABELLED:  # "plan B."
+        if len(words) > 1 and words[-2] in _LABELLED:  # "plan B."
             return True
         if len(next_word) == 1 and next_word != "I":  # "J. A. Smith"
             return False
-    return next_word.lower() in english.OPENERS
+    return next_word.lower() in _OPENERS
 
 
 class CodeBlock(NamedTuple):

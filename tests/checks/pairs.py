@@ -424,6 +424,7 @@ Your replacement parcel left the {Berlin warehouse today|warehouse today with DH
 请{尽快|}提交退款申请材料，银行审核{|较慢，}需要三个工作日。
 Revenue reached {$4.2B|$4.2 billion} last year.
 The course lasts {two and a half|2.5} hours.
+The invoice was issued by Acme {Corp|Corporation} last week.
 {Tracking|Monitoring} of the replacement parcel starts after the courier scans it.
 {Check|Inspect} the power cable on the back of the router for damage.
 How To Reset Your Home Router Password {Safely|Today And Safely}

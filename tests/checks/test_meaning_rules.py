@@ -86,6 +86,7 @@ We fly to {Lyon today|Paris soon}.
 Take plan {A now|B}.
 {A|B}座的电梯停用了。
 {IBM|SAP} sells it.
+It is sold by Acme {Corp in Berlin|Corporation in Munich}.
 {McKay|McCoy} on the phone said so.
 It takes {one day|a long time, 3 weeks}.
 We have {1|in all 2} lamps.
@@ -109,6 +110,8 @@ Returns are free {if|unless} the item is damaged.
 {I|You} will call the courier.
 The price rose {by|to} 5%.
 {Only members|Members} can book the room.
+{Only|All} members can book the room.
+It takes {at least|exactly} 3 days.
 The refund was {partially |}approved.
 It takes {at least |}3 days.
 请携带护照{和|或}身份证。

@@ -56,7 +56,6 @@ def test_coverage_is_left_out_of_the_rules_on_single_words():
         ("Take aspirin twice a day", "Take ibuprofen twice a day", "('ibuprofen', 'aspirin')"),
         ("饭后服用阿司匹林，每天两次", "饭后服用布洛芬，每天两次", "('布洛芬', '阿司匹林')"),
         ("Your parcel is with Royal Mail", "Your parcel is with RM", "('RM', 'Royal Mail')"),
-        ("It is sold by Acme Corp", "It is sold by Acme Corporation", "('Corporation', 'Corp')"),
     ],
 )
 def test_the_remedy_for_a_substitute_works(answer, expected, named):
