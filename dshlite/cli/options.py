@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .outputs import add_reports as add_reports

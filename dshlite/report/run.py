@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .results import Run as Run
