@@ -43,7 +43,8 @@ def error_for(call: Recording, matcher: Matcher) -> ModelError:
         message = explain(_NOT_RECORDED, nearest="none of its kind", fix=fix)
         return ModelError(message, cause=message)
     differences = list(islice(_differences(*_compared(nearest, call), ""), _MOST_DIFFERENCES))
-    cause = "; ".join(_change(*difference) for difference in differences)
+    # A miss is known by having a cause, also if the nearest is the same request, and has failed.
+    cause = "; ".join(_change(*difference) for difference in differences) or _NOT_RECORDED
     if rules := _rules_that_would_match(nearest, call, matcher.started):
         flags = " ".join(option("ignore", rule) for rule in rules)
         cause = fix = f"if that cannot change the answer, record again with {flags}"

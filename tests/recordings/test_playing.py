@@ -2,10 +2,11 @@
 
 import random
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
-from dshlite import Client, ConfigError, Embeddings, FakeModel, ModelError, TruncatedError
+from dshlite import Client, ConfigError, Embeddings, FakeModel, ModelError, TruncatedError, capture
 from dshlite.llm.session import session
 from tests.llm.test_client import PNG, run_python
 from tests.recordings.support import ask, counting, files, unfinished, write_trace
@@ -152,6 +153,18 @@ def test_a_miss_is_an_error_whoever_swallows_it_unless_the_test_expects_it(quick
     outcomes = quick.reported("run", "--offline", "recordings").outcomes
     assert outcomes.pop("test_expected") == "passed"
     assert list(outcomes.values()) == ["error"] * 3
+
+
+def test_a_request_that_only_failed_for_another_test_is_a_miss_that_nothing_allows(tmp_path):
+    def ask_allowing_errors(client):
+        with capture(allow_errors=True), suppress(ModelError):
+            client.complete("hi")
+
+    with FakeModel(FakeModel.Reply(status=400)) as fake, session(record=tmp_path), traced():
+        ask_allowing_errors(fake.client())
+    with session(offline=tmp_path), unfinished("new.test") as running:
+        ask_allowing_errors(Client())
+    assert "not recorded" in str(running.hidden.standing())
 
 
 @pytest.mark.parametrize("source", ["folder", "trace"])
