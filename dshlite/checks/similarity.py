@@ -14,13 +14,13 @@ from math import floor, fsum, isfinite, sqrt
 from numbers import Real
 from typing import NamedTuple
 
-from ...text import lexicon
-from ...text.amounts import NUMERALS, read_number
-from ...text.display import excerpt
-from ...text.folding import clean, simplified
-from ...text.lexicon import CACHED_WORDS, FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, Word, stem
-from ...text.wordlists import NO, YES
-from ...text.words import (
+from ..text import lexicon
+from ..text.amounts import NUMERALS, read_number
+from ..text.display import excerpt
+from ..text.folding import clean, simplified
+from ..text.lexicon import CACHED_WORDS, FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, Word, stem
+from ..text.wordlists import NO, YES
+from ..text.words import (
     CHINESE_RUN,
     Scale,
     clauses,
@@ -30,8 +30,8 @@ from ...text.words import (
     rounded_numbers,
     without_courtesies,
 )
-from ..conflicts import Conflict, describe_conflict, find_conflict, other_word, text_at
-from ..result import DEFAULT_SIMILARITY, Result, Scorer, Synonyms, Texts, check, explain, read
+from .conflicts import Conflict, describe_conflict, find_conflict, other_word, text_at
+from .result import DEFAULT_SIMILARITY, Result, Scorer, Synonyms, Texts, check, explain, read
 
 ASK_A_JUDGE = "get a second opinion with second_opinion = True"
 _REWORD = f"if other wording will do, list several texts, use Embeddings(...) or {ASK_A_JUDGE}"

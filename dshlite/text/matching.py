@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .search import Phrase as Phrase
