@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import cache, lru_cache
 from itertools import chain, groupby, zip_longest
+from typing import TypeVar
 
 from .amounts import NUMERALS, parse_digits, read_number, spell
 from .dates import MONTHS, find_dates, find_times
@@ -43,8 +44,10 @@ from .wordlists import CURRENCIES, IMPERIAL, ROUGHLY
 from .wordlists.chinese import SURNAMES, TITLES
 from .wordlists.other_languages import PORTUGUESE_WORDS
 
+_Reading = TypeVar("_Reading")
+
 CHINESE_RUN = "([\u4e00-\u9fff]+)"
-SENTENCE_ENDS = (".", "!", "?", "。", "\n")
+_SENTENCE_ENDS = (".", "!", "?", "。", "\n")
 
 _PAUSES = ",.;:!?()|\n。、—"
 # Alphabets with their vowel signs and accents, which `\w` leaves out, less their punctuation.
@@ -146,7 +149,7 @@ def without_courtesies(words: list[Word]) -> list[Word]:
     sentences: list[list[list[Word]]] = [[]]
     for start, end in clauses(words):
         sentences[-1].append(words[start : end + 1])
-        if words[end].text in SENTENCE_ENDS:
+        if words[end].text in _SENTENCE_ENDS:
             sentences.append([])
     kept: list[Word] = []
     for sentence in sentences:
@@ -257,7 +260,7 @@ def _read_pieces(text: str) -> list[Word]:
     for between, characters in zip_longest(parts[::2], parts[1::2], fillvalue=""):
         for chunk in between.split(" "):
             pieces += _CHUNKS[chunk]
-        pieces += map(look_up, characters)
+        pieces += map(_CHARACTERS.__getitem__, characters)
     return pieces
 
 
@@ -269,17 +272,20 @@ def _read_chunk(chunk: str) -> tuple[Word, ...]:
     return _read_each(_pattern(_LETTERS if has_other_letters else "").findall(chunk))
 
 
-class _Chunks(dict[str, tuple[Word, ...]]):
+class _Readings(dict[str, _Reading]):
     """Texts are made of the same few thousand chunks. A hit here costs half of `lru_cache`'s."""
 
-    def __missing__(self, chunk: str) -> tuple[Word, ...]:
+    def __init__(self, read: Callable[[str], _Reading]) -> None:
+        self._read = read
+
+    def __missing__(self, chunk: str) -> _Reading:
         if len(self) >= 2 * CACHED_WORDS:
             self.clear()
-        words = _read_chunk(chunk)
-        return self.setdefault(chunk, words) if len(chunk) <= _LONGEST_RUN else words
+        reading = self._read(chunk)
+        return self.setdefault(chunk, reading) if len(chunk) <= _LONGEST_RUN else reading
 
 
-_CHUNKS = _Chunks()
+_CHUNKS, _CHARACTERS = _Readings(_read_chunk), _Readings(look_up)
 
 
 @cache  # the pattern with other letters takes milliseconds to compile, so it is made on demand
