@@ -15,7 +15,7 @@ export_lazily(__name__)
 
 def _attach_if_asked() -> None:
     if any(map(os.getenv, ("DSH_TRACE", "DSH_RECORD", "DSH_OFFLINE"))):
-        from .runner.hosts import attach
+        from .runner.under_unittest import attach
 
         attach()
 
@@ -24,7 +24,7 @@ def _join_whoever_runs_us() -> None:
     """That is the run that started this process, pytest, or a runner built on unittest."""
     is_a_child = bool(os.getenv("DSHLITE_PARENT"))
     if is_a_child:
-        from .capture.transports.children import join_at_startup
+        from .capture.children import join_at_startup
 
         join_at_startup(_attach_if_asked)
     if "_pytest.config" in sys.modules:

@@ -12,7 +12,7 @@ from .errors import ModelError as ModelError
 from .errors import TruncatedError as TruncatedError
 from .llm.client import Client as Client
 from .llm.embeddings import Embeddings as Embeddings
-from .llm.servers.fake import FakeModel as FakeModel
+from .llm.fake import FakeModel as FakeModel
 from .marks import cases as cases
 from .marks import repeat as repeat
 from .marks import serial as serial

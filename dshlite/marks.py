@@ -145,25 +145,25 @@ def _repeated(method: Callable[..., Any], runs: int, min_pass: int) -> Callable[
         test = args[0] if args else None
         if hasattr(test, "asyncSetUp"):  # a plain method cannot await it, and must not skip it
             raise TypeError("in an async test class, a test under @repeat must be `async def`")
-        tally = _Tally(test, runs, min_pass)
+        repeats = _Repeats(test, runs, min_pass)
         for steps in _steps_before_each_run(test, method, runs):
             for step in steps:
                 step()
-            with tally.one_run():
+            with repeats.one_run():
                 method(*args, **kwargs)
-        tally.settle()
+        repeats.settle()
 
     @wraps(method)
     async def repeat_async_test(*args: Any, **kwargs: Any) -> None:
         test = args[0] if args else None
-        tally = _Tally(test, runs, min_pass)
+        repeats = _Repeats(test, runs, min_pass)
         for steps in _steps_before_each_run(test, method, runs):
             for step in steps:
                 if isawaitable(pending := step()):
                     await pending
-            with tally.one_run():
+            with repeats.one_run():
                 await method(*args, **kwargs)
-        tally.settle()
+        repeats.settle()
 
     return repeat_async_test if iscoroutinefunction(method) else repeat_test
 
@@ -196,7 +196,7 @@ def _pytest_steps(test: Any, method: object) -> Iterator[Callable[[], Any]]:
             yield partial(step, method) if signature(step).parameters else step
 
 
-class _Tally:
+class _Repeats:
     """Only a failure counts against a run. An error is no verdict, and ends the test at once."""
 
     def __init__(self, test: Any, runs: int, min_pass: int) -> None:

@@ -14,7 +14,7 @@ from .asserting import run_to_its_end, settle
 from .checks import result as types
 from .checks.result import DEFAULT_SIMILARITY, Result, name_of
 from .redaction import keep_environment_keys_secret
-from .switches import SECOND_OPINION, is_on
+from .settings import SECOND_OPINION, is_on
 
 if TYPE_CHECKING:
     from .llm.client import Client

@@ -1,6 +1,7 @@
 """Imports point one way: each part imports only from the parts before it, and none in a circle."""
 
 import ast
+from collections import Counter
 from graphlib import TopologicalSorter
 
 from tests.support import ROOT
@@ -11,7 +12,7 @@ PARTS = [
     "text",
     "answer",
     "errors",
-    "switches",
+    "settings",
     "dialects",
     "checks",
     "trace",
@@ -62,6 +63,14 @@ def test_each_part_imports_only_from_those_before_it():
 
     backwards = [(a, b) for a, imported in IMPORTS.items() for b in imported if place(b) > place(a)]
     assert backwards == []
+
+
+def test_each_file_and_each_class_has_a_name_of_its_own():
+    """So a name in a traceback, a search or a conversation means one thing."""
+    files = [path.name for path in MODULES.values() if path.name != "__init__.py"]
+    nodes = [node for path in MODULES.values() for node in ast.walk(ast.parse(path.read_bytes()))]
+    classes = [node.name.lstrip("_") for node in nodes if isinstance(node, ast.ClassDef)]
+    assert [name for name, count in Counter(files + classes).items() if count > 1] == []
 
 
 def test_no_modules_import_each_other_in_a_circle():

@@ -128,6 +128,3 @@ def _running_test() -> object:
             return frame.f_locals["self"]
     pytest_test, _, _phase = os.environ.get("PYTEST_CURRENT_TEST", "").rpartition(" ")
     return pytest_test
-
-
-__import__(f"{__package__}.cut_replies")  # FORWARDER: `asserting` looks for that name

@@ -42,7 +42,7 @@ from ..llm.session import Host
 from ..recordings import calls
 from ..recordings.calls import BROKEN, CANCELLED, RAW, TIMEOUT, UNREACHABLE, Model, Request
 from ..redaction import keep_credentials_secret, keep_url_secrets
-from ..switches import option
+from ..settings import option
 from ..trace import scope
 from . import dummy_keys
 from .hooks import HOOKS

@@ -180,8 +180,9 @@ def _json_rows(text: str, path: str) -> Rows:
         items = items["cases"]
     if not isinstance(items, list):
         raise ConfigError(f"{path}: expected a list of objects; write it as [{{...}}, {{...}}]")
-    for number, item in enumerate(items, 1):
-        yield _as_row(item, path, f"row {number}")
+    items.reverse()  # so that each is let go of once it is read
+    for number in range(1, len(items) + 1):
+        yield _as_row(items.pop(), path, f"row {number}")
 
 
 def _parse_json(text: str, path: str, first_line: int = 1) -> Any:

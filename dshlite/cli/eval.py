@@ -10,13 +10,13 @@ from fnmatch import fnmatchcase
 from functools import partial
 from typing import Any
 
-from .. import switches
+from .. import settings
 from ..casefiles.casefile import CaseFile
 from ..errors import ConfigError
 from ..evals.cases import Case, CaseReply, read_cases, refuse_tool_calls_in_text
 from ..evals.scoring import WORD_SCORERS, Evaluation, FieldChecks
 from ..runner.commands import portable_path
-from ..switches import setting
+from ..settings import setting
 from ..text.display import listing
 from ..trace.scope import Record
 from .job import Job, add_running
@@ -78,7 +78,7 @@ def _evaluate(job: Job) -> int:
             from ..evals.target import load_own_checks
 
             own_checks = load_own_checks(args.checks, cases)
-        second_opinion = switches.is_on(switches.SECOND_OPINION)
+        second_opinion = settings.is_on(settings.SECOND_OPINION)
         fields = FieldChecks(args.scorer, args.threshold, second_opinion, own_checks)
         cases = _selected(cases, args)
         if not cases:

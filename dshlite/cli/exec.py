@@ -15,7 +15,7 @@ from ..report.console import describe_failures, remark_line, show
 from ..report.evidence import Evidence
 from ..report.summary import Report, apply_reruns, read_runs
 from ..runner.entry import run_header, write_errors
-from ..switches import setting
+from ..settings import setting
 from ..trace import scope
 from ..trace.file import Trace, new_trace_path
 from .job import add_call_options, model_calls, with_variables

@@ -23,7 +23,7 @@ from ..report.console import Progress, show
 from ..report.results import Run
 from ..report.summary import Report
 from ..runner.entry import run_header, write_errors
-from ..switches import SECOND_OPINION, has_flags, option, setting
+from ..settings import SECOND_OPINION, has_flags, option, setting
 from ..text.display import counted
 from ..trace import scope
 from ..trace.file import Trace, new_trace_path, stored_traces

@@ -17,7 +17,7 @@ from ..errors import ConfigError
 from ..redaction import keep_environment_keys_secret, redact, unfinished_secret
 from ..report.console import list_results, print_report, show
 from ..report.summary import Report
-from ..switches import option as spelled
+from ..settings import option as spelled
 from ..trace.file import holds_other_data
 
 PASSED, FAILED, MISUSE, NOTHING_SELECTED = 0, 1, 2, 5

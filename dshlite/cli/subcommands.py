@@ -115,7 +115,7 @@ def main_config(args: Namespace) -> int:
     import platform
 
     from ..llm.client import Client
-    from ..switches import describe_environment, describe_network, setting
+    from ..settings import describe_environment, describe_network, setting
 
     facts = {
         "dshlite": __version__,

@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 
 import pytest
 
-from .. import switches
+from .. import settings
 from ..errors import ConfigError
 from ..llm.session import note_listening
 from ..report.console import describe_drift, remark_line
@@ -24,7 +24,7 @@ from ..report.results import Run
 from ..report.summary import Report
 from ..runner.entry import run_header
 from ..runner.pytest_hooks import PytestTracer
-from ..switches import setting
+from ..settings import setting
 from ..trace import scope
 from ..trace.file import Trace
 from .job import add_call_options, model_calls
@@ -81,8 +81,8 @@ class PytestRun:
             self._open()
 
     def _open(self) -> None:
-        switches.spell_options(switches.AS_PYTEST_FLAGS)
-        self._stack.callback(switches.spell_options, switches.AS_FLAGS)
+        settings.spell_options(settings.AS_PYTEST_FLAGS)
+        self._stack.callback(settings.spell_options, settings.AS_FLAGS)
         if self._trace_path:
             check_trace_path(self._trace_path, None)
         header = run_header("pytest", os.path.basename(os.getcwd()))

@@ -19,12 +19,12 @@ from ..dialects.wire import error_in, is_blocked_prompt, quote
 from ..errors import BlockedPromptError, TruncatedError
 from ..recordings.calls import CHAT, JUDGE
 from ..redaction import keep_url_secrets, redact
-from ..switches import number
+from ..settings import number
 from ..text.display import excerpt
 from ..trace.following import carried
+from .embeddings import Embedder
 from .endpoint import File, Settings, check_names
 from .sending import send
-from .vectors import Embedder
 
 # These hide this module's frames, and the keys among their arguments, from tracebacks.
 __unittest = True
@@ -71,8 +71,6 @@ class Client:
         self._settings = Settings(base_url, model, api_key, *limits, headers or {}, verify, cert)
         self._params = params
         self._extra_body = dict(extra_body or {})
-
-    _connection = property(lambda self: self._settings)  # FORWARDER
 
     def complete(
         self,

@@ -15,7 +15,7 @@ from ..dialects.shapes import Json
 from ..errors import ModelError
 from ..recordings.calls import EMBEDDINGS
 from ..redaction import keep_url_secrets, redact
-from ..switches import number, setting
+from ..settings import number, setting
 from . import session
 from .endpoint import Settings, check_names
 from .sending import send

@@ -18,7 +18,7 @@ from .. import redaction
 from ..dialects.shapes import Json
 from ..errors import ConfigError
 from ..recordings.calls import EMBEDDINGS, Model, Request
-from ..switches import ca_bundle, number, setting
+from ..settings import ca_bundle, number, setting
 
 __tracebackhide__ = True  # pytest would print these functions' arguments, keys among them
 
@@ -75,8 +75,6 @@ class Settings:
         redaction.keep_url_secrets(self.base_url or "")
         redaction.keep_credentials_secret(self.headers)
         self._endpoints: dict[str, Endpoint] = {}
-
-    options = property(lambda self: self)  # FORWARDER
 
     def request(self, kind: str, body: Json) -> Request:
         """The request with this body, and with the default model unless the body names one."""

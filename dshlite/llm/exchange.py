@@ -32,8 +32,8 @@ from ..errors import ConfigError, DshliteError, ModelError
 from ..recordings import calls
 from ..recordings.calls import CHAT, EMBEDDINGS, HTTP, MALFORMED, OPENAI, OTHER, RAW, Reply, Request
 from ..redaction import KEY_MARK, keep_url_secrets, mark_keys, redact, storable
-from ..switches import has_flags, option
-from ..trace import following, scope
+from ..settings import has_flags, option
+from ..trace import scope
 from . import session
 
 if TYPE_CHECKING:  # a run without recordings does not load them
@@ -58,7 +58,7 @@ class Exchange:
         self.number = next(_numbers)  # the order in which calls began
         self.session = session.current()
         self.session.has_seen_a_call = True
-        self.context = following.context()
+        self.context = scope.context()
         self.answer = Answer()
         self.url: str | None = None  # as the trace may show it
         self.attempts: list[Json] = []

@@ -20,7 +20,7 @@ from zlib import crc32
 
 from ..errors import ConfigError, ModelError
 from ..redaction import keep_url_secrets, redact
-from ..switches import is_on, option, setting
+from ..settings import is_on, option, setting
 from ..trace import scope
 from . import link
 
@@ -473,13 +473,11 @@ class Callers:
     """Who has sent each request that is on its way to a gateway."""
 
     def __init__(self) -> None:
-        from ..trace.following import this_caller
-
-        self._this_caller, self._opener = this_caller, this_caller()
+        self._opener = scope.this_caller()
         self._by_body: dict[str, deque[scope.Context]] = {}
 
     def expect(self, body: dict[str, Any]) -> None:
-        self._by_body.setdefault(repr(body), deque()).append(self._this_caller())
+        self._by_body.setdefault(repr(body), deque()).append(scope.this_caller())
 
     def of(self, body: dict[str, Any]) -> scope.Context:
         """If `capture` did not see the request leave, it is put down to the gateway's opener."""

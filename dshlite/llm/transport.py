@@ -28,7 +28,7 @@ from urllib3.connection import CertificateError  # type: ignore[attr-defined]
 
 from ..errors import ConfigError
 from ..redaction import holds_secret, keep_url_secrets, redact
-from ..switches import PROXY_VARIABLES
+from ..settings import PROXY_VARIABLES
 from .endpoint import Endpoint
 from .retries import NO_CONNECTION, Fault
 

@@ -19,7 +19,7 @@ from ..dialects.openai import embeddings_body
 from ..dialects.shapes import Json
 from ..errors import ConfigError
 from ..redaction import redact
-from ..switches import option
+from ..settings import option
 from .calls import EMBEDDINGS, HTTP, LEFT, RAW, Reply, Request
 from .ignoring import NOW, TIME, UUID, UUID_PATTERN, Rules, current_among, parse_rules
 from .matching import (

@@ -14,7 +14,7 @@ from ..checks.result import explain
 from ..dialects.shapes import Json
 from ..errors import ModelError
 from ..redaction import rewrite
-from ..switches import has_flags, option
+from ..settings import has_flags, option
 from ..text.display import counted, excerpt, visible
 from .calls import EMBEDDINGS, OPENAI, Request
 from .ignoring import NOW, UUID, current_among, with_new_ids

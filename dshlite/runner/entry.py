@@ -16,7 +16,7 @@ from zlib import crc32
 from .. import __version__
 from ..errors import DshliteError
 from ..llm import session
-from ..switches import describe_environment
+from ..settings import describe_environment
 from ..text.display import headline
 from ..trace import scope
 from ..trace.file import FAILING, Trace

@@ -22,14 +22,8 @@ class Pool:
         self._changed = threading.Condition()
         self._workers: set[threading.Thread] = set()
         self._unfinished = 0  # jobs that are waiting or running
-        self._awaited = 0  # the caller is woken when no more than this many are
         self._crash: BaseException | None = None
         self._is_closed = False
-
-    def submit(self, job: Job) -> None:
-        """Wait until a worker is free, and give it the job."""
-        self._wait_until_at_most(self._size - 1)
-        self.enqueue(job)
 
     def enqueue(self, job: Job) -> None:
         """Add a job without waiting. It sees the context variables that it would see here."""
@@ -39,7 +33,12 @@ class Pool:
         self._jobs.put(partial(copy_context().run, job))
 
     def drain(self) -> None:
-        self._wait_until_at_most(0)
+        """Wait for every job, and raise what one has let escape."""
+        with self._changed:
+            while self._unfinished and not self._crash:
+                self._changed.wait(_WAKE_EVERY)
+        if self._crash:
+            raise self._crash
 
     def abandon(self, worker: threading.Thread) -> None:
         """Give a hung worker's place to a new one."""
@@ -63,16 +62,8 @@ class Pool:
 
     def _count_as_finished(self) -> None:
         self._unfinished -= 1
-        if self._unfinished <= self._awaited:
+        if not self._unfinished:
             self._changed.notify()
-
-    def _wait_until_at_most(self, unfinished: int) -> None:
-        with self._changed:
-            self._awaited = unfinished
-            while self._unfinished > unfinished and not self._crash:
-                self._changed.wait(_WAKE_EVERY)
-        if self._crash:
-            raise self._crash
 
     def _work(self) -> None:
         worker = threading.current_thread()

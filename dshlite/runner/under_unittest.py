@@ -19,7 +19,7 @@ from typing import Any
 
 from ..capture.hooks import capturing
 from ..llm import link, session
-from ..switches import AS_VARIABLES, spell_options
+from ..settings import AS_VARIABLES, spell_options
 from ..trace import scope
 from ..trace.file import Trace
 from ..trace.patches import Patches

@@ -13,9 +13,7 @@ from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from .patches import Patches, around
-from .scope import Context, carried_blocks, enter
-from .scope import context as context  # FORWARDER
-from .scope import this_caller as this_caller
+from .scope import Context, carried_blocks, enter, this_caller
 
 T = TypeVar("T")
 

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 
-from dshlite.evals.verdicts import PASS_RATE, decide
+from dshlite.evals.statistics import PASS_RATE, decide
 
 TRIALS = 2000
 # Each case's chance of passing, given the run's pass rate and the case's place from 0 to 1.

@@ -288,7 +288,7 @@ def run_python(code):
 def test_heavy_modules_load_only_when_needed():
     assert run_python(
         "import sys; before = set(sys.modules)\n"
-        "import dshlite.llm.session, dshlite.llm.settings\n"
+        "import dshlite.llm.session, dshlite.settings\n"
         "print(bool({'hashlib', 'urllib', 'threading'} & (set(sys.modules) - before)))\n"
         "with dshlite.FakeModel('OK') as fake:\n"
         "    client = fake.client(); print('requests' in sys.modules)\n"

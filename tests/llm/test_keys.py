@@ -15,7 +15,7 @@ import trustme
 from dshlite import Client, ConfigError, Embeddings, FakeModel, ModelError
 from dshlite.llm.session import session
 from dshlite.redaction import MASK, redact
-from dshlite.switches import describe_environment, describe_network
+from dshlite.settings import describe_environment, describe_network
 from tests.server import KEY, Wire, error, http, ok, traced
 from tests.support import case, failure
 

@@ -105,6 +105,6 @@ def _shares_a_scripted_model() -> bool:
     """Any test may reach it, by a URL in a setting, so reading the code cannot tell which do."""
     if "socketserver" not in sys.modules:  # then no server runs, and its import is spared
         return False
-    from ...llm.servers.fake import serves_tests_in_order
+    from ...llm.fake import serves_tests_in_order
 
     return serves_tests_in_order()

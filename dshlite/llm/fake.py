@@ -10,16 +10,16 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Optional, Union
 
-from ...answer import ToolCall
-from ...dialects.openai import as_events, embeddings_body, texts_in, turn_of, wire_tool_call
-from ...dialects.shapes import Json, as_string
-from ...dialects.wire import turns_of
-from ...recordings.calls import EMBEDDINGS
-from ...text.display import excerpt
-from ...trace import scope
-from ..client import Client
-from ..exchange import HttpReply, error_reply
-from ..gateway import KINDS, Loopback
+from ..answer import ToolCall
+from ..dialects.openai import as_events, embeddings_body, texts_in, turn_of, wire_tool_call
+from ..dialects.shapes import Json, as_string
+from ..dialects.wire import turns_of
+from ..recordings.calls import EMBEDDINGS
+from ..text.display import excerpt
+from ..trace import scope
+from .client import Client
+from .exchange import HttpReply, error_reply
+from .gateway import KINDS, Loopback
 
 _DIMENSIONS = 256
 _RESPONSES = "responses"

@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .block import cut_reply as cut_reply

@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from ..children import join_at_startup as join_at_startup

@@ -1,4 +1,0 @@
-"""FORWARDER"""
-
-from .columns import FIELDS as FIELDS
-from .columns import plain_name as plain_name

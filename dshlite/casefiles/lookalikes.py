@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .columns import bounds_a_call as bounds_a_call

@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .tool_calls import tool_arguments as tool_arguments

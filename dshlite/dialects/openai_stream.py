@@ -1,4 +1,0 @@
-"""FORWARDER"""
-
-from .openai import as_events as as_events
-from .openai import assemble as assemble

@@ -1,4 +1,0 @@
-"""FORWARDER"""
-
-from ..redaction import has_token as has_token
-from ..redaction import rewrite as rewrite

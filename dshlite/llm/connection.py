@@ -1,5 +1,0 @@
-"""FORWARDER"""
-
-from .endpoint import Settings as Connection
-
-__all__ = ["Connection"]

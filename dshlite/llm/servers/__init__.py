@@ -1,1 +1,0 @@
-"""Loopback servers: `FakeModel` and the gateway."""

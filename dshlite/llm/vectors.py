@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .embeddings import Embedder as Embedder

@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .judge import Verdict as Verdict

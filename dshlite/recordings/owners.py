@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .matching import short_name as short_name

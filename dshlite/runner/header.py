@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .entry import run_header as run_header

@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from ..under_unittest import attach as attach

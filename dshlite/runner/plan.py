@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .loading import Plan as Plan

@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .entry import describe_problem as describe_problem

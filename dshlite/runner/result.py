@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .tracing import TracingResult as TracingResult

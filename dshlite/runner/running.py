@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .tracing import run_suite as run_suite

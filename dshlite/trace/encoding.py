@@ -1,3 +1,0 @@
-"""FORWARDER"""
-
-from .file import encode as encode

@@ -1,4 +1,0 @@
-"""FORWARDER"""
-
-from .scope import HiddenError as HiddenError
-from .scope import HiddenErrors as HiddenErrors
