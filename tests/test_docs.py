@@ -66,6 +66,13 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w ]", "", h).lower().replace(" ", "-") for h in headings]
 
 
+def test_the_architecture_names_real_files():
+    named = re.findall(r"`([\w/]+(?:\.pyi?|/))`", text_of(ROOT / "docs" / "architecture.md"))
+    assert len(named) > 40
+    found = [name for name in named if (ROOT / name).exists() or [*ROOT.glob(f"dshlite/**/{name}")]]
+    assert found == named
+
+
 def test_the_commands_use_real_options(project):
     commands = re.findall(r"^\s*dshlite (\w+)(.*)", "\n".join(map(text_of, PAGES)), re.MULTILINE)
     helps = {name: project.dshlite(name, "--help").text for name, _ in commands if name != "is"}
