@@ -7,6 +7,7 @@ import json
 import os
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
+from sys import intern
 from typing import Any, TextIO
 
 from ..errors import ConfigError
@@ -156,16 +157,19 @@ def _fitted(header: list[str], body: Iterable[list[str]]) -> list[str]:
     return header
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     fields = dict(pairs)
     if len(fields) < len(pairs):
         names = [name for name, _ in pairs]
         repeated = next(name for name in fields if names.count(name) > 1)
         raise ValueError(f"{repeated!r} is given twice in one object; keep one")
+    for value in fields.values():
+        if type(value) is list:  # a large file repeats its keywords, and one copy of each will do
+            value[:] = [intern(item) if type(item) is str else item for item in value]
     return fields
 
 
-_decoder = json.JSONDecoder(object_pairs_hook=_without_repeats)
+_decoder = json.JSONDecoder(object_pairs_hook=_as_object)
 
 
 def _json_lines_rows(file: TextIO, path: str) -> Rows:

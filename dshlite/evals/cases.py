@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from sys import intern
 from typing import Any, NamedTuple
 
 from .. import checks
@@ -104,10 +103,8 @@ def _validate(case: Case) -> None:
         )
     for field, value in asks.items():
         if field in ("expected_keywords", "forbidden_keywords"):
-            for place, keyword in enumerate(value):
-                if type(keyword) is str and keyword[:1].isalnum():  # a word is always sound
-                    value[place] = intern(keyword)  # and a large file repeats its words
-                else:
+            for keyword in value:
+                if not (type(keyword) is str and keyword[:1].isalnum()):  # a word is always sound
                     parse_keywords([keyword])
         elif field == "allowed":  # a check looks at its arguments before it looks at the answer
             checks.enum("", value)
