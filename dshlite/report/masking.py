@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Set
 from typing import Any, TypeVar, cast
 
 from ..trace.records import Fingerprint
@@ -34,10 +34,13 @@ class Masker:
         # The kind of each value, by its start, its length and its checksum.
         self._kinds: dict[str, dict[int, dict[int, str]]] = {}
         self._plain_starts: set[str] = set()  # of the values that are no address
+        self._longest_address = 0
         for value in found:
             by_length = self._kinds.setdefault(value["start"], {})
             by_length.setdefault(value["length"], {})[value["checksum"]] = value["kind"]
-            if not value.get("has_at"):
+            if value.get("has_at"):
+                self._longest_address = max(self._longest_address, value["length"])
+            else:
                 self._plain_starts.add(value["start"])
         self._start_sizes = set(map(len, self._kinds))
 
@@ -68,8 +71,16 @@ class Masker:
         return cast(_Data, _with_strings(data, mask_text))
 
     def _find(self, plain: str) -> Iterator[_Hit]:
-        # An address begins like any word, so it is looked for only in a text that has an @.
-        starts = self._kinds.keys() if "@" in plain else self._plain_starts
+        yield from self._find_among(self._plain_starts, plain)
+        # An address begins like any word, so it is looked for only around an @.
+        reach = self._longest_address
+        for sign in re.finditer("@", plain):
+            first = max(sign.start() - reach, 0)
+            nearby = plain[first : sign.start() + reach]
+            for start, end, kind in self._find_among(self._kinds.keys(), nearby):
+                yield first + start, first + end, kind
+
+    def _find_among(self, starts: Set[str], plain: str) -> Iterator[_Hit]:
         if len(starts) > _FEW_STARTS:  # quicker to look the text up than to search it for each
             sizes = self._start_sizes
             starts = starts & {plain[at : at + size] for size in sizes for at in range(len(plain))}
