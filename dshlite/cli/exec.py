@@ -134,4 +134,6 @@ def _wait_for(command: list[str]) -> int:
 def _report_of(path: str, began: float) -> Report:
     """Of this command alone, as the trace may hold earlier runs."""
     runs = [run for run in read_runs(path) if run.header["started"] >= round(began, 3)]
-    return Report([runs[0], *apply_reruns(runs[1:])[0]])
+    report = Report([runs[0], *apply_reruns(runs[1:])[0]])
+    report.mask([value for run in runs for value in run.sensitive])  # also of those that gave way
+    return report

@@ -1,5 +1,7 @@
 """What a check found is masked in every report, wherever it recurs."""
 
+import sys
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -78,6 +80,25 @@ def test_a_find_stays_masked_in_a_comparison_after_its_case_is_rerun(quick):
     quick.dshlite("eval", "other.jsonl", "--trace", "new.jsonl")
     text = quick.dshlite("compare", "old.jsonl", "new.jsonl").text
     assert ("Write to [email]." in text, "lee@corp" in text) == (True, False)
+
+
+def test_a_find_stays_masked_under_exec_after_its_test_is_rerun(project):
+    project.suite("""
+        class T(Case):
+            def test_finds(self): self.assertNoSensitiveData(os.environ["REPLY"])
+            def test_shows(self): self.assertEnum("@".join(["To lee", "corp.org"]), ["a"])
+    """)
+    project.write(
+        "twice.py",
+        """
+        import os, subprocess, sys
+        for reply in ("lee@corp.org", "No."):
+            subprocess.run([sys.executable, "-m", "unittest"], env={**os.environ, "REPLY": reply})
+        """,
+    )
+    project.dshlite("exec", "--json", "r.json", "--", sys.executable, "twice.py")
+    text = text_of(project, "r.json")
+    assert ("To [email]" in text, "lee@corp" in text) == (True, False)
 
 
 @pytest.mark.parametrize(
