@@ -58,7 +58,9 @@ def _run_command(argv: Sequence[str], owns_the_process: bool) -> int:
     )
     getattr(module, f"declare_{name}")(parser)
     args, left_over = parser.parse_known_args(words)
-    if left_over:  # as in `run a -v b`; this way is slower
+    if left_over and name == "exec":  # its command takes the rest, so these came before it
+        parser.error(f"unrecognized arguments: {' '.join(left_over)}")
+    elif left_over:  # as in `run a -v b`; this way is slower
         args = parser.parse_intermixed_args(words)
     return int(getattr(module, f"main_{name}")(args))
 

@@ -19,6 +19,11 @@ def test_exec_does_not_list_the_options_that_it_refuses(quick):
     assert quick.dshlite("exec", "--prune", "--", "true").code == 2
 
 
+def test_an_unknown_option_of_exec_is_misuse(project):
+    done = project.dshlite("exec", "--ofline", "rec", "--", "true")
+    assert (done.code, "unrecognized arguments: --ofline" in done.text) == (2, True)
+
+
 def test_no_command_or_an_unknown_one_is_misuse(project):
     assert project.dshlite().code == project.dshlite("rnu").code == 2
     assert project.dshlite("--version").text == f"dshlite {__version__}\n"
