@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from math import fsum, sqrt
-from typing import Any
 
 from ..errors import ConfigError
 from ..report.evidence import Evidence
@@ -59,12 +59,8 @@ def samples_by_case(details: Sequence[Detail], shared: Collection[str] = ()) -> 
 
 def shared_ids(details: Iterable[Detail]) -> set[str]:
     """The IDs that more than one case file uses, as any two numbered files do."""
-    first_runs: dict[str, Any] = {}
-    return {
-        each.id
-        for each in details
-        if first_runs.setdefault(each.id, each.run).case_file != each.run.case_file
-    }
+    uses = {(each.id, each.run.case_file) for each in details}
+    return {id for id, files in Counter(id for id, _ in uses).items() if files > 1}
 
 
 def render_baseline(cases: dict[str, Samples]) -> Iterator[bytes]:

@@ -20,6 +20,7 @@ from .baseline import Samples, samples_by_case, shared_ids
 from .statistics import PASS_RATE, Pair, decide, mean, paired_change
 
 Cases = dict[str, Samples]
+OldAndNew = tuple[Samples, Samples]
 
 _WORST_FIRST = ("worse", "error", "missing", "better", "new", "changed")
 _HEADINGS = {"worse": "WORSE", "no worse": "OK, no worse", "cannot tell": "CANNOT TELL"}
@@ -60,23 +61,17 @@ class Comparison:
         old.mask(new.sensitive)  # they are shown together
         new.mask(old.sensitive)
         before, after = _cases_by_name(old, new, tags)
-        common = [(before[name], now) for name, now in after.items() if name in before]
-        tried = [(was, now) for was, now in common if was.was_tried and now.was_tried]
+        tried = [
+            (before[name], now)
+            for name, now in after.items()
+            if now.was_tried and name in before and before[name].was_tried
+        ]
         paired = [(was, now) for was, now in tried if was.passes and now.passes]
-        pairs: dict[str, list[Pair]] = {
-            PASS_RATE: [(was.passes, now.passes) for was, now in paired],
-            "Score": [(was.scores, now.scores) for was, now in paired if was.scores and now.scores],
-        }
-        if len(paired) < len(tried):  # an error is no zero, but many errors are a fall
-            pairs["Answer rate"] = [(_answered(was), _answered(now)) for was, now in tried]
-        gaps = list(self._gaps(before, after))
-        self.notes = list(self._notes(before, after))
-        retried = {name for name, now in after.items() if now.was_tried}
-        if missing := [name for name in before if before[name].was_tried and name not in retried]:
-            had_all_failed = [(before[name].passes or [0], [0]) for name in missing]
-            at_worst = paired_change([*pairs[PASS_RATE], *had_all_failed])
-            remarks = gaps if at_worst.fell_by_more_than(tolerance) else self.notes
-            remarks += _remark(missing, "only in the old run")
+        pairs = _pairs_by_measure(tried, paired)
+        gaps, self.notes = list(self._gaps(before, after)), list(self._notes(before, after))
+        missing = _missing(before, after)
+        remarks = gaps if _could_hide_a_fall(missing, pairs[PASS_RATE], tolerance) else self.notes
+        remarks += _remark(list(missing), "only in the old run")
         self.conclusion, changes = decide(pairs, tolerance, gaps)
         if self.conclusion.outcome == "worse":  # any other outcome gives the gaps as its reason
             self.notes += gaps
@@ -220,11 +215,33 @@ def _change(was: Samples | None, now: Samples | None) -> CaseChange | None:
     return CaseChange(kind, shift, was, now) if kind else None
 
 
+def _pairs_by_measure(tried: list[OldAndNew], paired: list[OldAndNew]) -> dict[str, list[Pair]]:
+    """Both runs `tried` these cases, and gave those that are `paired` a verdict."""
+    pairs: dict[str, list[Pair]] = {
+        PASS_RATE: [(was.passes, now.passes) for was, now in paired],
+        "Score": [(was.scores, now.scores) for was, now in paired if was.scores and now.scores],
+    }
+    if len(paired) < len(tried):  # an error is no zero, but many errors are a fall
+        pairs["Answer rate"] = [(_answered(was), _answered(now)) for was, now in tried]
+    return pairs
+
+
 def _answered(case: Samples) -> list[float]:
     return [100 if case.passes else 0]
 
 
-def _costs(paired: list[tuple[Samples, Samples]]) -> list[Measure]:
+def _missing(before: Cases, after: Cases) -> Cases:
+    retried = {name for name, now in after.items() if now.was_tried}
+    return {name: was for name, was in before.items() if was.was_tried and name not in retried}
+
+
+def _could_hide_a_fall(missing: Cases, pass_rates: list[Pair], tolerance: float) -> bool:
+    """Whether the pass rate would have fallen too far, had all the missing cases failed."""
+    failed = [(was.passes or [0], [0]) for was in missing.values()]
+    return bool(failed) and paired_change([*pass_rates, *failed]).fell_by_more_than(tolerance)
+
+
+def _costs(paired: list[OldAndNew]) -> list[Measure]:
     """Of one run of each case, so that a change of --repeat is no change of cost."""
     sides = [was.latest for was, _ in paired], [now.latest for _, now in paired]
     tokens = [round(sum(each.tokens / each.runs for each in side)) for side in sides]
@@ -232,7 +249,7 @@ def _costs(paired: list[tuple[Samples, Samples]]) -> list[Measure]:
     return [Measure("Tokens", tokens[0], tokens[1]), Measure("Latency", waits[0], waits[1], "s")]
 
 
-def _by_tag(paired: list[tuple[Samples, Samples]]) -> list[Measure]:
+def _by_tag(paired: list[OldAndNew]) -> list[Measure]:
     rates: dict[str, list[tuple[float, float]]] = {}
     for was, now in paired:
         for tag in {*was.latest.tags, *now.latest.tags}:

@@ -36,7 +36,7 @@ WORD_SCORERS = ("coverage", "bag_of_words")
 
 _STORED_BATCH = 200  # stored answers can be scored again, so a kill -9 may cost a few records
 _WORST_FIRST = ("error", "failed", "passed")
-_ONE_CHECK_AN_ITEM = frozenset({"rubric", "checks"})
+_ONE_CHECK_AN_ITEM = ("rubric", "checks")
 _WEIGHTS = {"expected_keywords": 0.5, "forbidden_keywords": 0.3, "required_format": 0.2}
 _NEAR_MISSES = {"list": 30, "paragraph": 60}  # a miss of any other format scores 0
 _NOT_CHECKED = Result(False, "not checked, since there is no usable answer")
@@ -426,13 +426,9 @@ def _worst_of(cards: list[Scorecard]) -> Scorecard:
 
 def _demands(case: Case) -> Iterable[tuple[str, Any]]:
     """The field and the value of each check that the case asks for."""
-    if _ONE_CHECK_AN_ITEM.isdisjoint(case.asks):
-        return case.asks.items()
-    return [
-        (field, item)
-        for field, value in case.asks.items()
-        for item in (as_list(value) if field in _ONE_CHECK_AN_ITEM else [value])
-    ]
+    for field, value in case.asks.items():
+        for item in as_list(value) if field in _ONE_CHECK_AN_ITEM else [value]:
+            yield field, item
 
 
 def _compiled(patterns: str | list[str]) -> list[Any]:
