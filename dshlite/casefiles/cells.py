@@ -238,20 +238,13 @@ def tool_calls(cell: Any) -> list[Any]:
     if isinstance(cell, str):
         is_json = cell.lstrip().startswith(("[", "{"))
         cell = from_json(cell, _CALL_FORMS) if is_json else _typed_names(cell)
-    is_one_call = not isinstance(cell, list) or _is_name_and_arguments(cell)
-    return [_expected_call(call) for call in ([cell] if is_one_call else cell)]
+    return [_expected_call(call) for call in (cell if isinstance(cell, list) else [cell])]
 
 
 def _typed_names(cell: str) -> list[str]:
     if is_placeholder(cell):
         raise ValueError(f"{cell!r} could mean no call or no check; write [] or empty the cell")
     return split_items(cell)
-
-
-def _is_name_and_arguments(call: Any) -> bool:
-    if not isinstance(call, list) or [type(part) for part in call] != [str, dict]:
-        return False
-    return not _is_call_object(call[1])  # ["find", {"name": "refund"}] is two calls
 
 
 def _is_call_object(call: dict[str, Any]) -> bool:

@@ -23,36 +23,37 @@ MOST_TITLE_ROWS = 30
 class Field(NamedTuple):
     read: Callable[[Any], Any]
     other_names: str = ""  # with spaces between them
+    blank: Callable[[], Any] = lambda: None  # makes what a test gets for a blank cell
 
 
 FIELDS = {
     "case_id": Field(cells.name, "id 编号 用例编号"),
-    "question": Field(cells.text, "问题"),
-    "context": Field(cells.texts, "参考资料 上下文"),
-    "history": Field(cells.history, "对话历史 历史对话 历史消息 历史"),
-    "answer": Field(cells.answer, "回答"),
-    "tags": Field(cells.names, "标签"),
-    "expected_keywords": Field(cells.expected_keywords, "期望关键词"),
-    "forbidden_keywords": Field(cells.forbidden_keywords, "禁止词"),
+    "question": Field(cells.text, "问题", str),
+    "context": Field(cells.texts, "参考资料 上下文", str),
+    "history": Field(cells.history, "对话历史 历史对话 历史消息 历史", list),
+    "answer": Field(cells.answer, "回答", str),
+    "tags": Field(cells.names, "标签", list),
+    "expected_keywords": Field(cells.expected_keywords, "期望关键词", list),
+    "forbidden_keywords": Field(cells.forbidden_keywords, "禁止词", list),
     "required_format": Field(cells.format_name, "format 格式"),
-    "allowed": Field(cells.names, "允许值"),
-    "reference": Field(cells.texts, "参考答案"),
+    "allowed": Field(cells.names, "允许值", list),
+    "reference": Field(cells.texts, "参考答案", str),
     "schema": Field(cells.schema),
     "should_refuse": Field(cells.flag, "应拒答"),
     "max_chars": Field(cells.count, "最大字数"),
-    "sources": Field(cells.items, "引用来源"),
+    "sources": Field(cells.items, "引用来源", list),
     "no_sensitive_data": Field(cells.flag, "无敏感信息"),
-    "pattern": Field(cells.patterns, "正则 正则表达式 期望正则 匹配模式"),
-    "forbidden_pattern": Field(cells.forbidden_patterns, "禁止正则 禁止模式"),
-    "rubric": Field(cells.criteria, "评分标准 评判标准 评分细则"),
+    "pattern": Field(cells.patterns, "正则 正则表达式 期望正则 匹配模式", str),
+    "forbidden_pattern": Field(cells.forbidden_patterns, "禁止正则 禁止模式", str),
+    "rubric": Field(cells.criteria, "评分标准 评判标准 评分细则", str),
     "grounded": Field(cells.flag, "有依据 须有依据 基于资料"),
     "tool_calls": Field(cells.tool_calls, "工具调用 期望工具调用"),
-    "checks": Field(cells.names, "自定义检查 检查函数"),
+    "checks": Field(cells.names, "自定义检查 检查函数", list),
 }
 FIELD_BY_NAME = {
     name.replace("_", ""): field
-    for field, (_, other_names) in FIELDS.items()
-    for name in (field, *other_names.split())
+    for field in FIELDS
+    for name in (field, *FIELDS[field].other_names.split())
 }
 # Names from other tools that can only mean one check. `eval` reads such a column as that field.
 _BORROWED_NAMES = {

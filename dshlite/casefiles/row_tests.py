@@ -10,25 +10,10 @@ from inspect import iscoroutinefunction, signature, unwrap
 from typing import Any
 
 from .casefile import CaseFile
-from .columns import field_of
+from .columns import FIELDS, field_of
 
 __unittest = True
 __tracebackhide__ = True
-
-# What a test gets for a blank cell. For any other field it gets None.
-_BLANK_TEXT = (
-    "question",
-    "context",
-    "answer",
-    "reference",
-    "pattern",
-    "forbidden_pattern",
-    "rubric",
-)
-_BLANK_LIST = (
-    *("tags", "expected_keywords", "forbidden_keywords"),
-    *("allowed", "sources", "history", "checks"),
-)
 
 
 class Row(dict[str, Any]):
@@ -103,14 +88,8 @@ def _find(path: str, method: Callable[..., Any]) -> str:
 def _file_rows(file: CaseFile) -> Iterator[Row]:
     rows = list(file)  # only then is it known which fields the file has
     for _, fields, others in rows:
-        blanks = {field: _blank(field) for field in sorted(file.fields)}
+        blanks = {field: FIELDS[field].blank() for field in sorted(file.fields)}
         yield Row({**blanks, **fields, **others})
-
-
-def _blank(field: str) -> object:
-    if field in _BLANK_TEXT:
-        return ""
-    return [] if field in _BLANK_LIST else None
 
 
 def _signature_without_row(method: Callable[..., Any]) -> object:

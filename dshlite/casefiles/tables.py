@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import json
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import chain, islice
 from sys import intern
 from typing import Any, TextIO
@@ -16,7 +16,10 @@ from .columns import MOST_TITLE_ROWS, IsField, Rows, column_names, header_fit, i
 _MOST_BYTES = 1_000_000_000
 _WORKBOOKS = (".xlsx", ".xlsm")
 _TEXT_FILES = (".json", ".jsonl", ".ndjson", ".csv", ".tsv", ".txt")
-_LONGEST_CELL = 1_000_000_000
+_JSON_RULES = (
+    "a .json file holds one list, and a .jsonl file one object a line; "
+    r"look for a missing quote or bracket, a comment, a comma too many, or a \ that is not doubled"
+)
 
 
 class Table:
@@ -37,6 +40,10 @@ class Table:
                 f"{path}: only .xlsx, .csv, .tsv, .json and .jsonl files can be read; "
                 "from a spreadsheet, save as .xlsx or save as CSV UTF-8"
             )
+        try:
+            "".encode(encoding)
+        except LookupError as error:
+            raise ConfigError(f"{error}; give --encoding a name such as gb18030") from None
         if sheet is not None and self._kind not in _WORKBOOKS:
             raise ConfigError(f"{path} is no workbook, so it has no sheet {sheet!r}; drop --sheet")
 
@@ -47,7 +54,7 @@ class Table:
     def error(self, place: str, message: str) -> ConfigError:
         return ConfigError(f"{self.name}, {place}: {message}")
 
-    def __iter__(self) -> Iterator[tuple[str, dict[str, Any]]]:
+    def __iter__(self) -> Rows:
         try:
             if os.path.getsize(self.path) > _MOST_BYTES:
                 raise ConfigError(f"{self.path} is over 1 GB; split it into several files")
@@ -71,7 +78,7 @@ class Table:
 
     def _text_rows(self) -> Rows:
         try:
-            with self._open() as file:
+            with open(self.path, encoding=self._encoding) as file:
                 if file.read(1) != "\ufeff":
                     file.seek(0)
                 if self._kind == ".json":
@@ -87,23 +94,15 @@ class Table:
                 "or utf-16)"
             ) from None
 
-    def _open(self) -> TextIO:
-        try:
-            return open(self.path, encoding=self._encoding)
-        except LookupError as error:
-            raise ConfigError(
-                f"{error}; give --encoding a name such as gb18030 or utf-16"
-            ) from None
-
 
 def _csv_rows(file: TextIO, path: str, is_field: IsField) -> Rows:
-    csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
+    csv.field_size_limit(max(csv.field_size_limit(), _MOST_BYTES))
     top = list(islice(file, MOST_TITLE_ROWS))
     if top and "\0" in top[0]:
         raise UnicodeError  # UTF-16 without a BOM
     delimiter, titles = _find_header(top, path, is_field)
     header, *body = _parse_csv(chain(top[titles:], file), delimiter, path, titles)
-    names = column_names(_fitted(header, body), path)
+    names = column_names(header, path)
     for number, cells in enumerate(body, titles + 2):
         if not is_filled(cells) or cells == header:
             continue
@@ -119,16 +118,12 @@ def _csv_rows(file: TextIO, path: str, is_field: IsField) -> Rows:
 def _find_header(lines: list[str], path: str, is_field: IsField) -> tuple[str, int]:
     """The separator and the line that give the most known names."""
     candidates = []
-    for index, line in enumerate(lines):
+    for index, line in enumerate(line.replace("\0", "") for line in lines):  # as Python 3.9 needs
         for delimiter in ",;\t":
-            reader = csv.reader(
-                [line.replace("\0", "")], delimiter=delimiter, skipinitialspace=True
-            )
-            cells = next(reader, [])
+            cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
             if is_filled(cells) and not line.lower().startswith("sep="):
-                candidates.append(
-                    (header_fit(cells, index, is_field), len(cells), delimiter, index)
-                )
+                fit = header_fit(cells, index, is_field)
+                candidates.append((fit, len(cells), delimiter, index))
     if not candidates:
         raise no_rows(path)
     _, _, delimiter, index = max(candidates)
@@ -145,16 +140,6 @@ def _parse_csv(lines: Iterable[str], delimiter: str, path: str, titles: int) -> 
             'put the whole cell in double quotes, and write each " inside it as ""'
         ) from None
     return rows
-
-
-def _fitted(header: list[str], body: Iterable[list[str]]) -> list[str]:
-    """A separator at the end of every row, or of the header alone, is a habit and not a shift."""
-    rows = [cells for cells in body if any(cells) and cells != header]
-    if len(rows) > 1 and all(len(cells) == len(header) + 1 and not cells[-1] for cells in rows):
-        return [*header, ""]
-    if not header[-1].strip() and all(len(cells) == len(header) - 1 for cells in rows):
-        return header[:-1]
-    return header
 
 
 def _as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -194,24 +179,11 @@ def _parse_json(text: str, path: str, first_line: int = 1) -> Any:
         return _decoder.decode(text)
     except json.JSONDecodeError as error:
         where = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        remedy = _json_remedy(text, error)
-        raise ConfigError(f"{path}, {where}: not valid JSON ({error.msg}); {remedy}") from None
+        raise ConfigError(f"{path}, {where}: not valid JSON ({error.msg}); {_JSON_RULES}") from None
     except RecursionError:
         raise ConfigError(f"{path}: the JSON is nested too deeply; flatten it") from None
     except ValueError as error:
         raise ConfigError(f"{path}, from line {first_line}: {error}") from None
-
-
-def _json_remedy(text: str, error: json.JSONDecodeError) -> str:
-    if "\0" in text:
-        return "it looks like UTF-16; name that with --encoding"
-    if text.lstrip().startswith("```"):
-        return "remove the lines of ``` around it"
-    if error.msg == "Extra data" or text.strip() == "[":
-        return "a .json file holds one list, and a .jsonl file one object a line"
-    if "escape" in error.msg:
-        return r"write each \ as \\"
-    return "look for a missing quote or bracket, a comment, or a comma too many"
 
 
 def _as_row(value: object, path: str, place: str) -> tuple[str, dict[str, Any]]:

@@ -46,6 +46,7 @@ _TOKEN = (
     r'(?i)"[^"]*"|\\.|\[[^\]]*\]|[_*].|general|am/pm|上午/下午|e[+-]0+'
     r"|y+|m+|d+|h+|s+|a{3,4}|."
 )
+_DATE_CODE = r"[abdeghmnsy0]|\[(?:dbnum|s+\])"  # how a token begins that is no literal in a date
 _DIGIT_PLACES = ("0", "#", "?")
 _PLAIN_DIGITS = r"([0#?,]*)(?:\.([0#?]*))?"  # unlike those of a fraction, or of 000-0000
 _MONTHS = "January February March April May June July August September October November December"
@@ -99,18 +100,15 @@ def _opened(path: str) -> Iterator[tuple[ZipFile, dict[str, Any]]]:
                 raise ConfigError(f"{path} unpacks to over 1 GB; split it into several files")
             warnings.simplefilter("ignore")  # about styles and drop-down lists, which go unread
             with closing(load_workbook(path, read_only=True, data_only=True)) as book:
-                if not book.worksheets:  # openpyxl finds none in a Strict Open XML file
-                    raise ConfigError(
-                        f"{path} has no sheet that can be read; save it as an ordinary Excel "
-                        "Workbook (.xlsx), and not as Strict Open XML"
-                    )
+                if not book.worksheets:
+                    raise ValueError("no sheet is found, as in a Strict Open XML file")
                 yield archive, {sheet.title: sheet for sheet in book.worksheets}
     except ConfigError:
         raise
     except Exception as error:  # a damaged file raises nearly anything
         raise ConfigError(
             f"{path} cannot be read as a workbook ({error}); open it, remove any password, "
-            "and save as .xlsx again, or save as CSV UTF-8"
+            "and save as an ordinary Excel Workbook (.xlsx), or save as CSV UTF-8"
         ) from None
 
 
@@ -184,11 +182,6 @@ def _unreadable(cell: Any, problem: str) -> Unreadable:
     return shown
 
 
-def _put(row: list[str], column: int, value: str) -> None:
-    row.extend([""] * (column + 1 - len(row)))
-    row[column] = value
-
-
 def _rows(grid: Grid, merges: list[Merge], source: str, is_field: IsField) -> Rows:
     if not grid:
         raise no_rows(source)
@@ -221,8 +214,9 @@ def _fill_merged(grid: Grid, merges: list[Merge], is_field: IsField) -> None:
         right = min(merge.right, _MOST_COLUMNS) if is_header else merge.left
         # A row with nothing of its own is only the lower part of a tall one, and is not in `grid`.
         for number in filter(grid.__contains__, range(merge.top, merge.bottom + 1)):
-            for column in range(merge.left - 1, right):
-                _put(grid[number], column, value)
+            row = grid[number]
+            row += [""] * (right - len(row))
+            row[merge.left - 1 : right] = [value] * (right - merge.left + 1)
 
 
 def _section_headings(grid: Grid, merges: list[Merge], width: int) -> set[int]:
@@ -346,6 +340,7 @@ def _show_digits(number: Decimal, whole_places: str, decimal_places: str) -> str
 
 
 def _show_moment(value: date | time | timedelta, code: str) -> str:
+    """Raise ValueError for a format that cannot be followed, such as one with a part of a second."""
     if isinstance(value, timedelta):
         value = _DAY_ZERO + value
     elif isinstance(value, time):
@@ -356,9 +351,13 @@ def _show_moment(value: date | time | timedelta, code: str) -> str:
     tokens = _sections(code)[0]
     codes = [token.lower() for token in tokens]
     parts = _parts(moment, has_half_days="am/pm" in codes or "上午/下午" in codes)
+    if not value.microsecond:
+        parts["0"] = "0"  # as in ss.0
     for index in _places_of_minutes(codes):
         codes[index] = codes[index].replace("m", "n")
-    return "".join(parts.get(code) or _literal(token) for code, token in zip(codes, tokens)).strip()
+    if any(re.match(_DATE_CODE, each) and each not in parts for each in codes):
+        raise ValueError(code)
+    return "".join(parts.get(each) or _literal(token) for each, token in zip(codes, tokens)).strip()
 
 
 def _places_of_minutes(codes: list[str]) -> list[int]:

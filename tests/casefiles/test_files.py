@@ -74,6 +74,7 @@ def test_another_encoding_must_be_named(quick, encoding):
             "row 4: the ID '1' is already used in row 2",
         ),
         ("a.csv", "answer,allowed\nhi,hello,extra", "row 2: it has 3 cells and the header has 2"),
+        ("a.csv", "answer,allowed\na,a,\nb,b,", "row 2: it has 3 cells and the header has 2"),
         ("a.csv", "answer,allowed,tags\na,a,\nb,b", "row 3: it has 2 cells and the header has 3"),
         ("a.csv", 'answer,allowed\na,a\nb,"b\nc,c', "row 3: a quote is never closed"),
         ("a.csv", "answer,allowed,allowed\na,a,b", "two columns are called 'allowed'"),

@@ -166,8 +166,8 @@ def test_a_strict_open_xml_file_is_named_as_such(quick):
 def test_what_cannot_be_read_is_refused(quick):
     with pytest.raises(ConfigError, match="C2 shows the error #REF!"):
         rows_of(saved(quick, workbook(Cases=[HEADER, [1, "a", "#REF!"]])))
-    for code in ("# ?/?", '0.0,,"M"', "000-0000"):
-        book = workbook(Cases=[HEADER, [1, "a", 2.5]])
+    for code in ("# ?/?", '0.0,,"M"', "000-0000", "d.m.y", "mm:ss.00", "h:mm A/P"):
+        book = workbook(Cases=[HEADER, [1, "a", 2.5001]])
         book.active["C2"].number_format = code
         with pytest.raises(ConfigError, match="format the cell as text"):
             rows_of(saved(quick, book))
