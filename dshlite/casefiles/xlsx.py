@@ -340,7 +340,7 @@ def _show_digits(number: Decimal, whole_places: str, decimal_places: str) -> str
 
 
 def _show_moment(value: date | time | timedelta, code: str) -> str:
-    """Raise ValueError for a format that cannot be followed, such as one with a part of a second."""
+    """Raise ValueError for a format that cannot be followed, as for a part of a second."""
     if isinstance(value, timedelta):
         value = _DAY_ZERO + value
     elif isinstance(value, time):
