@@ -20,7 +20,7 @@ from .. import settings
 from ..errors import ConfigError
 from ..llm.session import note_listening
 from ..report.console import describe_drift, remark_line
-from ..report.results import Run
+from ..report.results import runs_of
 from ..report.summary import Report
 from ..runner.entry import run_header
 from ..runner.pytest_hooks import PytestTracer
@@ -175,14 +175,7 @@ class PytestRun:
 
     def _write_reports(self, outputs: Outputs, exit_code: int) -> None:
         self._trace.start()
-        runs: dict[str, Run] = {}
-        for line in self._lines:
-            record = json.loads(line)
-            if record["type"] == "run":
-                runs[record["run"]] = Run(record)
-            else:
-                runs[record["run"]].add(record, line.encode())
-        report = Report(list(runs.values()))
+        report = Report(runs_of(map(json.loads, self._lines)))
         if exit_code and report.passed:
             report.faults.append(f"pytest ended with the exit code {int(exit_code)}")
         for error in outputs.write_files(report):

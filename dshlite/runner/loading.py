@@ -19,8 +19,6 @@ from ..mixin import SemanticAssertionsMixin
 from ..trace.file import FAILING, read_trace
 from .entry import file_of_module
 
-Choice = Callable[[Any], bool]
-
 DEFAULT_PATTERN = "test*.py"
 # Each kind of fixture, and the method by which a suite runs it.
 FIXTURE_STEPS = {
@@ -352,26 +350,19 @@ def keep_replayed(suite: Any, replayed: str) -> None:
     """Keep the test with this ID; for a fixture or an import, the tests behind it."""
     covered = replayed.removesuffix(")").partition(" (")[2]
     name = covered or replayed.removeprefix(f"{strclass(_FailedTest)}.")
-
-    def may_hold_it(failure: Any) -> bool:
-        return failure._testMethodName in _enclosing_names(name)
-
-    def is_replayed(test: Any) -> bool:
-        return test.id() == replayed or name in _enclosing_names(test.id())
-
-    _keep(suite, is_replayed, may_hold_it)
+    _keep(suite, lambda test: test.id() == replayed or name in _enclosing_names(test.id()))
 
 
-def _keep(suite: Any, is_wanted: Choice, may_hold_wanted: Choice = lambda failure: True) -> None:
+def _keep(suite: Any, is_wanted: Callable[[Any], bool]) -> None:
     """Drop the other tests in place, since a suite from `load_tests` may have its own `run`.
 
-    A module that does not import may hold any test, so as a rule its error stays.
+    A module that does not import may hold any test, so its error stays.
     """
     kept = []
     for test in suite:
         if isinstance(test, unittest.BaseTestSuite):
-            _keep(test, is_wanted, may_hold_wanted)
+            _keep(test, is_wanted)
             kept.append(test)
-        elif may_hold_wanted(test) if is_import_failure(test) else is_wanted(test):
+        elif is_import_failure(test) or is_wanted(test):
             kept.append(test)
     suite._tests = kept
