@@ -94,6 +94,12 @@ APP = """
     class NoTools:
         def store(self): pass
     REGISTRY = {"none": NoTools(), "all": Tools()}
+    def think(steps):
+        act(steps)
+        DEFAULTS["x"] = 1
+    def act(steps):
+        if steps: think(steps - 1)
+    TOOL_SETS = [Keeper(tools) for tools in (Tools(), *(NoTools() for _ in range(9)))]
     def make_tools(kind):
         if kind == "none": return NoTools()
         return Tools()
@@ -175,6 +181,13 @@ ALONE = [
     "(lambda **named: set_on(**named))(**{'target': app})",
     "self.assertRaises(AttributeError, set_on, CONFIG)",
     "def make(target): return lambda: target\n            make(app)().x = 1",
+    "app.think(0)",
+    "app.act(1)",  # read already, in the midst of the one above
+    "box = []\n            for each in app.TOOL_SETS: box.append(each)\n            box[0].config.store()",
+    "c = CONFIG; [c for c in 'ab']; c['x'] = 1",
+    "c = CONFIG\n            while self.own: c = {}\n            c['x'] = 1",
+    "c = CONFIG\n            try: c = self.own['c']\n            except KeyError: pass\n            c['x'] = 1",
+    "(lambda _, target: set_on(target))(*argv[:1], app)",
 ]
 TOGETHER = [
     "self.own['a'] = 1; self.own.clear()",
@@ -302,6 +315,43 @@ def test_marks_decorators_and_fixtures_decide_too(project):
     )
     together = [name for name, why in ran_alone(project).items() if not why]
     assert together == ["Configured.test", "OneMarked.test_b", "Rows.test_b_1"]
+
+
+def test_generated_tests_are_told_apart_by_what_they_hold(project):
+    project.suite(
+        NOTE_THE_THREAD
+        + """
+    class Quiet:
+        def go(self): pass
+    class Loud:
+        def go(self): Loud.was_here = True
+    class A(Case): pass
+    class B(Case):
+        def test_0(self): SENT.append(1)
+    SENT = []
+    def using(tool):
+        def test(self): self.tool = tool; self.tool.go()
+        return test
+    for n in range(150): setattr(A, f"test_{n:03}", using(Loud() if n == 149 else Quiet()))
+    for n, box in enumerate([[], [], SENT], 1):
+        def test(self, box=box): len(box)
+        setattr(B, f"test_{n}", test)
+    """
+    )
+    assert [name for name, why in ran_alone(project).items() if why] == ["A.test_149", "B.test_3"]
+
+
+def test_a_test_with_more_values_than_are_followed_runs_alone(project):
+    stores = "; ".join(f"self.box = boxes.b{n}" for n in range(100))
+    project.write("boxes.py", "\n".join(f"b{n} = []" for n in range(100)))
+    suite = f"""
+    import boxes
+    class T(Case):
+        def test_a(self): {stores}
+        def test_b(self): self.box = boxes.b0
+    """
+    project.suite(NOTE_THE_THREAD + suite)
+    assert [name for name, why in ran_alone(project).items() if why] == ["T.test_a"]
 
 
 WRAPPERS = "import shop\ndef pay(): shop.pay()\ndef price(): shop.price()"

@@ -8,14 +8,15 @@ name stands for, `libraries.py` says what is not read, and `hazards.py` lists wh
 from __future__ import annotations
 
 import sys
+from collections.abc import Hashable
 from types import FunctionType
 
 from ...marks import is_serial
 from ..loading import has_class_fixtures, has_module_fixtures
 from .hazards import Footprint
 from .libraries import AppFinder, definitions, is_a
-from .values import shared
-from .walker import CallGraph
+from .values import TooManyValues, Value, shared
+from .walker import CallGraph, closure_of
 
 _AROUND_A_TEST = ("__call__", "run", "setUp", "asyncSetUp", "tearDown", "asyncTearDown")
 
@@ -29,6 +30,8 @@ class Inspector:
         self._graph_holds_for: object = None
         self._latest: tuple[type, int] | None = None  # a class, and how many modules were loaded
         self._around_each = Footprint()  # of the tests of that class
+        # Of that class's tests too: for each pattern, the first one's footprint and data.
+        self._generated: dict[Hashable, tuple[Footprint, list[Hashable]]] = {}
         self._admitted = Footprint()
 
     def admit(self, test: object) -> str | None:
@@ -38,7 +41,7 @@ class Inspector:
         try:
             footprint = self._footprint_of(test)
         except Exception as error:
-            self._latest = self._graph_holds_for = None  # what was half read must not be trusted
+            self._forget_what_was_read()  # what was half read must not be trusted
             return _unfollowed(error)
         reason = _why_alone(footprint, self._admitted)
         if reason is None:
@@ -49,15 +52,32 @@ class Inspector:
         """Call this when all of them have finished."""
         self._admitted = Footprint()
 
+    def _forget_what_was_read(self) -> None:
+        self._latest = self._graph_holds_for = None
+
     def _footprint_of(self, test: object) -> Footprint:
+        try:
+            return self._read(test)
+        except TooManyValues:  # most of them may be those of earlier tests
+            self._forget_what_was_read()
+            return self._read(test)
+
+    def _read(self, test: object) -> Footprint:
+        """Thousands of tests may differ only in their rows, and then only the first is read."""
         kind = type(test)
         if self._latest != (kind, len(sys.modules)):
             self._turn_to(kind)
         method = self._graph.instance_of(kind).member(getattr(test, "_testMethodName", ""))
         if is_a(method.real, FunctionType) and not definitions(method.real.__code__):
             return Footprint("its source is not available")
+        pattern, data = _pattern_and_data(method)
+        if pattern in self._generated:
+            footprint, first_data = self._generated[pattern]
+            return footprint.with_other_data(zip(first_data, data))
         footprint = self._graph.footprint_of([method])
         footprint.absorb(self._around_each)
+        if data and not footprint.changes_any_of(data):
+            self._generated[pattern] = footprint, data
         return footprint
 
     def _turn_to(self, kind: type) -> None:
@@ -69,7 +89,7 @@ class Inspector:
         if state != self._graph_holds_for:
             self._graph, self._graph_holds_for = CallGraph(), state
         self._latest = kind, len(sys.modules)
-        self._graph.test_class = kind
+        self._graph.test_class, self._generated = kind, {}
         test = self._graph.instance_of(kind)
         self._around_each = self._graph.footprint_of([test.member(each) for each in _AROUND_A_TEST])
         set_ups = shared(sys.modules.get(module)).member("setUpModule"), test.member("setUpClass")
@@ -84,6 +104,23 @@ def why_not_beside_itself(function: object) -> str | None:
     except Exception as error:
         return _unfollowed(error)
     return _why_alone(footprint, footprint)
+
+
+def _pattern_and_data(method: Value) -> tuple[Hashable, list[Hashable]]:
+    """What is equal for tests that differ only in the plain data that they hold, and its keys."""
+    function = method.real
+    if not is_a(function, FunctionType):
+        return None, []
+    defaults = *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()
+    pattern: list[object] = [id(function.__code__), id(function.__globals__)]
+    data = []
+    for held in map(shared, (*closure_of(function).values(), *defaults)):
+        if held.is_plain_data():
+            pattern.append(type(held.real))
+            data.append(held.key)
+        else:
+            pattern.append(held.key)
+    return tuple(pattern), data
 
 
 def _why_alone(footprint: Footprint, others: Footprint) -> str | None:

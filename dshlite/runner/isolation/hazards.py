@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Hashable, Iterable, MutableMapping, MutableSequence
+from collections.abc import Collection, Hashable, Iterable, MutableMapping, MutableSequence
 from functools import cache
 from types import BuiltinFunctionType, FunctionType, ModuleType
 
 from .libraries import is_a, library_name
-from .values import Value, Values
+from .values import Value, Values, whole_of
 
 
 def _in_each(packages: Iterable[str], names: Iterable[str], label: str = "") -> dict[str, str]:
@@ -119,12 +119,35 @@ class Footprint:
         self.place = ("", 0)  # the file and the line that are being read
         self._changes: set[Hashable] = set()  # the shared containers that it adds to or takes from
         self._reads: set[Hashable] = set()
+        self.recursions: dict[Footprint, None] = {}  # of functions that it met half read
 
     def absorb(self, other: Footprint) -> None:
         self.reason = self.reason or other.reason
         self.lasting_reason = self.lasting_reason or other.lasting_reason
         self._changes |= other._changes
         self._reads |= other._reads
+        self.recursions.update(other.recursions)
+
+    def absorb_recursions(self) -> None:
+        """Call this once all those functions are read to their end."""
+        absorbed: set[Footprint] = set()
+        while others := [each for each in self.recursions if each not in absorbed]:
+            absorbed.update(others)
+            for other in others:
+                self.absorb(other)
+
+    def changes_any_of(self, keys: Collection[Hashable]) -> bool:
+        return any(whole_of(key) in keys for key in self._changes)
+
+    def with_other_data(self, pairs: Iterable[tuple[Hashable, Hashable]]) -> Footprint:
+        """A copy that also reads the second object of each pair, as this reads the first."""
+        copy = Footprint()
+        copy.absorb(self)
+        for old, new in pairs:
+            for key in self._reads:
+                if whole_of(key) == old:
+                    copy._reads.add((new, key[1]) if isinstance(key, tuple) else new)
+        return copy
 
     def collides_with(self, other: Footprint) -> bool:
         """Whether one reads a container that the other changes."""

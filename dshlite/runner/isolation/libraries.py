@@ -115,8 +115,9 @@ class AppFinder:
 
     def look_from(self, test_class: type) -> None:
         """Count as the app what the class's module, its bases' and their helpers import."""
+        self._count(package_of(test_class.__module__))  # the tests may be installed too
         for base in test_class.__mro__:
-            if base is test_class or not is_library(_file_of(sys.modules.get(base.__module__))):
+            if not is_library(_file_of(sys.modules.get(base.__module__))):
                 self._look_in(base.__module__)
 
     def count_package_of(self, function: object) -> None:

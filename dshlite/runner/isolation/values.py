@@ -18,7 +18,11 @@ ITEM = "[]"  # the name under which a container holds its items
 _CONSTANTS = (str, bytes, int, float, bool)
 _PLAIN_DATA = (*_CONSTANTS, type(None), dict, list, tuple)
 _MOST_ITEMS = 50
-_MOST_KEPT = 4
+_MOST_STORED = 64  # enough for those items, as when an agent registers each of its tools
+
+
+class TooManyValues(Exception):
+    """One attribute or container may be so many things that following them all would not end."""
 
 
 class Arguments(NamedTuple):
@@ -64,17 +68,9 @@ class Value:
 
     def store(self, name: str, values: Values) -> None:
         """What was there still counts, since the order in which code runs is not known."""
-        kept: dict[object, Value] = {}
-        for place, value in enumerate(either(values, self.stored.get(name, ()))):
-            # Of further data, one of each sort is enough. Generated tests may bring thousands.
-            is_further_data = place >= _MOST_KEPT and not value.has_code()
-            sort = value.is_shared, type(value.real), bool(value.stored.get(ITEM))
-            kept.setdefault(sort if is_further_data else place, value)
-        self.stored[name], self.packed = list(kept.values()), None
-
-    def has_code(self) -> bool:
-        """Whether it is, or holds, a function or an object of one of the user's classes."""
-        return any(each.kind or callable(each.real) for each in (self, *self.stored.get(ITEM, ())))
+        self.stored[name], self.packed = either(values, self.stored.get(name, ())), None
+        if len(self.stored[name]) > _MOST_STORED:
+            raise TooManyValues
 
     def attribute(self, name: str) -> Values:
         return self.stored[name] if name in self.stored else either([self.member(name)])
@@ -113,6 +109,12 @@ class Value:
         first = list(islice(held, _MOST_ITEMS))
         return [shared(each, self.name) for each in first if type(each) not in _PLAIN_DATA]
 
+    def is_plain_data(self) -> bool:
+        """Whether all that can be seen of this shared object is its type, as of a test's row."""
+        if self.path:
+            return self.path == "dshlite.Row"
+        return type(self.real) in _PLAIN_DATA and not self.contents()
+
     def as_shared(self, key: Hashable, name: str) -> Value:
         """The test makes it, but then leaves it where every test finds it, as in a cache."""
         return self if self.is_shared else Value((self.kind or key, ""), name, kind=self.kind)
@@ -148,8 +150,12 @@ class Value:
         if not self.is_shared:
             return Value(name=name)
         # A part's own parts are not told apart by their way there, which a recursion never ends.
-        whole = self.key[0] if isinstance(self.key, tuple) else self.key
-        return Value((whole, name), name, self.path and f"{self.path}.{name}")
+        return Value((whole_of(self.key), name), name, self.path and f"{self.path}.{name}")
+
+
+def whole_of(key: Hashable) -> Hashable:
+    """The key of the object of which this key names an unseen part, or else the key itself."""
+    return key[0] if isinstance(key, tuple) else key
 
 
 def shared(real: Any, name: str = "", path: str = "") -> Value:

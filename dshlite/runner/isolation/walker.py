@@ -8,8 +8,15 @@ from __future__ import annotations
 import ast
 import builtins
 import sys
-from collections.abc import Hashable, MutableMapping, MutableSequence, MutableSet, Sequence
-from contextlib import suppress
+from collections.abc import (
+    Hashable,
+    Iterator,
+    MutableMapping,
+    MutableSequence,
+    MutableSet,
+    Sequence,
+)
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from types import FunctionType, ModuleType
 from typing import Any
@@ -66,6 +73,7 @@ class CallGraph:
         self.footprint = Footprint()
         for callee in callees:
             self.follow(callee)
+        self.footprint.absorb_recursions()
         return self.footprint
 
     def instance_of(self, kind: type) -> Value:
@@ -126,13 +134,16 @@ class CallGraph:
         return [instance.as_shared(kind, kind.__name__) if may_be_a_singleton else instance]
 
     def _enter(self, function: FunctionType, arguments: Arguments) -> Values | None:
+        """Add a function's summary to its caller's. It is read if it has none for such a call."""
         is_to_be_read = self._is_to_be_read(function, arguments.first())
         if not (is_to_be_read or _is_wrapper(function)):
             return None
         key = function, *map(outline_of, arguments.each()), *arguments.named
         if key not in self._summaries:
             callers, self.footprint = self.footprint, Footprint()
-            self._summaries[key] = self.footprint, []  # what a recursive call gets
+            of_a_recursive_call = Footprint()
+            of_a_recursive_call.recursions[self.footprint] = None
+            self._summaries[key] = of_a_recursive_call, []
             read = self._read if is_to_be_read else self._unwrap
             self._summaries[key] = self.footprint, read(function, arguments)
             self.footprint = callers
@@ -144,12 +155,10 @@ class CallGraph:
         """The user's code is, and so is a library's base class of the test: it may do anything."""
         if not is_library(function.__code__.co_filename):
             return True
-        package = package_of(function.__globals__.get("__name__"))
-        if package in _TRUSTED_PACKAGES:
+        if package_of(function.__globals__.get("__name__")) in _TRUSTED_PACKAGES:
             return False
-        is_installed_with_the_test = package == package_of(self.test_class.__module__)
         is_on_the_test = any((each.kind or each.real) is self.test_class for each in receivers)
-        return is_installed_with_the_test or (is_on_the_test and not _is_wrapper(function))
+        return is_on_the_test and not _is_wrapper(function)
 
     def _read(self, function: FunctionType, arguments: Arguments) -> Values:
         defaults = Arguments(
@@ -167,7 +176,7 @@ class CallGraph:
         self.footprint.place = code.co_filename, code.co_firstlineno
         self.footprint.mention(Value("module", path=function.__globals__.get("__name__", "")))
         results = []
-        for held in _closure_of(function).values():
+        for held in closure_of(function).values():
             self.footprint.mention(shared(held))
             if is_a(held, FunctionType):
                 results.append(self._enter(held, arguments) or ())
@@ -180,7 +189,7 @@ class _Walker(ast.NodeVisitor):
     def __init__(self, graph: CallGraph, function: FunctionType, selves: Values) -> None:
         self._graph = graph
         self._function = function
-        self._closure = _closure_of(function)
+        self._closure = closure_of(function)
         self._selves = selves  # the function's first argument, for `super()`
         self._locals: Names = {}
         self._outer_names: set[str] = set()  # declared global or nonlocal
@@ -192,14 +201,15 @@ class _Walker(ast.NodeVisitor):
         """Walk the function, or one nested in it, as if called; return what it gives."""
         if node in self._entered:  # it calls itself
             return ()
-        before, outer_result, self._result = self._locals, self._result, ()
-        self._locals = {**names, **before, **_bind(node.args, given, defaults)}
+        outer_locals, outer_result = self._locals, self._result
+        self._locals = {**names, **outer_locals, **_bind(node.args, given, defaults)}
+        self._result = ()
         self._entered.add(node)
         self._visit_all([ast.Return(node.body)] if isinstance(node, ast.Lambda) else node.body)
         self._entered.remove(node)
-        before.update(_merged(before, self._locals))
-        self._locals = before
-        result, self._result = self._result, outer_result
+        result = self._result
+        outer_locals.update(_merged(outer_locals, self._locals))
+        self._locals, self._result = outer_locals, outer_result
         return result
 
     def visit(self, node: ast.AST) -> Values:
@@ -350,21 +360,29 @@ class _Walker(ast.NodeVisitor):
     def visit_If(self, node: ast.If) -> None:
         self.visit(node.test)
         self._found_unset.append(_unset_by(node))
-        self._branch(node.body)
+        with self._perhaps():
+            self._visit_all(node.body)
         self._found_unset.pop()
-        self._branch(node.orelse)
+        with self._perhaps():
+            self._visit_all(node.orelse)
 
-    def visit_ExceptHandler(self, node: ast.ExceptHandler) -> None:
-        self._branch(node.body)
+    def visit_While(self, node: ast.AST) -> None:
+        with self._perhaps():
+            self.generic_visit(node)
 
-    def _branch(self, body: Sequence[ast.stmt]) -> None:
+    visit_Try = visit_ExceptHandler = visit_match_case = visit_While
+
+    @contextmanager
+    def _perhaps(self) -> Iterator[None]:
+        """After code that may not run, a name may still be what it was before."""
         before = dict(self._locals)
-        self._visit_all(body)
+        yield
         self._locals.update(_merged(before, self._locals))
 
     def visit_For(self, node: ast.For | ast.AsyncFor) -> None:
         self._assign(node.target, items_of(self.visit(node.iter)))
-        self._branch([*node.body, *node.orelse])
+        with self._perhaps():
+            self._visit_all([*node.body, *node.orelse])
 
     visit_AsyncFor = visit_For
 
@@ -394,11 +412,12 @@ class _Walker(ast.NodeVisitor):
     def visit_ListComp(
         self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp
     ) -> Values:
-        for loop in node.generators:
-            self._assign(loop.target, items_of(self.visit(loop.iter)))
-            self._visit_all(loop.ifs)
         parts = [node.key, node.value] if isinstance(node, ast.DictComp) else [node.elt]
-        return container(either(*self._visit_all(parts)))
+        with self._perhaps():  # its variables only shadow the function's
+            for loop in node.generators:
+                self._assign(loop.target, items_of(self.visit(loop.iter)))
+                self._visit_all(loop.ifs)
+            return container(either(*self._visit_all(parts)))
 
     visit_SetComp = visit_GeneratorExp = visit_DictComp = visit_ListComp
 
@@ -450,6 +469,8 @@ class _Walker(ast.NodeVisitor):
                 positional += spread.positional
                 named.update(spread.named)
                 unplaced += spread.unplaced
+            elif unplaced:  # it follows a spread of unknown length
+                unplaced += self.visit(node)
             else:
                 positional.append(self.visit(node))
         return Arguments(positional, named, unplaced)
@@ -531,7 +552,7 @@ def _is_wrapper(function: FunctionType) -> bool:
     return "__wrapped__" in vars(function) or "<locals>" in function.__qualname__
 
 
-def _closure_of(function: FunctionType) -> dict[str, Any]:
+def closure_of(function: FunctionType) -> dict[str, Any]:
     held = {}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
         with suppress(ValueError):  # not assigned yet
