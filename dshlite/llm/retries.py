@@ -14,6 +14,7 @@ import random
 import re
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from contextlib import suppress
 from copy import copy
@@ -91,6 +92,7 @@ class Service:
         most_in_flight = min(filter(None, [endpoint.max_concurrency, threads]), default=4)
         place = next(_places)  # a call keeps it through its retries, so that none starves
         started, retries = time.monotonic(), 0
+        kinds: Counter[str | None] = Counter()  # of this call's faults
         while True:
             outage.raise_if_down()
             slot = self._limiter.admit(place, most_in_flight)
@@ -108,6 +110,7 @@ class Service:
                 log.append(_log_entry(slot, 200, None))
                 return reply
             log.append(_log_entry(slot, fault.status, endpoint.hide_private(str(fault))))
+            kinds[fault.lasting] += 1
             free_wait = self._end_failed(slot, fault, endpoint, outage)
             outage.raise_if_still_down(fault, log[-1]["seconds"])
             if free_wait is not None and len(log) <= _MOST_FREE_RETRIES:
@@ -119,7 +122,7 @@ class Service:
                 error = _final_error(fault, endpoint, log)
                 # A running FakeModel's status is scripted, and says nothing of the next request.
                 if fault.lasting == NO_CONNECTION or not endpoint.is_own:
-                    outage.count(fault, error, started, log[-1]["seconds"])
+                    outage.count(fault, kinds[fault.lasting], error, started, log[-1]["seconds"])
                 raise error
 
     def _end_failed(
@@ -132,7 +135,8 @@ class Service:
         if self._limiter.refused(slot, fault.wait(0)):  # crowded out, so the limiter will wait
             return fault.wait(0)
         may_lift = endpoint.max_retries and not endpoint.is_own and outage.is_rate_limit(fault)
-        return fault.wait(_WAIT_FOR_A_LIMIT_TO_LIFT) if may_lift else None
+        wait = fault.wait(_WAIT_FOR_A_LIMIT_TO_LIFT)
+        return wait if may_lift and wait else None  # retries without a pause outlast no limit
 
 
 def _log_entry(slot: Slot, status: int | None, error: str | None) -> Json:
@@ -184,8 +188,13 @@ class _Outage:
                 self._start_rest(fault, seconds)
                 raise copy(self._error)
 
-    def count(self, fault: Fault, error: ModelError, started: float, seconds: float) -> None:
-        """A call that began at `started` has no attempt left. Its last one took `seconds`."""
+    def count(
+        self, fault: Fault, times: int, error: ModelError, started: float, seconds: float
+    ) -> None:
+        """A call has given up, after meeting this kind of fault so many `times`.
+
+        It began at `started`, and its last attempt took `seconds`.
+        """
         with self._lock:
             # A timeout or a 503 may be one moment's or one prompt's. So only calls made one after
             # another count, and it takes three of them.
@@ -193,7 +202,7 @@ class _Outage:
             is_the_models = fault.lasting or (fault.retry and not self.is_rate_limit(fault))
             if not (is_new_evidence and is_the_models):
                 return
-            self._failures += min(error.attempts, 3)
+            self._failures += min(times, 3)
             self._counted_until = time.monotonic()
             if self._failures >= (2 if fault.lasting else 7):
                 self._error = copy(error)

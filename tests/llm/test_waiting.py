@@ -119,6 +119,12 @@ def test_faults_of_different_kinds_do_not_add_up_to_an_outage():
         assert wire.client().complete("hi") == "OK"
 
 
+def test_one_refused_key_after_another_fault_is_no_outage():
+    with Wire(error(503), error(401), ok()) as wire:
+        assert outcome(wire.client()).status == 401
+        assert wire.client().complete("hi") == "OK"
+
+
 def test_a_model_that_is_down_says_nothing_of_another():
     with Wire(
         respond=lambda request: ok() if request.body["model"] == "up" else error(503)
@@ -146,6 +152,12 @@ def test_a_429_that_never_lifts_is_waited_for_once(clock):
         outcomes = [outcome(wire.client()) for _ in range(100)]
     assert [failure.status for failure in outcomes[1:]] == [429] * 99
     assert 60 < clock.monotonic() - began < 90
+
+
+def test_a_429_that_asks_for_no_wait_gets_no_free_retries():
+    with Wire(ok(), error(429, headers={"Retry-After": 0})) as wire:
+        assert outcome(wire.client()) == "OK"
+        assert outcome(wire.client()).attempts == 3
 
 
 def test_a_closed_port_fails_later_calls_without_retries_until_it_opens(clock):
