@@ -18,11 +18,11 @@ from ..dialects.shapes import Json, as_string
 from ..dialects.wire import error_in, is_blocked_prompt, quote
 from ..errors import BlockedPromptError, TruncatedError
 from ..recordings.calls import CHAT, JUDGE
-from ..redaction import keep_url_secrets, redact
+from ..redaction import redact
 from ..settings import number
 from ..text.display import excerpt
 from ..trace.following import carried
-from .embeddings import Embedder
+from .embeddings import embed
 from .endpoint import File, Settings, check_names
 from .sending import send
 
@@ -141,7 +141,7 @@ class Client:
     def embed(self, texts: Iterable[str], **params: Any) -> list[list[float]]:
         """Return a vector for each text. `params`, such as `model`, go into the request."""
         check_names("embed()", params)
-        return Embedder(self._settings, params).embed(texts)
+        return embed(texts, self._settings, params)
 
     def gateway(self) -> AbstractContextManager[str]:
         """`with client.gateway() as url:` lets an app's own SDK call through this client."""
@@ -161,10 +161,7 @@ class Client:
         return self._chat(JUDGE, messages, {})
 
     def __repr__(self) -> str:
-        url = self._settings.base_url
-        given = {"base_url": url and keep_url_secrets(url), "model": self._settings.model}
-        fields = ", ".join(f"{name}={value!r}" for name, value in given.items() if value)
-        return f"Client({redact(fields)})"
+        return f"Client({self._settings})"
 
     def _chat(
         self, kind: str, messages: list[Json], params: Json, timeout: float | None = None

@@ -7,17 +7,16 @@ import math
 import operator
 import threading
 from array import array
-from collections.abc import Iterable, Sequence
-from typing import Any, Optional, Union
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Optional
 
 from ..dialects.openai import vectors_in
 from ..dialects.shapes import Json
 from ..errors import ModelError
 from ..recordings.calls import EMBEDDINGS
-from ..redaction import keep_url_secrets, redact
 from ..settings import number, setting
 from . import session
-from .endpoint import Settings, check_names
+from .endpoint import CONNECTION_OPTIONS, Settings, check_names
 from .sending import send
 
 __unittest = True
@@ -26,10 +25,6 @@ __tracebackhide__ = True
 _BATCH_SIZE = 32  # the default limit of Hugging Face's server; OpenAI takes more
 _SMALLEST_LIMIT = 10  # DashScope's
 _MAY_MEAN_TOO_MANY = (400, 413, 422)
-_SETTINGS = ("timeout", "max_retries", "max_concurrency", "headers", "verify", "cert")
-
-# Each text's vector, or an event that the thread which is fetching it will set.
-_Known = dict[str, Union["array[float]", threading.Event]]
 
 
 class Embeddings:
@@ -49,7 +44,7 @@ class Embeddings:
         batch_size: int = _BATCH_SIZE,
         **options: Any,
     ) -> None:
-        taken = {name: options.pop(name, None) for name in _SETTINGS}
+        taken = {name: options.pop(name, None) for name in CONNECTION_OPTIONS}
         given = {name: value for name, value in taken.items() if value is not None}
         extra_body = dict(options.pop("extra_body", None) or {})
         check_names("Embeddings()", options)
@@ -58,7 +53,7 @@ class Embeddings:
 
     def embed(self, texts: Iterable[str]) -> list[list[float]]:
         """Return a vector for each text. Fetching many at once saves calls later."""
-        return Embedder(self._settings, self._params).embed(texts)
+        return embed(texts, self._settings, self._params)
 
     def __call__(self, answer: str, expected: str) -> float:
         from ..checks.similarity import cap_on_conflict  # it loads the word lists
@@ -68,10 +63,7 @@ class Embeddings:
         return cap_on_conflict(_cosine(*self.embed([answer, expected])), answer, expected)
 
     def __repr__(self) -> str:
-        url = self._settings.base_url
-        given = {"base_url": url and keep_url_secrets(url), "model": self._settings.model}
-        fields = ", ".join(f"{name}={value!r}" for name, value in given.items() if value)
-        return f"Embeddings({redact(fields)})"
+        return f"Embeddings({self._settings})"
 
 
 def _cosine(first: Sequence[float], second: Sequence[float]) -> float:
@@ -85,57 +77,48 @@ def _cosine(first: Sequence[float], second: Sequence[float]) -> float:
     return min(1.0, max(0.0, round(math.fsum(map(operator.mul, first, second)) / norms, 9)))
 
 
-class Embedder:
-    """Embeds with one service, model and set of parameters."""
-
-    def __init__(self, settings: Settings, params: Json) -> None:
-        params = {**params, **(params.get("extra_body") or {}), "extra_body": None}
-        self._settings = settings
-        self._batch_size = number("batch_size", params.pop("batch_size", None), _BATCH_SIZE)
-        timeout = params.pop("timeout", None)
-        self._timeout = None if timeout is None else number("timeout", timeout)
-        self._params = {name: value for name, value in params.items() if value is not None}
-        urls = settings.base_url, setting("DSH_EMBED_BASE_URL"), setting("DSH_BASE_URL")
-        source = [next(filter(None, urls), None), settings.default_model(EMBEDDINGS).name]
-        key = json.dumps([source, self._params], sort_keys=True)
-        self._known: _Known = session.current().vectors.setdefault(key, {})
-
-    def embed(self, texts: Iterable[str]) -> list[list[float]]:
-        wanted = _checked(texts)
-        while True:
-            entries = [self._known.get(text) for text in wanted]
-            vectors = [entry.tolist() for entry in entries if isinstance(entry, array)]
-            if len(vectors) == len(wanted):
-                return vectors
-            self._fetch_unclaimed(wanted)
-            for entry in map(self._known.get, wanted):
-                if isinstance(entry, threading.Event):
-                    entry.wait()
-
-    def _fetch_unclaimed(self, texts: list[str]) -> None:
+def embed(texts: Iterable[str], settings: Settings, params: Json) -> list[list[float]]:
+    """Return a vector for each text, and fetch those that no thread of the run has asked for."""
+    wanted = _checked(texts)
+    params = {**params, **(params.get("extra_body") or {}), "extra_body": None}
+    params = {name: value for name, value in params.items() if value is not None}
+    batch_size = number("batch_size", params.pop("batch_size", None), _BATCH_SIZE)
+    timeout = number("timeout", params.pop("timeout")) if "timeout" in params else None
+    url = settings.base_url or setting("DSH_EMBED_BASE_URL") or setting("DSH_BASE_URL")
+    source = json.dumps([url, settings.default_model(EMBEDDINGS).name, params], sort_keys=True)
+    # Each text's vector, or an event that the thread which is fetching it will set.
+    known = session.current().vectors.setdefault(source, {})
+    while missing := [text for text in wanted if not isinstance(known.get(text), array)]:
         done = threading.Event()
-        mine = [text for text in dict.fromkeys(texts) if self._known.setdefault(text, done) is done]
+        mine = [text for text in dict.fromkeys(missing) if known.setdefault(text, done) is done]
         try:
-            self._fetch(mine)
+            for text, vector in _fetched(mine, settings, params, batch_size, timeout):
+                known[text] = array("d", vector)
         finally:
             for text in mine:
-                if self._known[text] is done:  # the call failed, so whoever waits tries for itself
-                    del self._known[text]
+                if known[text] is done:  # the call failed, so whoever waits tries for itself
+                    del known[text]
             done.set()
+        for entry in map(known.get, missing):
+            if isinstance(entry, threading.Event):
+                entry.wait()
+    return [known[text].tolist() for text in wanted]
 
-    def _fetch(self, texts: list[str]) -> None:
-        start = 0
-        while batch := texts[start : start + self._batch_size]:
-            request = self._settings.request(EMBEDDINGS, {**self._params, "input": batch})
-            try:
-                reply = send(request, self._settings.locate, self._timeout).reply
-            except ModelError as error:
-                if error.status not in _MAY_MEAN_TOO_MANY or len(batch) <= _SMALLEST_LIMIT:
-                    raise
-                self._batch_size = _SMALLEST_LIMIT
-                continue
-            for text, vector in zip(batch, vectors_in(reply.body, len(batch))):
-                self._known[text] = array("d", vector)
+
+def _fetched(
+    texts: list[str], settings: Settings, params: Json, batch_size: int, timeout: float | None
+) -> Iterator[tuple[str, list[float]]]:
+    start = 0
+    while batch := texts[start : start + batch_size]:
+        request = settings.request(EMBEDDINGS, {**params, "input": batch})
+        try:
+            reply = send(request, settings.locate, timeout).reply
+        except ModelError as error:
+            if error.status not in _MAY_MEAN_TOO_MANY or len(batch) <= _SMALLEST_LIMIT:
+                raise
+            batch_size = _SMALLEST_LIMIT
+        else:
+            yield from zip(batch, vectors_in(reply.body, len(batch)))
             start += len(batch)
 
 

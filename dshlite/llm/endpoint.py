@@ -10,6 +10,7 @@ import re
 from base64 import b64encode
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from functools import lru_cache
 from typing import Union
 from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
@@ -26,10 +27,10 @@ File = Union[str, os.PathLike[str]]
 CHAT_PATH, EMBEDDINGS_PATH = "/chat/completions", "/embeddings"
 
 _NUMBERS = ("timeout", "max_retries", "max_concurrency")
-_OF_CLIENT = ("base_url", "api_key", *_NUMBERS, "headers", "verify", "cert")
+CONNECTION_OPTIONS = (*_NUMBERS, "headers", "verify", "cert")
+_OF_CLIENT = ("base_url", "api_key", *CONNECTION_OPTIONS)
 _OF_CALL = ("system", "images", "allow_truncated")
 _OF_BOTH = ("model", "extra_body", "tools", "stream")
-_COMMON_PARAMETERS = ("temperature", "max_tokens", "top_p", "seed", "stop", "response_format")
 # What other libraries call the same settings.
 _OTHER_NAMES = {
     "base_url": ("url", "api_base", "api_url", "endpoint", "azure_endpoint", "host"),
@@ -75,6 +76,13 @@ class Settings:
         redaction.keep_url_secrets(self.base_url or "")
         redaction.keep_credentials_secret(self.headers)
         self._endpoints: dict[str, Endpoint] = {}
+
+    def __str__(self) -> str:
+        """The arguments that a `repr` may show."""
+        url = self.base_url and redaction.keep_url_secrets(self.base_url)
+        given = {"base_url": url, "model": self.model}
+        shown = ", ".join(f"{name}={value!r}" for name, value in given.items() if value)
+        return str(redaction.redact(shown))
 
     def request(self, kind: str, body: Json) -> Request:
         """The request with this body, and with the default model unless the body names one."""
@@ -240,7 +248,7 @@ def check_names(where: str, names: Iterable[str]) -> None:
         if name in _OF_CLIENT or name in _OF_CALL:
             home = "Client()" if name in _OF_CLIENT else "complete()"
             raise TypeError(f"{where} does not take {name!r}; pass it to {home}")
-        if name not in _OF_BOTH + _COMMON_PARAMETERS and (meant := _near_miss(name.lower())):
+        if name not in _OF_BOTH and (meant := _near_miss(name.lower())):
             raise TypeError(
                 f"{where} has no argument {name!r}; did you mean {meant!r}? "
                 "If it is a parameter of your service, put it in extra_body="
@@ -249,8 +257,6 @@ def check_names(where: str, names: Iterable[str]) -> None:
 
 @lru_cache
 def _near_miss(name: str) -> str | None:
-    from difflib import get_close_matches
-
     others = [ours for ours, theirs in _OTHER_NAMES.items() if name in theirs]
     close = get_close_matches(name, _OF_CLIENT + _OF_CALL + _OF_BOTH, 1, 0.78)
     return next(iter(others + close), None)

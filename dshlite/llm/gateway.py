@@ -11,6 +11,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 from typing import Any
 
 from ..dialects.shapes import Json
@@ -27,7 +28,6 @@ KINDS = {CHAT_PATH: CHAT, EMBEDDINGS_PATH: EMBEDDINGS}
 Responder = Callable[[str, Json, dict[str, str]], HttpReply]  # takes a kind, a body and headers
 
 _LARGEST_REQUEST = 128 * 2**20
-_MOST_THREADS_AWAITED = 10
 # These describe the service's connection, or the bytes before they were decoded.
 _HEADERS_NOT_PASSED = (
     *("connection", "keep-alive", "transfer-encoding", "content-length", "content-encoding"),
@@ -85,24 +85,25 @@ def _passed_on(reply: HttpReply, is_an_error: bool) -> HttpReply:
     return HttpReply(reply.status, {**headers, **FINAL}, masked_body)
 
 
-class Loopback:
+class Loopback(ThreadingTCPServer):
     """Serves the paths of `kinds` on 127.0.0.1, from now until `close`.
 
     The URL holds a random word, so that no other program can use the server, and nothing learnt
     about it is applied to a later server on the same port.
     """
 
+    daemon_threads = True  # a request that is still waiting for a model is left to finish
+    request_queue_size = 1024
+
     def __init__(
         self, respond: Responder, kinds: dict[str, str], callers: session.Callers | None = None
     ) -> None:
+        super().__init__(("127.0.0.1", 0), _Handler)
         self.kinds = kinds
         self.respond = respond
         self.closed = threading.Event()
         self.base = f"{OWN_SERVER}{secrets.token_hex(12)}/v1"
-        self._listener = socket.create_server(("127.0.0.1", 0), backlog=1024)
-        self._address = self._listener.getsockname()
-        self.url = f"http://127.0.0.1:{self._address[1]}{self.base}"
-        self._serving: dict[socket.socket, threading.Thread] = {}
+        self.url = f"http://127.0.0.1:{self.server_address[1]}{self.base}"
         self._acceptor = threading.Thread(target=self._accept, name="dshlite-server", daemon=True)
         self._acceptor.start()
         session.servers[self.base] = callers
@@ -110,40 +111,27 @@ class Loopback:
     def close(self) -> None:
         self.closed.set()
         session.servers.pop(self.base, None)
-        # Closing a listener does not wake its accept() on every system, but a connection does.
+        # A connection wakes the acceptor at once, whereas `shutdown` would wait for its next poll.
         with suppress(OSError), socket.socket() as knock:
-            knock.connect(self._address)
+            knock.connect(self.server_address)
             self._acceptor.join()
-        self._listener.close()
-        serving = self._serving.copy()
-        for connection in serving:
-            with suppress(OSError):
-                connection.shutdown(socket.SHUT_RDWR)
-        for thread in list(serving.values())[:_MOST_THREADS_AWAITED]:
-            thread.join(0.05)  # one that is still waiting for a model is left to finish
+        self.server_close()
 
     def _accept(self) -> None:
         while not self.closed.is_set():
-            with suppress(ConnectionError):
-                connection = self._listener.accept()[0]
-                thread = threading.Thread(target=self._serve, args=[connection], daemon=True)
-                self._serving[connection] = thread
-                thread.start()
-
-    def _serve(self, connection: socket.socket) -> None:
-        try:
-            with connection, suppress(OSError):  # the client may have left
-                _Handler(connection, self._address, self)  # type: ignore[arg-type]
-        finally:
-            del self._serving[connection]
+            self.handle_request()
 
 
 class _Handler(BaseHTTPRequestHandler):
     """Answers one request and closes, so that no idle connection outlives the server."""
 
-    server: Any
+    server: Loopback
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+
+    def handle(self) -> None:
+        with suppress(OSError):  # the client may have left
+            super().handle()
 
     def do_POST(self) -> None:
         status, headers, body = self._reply()
@@ -172,8 +160,7 @@ class _Handler(BaseHTTPRequestHandler):
         _, request = parse_body(data)
         if not isinstance(request, dict):
             return error_reply(400, "the body must be a JSON object, sent with a Content-Length")
-        reply: HttpReply = self.server.respond(kind, request, dict(self.headers))
-        return reply
+        return self.server.respond(kind, request, dict(self.headers))
 
     def log_message(self, format: str, *args: Any) -> None:
         pass

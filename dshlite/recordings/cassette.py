@@ -38,6 +38,8 @@ from .storage import file_name, read_folder, read_traced_calls, write_file
 # A file is written anew after each call, until that would cost too much for one more call.
 _SAVED_FOR_EACH_UNSAVED = 16
 
+_Match = tuple[Recording, Recording]  # a call, and the recording that answers it
+
 
 class Cassette:
     """A folder of recordings, or offline also a trace. Requests come with a `storable` body.
@@ -130,19 +132,10 @@ class Cassette:
         if self.records:
             for call, found in matches:
                 self._reuse(call, found)
-        # There is no match if an app asks to embed no text at all.
-        model = (matches[0][1].request if matches else request).model.name
-        replies = [found.reply_to(call) for call, found in matches]
-        if is_for_vectors(request) and not any(reply.ending for reply in replies):
-            vectors = [reply.body["embedding"] for reply in replies]
-            replies = [Reply(embeddings_body(vectors, request.with_model(model).body))]
-        ruled = [(call, found) for call, found in matches if found.ignore]
-        is_loose = any(call.outline(()).key != found.outline(()).key for call, found in ruled)
-        facts = _facts([replace(call, ignore=found.ignore) for call, found in ruled])
-        return model, replies[0], {"loose": is_loose, **facts}
+        return _played(request, matches)
 
-    def _matches(self, request: Request, owner: Owner) -> list[tuple[Recording, Recording]] | None:
-        """Each part of the request, with the recording that answers it."""
+    def _matches(self, request: Request, owner: Owner) -> list[_Match] | None:
+        """One for each part of the request. While recording, None if any part has none."""
         if is_for_vectors(request):  # the whole batch may have failed
             call = self.new_call(unsplit(request), owner)
             if failed := self.matcher.take(call, request, may_borrow=False):
@@ -325,6 +318,19 @@ def _place_of(recording: Recording) -> Owner | str:
     """What the recordings of one file have in common: their owner, or else that file's name."""
     owner = recording.owner
     return owner if owner.name else recording.file or file_name(recording)
+
+
+def _played(request: Request, matches: list[_Match]) -> tuple[str | None, Reply, Json]:
+    # There is no match if an app asks to embed no text at all.
+    model = (matches[0][1].request if matches else request).model.name
+    replies = [found.reply_to(call) for call, found in matches]
+    if is_for_vectors(request) and not any(reply.ending for reply in replies):
+        vectors = [reply.body["embedding"] for reply in replies]
+        replies = [Reply(embeddings_body(vectors, request.with_model(model).body))]
+    ruled = [(call, found) for call, found in matches if found.ignore]
+    is_loose = any(call.outline(()).key != found.outline(()).key for call, found in ruled)
+    facts = _facts([replace(call, ignore=found.ignore) for call, found in ruled])
+    return model, replies[0], {"loose": is_loose, **facts}
 
 
 def _facts(recordings: list[Recording]) -> Json:

@@ -155,17 +155,16 @@ class Matcher:
                 # Up to version 2, results were numbered even without their calls in the request.
                 numbered = request._replace(body=_numbered(request.body, _CALL_IDS, {}))
                 found = self._next(self.new_call(numbered, call.owner), is_borrowing=False)
-            if found or not may_borrow or self.count(call, call.owner):
+            if found or not may_borrow or self.count(call):
                 return found
             return self._next(call, is_borrowing=True)
 
-    def count(self, call: Recording, owner: Owner | None = None) -> int:
-        """How many recordings of this owner, or else how many answers to anyone, fit the call."""
+    def count(self, call: Recording) -> int:
+        """How many of its owner's recordings fit the call, whether they are taken or not."""
         fitting = set()
         for rules, alike in self._alike(call):
-            recordings = alike.get(owner, []) if owner else _answers_of(alike, list(alike))
-            of_the_model = _of_model(call.request.model, recordings)
-            fitting |= {each for each in of_the_model if _fits(each, call, rules)}
+            own = _of_model(call.request.model, alike.get(call.owner, []))
+            fitting |= {each for each in own if _fits(each, call, rules)}
         return len(fitting)
 
     def start_over(self, owner: Owner) -> None:
@@ -234,6 +233,7 @@ class Matcher:
         file = self.file_of(owner)
         if not file or short_name(str(earlier.name), file) != owner.name:
             return False
+        # The packages in the old ID, as `shop` in `shop.test_a.T.test`, must be the file's folders.
         packages = re.search(rf"([^(]*?)[./]?{re.escape(Path(file).stem)}[.)]", str(earlier.name))
         folders = tuple(re.findall(r"[^./]+", packages[1])) if packages else ()
         return not folders or Path(file).parent.parts[-len(folders) :] == folders
@@ -267,13 +267,10 @@ def _lendable(alike: _ByOwner, borrower: Owner) -> list[Recording]:
 
     namesakes = (lender for lender in alike if (lender.name or "").endswith(last_part))
     lenders = dict.fromkeys([*islice(namesakes, _NEXT_FEW), *islice(alike, _NEXT_FEW)])
-    return _answers_of(alike, sorted(lenders, key=nearness, reverse=True), name)
-
-
-def _answers_of(alike: _ByOwner, owners: list[Owner], name: str = "") -> list[Recording]:
-    """A failed or half-read call is no answer, but for a test of the same `name`."""
-    recordings = [recording for owner in owners for recording in alike[owner]]
-    return [each for each in recordings if not each.reply.ending or each.owner.name == name]
+    nearest_first = sorted(lenders, key=nearness, reverse=True)
+    offered = [recording for lender in nearest_first for recording in alike[lender]]
+    # A failed or half-read call is no answer, but for a test of the same name.
+    return [each for each in offered if not each.reply.ending or each.owner.name == name]
 
 
 def _of_model(model: Model, recordings: list[Recording]) -> list[Recording]:
@@ -321,6 +318,7 @@ def short_name(name: str, file: str) -> str | None:
     """The ID of a test or fixture without the packages before its module, if it names that file."""
     stem = Path(file).stem
     module = rf"(?:{re.escape(stem)}\.)*{re.escape(stem)}|__main__"
+    # The module comes first, or after the bracket in a fixture's `setUpClass (tests.test_a.T)`.
     pattern = rf"(?:^|(?<=\())(?:[^()\[\]:]*?[./])??(?:{module})(?=[.)])"
     short, count = re.subn(pattern, lambda _: stem, name, count=1)
     return short if count else None

@@ -33,7 +33,7 @@ def error_for(call: Recording, matcher: Matcher) -> ModelError:
     else:
         options = f"{option('record')} and {option('missing-only', '1')}"
     fix = f"if the change is meant, record it with {options}"
-    if times := matcher.count(call, call.owner) or matcher.count(call):
+    if times := matcher.count(call):
         recorded = f"recorded {counted(times, 'time')} but is now made {times + 1}"
         headline = f"offline, and this request was {recorded}"
         return ModelError(explain(headline, fix=fix), cause=headline)

@@ -103,10 +103,10 @@ def _merged(
     ours: list[Recording], base: list[Recording], theirs: list[Recording]
 ) -> list[Recording]:
     """Another process may record the same test with other settings, at the same time."""
-    mine, before, yours = map(_replies_by_request, (ours, base, theirs))
-    changed = {asked for asked in yours if mine.get(asked) == before.get(asked) != yours[asked]}
-    kept = [recording for recording in ours if recording.asked not in changed]
-    return kept + [recording for recording in theirs if recording.asked in changed]
+    our, old, their = map(_replies_by_request, (ours, base, theirs))
+    they_changed = {asked for asked in their if our.get(asked) == old.get(asked) != their[asked]}
+    kept = [recording for recording in ours if recording.asked not in they_changed]
+    return kept + [recording for recording in theirs if recording.asked in they_changed]
 
 
 def _replies_by_request(recordings: list[Recording]) -> dict[object, list[object]]:
@@ -200,6 +200,7 @@ def read_folder(folder: Path, on_damage: Callable[[str], None] | None = None) ->
             if on_damage is None:
                 raise
             on_damage(str(error))
+    # Of two recordings of one request, that in an up-to-date file is played first.
     files.sort(key=lambda file: all(recording.is_outdated for recording in file))
     return [recording for file in files for recording in file]
 
@@ -217,22 +218,14 @@ def _read_file(path: Path) -> list[Recording]:
         if version <= VERSION:
             return list(_recordings_in(_upgraded(stored) if version == 1 else stored, path.name))
     except MALFORMED as error:
-        is_merged_badly = re.search(rb"^(<<<<<<<|>>>>>>>)", content, re.MULTILINE)
-        damage = "it holds the marks of a merge conflict" if is_merged_badly else _damage(error)
         raise DamagedRecording(
-            f"the recording {str(path)!r} is damaged: {damage}; "
-            "restore it from version control, or delete it and record again"
+            f"the recording {str(path)!r} is damaged: {type(error).__name__}: {error}; mend any "
+            "merge conflict, restore it from version control, or delete it and record again"
         ) from None
     raise ConfigError(
         f"the recording {str(path)!r} has version {version}, and this dshlite reads up "
         f"to version {VERSION}; upgrade dshlite"
     )
-
-
-def _damage(error: Exception) -> str:
-    if isinstance(error, KeyError):
-        return f"the field {error} is missing"
-    return f"it is not JSON ({error})" if isinstance(error, json.JSONDecodeError) else str(error)
 
 
 def _recordings_in(stored: Json, file: str) -> Iterator[Recording]:
@@ -244,6 +237,7 @@ def _recordings_in(stored: Json, file: str) -> Iterator[Recording]:
         if "fields" in call and call.pop("fields") != _digest_of_fields(call):
             raise ValueError(f"a field of call {number} is misspelt, added or missing")
         request = stable(_request_of(call))
+        # It is exposed if it holds a credential that was not known as one when it was stored.
         is_exposed = repr(request.body).count(MASK) > repr(call["request"]).count(MASK)
         is_outdated = is_exposed or stored["version"] == 1
         rules, now = parse_rules(call.get("ignore", ())), call.get("now", ())
