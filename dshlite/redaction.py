@@ -108,10 +108,10 @@ class _Secrets:
         self._in_order: list[str] = []
 
     def add(self, secret: str) -> None:
-        self.all.add(secret)
         self.longest = max(self.longest, len(secret))
         self._sizes.setdefault(secret[:_SHORTEST_SECRET], set()).add(len(secret))
         insort(self._in_order, secret)
+        self.all.add(secret)  # last, since a thread that finds it here takes it as known
 
     def whole_in(self, text: str) -> Iterator[tuple[int, int]]:
         for start in self._starts_in(text):
@@ -257,35 +257,38 @@ def looks_like_a_key(text: str) -> bool:
 
 def keep_url_secrets(url: str) -> str:
     """Mask the credentials in a URL's login, path and query, and return it without them."""
-    from urllib.parse import unquote
-
-    def masked(secret: str) -> str:
-        keep_secret(secret)
-        keep_secret(unquote(secret))
-        return MASK
-
     address, question_mark, query = url.partition("?")
     scheme, slashes, address = address.partition("://") if "://" in address else ("", "", address)
     login, at, address = address.rpartition("@")
     if login:
-        login = masked(login.partition(":")[2] or login)
+        login = _masked_in_url(login.partition(":")[2] or login)
     host, *segments = address.split("/")
     is_a_mere_word = len(host) >= _SHORTEST_SECRET and not re.search(r"[.:]|^localhost$", host)
     if not (scheme or login) and (is_a_mere_word or looks_like_a_key(host)):  # in the wrong setting
-        host = masked(host)
-    for index, segment in enumerate(segments):
-        if looks_like_a_key(segment) and not f"/{segment}".startswith(OWN_SERVER):
-            segments[index] = masked(segment)
-    fields = []
-    for field in query.split("&"):
-        name, equals, value = field.partition("=") if "=" in field else ("", "", field)
-        if is_credential(name, value) or looks_like_a_key(value):
-            value = masked(value)
-        elif may_be_private(name, value):
-            value = MASK
-        fields.append(name + equals + value)
-    path = "/".join([host, *segments])
-    return str(redact(f"{scheme}{slashes}{login}{at}{path}{question_mark}{'&'.join(fields)}"))
+        host = _masked_in_url(host)
+    path = "/".join([host, *map(_shown_segment, segments)])
+    query = "&".join(map(_shown_query_field, query.split("&")))
+    return str(redact(f"{scheme}{slashes}{login}{at}{path}{question_mark}{query}"))
+
+
+def _shown_segment(segment: str) -> str:
+    is_a_key = looks_like_a_key(segment) and not f"/{segment}".startswith(OWN_SERVER)
+    return _masked_in_url(segment) if is_a_key else segment
+
+
+def _shown_query_field(field: str) -> str:
+    name, equals, value = field.partition("=") if "=" in field else ("", "", field)
+    if is_credential(name, value) or looks_like_a_key(value):
+        return name + equals + _masked_in_url(value)
+    return name + equals + MASK if may_be_private(name, value) else field
+
+
+def _masked_in_url(secret: str) -> str:
+    from urllib.parse import unquote
+
+    keep_secret(secret)
+    keep_secret(unquote(secret))
+    return MASK
 
 
 # A request, whose credentials are known by the names of their fields
@@ -360,13 +363,11 @@ def mask_fields(body: Any, is_readable: bool, holder: str = "") -> Any:
     is_readable = is_readable or body.get("type") == "mcp"  # its `headers` are credentials anywhere
     copy = {}
     for name, value in body.items():
-        if _is_data(str(name), value, is_readable):
+        is_a_filters_key = name == "key" and "value" in body and isinstance(value, str)
+        if is_a_filters_key or _is_data(str(name), value, is_readable):
             copy[name] = value
         elif isinstance(value, str):
-            is_a_filters_key = name == "key" and "value" in body
-            copy[name] = (
-                value if is_a_filters_key else _masked_text(str(name), value, is_readable, holder)
-            )
+            copy[name] = _masked_text(str(name), value, is_readable, holder)
         elif value is None and _is_a_sure_name(str(name)):  # its variable is unset, as in CI
             copy[name] = MASK
         else:

@@ -38,6 +38,9 @@ _LONGEST_LIMIT_WINDOW = 65  # seconds; rate limits are counted by the second or 
 _WAIT_FOR_A_LIMIT_TO_LIFT = 5
 _SHORTEST_REST, _LONGEST_REST = 1, 120  # between two probes of a model that is down
 _QUICK_FAILURE = 0.05
+# The failed attempts that make an outage. A timeout or a 503 may be one moment's or one prompt's,
+# so it takes three calls, made one after another.
+_FAILURES_IF_LASTING, _FAILURES_IF_PASSING, _MOST_FAILURES_OF_A_CALL = 2, 7, 3
 
 NO_CONNECTION, _BAD_KEY, _NO_QUOTA = "no connection", "bad key", "no quota"  # faults that last
 _PASSING_STATUSES = (408, 409, 429, 498)  # 498 is Groq's "capacity exceeded"
@@ -110,9 +113,10 @@ class Service:
                 log.append(_log_entry(slot, 200, None))
                 return reply
             log.append(_log_entry(slot, fault.status, endpoint.hide_private(str(fault))))
+            seconds = log[-1]["seconds"]
             kinds[fault.lasting] += 1
             free_wait = self._end_failed(slot, fault, endpoint, outage)
-            outage.raise_if_still_down(fault, log[-1]["seconds"])
+            outage.raise_if_still_down(fault, seconds)
             if free_wait is not None and len(log) <= _MOST_FREE_RETRIES:
                 time.sleep(free_wait)
             elif fault.retry and retries < endpoint.max_retries:
@@ -122,7 +126,7 @@ class Service:
                 error = _final_error(fault, endpoint, log)
                 # A running FakeModel's status is scripted, and says nothing of the next request.
                 if fault.lasting == NO_CONNECTION or not endpoint.is_own:
-                    outage.count(fault, kinds[fault.lasting], error, started, log[-1]["seconds"])
+                    outage.count(fault, kinds[fault.lasting], error, started, seconds)
                 raise error
 
     def _end_failed(
@@ -196,15 +200,13 @@ class _Outage:
         It began at `started`, and its last attempt took `seconds`.
         """
         with self._lock:
-            # A timeout or a 503 may be one moment's or one prompt's. So only calls made one after
-            # another count, and it takes three of them.
             is_new_evidence = started >= max(self._counted_until, self._last_answer)
             is_the_models = fault.lasting or (fault.retry and not self.is_rate_limit(fault))
             if not (is_new_evidence and is_the_models):
                 return
-            self._failures += min(times, 3)
+            self._failures += min(times, _MOST_FAILURES_OF_A_CALL)
             self._counted_until = time.monotonic()
-            if self._failures >= (2 if fault.lasting else 7):
+            if self._failures >= (_FAILURES_IF_LASTING if fault.lasting else _FAILURES_IF_PASSING):
                 self._error = copy(error)
                 if getattr(fault.reply, "status", None) == 200:
                     self._error.reply = None  # the start of an answer is this call's alone

@@ -376,6 +376,7 @@ class _Draft:
         return (len(self.calls) - self.calls_saved) * _SAVED_FOR_EACH_UNSAVED >= len(self._saved)
 
     def save(self, folder: Path) -> None:
+        """Write the one file, and then delete any older ones that held its recordings."""
         contents = self._contents()
         if contents != self._saved or self._is_outdated:
             files = set()

@@ -210,7 +210,8 @@ class Matcher:
             if (as_run, file) not in self._owners:
                 owner = _in_file(as_run, file, self.folder) if self.folder else as_run
                 self._owners[as_run, file] = owner
-                if owner not in self.superseded:
+                may_have_other_names = owner.file or owner.case_file or owner.is_an_import
+                if may_have_other_names and owner not in self.superseded:
                     self._take_over(owner, as_run)
             return self._owners[as_run, file]
 

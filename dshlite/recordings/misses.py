@@ -88,6 +88,8 @@ def _compared(nearest: Recording, call: Recording) -> tuple[Json, Json]:
 
 
 def _rules_that_would_match(nearest: Recording, call: Recording, started: float) -> list[str]:
+    """The fewest of `now` and `uuid` that would explain the whole difference."""
+
     def would_match(added: list[str]) -> bool:
         rules = tuple(sorted({*nearest.ignore, *added}))
         then, now = nearest.outline(rules), call.outline(rules)

@@ -72,6 +72,11 @@ def test_the_score_is_the_cosine_unless_the_texts_conflict():
         assert score("It ships in 3 days.", "It ships in 5 days.") < 0.75
 
 
+def test_the_repr_shows_no_key():
+    scorer = Embeddings("https://me:url-password@host/v1", "e", "sk-embedding-key")
+    assert repr(scorer) == "Embeddings(base_url='https://[redacted]@host/v1', model='e')"
+
+
 def test_misuse(monkeypatch):
     with pytest.raises(TypeError, match=r"pass \[text\]"):
         Embeddings().embed("text")

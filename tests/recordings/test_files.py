@@ -194,6 +194,15 @@ def test_what_each_release_wrote_still_plays(release, source, quick):
     assert done.report["passed_cases"] == 6, done
 
 
+def test_a_folder_of_version_1_plays_the_same_after_a_recording_run_has_used_it(quick):
+    shutil.copytree(RELEASED, quick.folder, dirs_exist_ok=True)
+    before = quick.reported("run", "shop_suite.py", "--offline", "recordings").outcomes
+    quick.dshlite("run", "shop_suite.py", "--record", "recordings", "--missing-only", "--prune")
+    vectors = [text for name, text in files(quick.folder / "recordings").items() if "embed" in name]
+    assert [json.loads(text)["version"] for text in vectors] == [3, 3]
+    assert quick.reported("run", "shop_suite.py", "--offline", "recordings").outcomes == before
+
+
 def test_a_changed_test_moves_to_the_new_format_whole(tmp_path):
     shutil.copytree(RELEASED / "recordings", tmp_path, dirs_exist_ok=True)
     before, test = set(files(tmp_path)), "shop_suite.Shop.test_tools"

@@ -1,5 +1,7 @@
 """Which recording a request gets, and what a miss says."""
 
+import cProfile
+import pstats
 import random
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -213,6 +215,19 @@ def test_the_last_run_of_a_trace_counts(tmp_path):
             fake.client().complete("hi")
     with session(offline=write_trace(tmp_path / "trace", first, second)), traced():
         assert Client().complete("hi") == "hi 2"
+
+
+def test_playing_a_trace_takes_linear_work_though_the_names_end_alike(tmp_path):
+    def function_calls(tests):
+        names = [f"test_it.py::test[Question {number}.]" for number in range(tests)]
+        with FakeModel("OK") as fake, traced() as records:
+            fake.client().complete("hi")
+        trace = write_trace(tmp_path / "trace", [{**records[0], "test": name} for name in names])
+        with session(offline=trace), cProfile.Profile() as profile:
+            assert all(ask(Client(), name, "hi") == ["OK"] for name in names)
+        return pstats.Stats(profile).total_calls
+
+    assert function_calls(400) < 4.5 * function_calls(100)
 
 
 def test_the_variables_work_without_a_session_and_offline_needs_no_requests(tmp_path, monkeypatch):
