@@ -1,5 +1,6 @@
 """`assertPasses`: a user's own function gets all that a built-in check does."""
 
+import unittest
 from functools import partial
 
 import pytest
@@ -85,6 +86,12 @@ def test_a_marked_check_works_by_itself_too():
     assert (
         failure(case.assertPasses, "Good morning.", is_short) == "too long\n  found: Good morning."
     )
+
+
+def test_a_traceback_reaches_the_line_of_a_marked_check():
+    result = unittest.TestResult()
+    unittest.FunctionTestCase(lambda: checks.check(mentions)("Done.", "order")).run(result)
+    assert "assert word in answer" in result.failures[0][1]
 
 
 def test_what_a_check_masks_in_the_answer_is_masked_in_its_message():

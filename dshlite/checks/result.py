@@ -14,8 +14,7 @@ from ..answer import Answer, ToolCall, is_blank
 from ..text.display import excerpt
 from ..text.reasoning import split_reasoning
 
-# These hide this module's frames from unittest's and pytest's tracebacks.
-__unittest = True
+# Not `__unittest` too: it would cut a traceback short, before the line of a user's own check.
 __tracebackhide__ = True
 
 DEFAULT_SIMILARITY = 0.75

@@ -25,10 +25,9 @@ _FACES = (":)", ":-)", ";)", ":D", ":(", ":-(", ":'(", ";(", "=(", ":[", "^_^", 
 # An interval such as (0, 1] is closed too, and a model may close a curly quote with a straight one.
 _OPEN_BRACKET = r'[(（\[][^)）\]]*$|【[^】]*$|《[^》]*$|「[^」]*$|“[^”"]*$|<<[^>]*$'
 _ASIDE = rf"(?:^|[{_STOPS}])\W{{0,4}}[(（][^(（]*$"  # after the last sentence
-_QUOTATION_OR_RESULT = (
-    r'(?:^|[:：。！？] ?)["“「《][^"“「《]+["”」》]$'
-    r"|(?:= ?|(?:[Aa]nswer|result|total)(?: is|:) |答案[是为：] ?)\S{1,12}$"
-)
+_QUOTATION = r'(?:^|[:：。！？] ?)["“「《][^"“「《]+["”」》]$'
+_RESULT = r"(?:= ?|(?:[Aa]nswer|result|total)(?: is|:) |答案[是为：] ?)\S{1,12}$"
+_SHARED_MARKS = (":", "：", " - ", " – ", ")", "）", "》", "**", '"')
 # A Chinese sentence that goes on after a title or a quotation, or stops at an ordinal or a figure.
 _CHINESE_PROSE = r'[》”"）].|的第[一二三四五]$|[有在于月约达]\d+$'
 
@@ -41,6 +40,9 @@ _LONGEST_NAME = 4
 _LONGEST_FIELD_NAME = 6
 _LONGEST_PHRASE = 9  # a longer line without a full stop is a sentence that lacks one
 _LONGEST_SIGNATURE = 10  # of each of its lines
+# Lengths in bytes, where a Chinese character weighs about as much as a short word.
+_SHORTEST_COMPARED = 25
+_SHORTEST_METRE = 15
 
 _WHOLE = "whole"  # a rule's verdict that the text is not cut
 
@@ -173,10 +175,14 @@ def _soft_evidence(text: str) -> str | None:
     the evidence of a cut, or returns None to leave it to the next rule.
     """
     written = text.rstrip().splitlines()[-_LINES_READ:]
-    lines = zip(["", *written], written)
-    *earlier, last = [_Line(line, not above.strip()) for above, line in lines if line.strip()]
-    rules_of_any_text = (_code_or_table, _left_open, _lead_in, _last_word)
-    for rule in (*rules_of_any_text, _signature, _last_item, _field, _verse, _phrase):
+    *earlier, last = [
+        _Line(line, opens_block=not above.strip())
+        for above, line in zip(["", *written], written)
+        if line.strip()
+    ]
+    rules_of_any_text = (_code_or_table, _left_open, _lead_in, _end_mark, _dangling_word)
+    rules_of_text_without_a_stop = (_signature, _last_item, _field, _verse, _result, _phrase)
+    for rule in (*rules_of_any_text, *rules_of_text_without_a_stop):
         if verdict := rule(last, earlier):
             return None if verdict == _WHOLE else verdict
     return "its last sentence has no end"
@@ -219,6 +225,8 @@ def _lead_in(last: _Line, earlier: list[_Line]) -> str | None:
     if last.is_lead_in:
         is_form = not last.opens_block and earlier[-1].is_lead_in  # with blanks to fill in
         return _WHOLE if is_form else "it ends in a colon"
+    if last.text.rpartition(" ")[2].lower() in words.LEADING_ABBREVIATIONS:
+        return "it ends in an abbreviation that leads on"
     if not earlier:
         return None
     if not last.body.strip("*`"):
@@ -233,28 +241,31 @@ def _lead_in(last: _Line, earlier: list[_Line]) -> str | None:
     return "it ends in a rule that sets nothing off" if is_stray_rule else None
 
 
-def _last_word(last: _Line, earlier: list[_Line]) -> str | None:
-    """A stop, a link, a tag, a citation, an aside or a result ends a text. Some words cannot."""
-    text = last.field[1] or last.body
+def _end_mark(last: _Line, earlier: list[_Line]) -> str | None:
+    """A stop, a link, a tag, a citation, an aside or a quotation ends a text."""
     if last.is_stopped or not any(map(str.isalnum, last.body)):
         return _WHOLE
-    token = text.rsplit(None, 1)[-1].replace("’", "'")
+    token = last.text.rsplit(None, 1)[-1]
     is_link_or_tag = any(sign in token[:-1] for sign in ("://", "www.", "@", "#"))
     is_aside = token[-1] in ")）" and re.search(_ASIDE, last.text[-_END:])
     if is_link_or_tag or is_aside or token.endswith((*_FACES, "]", "】", *words.POLITE_ENDINGS)):
         return _WHOLE
-    if _size(text) > 1 and _needs_more(text, token):
-        return f"it ends in {token[-10:]!r}"
-    return _WHOLE if re.search(_QUOTATION_OR_RESULT, last.body[-_END:]) else None
+    return _WHOLE if re.search(_QUOTATION, last.body[-_END:]) else None
 
 
-def _needs_more(text: str, token: str) -> bool:
-    if text[-1] in "=/&—–-；" or (token in words.RARELY_LAST and _may_be_english(text)):
-        return True
+def _dangling_word(last: _Line, earlier: list[_Line]) -> str | None:
+    """Some words and signs need another after them, unless they are a label by themselves."""
+    text = last.field[1] or last.body
+    if _size(text) <= 1 and not text.endswith("/"):
+        return None
+    token = text.rsplit(None, 1)[-1].replace("’", "'")
+    in_english = token in words.RARELY_LAST and _may_be_english(text)
     # 红色的 and 这是免费的 are complete.
     is_predicate = text[-1] == "的" and (len(text) < 5 or "是" in text.rpartition("，")[2][-8:])
     is_complete = is_predicate or text.endswith(words.ONLY_LOOK_UNFINISHED)
-    return text.endswith(words.RARELY_LAST_CHINESE) and not is_complete
+    in_chinese = text.endswith(words.RARELY_LAST_CHINESE) and not is_complete
+    needs_more = in_english or in_chinese or text[-1] in "=/&—–-；"
+    return f"it ends in {token[-10:]!r}" if needs_more else None
 
 
 def _signature(last: _Line, earlier: list[_Line]) -> str | None:
@@ -288,9 +299,12 @@ def _last_item(last: _Line, earlier: list[_Line]) -> str | None:
     if not items or _is_figure(last.field[1]):
         return None
     others = items[-_LINES_COMPARED:]
-    if others[-1].is_stopped or 2 * sum(line.is_punctuated for line in others) > len(others):
+    most_have_stops = 2 * sum(line.is_punctuated for line in others) > len(others)
+    if most_have_stops or others[-1].is_stopped or _has_inner_stop(last.body):
         return "the last item lacks the stop that the others have"
-    return _compare_length(last, others, least_share=0.55) if len(others) > 1 else _WHOLE
+    if last.label and last.label.isalnum() and earlier[-1] is not items[-1]:
+        return "the last item lacks the lines that the others have"
+    return _compare(last, others, least_share=0.55) if len(others) > 1 else _WHOLE
 
 
 def _field(last: _Line, earlier: list[_Line]) -> str | None:
@@ -314,15 +328,28 @@ def _verse(last: _Line, earlier: list[_Line]) -> str | None:
         others = [earlier[-2]]  # each item of a list has one line under it
     if not others or any(line.is_punctuated for line in others) or _has_inner_stop(last.body):
         return None
-    return _compare_length(last, others, least_share=0.3 if last.field[1] else 0.7)
+    return _compare(last, others, least_share=0.3 if last.field[1] else 0.7)
 
 
-def _compare_length(last: _Line, others: list[_Line], least_share: float) -> str:
-    """Lines of one sort are alike in length, unless they are all short."""
-    # In bytes, a Chinese character weighs about as much as a short word.
+def _compare(last: _Line, others: list[_Line], least_share: float) -> str:
+    """Lines of one sort share marks, and are alike in length: in classical Chinese verse, equal."""
+    are_several = len(others) > 1
+    for mark in _SHARED_MARKS:
+        if are_several and mark not in last.body and all(mark in line.body for line in others):
+            return f"the last line lacks the {mark.strip()} that the others have"
     length, *lengths = (len(line.body.encode("utf-8", "replace")) for line in (last, *others))
-    is_too_short = min(lengths) >= 25 and length < min(lengths) * least_share
+    shortest = min(lengths)
+    are_even = are_several and shortest == max(lengths) and shortest >= _SHORTEST_METRE
+    if are_even and is_cjk(last.body[-1]) and not last.style:
+        is_too_short = length < shortest
+    else:
+        is_too_short = shortest >= _SHORTEST_COMPARED and length < shortest * least_share
     return "the last line is shorter than those before it" if is_too_short else _WHOLE
+
+
+def _result(last: _Line, earlier: list[_Line]) -> str | None:
+    """A worked answer may end in its result: "x = 4", "the answer is 42"."""
+    return _WHOLE if re.search(_RESULT, last.body[-_END:]) else None
 
 
 def _phrase(last: _Line, earlier: list[_Line]) -> str | None:

@@ -8,6 +8,7 @@ def _words(text: str) -> tuple[str, ...]:
 # No sentence, heading or list item ends in one of these.
 NEVER_LAST = _words("the an and or nor but because although whereas unless whose your our their")
 NEVER_LAST_CHINESE = _words("因为 由于 但是 而且 并且 以及 或者 虽然 不仅 例如 譬如")
+LEADING_ABBREVIATIONS = _words("e.g. i.e. mr. mrs. vs.")
 
 # These end a sentence now and then ("what it is for"), but hardly one that lacks its full stop.
 RARELY_LAST = NEVER_LAST + _words(
@@ -18,16 +19,22 @@ RARELY_LAST = NEVER_LAST + _words(
     you'll they're there's here's let's these + × $"""
 )
 RARELY_LAST_CHINESE = NEVER_LAST_CHINESE + _words(
-    """的 是 在 和 与 或 而 但 且 把 被 将 很 也 又 这 那 每 第 某 各 另 未 仅 虽 之 于 不 没 两
-    几 如果 所以 因此 然后 然而 首先 其次 比如 包括 根据 按照 为了 出自 来自 一个 一种 一些 一位
-    一名 一部 一款 一项 这个 这些 这种 进行 具有 应该 他们 非常 并没有 无法 已经 叫做 是指 表示
-    认为 指出 提到 成为 称为 共有 导致 代表着 包含 采用 作为一 下列 其中 同时 此外 另外 预计 大约
-    是否 能够 必须 最 更"""
+    """的 是 在 和 与 或 及 而 但 且 并 把 被 将 从 对于 关于 位于 属于 至于 为 向 给 让 使 很 更
+    最 也 都 就 还 又 这 那 其 该 此 每 第 由 以 如果 所以 因此 然后 然而 首先 其次 比如 包括
+    通过 根据 按照 为了 出自 来自 一个 一种 一些 一位 一名 一部 一款 一项 这个 这些 这种 进行
+    具有 需要 应该 可能 我们 他们 非常 并没有 并不 无法 已经 正在 叫做 是指 表示 认为 指出 提到
+    成为 共有 导致 代表着 包含 采用 作为一 某 各 另 未 仅 虽 之 于 不 没 两 几 去 比 一起 以下
+    下列 其中 同时 此外 另外 预计 大约 是否 能够 必须"""
 )
 # Whole words that merely end in one of the characters above.
 ONLY_LOOK_UNFINISHED = _words(
-    """好的 是的 对的 真的 目的 行的 会的 有的 可以的 不是 现在 存在 实在 自在 所在 不在 温和 柔和
-    平和 总和 饱和 缓和 中和 随和 暖和 参与 棉被 植被 麻将 大将 之最 变更"""
+    """好的 是的 对的 真的 目的 行的 会的 有的 可以的 不是 现在 存在 实在 自在 所在 不在 温和
+    柔和 平和 总和 饱和 缓和 中和 随和 暖和 参与 普及 涉及 不及 合并 棉被 植被 麻将 大将 服从
+    行为 作为 方向 正向 负向 倾向 意向 导向 走向 内向 外向 双向 单向 取向 供给 补给 转让 天使
+    大使 变更 之最 成都 首都 京都 古都 成就 归还 退还 返还 偿还 彼此 如此 活该 自由 理由 路由
+    缘由 可以 不可能 有可能 不需要 联系我们 关于我们 加入我们 关注我们 已通过 未通过 不通过
+    审核通过 测试通过 验证通过 土耳其 过去 出去 回去 下去 进去 对比 占比 百分比 无比 同比 环比
+    价比 在一起 及以下 岁以下"""
 )
 
 # Common words of German, French, Spanish and Portuguese, in which "an" or "or" may come last.

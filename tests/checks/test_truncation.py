@@ -288,6 +288,15 @@ LIKELY_CUT = [
     "这款耳机的主要优点是",
     "如果您对商品不满意，可以在收到货后七天内向平台申请无理由退",
     "《红楼梦》的作者曹雪",
+    "床前明月光\n疑是地上霜\n举头望",
+    "这所大学位于",
+    "Use a fruit, e.g.",
+    "Name: a\nUnit: km/",
+    "Mood: calm\nTopic: billing\nPri",
+    "- Sleep\n- Walk\n- Read a book. Any good",
+    "- Add them up.\n- Halve the sum.\n- So x = 4",
+    "1. Oslo: capital of Norway\n2. Bern: capital of Switzerland\n3. Rom",
+    "1. Sleep\n   Eight hours will do.\n2. Walk",
 ]
 
 
