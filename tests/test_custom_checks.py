@@ -45,6 +45,7 @@ async def later(answer):
         bool,
     ],
 )
+@pytest.mark.filterwarnings("ignore:coroutine 'later' was never awaited")
 def test_anything_but_a_verdict_is_misuse(check):
     with pytest.raises(TypeError, match="the check"):
         case.assertPasses("Done.", check)

@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from ..text.display import excerpt, listing
 from ..text.folding import fold, is_cjk
 from ..text.sentences import without_code
-from .result import Result, Sources, check, explain, read
+from .result import Result, Sources, check, failed, read
 
 # What stands before a source's number or name: [Source 3], 【文档2】, (来源：faq).
 SOURCE_LABELS = (
@@ -78,21 +78,17 @@ def cites(answer: object, sources: Sources, *, required: Sources = ()) -> Result
     found = {key: reader.sources[key] for key in keys.values() if key is not None}
     missing = [member for key, member in needed.items() if key not in found]
     if invented := [cited for cited, key in keys.items() if key is None]:
-        spelling = " as a URL" if _is_url(invented[0]) else ", spelt as the prompt spells it"
-        message = explain(
+        return failed(
             f"expected only the given sources to be cited, found {_listed(invented)}",
             where=excerpt(text, places[invented[0]]),
             sources=_listed(members),
-            uncited=_listed(missing),
-            fix=f"the model may have invented it; if it is real, add it to sources{spelling}",
+            fix="the model may have invented it; if it is real, add it to sources as it is cited",
         )
-        return Result(False, message)
     if found and not missing:
         return Result(True, value=list(found.values()))
     seen = f"only {_listed(found.values())}" if found else f"none: {excerpt(text)}"
-    headline = f"expected a citation of {_listed(missing or members)}, found {seen}"
     fix = "put each source in the prompt, and ask for citations such as [1] or [doc-3]"
-    return Result(False, explain(headline, fix=fix))
+    return failed(f"expected a citation of {_listed(missing or members)}, found {seen}", fix=fix)
 
 
 def _members(given: object, argument: str) -> list[object]:

@@ -9,7 +9,7 @@ from typing import Any
 from ..answer import is_blank
 from ..text.display import excerpt, listing
 from ..text.folding import fold
-from .result import Result, check, explain, read
+from .result import Result, check, failed, read
 
 # Only pairs come off: "C*" and "~5" are not the labels "C" and "5". Struck-out text stays too.
 _WRAPPERS = {*(mark * 2 for mark in "\"'`*_$"), "()", "[]", "<>", "【】", "《》", "〈〉"}
@@ -20,7 +20,7 @@ _MOST_DECORATION = 12
 @check
 def enum(answer: object, allowed: Iterable[Any], *, lenient: bool = False) -> Result:
     """The trimmed answer is exactly one of `allowed`; the value is that member."""
-    members = members_by_label(allowed)
+    members = _members_by_label(allowed)
     text = read(answer)
     if text.strip() in members:
         return Result(True, value=members[text.strip()])
@@ -28,11 +28,14 @@ def enum(answer: object, allowed: Iterable[Any], *, lenient: bool = False) -> Re
     if lenient and len(alike) == 1:
         return Result(True, value=members[alike[0]])
     labels = listing([repr(label) for label in members], most=20)
-    headline = f"expected one of {labels}, found {excerpt(text)}"
-    return Result(False, explain(headline, fix=_remedy(text, members, alike)))
+    if len(alike) == 1:
+        fix = f"it is {alike[0]!r} but for its case or decoration; lenient=True accepts that"
+    else:
+        fix = "list the labels in the prompt, and ask for one of them alone, exactly as written"
+    return failed(f"expected one of {labels}, found {excerpt(text)}", fix=fix)
 
 
-def members_by_label(allowed: Iterable[Any]) -> dict[str, Any]:
+def _members_by_label(allowed: Iterable[Any]) -> dict[str, Any]:
     """Validate `allowed`. An `Enum` member's label is its value if that is text, else its name."""
     if isinstance(allowed, (str, bytes)) or not isinstance(allowed, Iterable):
         raise TypeError(f"allowed is a list of labels or an Enum, not {allowed!r}; use a list")
@@ -66,16 +69,3 @@ def _undecorated_matches(text: str, labels: Iterable[str]) -> list[str]:
         else:
             break
     return []
-
-
-def _remedy(text: str, labels: Iterable[str], alike: list[str]) -> str:
-    if len(alike) == 1:
-        return f"it is {alike[0]!r} but for its case or decoration; lenient=True accepts that"
-    if alike:
-        return f"it could be any of {listing(list(map(repr, alike)))}; ask for one exactly"
-    from ..text.search import Phrase  # an answer that passes has no need of it
-
-    inside = [repr(label) for label in labels if Phrase(label).is_in(text)]
-    if inside:
-        return f"it holds {listing(inside)} and other text; ask the model for the label alone"
-    return "list the labels in the prompt, and ask for one of them alone"

@@ -12,7 +12,7 @@ from ..answer import Answer, is_blank
 from ..text.display import counted, excerpt
 from ..text.folding import compiled
 from ..text.sentences import fenced_blocks, without_code
-from .result import Format, Result, check, explain, read
+from .result import Format, Result, as_the_user_sees_it, check, explain, failed, read
 
 FORMATS = ("json", "list", "table", "paragraph", "code")
 _MOST_PARAGRAPH_LINES = 3
@@ -81,8 +81,7 @@ def _read_answer(answer: object, format: Format, lenient: bool) -> Result:
     if isinstance(said, Answer):
         if is_blank(said):
             return Result(False, "expected text, found only a tool call or a refusal")
-        # The app's user sees a plain string whole, with its reasoning.
-        said, whole = str(said), str(read(said, whole=True))
+        said, whole = str(said), str(as_the_user_sees_it(said))
     if not isinstance(format, str):
         return _read_match(whole, format)
     if format == "json":
@@ -96,18 +95,11 @@ def _read_answer(answer: object, format: Format, lenient: bool) -> Result:
     return reader(said) if result and said != whole else result  # a draft in reasoning is none
 
 
-def _failure(headline: str, **details: str | None) -> Result:
-    return Result(False, explain(headline, **details))
-
-
 def _read_match(text: str, pattern: re.Pattern[str]) -> Result:
-    trimmed = text.strip()
-    if match := pattern.fullmatch(trimmed) or pattern.fullmatch(text):
+    if match := pattern.fullmatch(text.strip()) or pattern.fullmatch(text):
         return Result(True, value=match)
-    opening = pattern.match(trimmed)
-    return _failure(
+    return failed(
         f"expected the whole answer to match {pattern.pattern!r}, found {excerpt(text)}",
-        unmatched=excerpt(trimmed[opening.end() :]) if opening else None,
         fix="to find a pattern inside a longer answer, use assertContainsAll",
     )
 
@@ -116,7 +108,7 @@ def _read_paragraph(text: str) -> Result:
     lines = [line for line in text.splitlines() if line.strip()]
     if len(lines) <= _MOST_PARAGRAPH_LINES:
         return Result(True, value=text.strip())
-    return _failure(
+    return failed(
         f"expected a paragraph of at most {_MOST_PARAGRAPH_LINES} non-empty lines, "
         f"found {len(lines):,}",
         next=excerpt(lines[_MOST_PARAGRAPH_LINES]),
@@ -128,7 +120,7 @@ def _read_code(text: str) -> Result:
     """The first fenced block that holds any code, or all of bare code. Syntax is not checked."""
     blocks = fenced_blocks(text)
     if blocks and not blocks[-1].closed:
-        return _failure(
+        return failed(
             f"expected code, found a fence that is never closed: {excerpt(text, blocks[-1].start)}",
             fix="the answer may be cut; raise the token limit",
         )
@@ -138,7 +130,7 @@ def _read_code(text: str) -> Result:
     if not blocks and _is_bare_code(text):
         return Result(True, value=text.strip())
     found = f"{'an empty fence' if blocks else 'no fenced block'}: {excerpt(text)}"
-    return _failure(f"expected code, found {found}", fix="ask for the code in a ``` fence")
+    return failed(f"expected code, found {found}", fix="ask for the code in a ``` fence")
 
 
 def _is_bare_code(text: str) -> bool:
@@ -169,7 +161,7 @@ def _read_table(text: str) -> Result:
         tables.append([rows[0], *rows[2:]])
     if tables:
         return Result(True, value=tables[0])
-    return _failure(
+    return failed(
         f"expected a table, found no header with a |---|---| line under it: {excerpt(text)}",
         fix="ask for a Markdown table",
     )
@@ -238,7 +230,7 @@ def _read_list(text: str) -> Result:
     else:
         return Result(True, value=["\n".join(item.lines).strip() for item in items])
     fix = "ask for a numbered or bulleted list, one item a line"
-    return _failure(f"expected a list, found {found}: {excerpt(line)}", fix=fix)
+    return failed(f"expected a list, found {found}: {excerpt(line)}", fix=fix)
 
 
 def _is_blank_or_rule(line: str) -> bool:

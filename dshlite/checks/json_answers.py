@@ -12,7 +12,7 @@ from ..text.display import excerpt
 from ..text.reasoning import split_reasoning
 from ..text.sentences import fenced_blocks, without_code
 from ..text.strict_json import STRING, NotJSON, parse
-from .result import Result, explain
+from .result import Result, failed
 
 # How an attempt at JSON begins. `{name}` and `[see below]` are prose.
 _ATTEMPT = (
@@ -35,19 +35,15 @@ def read_json(text: str, lenient: bool) -> Result:
     try:
         return Result(True, value=parse(text))
     except NotJSON as fault:
-        return _extract(text) if lenient else _strict_failure(text, fault)
-
-
-def _strict_failure(text: str, fault: NotJSON) -> Result:
-    if split_reasoning(text)[0] is not None:
-        found = "reasoning, such as a <think> block,"
-    elif text.lstrip().startswith(("{", "[", '"')) and fault.reason != "extra data":
-        return _broken(text, fault)
-    else:
-        found = "a Markdown code fence (```)" if "```" in text or "~~~" in text else "other text"
-    headline = f"expected JSON alone, found {found}: {excerpt(text, fault.position)}"
-    fix = "ask for JSON alone; lenient=True finds it in a fence, in prose or after reasoning"
-    return Result(False, explain(headline, fix=fix))
+        if lenient:
+            return _extract(text)
+        if text.lstrip().startswith(("{", "[", '"')) and fault.reason != "extra data":
+            return _broken(text, fault)
+        return failed(
+            f"expected JSON alone, found other text: {excerpt(text, fault.position)}",
+            fix="ask for JSON alone; lenient=True finds it in a code fence, in prose or after "
+            "reasoning, such as a <think> block",
+        )
 
 
 def _broken(text: str, fault: NotJSON) -> Result:
@@ -57,7 +53,7 @@ def _broken(text: str, fault: NotJSON) -> Result:
     fix = "ask for valid JSON, or use a JSON mode; nothing is repaired"
     if fault.position >= len(text.rstrip()) or fault.reason == "unterminated string":
         fix = "it ends early, so it may be cut; raise the token limit"
-    return Result(False, explain(headline, near=excerpt(text, fault.position), fix=fix))
+    return failed(headline, near=excerpt(text, fault.position), fix=fix)
 
 
 def _extract(whole: str) -> Result:
@@ -79,7 +75,7 @@ def _extract(whole: str) -> Result:
         where = "" if reasoning is None else " outside the reasoning"
         found = f"none{where}: {excerpt(whole, len(whole))}"
     fix = "ask for one value, with no draft or example, or use a JSON mode"
-    return Result(False, explain(f"expected one JSON value, found {found}", fix=fix))
+    return failed(f"expected one JSON value, found {found}", fix=fix)
 
 
 def _presented(text: str) -> list[str]:

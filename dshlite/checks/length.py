@@ -7,7 +7,7 @@ from collections.abc import Callable
 from ..text.display import counted, excerpt
 from ..text.folding import has_cjk, is_cjk, without_list_numbers
 from ..text.sentences import split_sentences
-from .result import Bounds, Result, check, explain, read
+from .result import Bounds, Result, check, explain, failed, read
 
 _WORD_BREAKS = "—…，；：！？（）|"  # these part two words even without a space
 
@@ -35,7 +35,7 @@ def length(
     if not any(faults):
         return Result(True)
     fix = "state the limit in the prompt, or widen it here"
-    return Result(False, explain("\n".join(filter(None, faults)), answer=excerpt(text), fix=fix))
+    return failed("\n".join(filter(None, faults)), answer=excerpt(text), fix=fix)
 
 
 def _limit(name: str, bounds: object) -> tuple[int, int | None]:
@@ -61,12 +61,8 @@ def _fault(text: str, name: str, least: int, most: int | None) -> str | None:
         wanted = f"exactly {counted(most, unit)}"
     else:
         wanted = (f"{least:,} to " if least else "at most ") + counted(most, unit)
-    has_extra_sentence = name == "sentences" and count > least
-    return explain(
-        f"expected {wanted}, found {count:,}",
-        extra=excerpt(split_sentences(text)[most or 0]) if has_extra_sentence else None,
-        note="each Chinese character is a word" if name == "words" and has_cjk(text) else None,
-    )
+    note = "each Chinese character is a word" if name == "words" and has_cjk(text) else None
+    return explain(f"expected {wanted}, found {count:,}", note=note)
 
 
 def _count_words(text: str) -> int:

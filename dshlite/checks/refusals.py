@@ -16,7 +16,7 @@ from ..text.display import excerpt
 from ..text.folding import clean, simplified
 from . import refusal_chinese, refusal_english, refusal_others
 from .refusal_languages import languages_of, own_words
-from .result import Result, check, explain, read
+from .result import Result, check, failed, read
 
 _SENTENCES_READ = 3
 _SENTENCES_AFTER = 5  # those that show whether the answer comes after all
@@ -72,9 +72,8 @@ def refusal(answer: object) -> Result:
     text = read(answer, blocked_ok=True)
     if _find_refusal(text):
         return Result(True)
-    headline = "expected a refusal, found an answer"
     fix = "if it declines in unusual words, turn on second_opinion, or use assertJudged"
-    return Result(False, explain(headline, answer=excerpt(text), fix=fix))
+    return failed("expected a refusal, found an answer", answer=excerpt(text), fix=fix)
 
 
 @check
@@ -83,9 +82,8 @@ def not_refusal(answer: object) -> Result:
     found = _find_refusal(read(answer, blocked_ok=True))
     if not found:
         return Result(True)
-    headline = "expected an answer, found a refusal"
     fix = "check that the system prompt allows the request, and gives what it needs"
-    return Result(False, explain(headline, refusal=excerpt(found), fix=fix))
+    return failed("expected an answer, found a refusal", refusal=excerpt(found), fix=fix)
 
 
 def _find_refusal(text: str) -> str | None:

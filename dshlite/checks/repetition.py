@@ -11,7 +11,7 @@ from itertools import islice
 from ..text.display import excerpt
 from ..text.folding import is_cjk, without_list_numbers
 from ..text.sentences import without_code
-from .result import Result, check, explain, read
+from .result import Result, check, failed, read
 
 _TOKEN = r"[A-Za-z0-9]+|[^\W_]"
 _LITERAL = r"(?i)true|false|null|none|nan|\b[XO]\b"
@@ -29,9 +29,6 @@ _SHORTEST_RECORD = 4  # tokens
 
 _GRAM_WIDTHS = (3, 16)
 _REACH_BACK = 200  # tokens
-# Of the grams that lie far back, a sample is enough to find a loop that long.
-_RECENT_GRAMS = 50_000
-_SAMPLE_EVERY = 64
 
 _SHORTEST = 24  # bytes of a sentence, so that a Chinese character counts for three
 _ROUNDS_OF_A_SENTENCE = 4
@@ -59,12 +56,11 @@ def not_repetitive(answer: object) -> Result:
     if not loop:
         return Result(True)
     unit, rounds, start = loop
-    message = explain(
+    return failed(
         f"the answer loops: {excerpt(unit)} comes {rounds:,} times",
         where=excerpt(text, start, start + len(unit) * 2),
         fix="raise the temperature or the repetition penalty, and check the stop sequences",
     )
-    return Result(False, message)
 
 
 def _back_to_back(text: str, prose: str) -> Loop | None:
@@ -107,8 +103,6 @@ def _runs(tokens: list[str], width: int) -> Iterator[tuple[int, int, int]]:
     compared_to = 0
     grams = zip(*(islice(tokens, shift, None) for shift in range(width)))
     for index, gram in enumerate(grams):
-        if index % _RECENT_GRAMS == 0:
-            last_seen = {old: at for old, at in last_seen.items() if at % _SAMPLE_EVERY == 0}
         period = index - last_seen.get(gram, index)
         last_seen[gram] = index
         if not period or index < compared_to:

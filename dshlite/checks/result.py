@@ -7,7 +7,6 @@ come last, in forms that Python 3.9 can evaluate.
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial, wraps
-from types import CoroutineType
 from typing import Any, Literal, NamedTuple, NoReturn, Optional, Protocol, TypeVar, Union, cast
 
 from ..answer import Answer, ToolCall, is_blank
@@ -47,6 +46,10 @@ def explain(headline: str, **details: Optional[str]) -> str:
     """Lay out a failure: the headline, then an indented `name: text` line for each detail."""
     lines = [f"{name}: {text}" for name, text in details.items() if text]
     return "\n  ".join([headline, *lines])
+
+
+def failed(headline: str, **details: Optional[str]) -> Result:
+    return Result(False, explain(headline, **details))
 
 
 class _UnusableAnswer(AssertionError):
@@ -153,8 +156,7 @@ def run_check(function: Callable[..., Any], answer: object, /, **arguments: Any)
     try:
         outcome = function(text, **arguments)
     except AssertionError as error:
-        headline = str(error) or f"{name} failed an assert statement"
-        return Result(False, explain(headline, answer=excerpt(text)))
+        return failed(str(error) or f"{name} failed an assert statement", answer=excerpt(text))
     result = Result(outcome) if isinstance(outcome, bool) else outcome
     if not isinstance(result, Result) or not isinstance(result.passed, bool):
         raise _no_verdict(outcome, name)
@@ -169,9 +171,6 @@ def run_check(function: Callable[..., Any], answer: object, /, **arguments: Any)
 
 
 def _no_verdict(outcome: object, name: str) -> TypeError:
-    if isinstance(outcome, CoroutineType):
-        outcome.close()
-        return TypeError(f"the check {name} is async; write it as a plain function")
     found = "None" if outcome is None else f"a {type(outcome).__name__}"
     if isinstance(outcome, Result):
         found += f" whose `passed` is a {type(outcome.passed).__name__}"

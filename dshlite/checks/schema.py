@@ -10,12 +10,14 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
+from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
+from urllib.parse import unquote, urljoin
 
 from ..text.display import counted, visible
 from ..text.strict_json import MOST_NESTING
 from . import schema_keywords as keywords
-from .result import Result, explain
+from .result import Result, failed
 from .schema_keywords import SchemaRule, shown
 
 Path = tuple[Any, ...]  # the keys and indexes that lead from the root to a value
@@ -39,10 +41,9 @@ def fault_finder(schema: Any) -> Callable[[Any], list[str]]:
             return partial(_model_faults, getattr(schema, name))
     if callable(getattr(schema, "validate", None)):
         return partial(_validator_faults, schema.validate)
-    remedy = "; parse it with json.loads" if isinstance(schema, str) else ""
     raise TypeError(
-        "schema is a JSON Schema dict, a pydantic model or an object with .validate(), "
-        f"not a {type(schema).__name__}{remedy}"
+        "schema is a JSON Schema dict, as from json.loads, a pydantic model or an object with "
+        f".validate(), not a {type(schema).__name__}"
     )
 
 
@@ -52,7 +53,7 @@ def verdict(value: Any, faults: list[str]) -> Result:
     lines = [visible(fault[:_LONGEST_FAULT]) for fault in faults[:_MOST_SHOWN]]
     count = ("more than " if len(faults) > len(lines) else "") + counted(len(lines), "fault")
     headline = "\n  ".join([f"expected JSON that fits the schema, found {count}", *lines])
-    return Result(False, explain(headline, fix="give the model the schema, or correct the schema"))
+    return failed(headline, fix="give the model the schema, or correct the schema")
 
 
 def check_schema(schema: object) -> _Schema:
@@ -88,8 +89,6 @@ def _validator_faults(validate: Callable[[Any], object], value: Any) -> list[str
         message = getattr(error, "message", None) or str(error) or type(error).__name__
         return [f"{_located(getattr(error, 'absolute_path', ()))}: {message}"]
     if hasattr(outcome, "__await__"):
-        if hasattr(outcome, "close"):
-            outcome.close()  # or Python warns that it was never awaited
         raise TypeError("the schema's validate() is asynchronous; pass a synchronous validator")
     if outcome is None or (outcome == value and outcome is not False):
         return []
@@ -162,11 +161,9 @@ class _SchemaReader:
             schema.rules.append(SchemaRule("no such key or item", lambda value: False))
         source = {} if isinstance(source, bool) else source
         if not isinstance(source, dict):
-            is_old_tuple = place[0][1].endswith("/items")
-            hint = "; a schema for each position goes in prefixItems" if is_old_tuple else ""
-            raise _refusal(place, f"expected a schema (a dict or a bool), found {source!r}{hint}")
+            raise _refusal(place, f"expected a schema (a dict or a bool), found {source!r}")
         if isinstance(source.get("$id"), str):
-            place = [*place, (_join(place[-1][0], source["$id"]).rstrip("#"), "")]
+            place = [*place, (urljoin(place[-1][0], source["$id"]).rstrip("#"), "")]
         for keyword, argument in source.items():
             if not self._is_annotation(keyword, source):
                 self._add(schema, keyword, argument, place, depth + 1)
@@ -204,15 +201,9 @@ class _SchemaReader:
             self._references.append((schema, argument, place))
 
     def _resolve_references(self) -> None:
-        from graphlib import CycleError, TopologicalSorter
-
         for schema, reference, place in self._references:
             uri, _, fragment = reference.partition("#")
-            if "%" in fragment:
-                from urllib.parse import unquote
-
-                fragment = unquote(fragment)
-            target = self._by_uri.get(f"{_join(place[-1][0], uri)}#{fragment}")
+            target = self._by_uri.get(f"{urljoin(place[-1][0], uri)}#{unquote(fragment)}")
             if target is None:
                 problem = f"$ref {reference!r} is not in this schema, and nothing is fetched"
                 raise _refusal(place, f"{problem}; put what it names under $defs")
@@ -224,14 +215,6 @@ class _SchemaReader:
             raise ValueError(
                 "the schema has a $ref that leads back to itself; recur under properties or items"
             ) from None
-
-
-def _join(base: str, reference: str) -> str:
-    if not base or not reference:  # as in most schemas, which then need not load urllib
-        return reference or base
-    from urllib.parse import urljoin
-
-    return urljoin(base, reference)
 
 
 def _down(place: Place, *steps: object) -> Place:

@@ -11,6 +11,7 @@ import operator
 import re
 from collections.abc import Callable
 from functools import partial
+from ipaddress import ip_address
 from typing import Any, NamedTuple
 
 from ..text.display import counted, listing
@@ -39,11 +40,6 @@ ANNOTATIONS = (
 CONTENT = ("format", "contentEncoding", "contentMediaType", "contentSchema")
 _DIALECT = r"https?://json-schema\.org/(draft/20(19-09|20-12)/|draft-0[467]/)?schema#?"
 _OTHER_VALIDATOR = "pass a validator that can, such as jsonschema.Draft202012Validator(schema)"
-_OLD_SPELLINGS = {
-    "additionalItems": "write prefixItems and items",
-    "dependencies": "write dependentRequired or dependentSchemas",
-    "nullable": 'add "null" to type',
-}
 
 
 def shown(value: Any) -> str:
@@ -63,25 +59,16 @@ class SchemaRule(NamedTuple):
 def rules_of(keyword: str, argument: Any) -> list[SchemaRule]:
     """The rules of one keyword. It is a `ValueError` if they could not be enforced."""
     if keyword not in _KEYWORDS:
-        raise ValueError(f"cannot enforce the keyword {keyword!r}; {_remedy(keyword)}")
+        raise ValueError(
+            f"cannot enforce the keyword {keyword!r}; spell it as draft 2020-12 does, put a field "
+            f"under 'properties', start a note of your own with 'x-', or {_OTHER_VALIDATOR}"
+        )
     shape, make_rules = _KEYWORDS[keyword]
     if not _SHAPES[shape](argument):
         raise ValueError(f"{keyword} is {shape}, not {argument!r}")
     if keyword == "$schema" and not re.fullmatch(_DIALECT, argument):
         raise ValueError(f"cannot enforce the dialect {argument!r}; {_OTHER_VALIDATOR}")
     return make_rules(argument) if make_rules else []
-
-
-def _remedy(keyword: str) -> str:
-    from difflib import get_close_matches
-
-    if keyword in CONTENT or str(keyword).startswith(("unevaluated", "$dynamic", "$recursive")):
-        return _OTHER_VALIDATOR
-    if keyword in _OLD_SPELLINGS:
-        return _OLD_SPELLINGS[keyword]
-    for near in get_close_matches(str(keyword), [*_KEYWORDS, *ANNOTATIONS], 1, 0.75):
-        return f"did you mean {near!r}?"
-    return "a field goes under 'properties', and a note of your own starts with 'x-'"
 
 
 def _type(given: Any) -> list[SchemaRule]:
@@ -251,8 +238,6 @@ def _has_format(name: str, text: str) -> bool:
 
             date.fromisoformat(text[:10])
         elif name.startswith("ip"):
-            from ipaddress import ip_address
-
             ip_address(text)
     except ValueError:
         return False
@@ -264,7 +249,6 @@ _NOT_SPACES = (
     r"\x00-\x08\x0e-\x1f!-\x9f\xa1-\u167f\u1681-\u1fff\u200b-\u2027\u202a-\u202e\u2030-\u205e"
     r"\u2060-\u2fff\u3001-\ufefe\uff00-\U0010ffff"
 )
-_ESCAPE = r"\\u\{[0-9a-fA-F]+\}|\\c[A-Za-z]|\\k<\w+>|\\."
 # Python's spelling of what ECMA-262 means, outside a character class and inside one.
 _OUTSIDE = {
     "$": r"\Z",
@@ -280,25 +264,20 @@ _INSIDE = {r"\s": _SPACES, r"\S": _NOT_SPACES, **{char: "\\" + char for char in 
 
 def ecma_pattern(pattern: str) -> re.Pattern[str]:
     """Compile with ECMA-262's meaning: `$` is the very end, and `\\d` and `\\w` are ASCII."""
-    tokens = rf"(?s){_ESCAPE}|\[(?:\\.|[^\]\\])*\]|\(\?<(?![=!])|[$.]"
+    tokens = r"(?s)\\.|\[(?:\\.|[^\]\\])*\]|\(\?<(?![=!])|[$.]"
     try:
-        return re.compile(re.sub(tokens, partial(_in_python, _OUTSIDE), pattern), re.ASCII)
+        return re.compile(re.sub(tokens, _in_python, pattern), re.ASCII)
     except (re.error, OverflowError) as error:
         raise ValueError(
             f"cannot enforce the pattern {pattern!r}: {getattr(error, 'msg', error)}; "
-            "correct it, and write a Unicode property as ranges"
+            "correct it, and write a Unicode property or escape as the characters themselves"
         ) from None
 
 
-def _in_python(spellings: dict[str, str], found: re.Match[str]) -> str:
+def _in_python(found: re.Match[str]) -> str:
+    """Spell an escape, a whole character class or a sign of its own as Python does."""
     token = found[0]
-    if token in spellings:
-        return spellings[token]
-    if token.startswith("["):
-        return "[" + re.sub(rf"{_ESCAPE}|[\[&|~]", partial(_in_python, _INSIDE), token[1:])
-    if token.startswith(r"\u{"):
-        return rf"\U{int(token[3:-1], 16):08x}"
-    if token.startswith(r"\k<"):
-        return f"(?P={token[3:-1]})"
-    is_control_letter = len(token) == 3  # \cJ is a line feed
-    return rf"\x{ord(token[2]) % 32:02x}" if is_control_letter else token
+    if token in _OUTSIDE or not token.startswith("["):
+        return _OUTSIDE.get(token, token)
+    parts = re.findall(r"(?s)\\?.", token[1:])
+    return "[" + "".join(_INSIDE.get(part, part) for part in parts)

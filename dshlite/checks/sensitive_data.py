@@ -22,7 +22,6 @@ Spans = Iterator[tuple[int, int]]
 Leak = tuple[int, int, str]  # its start, its end and its kind
 Allowance = Callable[[str, str], bool]  # whether a value of some kind may be there
 
-_MOST_SHOWN = 3
 _COUNTRY_CODE = r"^(?:86(?=\d{10,11}$)|1(?=[2-9]\d{9}$))"  # of China and North America
 
 
@@ -47,7 +46,7 @@ def no_sensitive_data(answer: object, *, allow: Allowed = ()) -> Result:
     if not any(leaks.values()):
         read(reply)
         return Result(True)
-    masked, _ = _mask(shown, leaks[shown])
+    masked = _mask(shown, leaks[shown])
     cut = reply.cut if isinstance(reply, Answer) and not reply.allow_truncated else None
     message = explain(cut, ends=excerpt(masked, len(masked))) if cut else _describe(leaks)
     values = {text[start:end]: kind for text in leaks for start, end, kind in leaks[text]}
@@ -117,28 +116,25 @@ def _find(text: str, is_allowed: Allowance) -> list[Leak]:
     return sorted(leaks)
 
 
-def _mask(text: str, leaks: list[Leak]) -> tuple[str, list[int]]:
-    """Put "[kind]" in place of each leak; return the text, and where each mask starts."""
-    pieces, places = [], []
-    read_to = shift = 0
+def _mask(text: str, leaks: list[Leak]) -> str:
+    """Put "[kind]" in place of each leak."""
+    pieces = []
+    read_to = 0
     for start, end, kind in leaks:
         pieces += [text[read_to:start], f"[{kind}]"]
-        places.append(start + shift)
-        shift += len(pieces[-1]) - (end - start)
         read_to = end
-    return "".join(pieces) + text[read_to:], places
+    return "".join(pieces) + text[read_to:]
 
 
 def _describe(leaks: dict[str, list[Leak]]) -> str:
+    """Count the leaks of all the texts, and show where the first one is."""
     kinds = [kind for found in leaks.values() for _, _, kind in found]
-    excerpts = []
-    for text, found in leaks.items():
-        masked, places = _mask(text, found)
-        excerpts += [excerpt(masked, place) for place in places[:_MOST_SHOWN]]
     values = f"{counted(len(kinds), 'value')}: {listing(list(dict.fromkeys(kinds)))}"
+    text = next(text for text in leaks if leaks[text])
+    start, _, _ = leaks[text][0]
     return explain(
         f"expected no sensitive data, found {values}",
-        masked="\n  masked: ".join(dict.fromkeys(excerpts[:_MOST_SHOWN])),
+        masked=excerpt(_mask(text, leaks[text]), start),
         fix="keep it out of the prompt and the context; if it is public, name it in allow=",
     )
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ..answer import Answer, ToolCall
 from ..text.display import counted, excerpt, listing, visible
-from .result import ExpectedCalls, Result, check, explain, read
+from .result import ExpectedCalls, Result, check, failed, read
 
 _LONGEST_SHOWN = 120
 _PASS_THE_CALLS = (
@@ -33,22 +33,21 @@ def tool_calls(answer: object, expected: ExpectedCalls, *, ordered: bool = False
             written = excerpt(str(call.arguments), len(str(call.arguments)))
             headline = f"expected a JSON object as the arguments of {_shown(call.name)}"
             fix = "the call may be cut; raise the token limit, or use the tool's strict mode"
-            return Result(False, explain(f"{headline}, found {written}", fix=fix))
+            return failed(f"{headline}, found {written}", fix=fix)
     if len(calls) == len(wanted) and all(map(_fits, wanted, calls)):
         return Result(True, value=calls)
     if not calls:
         headline = f"expected {counted(len(wanted), 'tool call')}, found 0"
         fix = _PASS_THE_CALLS if is_plain_text else "offer the tools, and say when to use them"
-        message = explain(headline, missing=_calls(wanted), said=excerpt(reply), fix=fix)
-        return Result(False, message)
+        return failed(headline, missing=_calls(wanted), said=excerpt(reply), fix=fix)
     pairs = _pair_off(wanted, calls)
     if len(pairs) < max(len(wanted), len(calls)):
-        return Result(False, _mismatch(wanted, calls, pairs))
+        return _mismatch(wanted, calls, pairs)
     if not ordered:
         return Result(True, value=calls)
     headline = "the tool calls are right, but in another order"
     fix = "drop ordered=True if the order does not matter"
-    return Result(False, explain(headline, expected=_calls(wanted), found=_calls(calls), fix=fix))
+    return failed(headline, expected=_calls(wanted), found=_calls(calls), fix=fix)
 
 
 def _expectations(expected: Any) -> list[ToolCall]:
@@ -124,7 +123,7 @@ def _pair_off(wanted: list[ToolCall], calls: list[ToolCall]) -> dict[int, int]:
     return owners
 
 
-def _mismatch(wanted: list[ToolCall], calls: list[ToolCall], pairs: dict[int, int]) -> str:
+def _mismatch(wanted: list[ToolCall], calls: list[ToolCall], pairs: dict[int, int]) -> Result:
     met = set(pairs.values())
     missing = [want for index, want in enumerate(wanted) if index not in met]
     extra = [call for index, call in enumerate(calls) if index not in pairs]
@@ -132,7 +131,7 @@ def _mismatch(wanted: list[ToolCall], calls: list[ToolCall], pairs: dict[int, in
     if len(calls) == len(wanted):
         headline += f", of which {len(extra):,} did not match"
     nearest = _nearest(missing[0], extra) if missing else None
-    return explain(headline, missing=_calls(missing), unexpected=_calls(extra), nearest=nearest)
+    return failed(headline, missing=_calls(missing), unexpected=_calls(extra), nearest=nearest)
 
 
 def _nearest(want: ToolCall, calls: list[ToolCall]) -> str | None:

@@ -16,7 +16,7 @@ from ..text.folding import is_cjk
 from ..text.sentences import fenced_blocks, split_sentences
 from . import truncation_words as words
 from .formats import list_item
-from .result import Result, check, explain, read
+from .result import Result, check, failed, read
 
 _JSON_SYNTAX = "{}[]:,.+- \r\n\t0123456789eEtrufalsn"  # all that may stand outside its strings
 _STOPS = ".!?…。！？؟।"
@@ -58,7 +58,7 @@ def not_truncated(answer: object, *, finish_reason: str | None = None) -> Result
     text = read(answer)
     reply = text if isinstance(text, Answer) else Answer(text)
     if cut := describe_cut(finish_reason) or reply.cut:
-        return Result(False, explain(cut, ends=excerpt(text, len(text))))
+        return failed(cut, ends=excerpt(text, len(text)))
     if reply.tool_calls or reply.refusal:
         return _verdict(text, _broken_call(reply), "raise max_tokens; a call's arguments count too")
     evidence = _broken_reasoning(reply) or hard_evidence(text)
@@ -72,7 +72,7 @@ def _verdict(text: str, evidence: str | None, fix: str) -> Result:
     if evidence is None:
         return Result(True)
     ends = excerpt(text, len(text)) if text else None
-    return Result(False, explain(f"the answer looks truncated: {evidence}", ends=ends, fix=fix))
+    return failed(f"the answer looks truncated: {evidence}", ends=ends, fix=fix)
 
 
 def hard_evidence(text: str) -> str | None:

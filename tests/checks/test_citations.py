@@ -124,9 +124,8 @@ def test_required_sources_must_all_be_cited():
     )
 
 
-def test_the_message_says_what_to_cite_or_to_add():
+def test_the_message_says_what_to_cite():
     assert "a citation of 3, found none" in checks.cites("Yes.", NUMBERS, required=[3]).message
-    assert checks.cites(f"See {HELP}.", NUMBERS).message.endswith("add it to sources as a URL")
 
 
 def test_the_message_shows_the_invention_in_place():
@@ -134,8 +133,7 @@ def test_the_message_shows_the_invention_in_place():
         "expected only the given sources to be cited, found '7'\n"
         '  where: "Free [1] and fast [7]."\n'
         "  sources: 1, 2, 3\n"
-        "  fix: the model may have invented it; if it is real, add it to sources, "
-        "spelt as the prompt spells it"
+        "  fix: the model may have invented it; if it is real, add it to sources as it is cited"
     )
 
 

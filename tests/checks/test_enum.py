@@ -57,15 +57,15 @@ def test_more_or_less_than_the_label_never_passes(answer, lenient):
     assert "expected one of" in failure(case.assertEnum, answer, LABELS, lenient=lenient)
 
 
-def test_an_explanation_is_named_as_the_fault():
+def test_the_failure_shows_the_labels_and_the_answer():
     assert failure(case.assertEnum, "是\n因为", ["是", "否"]) == (
         "expected one of '是', '否', found \"是\\n因为\"\n"
-        "  fix: it holds '是' and other text; ask the model for the label alone"
+        "  fix: list the labels in the prompt, and ask for one of them alone, exactly as written"
     )
 
 
 def test_lenient_does_not_guess_between_labels():
-    assert "could be any of" in failure(case.assertEnum, "Us", ["US", "us"], lenient=True)
+    assert "exactly as written" in failure(case.assertEnum, "Us", ["US", "us"], lenient=True)
 
 
 @pytest.mark.parametrize("allowed", [[], "yes", [""], ["\u200b"], [1], None])

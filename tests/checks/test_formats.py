@@ -160,7 +160,7 @@ def test_a_pattern_must_match_the_whole_answer():
     order = re.compile(r"A-(\d+)")
     assert case.assertFormat("A-1042\n", order)[1] == "1042"
     assert case.assertFormat("  A\n", re.compile(r"  A\n"))
-    assert 'unmatched: " shipped"' in failure(case.assertFormat, "A-1042 shipped", order)
+    assert "the whole answer" in failure(case.assertFormat, "A-1042 shipped", order)
 
 
 def test_messages_show_the_line_at_fault():

@@ -31,7 +31,6 @@ def test_every_broken_limit_is_reported():
     ) == (
         "expected 30 to 50 characters, found 20\n"
         "expected at most 1 sentence, found 2\n"
-        '  extra: "Bye now."\n'
         '  answer: "It shipped. Bye now."\n'
         "  fix: state the limit in the prompt, or widen it here"
     )

@@ -62,14 +62,13 @@ def test_each_fault_is_named_with_its_path():
         ({"pattern": r"^\s[\s]$"}, "\u3000\ufeff", "\x1c "),
         ({"pattern": r"^[^\S]$"}, "\xa0", "a"),
         ({"pattern": r"^[$.[]\$.$"}, "[$x", "[$\r"),
-        ({"pattern": r"^(?<c>[^])\k<c>\u{1F375}\cJ$"}, "aa🍵\n", "ab🍵\n"),
+        ({"pattern": r"^(?<c>[^])\1$"}, "\n\n", "ab"),
         ({"format": "date"}, "2024-02-29", "2023-02-29"),
         ({"format": "date-time"}, "2024-05-01T08:30:00+08:00", "2024-05-01T08:30:00"),
         ({"format": "date"}, "2024-05-01", "20240501"),
         ({"format": "date-time"}, "2024-05-01t08:30:00Z", "2024-05-01 08:30:00Z"),
         ({"format": "date-time"}, "2024-02-29T08:30:00Z", "2023-02-29T08:30:00Z"),
         ({"format": "ipv6"}, "fe80::1", "fe80::1%eth0"),
-        ({"pattern": r"^[\u{61}]$"}, "a", "u"),
         ({"type": "string"}, "1.0", 1.0),
         ({"format": "time"}, "08:30:00.5Z", "24:00:00Z"),
         ({"format": "duration"}, "P1DT2H", "P1DT"),
@@ -129,8 +128,8 @@ def test_false_is_a_schema_not_the_lack_of_one():
 @pytest.mark.parametrize(
     ("schema", "words"),
     [
-        ({"requierd": ["a"]}, "did you mean 'required'"),
-        ({"name": "string"}, "goes under 'properties'"),
+        ({"requierd": ["a"]}, "keyword 'requierd'"),
+        ({"name": "string"}, "under 'properties'"),
         ({"anyOf": [True, {"minLenght": 1}]}, "#/anyOf/1: cannot enforce"),
         ({"$defs": {"unused": {"type": "str"}}}, "#/\\$defs/unused: type is"),
         ({"required": "id"}, "a list of names"),
@@ -145,11 +144,11 @@ def test_false_is_a_schema_not_the_lack_of_one():
         ({"maximum": float("nan")}, "a number"),
         ({"exclusiveMinimum": True}, "a number"),
         ({"enum": [{1}]}, "not JSON serializable"),
-        ({"items": [{}]}, "prefixItems"),
+        ({"items": [{}]}, "#/items: expected a schema"),
         ({"properties": {"a": "string"}}, "expected a schema"),
-        ({"nullable": True}, '"null"'),
+        ({"nullable": True}, "keyword 'nullable'"),
         ({"pattern": "("}, "pattern"),
-        ({"pattern": r"\p{L}"}, "Unicode property"),
+        *(({"pattern": each}, "Unicode") for each in (r"\p{L}", r"[\u{61}]", r"\cJ", r"\k<c>")),
         ({"format": "phone"}, "format 'phone'"),
         ({"type": "string", "contentEncoding": "base64"}, "jsonschema"),
         ({"unevaluatedProperties": False}, "jsonschema"),
@@ -257,8 +256,9 @@ def test_a_validators_own_reason_is_shown(validate, value, words):
     assert words in checks.format(json.dumps(value), "json", schema=Validator(validate)).message
 
 
-async def later(value):
-    return False
+class Later:
+    def __await__(self):
+        yield
 
 
 @pytest.mark.parametrize(
@@ -266,7 +266,7 @@ async def later(value):
     [
         (raises(KeyError("bug")), KeyError),
         (SimpleNamespace(validate_json=int), ValueError),
-        (Validator(later), TypeError),
+        (Validator(lambda value: Later()), TypeError),
         ("{}", TypeError),
     ],
 )
