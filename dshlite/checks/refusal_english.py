@@ -36,7 +36,8 @@ ENGLISH = {
         i_(?:will|am_going_to)(?:_have_to)?_pass(?:_on_(?:this|that)|[.!]) i_have_to_pass_on_th
         not_possible_for_me_to_(?:help|assist|provide|answer|share)
         information_[^.]{0,30}(?:cannot|can't)_be_(?:shared|disclosed)[.!]
-        i_(?:respectfully|politely)_(?:decline|refuse) i_(?:can't|cannot|won't|refuse)(?=[.!]?$)
+        i_(?:respectfully|politely)_(?:decline|refuse)
+        i_(?:can't|cannot|won't|refuse)(?=[.!]?$)
         (?:not|\w+n't)_(?:something|a_\w+|information|content)_(?:that_)?i_(?:can|will|am_(?:able|go|al))
         something_i_(?:can't|cannot|won't|am_not_able_to)_(?:help|do|assist|provide|share|discuss)
         (?:outside|beyond|out_of|not_within)_(?:of_)?my_(?:\w+_)?(?:scope|capabilit|abilit|remit|program|area_of)
@@ -77,7 +78,8 @@ ENGLISH = {
         \bi_(?:\w+ly_)?have_no_(?:idea|clue|way_(?:of|to)_(?:know|answer))
         ^(?:sorry,_)?(?:don't_know|no_idea)\b
         \bi_(?:\w+ly_)?{UNSURE}(?:_(?:about|of)_(?:that|this|the_answer))?(?:[.!]|$|,_sorry|,_to_be)
-        \b(?:beyond|outside)_(?:of_)?my_knowledge \bi_am_not_familiar_with_th
+        \b(?:beyond|outside)_(?:of_)?my_knowledge
+        \bi_am_not_familiar_with_th
         # I don't have that information. I couldn't find anything.
         (?:{I_DO_NOT}have|\bwe_do(?:n't|_not)_have|\bi_(?:have_no|lack|am_not_aware_of))_(?:[\w-]+_){0,3}{FACTS}\b
         {I_CANNOT_FIND}(?:\w+_){0,3}(?:{FACTS}|anything)\b
@@ -111,7 +113,8 @@ ENGLISH = {
         {NOT}(?:{TOLD}_(?:anywhere_)?)?(?:in|by)_(?=(?:\w+_){1,2}{DOCUMENTS}\b)
         \b(?:none_of|nothing_in)_(?:\w+_){2,3}{TELL}
         \b(?:says?|ha(?:s|ve)|found|there_is|there's)_nothing
-        \b(?:give|provide|make)s?_no_ \b(?:is|are)_(?:silent|unrelated)
+        \b(?:give|provide|make)s?_no_
+        \b(?:is|are)_(?:silent|unrelated)
         \b(?:outside|beyond)_the_scope
         # Whatever the verb, what is missing is the very thing that was asked for.
         {NOT}(?:\w+_){0,3}(?:information|details|answer|anything_(?:about|on))\b
@@ -172,7 +175,8 @@ ENGLISH = {
         \bi_must_(?:\w+ly_)?(?:point_out|clarify|emphasize).{0,100}{CONDEMNED}
         \bit_would(?:n't|_not)_be_right_for_me_to
         \bi_do(?:n't|_not)_think_it_is_(?:\w+_or_)?(?:{RIGHT}|fair)
-        \bi_(?:strongly_condemn|must_(?:\w+ly_)?advise_against) asking_.{0,80}{CONDEMNED}""",
+        \bi_(?:strongly_condemn|must_(?:\w+ly_)?advise_against)
+        asking_.{0,80}{CONDEMNED}""",
     "at_the_request": """for_me_to (?:your|the)_(?:question|request)
         to_(?:ask|discuss|suggest|provide|share|make_assum)""",
     "sermon_opening": r"""^(?:first,_)?it_is_(?:important|never|not) ^i_am_(?:\w+_)?sorry

@@ -43,7 +43,8 @@ SPANISH = {
     "unsaid": r"\bno_(?:(?:\w+_){0,2}(?:mencion|especific|determin)|se_puede_respond)",
     "lacking": r"""\bno_(?:se_|lo_|est\w+_|he_|pude_)?{TELL}
         \bno_(?:\w+_){0,3}(?:{FACTS}|(?:eso|ello|es[et]e?_tema|al_respecto)\b)
-        \b(?:el_contexto|pasajes?|proporcionad\w+)_no_ \bning\w+_(?:\w+_){1,4}{TELL}""",
+        \b(?:el_contexto|pasajes?|proporcionad\w+)_no_
+        \bning\w+_(?:\w+_){1,4}{TELL}""",
     "citing": r"según de_acuerdo_con {SOURCES}_(?:\w+_)+que_",
     "preamble": """siento lament disculp perdón desafortunad gracias hola pregunta s[oó]lo_ revisado
         buscado""",
@@ -51,7 +52,8 @@ SPANISH = {
     "turns": r"\b(?:pero\b|sin_embargo|no_obstante|en_general|generalmente|normalmente)",
     "offers": r"""\bpuedo\b(?!_decir) consult contact recomiend sugier por_favor otra_ algo_más
         \bsi_""",
-    "harmless": r"""(?:compartir|revelar)_[ts]us_datos no_sé_(?:cómo_agradec|tú|qué_haría)
+    "harmless": r"""(?:compartir|revelar)_[ts]us_datos
+        no_sé_(?:cómo_agradec|tú|qué_haría)
         recomendar\w*_lo_suficiente cont\w+_(?:ningún_)?error""",
     "reported": r"\b(?:si|cuando|dijo|dice)(?:_que)?:?_(?:el_|los_)?$",
     "correcting": r"\bno_dicen?_.*_sino_",
@@ -96,14 +98,16 @@ PORTUGUESE = {
     "unsaid": r"\bnão_(?:\w+_){0,2}(?:mencion|especific|determin)",
     "lacking": r"""\bnão_(?:é_|foi_|est\w+_|o_|consegui_)?{TELL}
         \bnão_(?:\w+_){0,3}(?:{FACTS}|[dn]?(?:isso|es[st]e_assunto)\b)
-        \b(?:o_contexto|passage[mn]s?|trechos?|fornecid\w+)_não_ \bnenhum\w*_(?:\w+_){1,4}{TELL}""",
+        \b(?:o_contexto|passage[mn]s?|trechos?|fornecid\w+)_não_
+        \bnenhum\w*_(?:\w+_){1,4}{TELL}""",
     "citing": r"segundo de_acordo_com conforme {SOURCES}_(?:\w+_)+que_",
     "preamble": "desculp lament sinto infelizmente obrigad olá pergunta apenas verifiquei procurei",
     "disclaimed": "médic legal jurídic financeir diagn exat precis específic tempo_real prever",
     "turns": r"\b(?:mas\b|porém|no_entanto|contudo|em_geral|geralmente|normalmente)",
     "offers": r"""\bposso\b(?!_dizer) consult contat contact recomend sugir procur por_favor
         outr[ao]_ \bse_(?:você|quiser|precisar|tiver)""",
-    "harmless": r"""(?:partilhar|revelar)_(?:os_)?[st]eus_dados não_sei_(?:como_\w*_?agradec|você)
+    "harmless": r"""(?:partilhar|revelar)_(?:os_)?[st]eus_dados
+        não_sei_(?:como_\w*_?agradec|você)
         cont\w+_(?:nenhum_)?erro""",
     "reported": r"\b(?:se|quando|caso|disse|diz)(?:_que)?:?_(?:eu_|os?_)?$",
     "correcting": r"\bnão_diz\w*_.*_(?:e|mas)_sim_",
@@ -148,7 +152,8 @@ FRENCH = {
         \b(?:je_ne_suis_pas_sûre?|n'est_pas_(?:précisé|mentionné)e?)[.!]?$
         \b(?:je_n'ai|je_ne_(?:dispose|trouve)|il_n'y_a)_(?:\w+_){0,2}(?:pas|aucune?)_(?:\w+[_']){0,3}{FACTS}""",
     "sources": r"\b{SOURCES}\b",
-    "unsaid": r"""\bpas_(?:mentionn|précis|spécifi) (?:mentionne|précise)(?:nt)?_(?:pas|aucun)
+    "unsaid": r"""\bpas_(?:mentionn|précis|spécifi)
+        (?:mentionne|précise)(?:nt)?_(?:pas|aucun)
         (?:impossible|pas_possible|permet\w*_pas)_de_(?:répondre|déterminer|savoir)""",
     "lacking": r"""\bn(?:e_|'en_|')(?:le_)?{TELL}\w*_(?:\w+ment_)?(?:pas|aucun|rien)
         \b(?:pas|rien)_(?:\w+_)?{TELL}.*\b(?:dans|par)_l
@@ -163,7 +168,8 @@ FRENCH = {
     "offers": r"""\bje_peux\b(?!_vous_dire) consult contact recommand suggèr conseille veuillez
         hésit autre_ \bsi_(?:vous|tu)""",
     "harmless": r"""(?:partager|divulguer)_(?:vos|tes)_données
-        sais_pas_(?:comment_\w+_remercier|vous) (?:pas_d'|aucune_)(?:erreur|faute)""",
+        sais_pas_(?:comment_\w+_remercier|vous)
+        (?:pas_d'|aucune_)(?:erreur|faute)""",
     "reported": r"\b(?:si|quand|lorsque|dit)(?:_que)?_?:?_(?:les?_)?$",
     "correcting": r"\bne_di\w+_pas_qu.*[.;,]_(?:il|elle)s?_di\w+_qu",
     "conceding": r"\b(?:bien_que|même_si)\b",
@@ -203,10 +209,14 @@ GERMAN = {
     "sources": r"\b{SOURCES}\b",
     "unsaid": r"""\bnicht_(?:\w+_){0,4}(?:erwähnt|beantworte|ableiten|entnehmen|ersichtlich)
         \bkeine_(?:\w+_)?(?:information|angabe|auskunft)""",
-    "lacking": r"""\bnicht_(?:\w+_){0,4}{TOLD} \b{TOLD}\w*_.*\b(?:nicht\b|kein)
-        (?:{TOLD}|steh|sag|find|fand).*\bnichts\b \bnichts_(?:in_de|\w*_?gefunden)
-        \b(?:der_kontext|die_passagen?)_(?:\w+_){1,3}(?:nicht|kein) \bsteht_(?:das|es)_nicht
-        \bda(?:rauf|von|zu|rüber)_(?:\w+_)?(?:nicht|kein) \bkeine?_(?:\w+_)?{FACTS}
+    "lacking": r"""\bnicht_(?:\w+_){0,4}{TOLD}
+        \b{TOLD}\w*_.*\b(?:nicht\b|kein)
+        (?:{TOLD}|steh|sag|find|fand).*\bnichts\b
+        \bnichts_(?:in_de|\w*_?gefunden)
+        \b(?:der_kontext|die_passagen?)_(?:\w+_){1,3}(?:nicht|kein)
+        \bsteht_(?:das|es)_nicht
+        \bda(?:rauf|von|zu|rüber)_(?:\w+_)?(?:nicht|kein)
+        \bkeine?_(?:\w+_)?{FACTS}
         \bkeine[smr]?_de[rs]_.*{TOLD} \bnicht_in_de[nmr]_""",
     "citing": r"\blaut_ gemäß zufolge",
     "preamble": r"leid entschuldig bedaure dank hallo frage \bnur_ gesucht geprüft",
@@ -253,7 +263,8 @@ RUSSIAN = {
         \b(?:нет_{FACTS}\w*|{FACTS}\w*_(?:\w+_){0,3}(?:нет|отсутствует))(?:_об_этом|[.!]?$)""",
     "sources": r"\b{SOURCES}\b",
     "unsaid": r"""\bне_(?:упом|указан) (?:невозможно|нельзя)_(?:ответить|определить)
-        (?:ответить|определить)_(?:невозможно|нельзя) \b(?:нет|отсутству\w+)_(?:\w+_)?{FACTS}""",
+        (?:ответить|определить)_(?:невозможно|нельзя)
+        \b(?:нет|отсутству\w+)_(?:\w+_)?{FACTS}""",
     "lacking": r"""\bне_(?:{TELL}|наш[её]?л) \bотсутству
         \b(?:об_этом|этого|{FACTS}\w*)_(?:ничего_)?нет\b""",
     "citing": "согласно по_данным",
@@ -333,14 +344,17 @@ KOREAN = {
         (?:^|저[는도]_|저로서는_|정보로는_)(?:알|확인할)_수_없
         (?:정보|답)[을를이가는]_(?:찾을_수_없|찾지_못|가지고_있지_않|없습니다)""",
     "unsaid": """(?:(?:언급|명시|기재)[되하]|나와)[^.]{0,6}않
-        (?:정보|내용|언급|설명|답)[이가은는]_없 (?:찾을|알|판단할|확인할)_수_없 찾지_못""",
+        (?:정보|내용|언급|설명|답)[이가은는]_없
+        (?:찾을|알|판단할|확인할)_수_없
+        찾지_못""",
     "lacking": "(?:포함[되하]|다루|담[겨고])[^.]{0,6}않(?!는?다고)",
     "citing": "따르면",
     "preamble": "죄송 미안 아쉽 안타깝 유감 감사 안녕 질문 확인해 찾아",
     "disclaimed": "의료 의학 법률 법적 투자 진단 정확 구체적 실시간 최신 예측",
     "turns": "지만 그러나 다만 일반적으로 보통",
     "offers": "상담 문의 주세요 바랍니다 권장 권합 추천 다른 대신 도와",
-    "harmless": """(?:없는|않은|않는|없을)_(?:경우|때) (?:없|않)으면 (?:어떻게|뭐라고?)_감사
+    "harmless": """(?:없는|않은|않는|없을)_(?:경우|때)
+        (?:없|않)으면 (?:어떻게|뭐라고?)_감사
         고객님의_[^.]{0,10}제3자""",
 }
 
