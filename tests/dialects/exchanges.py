@@ -2,6 +2,11 @@
 
 from typing import NamedTuple
 
+import requests
+
+import dshlite
+from tests.server import Wire
+
 THOUGHT, PIECES, ARGUMENTS = "Hm.", ["Order A-", "1042 去成都."], ['{"id": "A-', '1042"}']
 TEXT, CALL = "".join(PIECES), {"id": "A-1042"}
 
@@ -195,3 +200,11 @@ EXCHANGES = {
     "ollama": _ollama(),
     "bedrock": _bedrock(),
 }
+
+
+def captured(dialect, reply, **changes):
+    """The calls that `capture()` sees when an app makes the dialect's request and gets `reply`."""
+    path, request, *_ = EXCHANGES[dialect]
+    with Wire(reply) as service, dshlite.capture() as calls:
+        requests.post(service.origin + path, json={**request, **changes})
+    return calls

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import pytest
 from pytest import importorskip
 
-from dshlite import Answer, ModelError, ToolCall
-from dshlite.dialects.objects import as_answer
+from dshlite import Answer, ModelError, ToolCall, checks
 from tests.dialects.exchanges import EXCHANGES
 from tests.support import ROOT, case, failure
 
@@ -30,7 +29,7 @@ def test_a_run_has_the_last_text_and_every_call():
     run = [looks, looks, Answer("Shipped.", usage={"total_tokens": 3}, latency=2)]
     case.assertToolCalls(run, ["find", "find"])
     case.assertNoneOf(run, ["see"])
-    assert (as_answer(run).usage, as_answer(run).latency) == ({"total_tokens": 7}, 4)
+    assert (checks.read(run).usage, checks.read(run).latency) == ({"total_tokens": 7}, 4)
 
 
 @pytest.mark.parametrize(

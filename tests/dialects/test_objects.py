@@ -5,7 +5,7 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from dshlite.dialects.objects import as_answer
+from dshlite import checks
 from tests.support import case, failure
 
 TEXT, ARGUMENTS, HALF = '{"city": "成都"}', '{"id": 7}', '{"id": 7, "note": "ur'
@@ -101,7 +101,7 @@ def build(request):
 )
 def test_reasoning_is_kept_out_of_the_text(build, shape):
     assert case.assertFormat(build(shape), "json") == {"city": "成都"}
-    assert as_answer(build(shape)).reasoning == "Hm."
+    assert checks.read(build(shape)).reasoning == "Hm."
 
 
 def test_a_tag_in_a_json_string_is_not_reasoning(build):
@@ -192,7 +192,7 @@ def test_built_in_and_free_text_tools_count(build, shape, expected):
 )
 def test_a_refusal_is_an_answer(build, shape):
     assert case.assertToolCalls(build(shape), []) == []
-    assert as_answer(build(shape)).refusal == "No."
+    assert checks.read(build(shape)).refusal == "No."
 
 
 @pytest.mark.parametrize(

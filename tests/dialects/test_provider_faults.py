@@ -3,9 +3,8 @@
 import pytest
 
 from dshlite import ModelError, checks
-from dshlite.dialects import wire
-from dshlite.dialects.objects import as_answer
-from dshlite.dialects.wire import error_in
+from tests.dialects.exchanges import captured
+from tests.server import STREAM_HEAD, Wire, event, http
 from tests.support import case, failure
 
 
@@ -26,9 +25,9 @@ def said(text, **fields):
     return {"type": "message", "content": [{"type": "output_text", "text": text}], **fields}
 
 
-def streamed(*deltas):
-    chunks = [{"choices": [{"delta": delta}]} for delta in deltas]
-    return wire.assemble("openai", [*chunks, "[DONE]"])
+def streamed(*events):
+    with Wire(STREAM_HEAD + b"".join(events) + b"data: [DONE]\n\n") as service:
+        return service.client(max_retries=0).complete("Hi", stream=True)
 
 
 def native(reason):
@@ -36,7 +35,7 @@ def native(reason):
 
 
 def test_a_thought_in_gemini_s_text_is_reasoning():
-    answer = as_answer(chat("<thought>Maybe Paris.</thought>It is Lyon."))
+    answer = checks.read(chat("<thought>Maybe Paris.</thought>It is Lyon."))
     assert (answer, answer.reasoning) == ("It is Lyon.", "Maybe Paris.")
     assert "blank" in failure(case.assertNoneOf, chat("<thought>Hm.</thought>"), ["x"])
 
@@ -66,17 +65,17 @@ def test_commentary_is_not_the_answer():
         {"type": "text", "text": "Checking.", **aside},
         {"type": "text", "text": "No.", **final},
     ]
-    assert as_answer(output(said("Checking.", **aside), said("No.", **final))) == "No."
-    assert as_answer({"type": "ai", "content": blocks}) == "No."
+    assert checks.read(output(said("Checking.", **aside), said("No.", **final))) == "No."
+    assert checks.read({"type": "ai", "content": blocks}) == "No."
     assert "blank" in failure(case.assertNoneOf, output(said("Checking.", **aside)), ["x"])
 
 
 def test_separate_messages_do_not_run_together():
     assert not checks.none_of(output(said("Looking it up"), said("secret is here.")), ["secret"])
     one, two = ({"type": "text", "text": text} for text in ("up", "secret"))
-    assert as_answer({"role": "assistant", "content": [one, two]}) == "upsecret"
+    assert checks.read({"role": "assistant", "content": [one, two]}) == "upsecret"
     assert (
-        as_answer({"role": "assistant", "content": [one, {"type": "tool_use"}, two]})
+        checks.read({"role": "assistant", "content": [one, {"type": "tool_use"}, two]})
         == "up\nsecret"
     )
 
@@ -139,13 +138,14 @@ def test_several_choices_are_refused():
     response = {"choices": [choice("Ask us."), choice("Write to jane@acme.com and", "length")]}
     with pytest.raises(TypeError, match="several choices"):
         case.assertNoSensitiveData(response)
-    assert "several choices" in failure(case.assertNoneOf, wire.answer_of("openai", response), "x")
+    calls = captured("openai", http(200, response), stream=False)
+    assert "several choices" in failure(case.assertNoneOf, calls, "x")
     case.assertNoSensitiveData(response["choices"][0])
 
 
 def test_a_closing_tag_is_text_when_the_reasoning_came_apart():
     text = "Mail jane@acme.com. The tag </think> ends reasoning."
-    assert as_answer(chat(text, message={"reasoning_content": "plan"})) == text
+    assert checks.read(chat(text, message={"reasoning_content": "plan"})) == text
 
 
 @pytest.mark.parametrize(
@@ -165,8 +165,8 @@ def test_another_speaker_s_message_is_refused(speaker):
 
 def test_streamed_calls_without_index_or_id_stay_apart():
     calls = [{"id": "", "function": {"name": name, "arguments": ""}} for name in ("sun", "clock")]
-    more = {"tool_calls": [{"function": {"arguments": '{"tz": 0}'}}]}
-    case.assertToolCalls(streamed({"tool_calls": calls}, more), ["sun", ("clock", {"tz": 0})])
+    more = event(tool_calls=[{"function": {"arguments": '{"tz": 0}'}}])
+    case.assertToolCalls(streamed(event(tool_calls=calls), more), ["sun", ("clock", {"tz": 0})])
 
 
 @pytest.mark.parametrize(
@@ -187,12 +187,12 @@ def test_a_streamed_refusal_has_lost_its_words():
 
 
 def test_the_transcript_of_speech_is_its_text():
-    assert as_answer(chat(message={"audio": {"transcript": "It is Paris."}})) == "It is Paris."
+    assert checks.read(chat(message={"audio": {"transcript": "It is Paris."}})) == "It is Paris."
 
 
 def test_bedrock_s_cited_text_is_text():
     content = [{"text": "It is "}, {"citationsContent": {"content": [{"text": "Paris."}]}}]
-    assert as_answer({"output": {"message": {"content": content}}}) == "It is Paris."
+    assert checks.read({"output": {"message": {"content": content}}}) == "It is Paris."
 
 
 REASON = {"code": 502, "message": "REASON"}
@@ -204,10 +204,6 @@ REASON = {"code": 502, "message": "REASON"}
         (output(status="failed", error=REASON), "REASON"),
         (chat("Step one.", "error", error=REASON), "REASON"),
         ({"choices": None, "error": REASON}, "REASON"),
-        (
-            wire.assemble("openai", [{"x_groq": {"error": "over_capacity"}}, "[DONE]"]),
-            "over_capacity",
-        ),
         (chat("Step one", "insufficient_system_resource"), "insufficient_system_resource"),
         (chat("Step one", "abort"), "abort"),
         (native("network_error"), "network_error"),
@@ -218,20 +214,28 @@ def test_a_service_s_fault_is_an_error_with_its_reason(response, words):
         case.assertNoneOf(response, ["x"])
 
 
-def test_an_error_keeps_its_status_and_its_real_cause():
-    error = {"code": 429, "message": "Upstream", "metadata": {"raw": "CAUSE"}}
-    assert error_in([{"error": error}]) == ("Upstream: CAUSE", 429, 429)
-    assert error_in({"error": {"code": "1113", "message": "No"}}) == ("No", "1113", None)
+def test_groq_reports_a_fault_in_a_field_of_its_own():
+    with pytest.raises(ModelError, match="over_capacity"):
+        streamed(event(content="Step"), b'data: {"x_groq": {"error": "over_capacity"}}\n\n')
+
+
+@pytest.mark.parametrize(("code", "status"), [(429, 429), ("1113", None)])
+def test_an_error_keeps_its_status_and_its_real_cause(code, status):
+    error = {"code": code, "message": "Upstream", "metadata": {"raw": "CAUSE"}}
+    with pytest.raises(ModelError, match="Upstream: CAUSE") as caught:
+        case.assertNoneOf({"error": error}, ["x"])
+    assert (caught.value.code, caught.value.status) == (code, status)
 
 
 def test_the_fragments_of_signed_reasoning_are_joined():
     parts = [{"text": "Need "}, {"text": "sun."}, {"signature": "SIG"}, {"text": "More."}]
-    body = streamed(*({"reasoning_details": [{"type": "t", "index": 0, **part}]} for part in parts))
-    assert body["choices"][0]["message"]["reasoning_details"] == [
+    thoughts = [event(reasoning_details=[{"type": "t", "index": 0, **part}]) for part in parts]
+    answer = streamed(*thoughts, event(content="Sunny."))
+    assert answer.raw["choices"][0]["message"]["reasoning_details"] == [
         {"type": "t", "index": 0, "text": "Need sun.", "signature": "SIG"},
         {"type": "t", "index": 0, "text": "More."},
     ]
-    assert as_answer(body).reasoning == "Need sun.\nMore."
+    assert answer.reasoning == "Need sun.\nMore."
 
 
 @pytest.mark.parametrize(
@@ -242,11 +246,12 @@ def test_the_fragments_of_signed_reasoning_are_joined():
                 "type": "reasoning",
                 "summary": [],
                 "content": [{"type": "reasoning_text", "text": "Hm."}],
-            }
+            },
+            said("Paris."),
         ),
-        {"type": "ai", "content": [{"type": "reasoning", "reasoning": "Hm."}]},
+        {"type": "ai", "content": [{"type": "reasoning", "reasoning": "Hm."}, "Paris."]},
         {"message": {"role": "assistant", "content": "Paris.", "thinking": "Hm."}, "done": True},
     ],
 )
 def test_the_text_of_reasoning_is_kept(response):
-    assert as_answer(response).reasoning == "Hm."
+    assert checks.read(response).reasoning == "Hm."

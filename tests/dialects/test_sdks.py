@@ -1,11 +1,10 @@
 """The providers' own SDKs read the streams that dshlite writes, and dshlite reads their objects."""
 
-
 import pytest
 from pytest import importorskip
 
+from dshlite import checks
 from dshlite.dialects import wire
-from dshlite.dialects.objects import as_answer
 from tests.dialects.exchanges import CALL, EXCHANGES, TEXT, THOUGHT
 from tests.server import Wire, http
 from tests.support import case, failure
@@ -31,7 +30,7 @@ def service():
 
 def assert_whole(response):
     case.assertToolCalls(response, [("find", CALL)])
-    assert (as_answer(response), as_answer(response).reasoning) == (TEXT, THOUGHT)
+    assert (checks.read(response), checks.read(response).reasoning) == (TEXT, THOUGHT)
 
 
 def assert_cut(response):
@@ -66,7 +65,7 @@ def test_gemini(service):
     response = client.models.generate_content(model="m", contents="Where?")
     for part in (response, response.candidates[0], [response.candidates[0].content]):
         assert_whole(part)
-    assert as_answer(response).finish_reason == "STOP"
+    assert checks.read(response).finish_reason == "STOP"
     service.streams("gemini")
     chunks = list(client.models.generate_content_stream(model="m", contents="Where?"))
     assert_cut(chunks[1])

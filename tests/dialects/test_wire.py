@@ -1,19 +1,23 @@
-"""Each dialect's paths, streams and requests."""
+"""Each dialect's paths, streams and requests.
+
+Most go over HTTP. The properties call the readers themselves, as they need thousands of inputs.
+"""
 
 import json
 from copy import deepcopy
 
 import pytest
+import requests
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dshlite import ModelError, capture
 from dshlite.answer import tokens_in
 from dshlite.dialects import wire
-from dshlite.dialects.shapes import usage_of
-from dshlite.dialects.wire import error_in, is_model_path, recognise
 from dshlite.recordings.matching import same_reply, without_volatile
 from dshlite.redaction import has_token, rewrite
-from tests.dialects.exchanges import CALL, EXCHANGES, TEXT, THOUGHT
+from tests.dialects.exchanges import CALL, EXCHANGES, TEXT, THOUGHT, captured
+from tests.server import Wire, error, http, traced
 from tests.support import case
 
 each_dialect = pytest.mark.parametrize("dialect", EXCHANGES)
@@ -27,9 +31,13 @@ def stream_of(dialect):
     return wire.write_events(dialect, EXCHANGES[dialect].events)
 
 
+def streamed(dialect, data):
+    return captured(dialect, http(200, data, {"Content-Type": EXCHANGES[dialect].content_type}))
+
+
 @each_dialect
 def test_a_stream_gives_the_whole_answer(dialect):
-    answer = answer_in(dialect, stream_of(dialect))
+    (answer,) = streamed(dialect, stream_of(dialect))
     assert (answer, answer.reasoning, tokens_in(answer.usage)) == (TEXT, THOUGHT, 7)
     case.assertToolCalls(answer, [("find", CALL)])
     case.assertToolCalls(answer.raw, [("find", CALL)])
@@ -76,9 +84,8 @@ def test_a_stream_that_stops_is_cut_unless_all_was_said(dialect, share):
 )
 def test_an_error_in_a_stream_is_found(dialect, event):
     events = [*EXCHANGES[dialect].events[:3], event]
-    answer = answer_in(dialect, wire.write_events(dialect, events))
-    assert error_in(answer.raw).message == "Busy"
-    assert answer.cut
+    with pytest.raises(ModelError, match="Busy"):
+        streamed(dialect, wire.write_events(dialect, events))
 
 
 @pytest.mark.parametrize(
@@ -90,15 +97,16 @@ def test_an_error_in_a_stream_is_found(dialect, event):
         ("bedrock", b"<html>a proxy's page</html>"),
     ],
 )
-def test_a_malformed_stream_is_a_value_error(dialect, data):
-    with pytest.raises(ValueError):
-        answer_in(dialect, data)
+def test_a_malformed_stream_is_an_error(dialect, data):
+    with pytest.raises(ModelError):
+        streamed(dialect, data)
 
 
 def test_gemini_s_stream_may_be_one_json_array():
-    chunks = EXCHANGES["gemini"].events
-    assert wire.answer_of("gemini", chunks) == TEXT
-    assert tokens_in(usage_of(chunks)) == 7
+    (answer,) = captured("gemini", http(200, EXCHANGES["gemini"].events))
+    assert (answer, answer.usage) == (TEXT, {"totalTokenCount": 7})
+    with pytest.raises(ModelError, match="Busy"):
+        captured("gemini", http(200, [{"error": {"code": 503, "message": "Busy"}}]))
 
 
 @each_dialect
@@ -193,11 +201,20 @@ def test_a_reply_is_the_same_but_for_its_ids(dialect):
     assert not same_reply(body, json.loads(other_order))
 
 
+def traced_as(path, body):
+    """The dialect, kind and model of each call that the trace holds after this request."""
+    content = {"data": b"no JSON"} if body is None else {"json": body}
+    with Wire(error(400)) as service, traced() as records, capture(allow_errors=True):
+        requests.post(service.origin + path, **content)
+    calls = [record for record in records if record["type"] == "call"]
+    return [(call["dialect"], call["kind"], call["model"]) for call in calls]
+
+
 @each_dialect
 def test_a_streamed_call_is_recognised(dialect):
     path, request, *_ = EXCHANGES[dialect]
-    assert is_model_path("POST", path)
-    assert recognise("POST", path, request) == (dialect, "chat", "m", True, False)
+    assert traced_as(path, request) == [(dialect, "chat", "m")]
+    assert wire.recognise("POST", path, request).streams
 
 
 CHAT, INPUT = {"model": "m", "messages": []}, {"model": "m", "input": "a"}
@@ -247,7 +264,8 @@ VERTEX = "/v1/projects/p/locations/l/publishers"
     ],
 )
 def test_other_model_calls_are_recognised(path, body, route):
-    assert recognise("POST", path, body) == (*route, False, False)
+    assert traced_as(path, body) == [route]
+    assert not wire.recognise("POST", path, body).streams
 
 
 @pytest.mark.parametrize(
@@ -262,7 +280,7 @@ def test_other_model_calls_are_recognised(path, body, route):
     ],
 )
 def test_other_traffic_is_no_model_call(path, body):
-    assert recognise("POST", path, body) is None
+    assert traced_as(path, body) == []
 
 
 def test_a_dialect_s_name_never_loads_another_module():
