@@ -12,7 +12,6 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 from graphlib import CycleError, TopologicalSorter
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urljoin
 
 from ..text.display import counted, visible
 from ..text.strict_json import MOST_NESTING
@@ -163,6 +162,8 @@ class _SchemaReader:
         if not isinstance(source, dict):
             raise _refusal(place, f"expected a schema (a dict or a bool), found {source!r}")
         if isinstance(source.get("$id"), str):
+            from urllib.parse import urljoin  # it is slow to load, and few schemas need it
+
             place = [*place, (urljoin(place[-1][0], source["$id"]).rstrip("#"), "")]
         for keyword, argument in source.items():
             if not self._is_annotation(keyword, source):
@@ -201,6 +202,8 @@ class _SchemaReader:
             self._references.append((schema, argument, place))
 
     def _resolve_references(self) -> None:
+        from urllib.parse import unquote, urljoin
+
         for schema, reference, place in self._references:
             uri, _, fragment = reference.partition("#")
             target = self._by_uri.get(f"{urljoin(place[-1][0], uri)}#{unquote(fragment)}")

@@ -11,7 +11,6 @@ import operator
 import re
 from collections.abc import Callable
 from functools import partial
-from ipaddress import ip_address
 from typing import Any, NamedTuple
 
 from ..text.display import counted, listing
@@ -238,6 +237,8 @@ def _has_format(name: str, text: str) -> bool:
 
             date.fromisoformat(text[:10])
         elif name.startswith("ip"):
+            from ipaddress import ip_address
+
             ip_address(text)
     except ValueError:
         return False
