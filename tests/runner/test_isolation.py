@@ -99,7 +99,7 @@ APP = """
         DEFAULTS["x"] = 1
     def act(steps):
         if steps: think(steps - 1)
-    TOOL_SETS = [Keeper(tools) for tools in (Tools(), *(NoTools() for _ in range(9)))]
+    TOOL_SETS = [Keeper(tools) for tools in (*(NoTools() for _ in range(9)), Tools())]
     def make_tools(kind):
         if kind == "none": return NoTools()
         return Tools()
@@ -187,7 +187,7 @@ ALONE = [
     "c = CONFIG; [c for c in 'ab']; c['x'] = 1",
     "c = CONFIG\n            while self.own: c = {}\n            c['x'] = 1",
     "c = CONFIG\n            try: c = self.own['c']\n            except KeyError: pass\n            c['x'] = 1",
-    "(lambda _, target: set_on(target))(*argv[:1], app)",
+    "(lambda _, target: set_on(target))(*str(1), app)",
 ]
 TOGETHER = [
     "self.own['a'] = 1; self.own.clear()",
@@ -328,6 +328,9 @@ def test_generated_tests_are_told_apart_by_what_they_hold(project):
     class A(Case): pass
     class B(Case):
         def test_0(self): SENT.append(1)
+    class C(Case):
+        @cases([Quiet(), Quiet(), threading.local()])
+        def test(self, row): pass
     SENT = []
     def using(tool):
         def test(self): self.tool = tool; self.tool.go()
@@ -338,7 +341,8 @@ def test_generated_tests_are_told_apart_by_what_they_hold(project):
         setattr(B, f"test_{n}", test)
     """
     )
-    assert [name for name, why in ran_alone(project).items() if why] == ["A.test_149", "B.test_3"]
+    alone = [name for name, why in ran_alone(project).items() if why]
+    assert alone == ["A.test_149", "B.test_3", "C.test_3"]
 
 
 def test_a_test_with_more_values_than_are_followed_runs_alone(project):

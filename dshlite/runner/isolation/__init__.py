@@ -14,7 +14,7 @@ from types import FunctionType
 from ...marks import is_serial
 from ..loading import has_class_fixtures, has_module_fixtures
 from .hazards import Footprint
-from .libraries import AppFinder, definitions, is_a
+from .libraries import AppFinder, definitions, is_a, package_of
 from .values import TooManyValues, Value, shared
 from .walker import CallGraph, closure_of
 
@@ -113,10 +113,12 @@ def _pattern_and_data(method: Value) -> tuple[Hashable, list[Hashable]]:
         return None, []
     defaults = *(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values()
     pattern: list[object] = [id(function.__code__), id(function.__globals__)]
+    is_ours = package_of(function.__globals__.get("__name__")) == "dshlite"
     data = []
     for held in map(shared, (*closure_of(function).values(), *defaults)):
-        if held.is_plain_data():
-            pattern.append(type(held.real))
+        is_a_row = is_ours and not callable(held.real)  # of @cases, and judged by its type alone
+        if is_a_row or held.is_plain_data():
+            pattern.append((type(held.real), held.path))
             data.append(held.key)
         else:
             pattern.append(held.key)

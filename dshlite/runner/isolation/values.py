@@ -110,10 +110,8 @@ class Value:
         return [shared(each, self.name) for each in first if type(each) not in _PLAIN_DATA]
 
     def is_plain_data(self) -> bool:
-        """Whether all that can be seen of this shared object is its type, as of a test's row."""
-        if self.path:
-            return self.path == "dshlite.Row"
-        return type(self.real) in _PLAIN_DATA and not self.contents()
+        """Whether all that can be seen of this shared object is its type."""
+        return type(self.real) in _PLAIN_DATA and not self.path and not self.contents()
 
     def as_shared(self, key: Hashable, name: str) -> Value:
         """The test makes it, but then leaves it where every test finds it, as in a cache."""
