@@ -1,8 +1,8 @@
 """See that two texts with much the same words disagree, which no overlap of words can show.
 
 Each rule looks for one thing put in place of another. What only one text mentions is no conflict,
-unless it is a negation or a limit. Similarity compares whole texts, coverage the words near its
-match, and grounding one clause with another, all through `find_conflict`.
+unless it is a negation or a limit. All three checks ask `find_conflict`. Similarity gives it whole
+texts, while coverage and grounding first pick the clauses to compare from a `ClauseIndex`.
 
 `found` are the words of the answer, and `wanted` those of the expected text or the context.
 `ours` and the index `i` belong to the one, and `theirs` and `j` to the other.
@@ -11,7 +11,7 @@ match, and grounding one clause with another, all through `find_conflict`.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import groupby, product, takewhile
 from operator import eq
 from typing import NamedTuple
@@ -23,6 +23,7 @@ from ..text.lexicon import CONJUNCTIONS, END, FULL_WEIGHT, FUNCTION_WEIGHT, NUMB
 from ..text.wordlists import ARTICLES, BOUNDS, COPULAS, LIMITS, NO, PERSONS, YES
 from ..text.words import clauses, find_names, joined, length_in_words
 
+Topic = dict[str, Word]  # what a clause is about: each term, and the word that has it
 _Stance = tuple[Choice, Hashable, int]  # a question, an answer to it, and the word that gives it
 _StanceReader = Callable[[list[Word], list[Word]], Iterator[_Stance]]  # of a text, beside another
 
@@ -44,6 +45,8 @@ _REWORDING = 3  # words; fewer, such as "prison cell" for "hallway", are one sub
 _LONGEST_WORD = 24  # letters; a phrase of Thai has no spaces
 # These keep the time linear.
 _MOST_EXCHANGES = 20
+_MOST_CANDIDATES = 40  # clauses kept for each term
+_RAREST_TERMS = 3  # of a clause, by which its candidates are found
 _LONGEST_GAP = 200  # characters of markup between two words
 
 
@@ -539,6 +542,51 @@ def _names_a_thing(gap: Gap, other: Gap) -> bool:
             return False
     deny_alike = any(word.negates for word in ours) == any(word.negates for word in theirs)
     return deny_alike and not (is_kind or is_compound or _abbreviates(ours[0], theirs[0]))
+
+
+# Finding the clause to compare with.
+
+
+class Clause(NamedTuple):
+    words: list[Word]  # with a pause at the end
+    start: int  # among the words that it was cut from
+    topic: Topic
+    sentence: str
+
+
+def split_clauses(
+    words: list[Word], topic_of: Callable[[list[Word]], Topic], sentence: str = ""
+) -> Iterator[Clause]:
+    for start, end in clauses(words):
+        clause = [*words[start:end], END]
+        yield Clause(clause, start, topic_of(clause), sentence)
+
+
+class ClauseIndex:
+    """The clauses of a text, indexed by what they are about."""
+
+    def __init__(self, stated: Iterable[Clause]) -> None:
+        self._by_term: dict[str, list[Clause]] = {}
+        for clause in stated:
+            for term in clause.topic:
+                self._by_term.setdefault(term, []).append(clause)
+
+    def best_fits(self, topic: Topic) -> list[Clause]:
+        """The clauses that speak of the most of `topic`; none if no clause has any of it."""
+        holders = [self._by_term[term] for term in topic if term in self._by_term]
+        rarest = sorted(holders, key=len)[:_RAREST_TERMS]
+        candidates = {id(clause): clause for some in rarest for clause in some[:_MOST_CANDIDATES]}
+        sizes = [len(spoken_of(topic, clause)) for clause in candidates.values()]
+        most = max(sizes, default=0)
+        return [clause for clause, size in zip(candidates.values(), sizes) if size == most]
+
+
+def spoken_of(topic: Topic, clause: Clause) -> set[str]:
+    """The terms of `topic` that `clause` has, or has a rival for: "is free" for "costs $5"."""
+    shared = topic.keys() & clause.topic.keys()
+    rivals = [clause.topic[term].questions for term in clause.topic.keys() - shared]
+    answered = set().union(*rivals)
+    return shared.union([term for term in topic if not answered.isdisjoint(topic[term].questions)])
 
 
 # Showing a conflict.

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
@@ -20,7 +21,6 @@ from ..text.wordlists import ABSOLUTES, BOUNDLESS, CONDITIONS, LIMITS
 from ..text.wordlists.chinese import SURNAMES
 from ..text.words import (
     Scale,
-    clauses,
     find_names,
     joined,
     length_in_words,
@@ -29,7 +29,7 @@ from ..text.words import (
     without_courtesies,
 )
 from . import conflicts, similarity
-from .conflicts import Conflict
+from .conflicts import Clause, ClauseIndex, Conflict, Topic, split_clauses, spoken_of
 from .result import Result, Texts, check, explain, read
 from .similarity import ASK_A_JUDGE, chinese_pairs, name_words, parse_texts, parse_threshold
 
@@ -64,8 +64,6 @@ _RESTRICTIONS = LIMITS | wordlists.BOUNDS | CONDITIONS
 _FREE = (lexicon.look_up("free").key, "免费")  # a price too
 # These keep the time linear.
 _LONGEST_CLAUSE = 60  # words
-_MOST_CANDIDATES = 12  # clauses kept for each word
-_RAREST_WORDS = 3  # of a clause, by which its candidates are found
 _MOST_AMOUNTS = 50  # of one measure
 
 # A sentence is granted some supported words, so that a new word or two cannot sink it. The answer
@@ -256,13 +254,6 @@ def _words_for_amounts(words: list[Word], source: _Passages) -> Iterator[str]:
 # answer, and in other words, so this is far stricter about what is compared than a scorer is.
 
 
-class _Clause(NamedTuple):
-    words: list[Word]  # with a pause at the end
-    start: int  # among the words of its sentence
-    topic: set[str]
-    sentence: str
-
-
 def _describe_contradicted(claims: dict[str, list[Word]], source: _Passages) -> str | None:
     stated, amounts = _StatedClauses(source), _amounts_by_measure(source)
     for sentence, words in claims.items():
@@ -275,73 +266,54 @@ def _describe_contradicted(claims: dict[str, list[Word]], source: _Passages) -> 
 
 
 class _StatedClauses:
-    """The clauses of the context, indexed by what they are about."""
+    """What the context states, clause by clause."""
 
     def __init__(self, source: _Passages) -> None:
         self._source = source
-        self._by_key: dict[str, list[_Clause]] = {}
-        self._copies: set[str] = set()
+        stated = []
         for sentence, words in source.sentences.items():
-            for clause in _statements(words, sentence):
-                self._copies.add(" ".join([word.text for word in clause.words]))
-                for key in clause.topic:
-                    self._by_key.setdefault(key, []).append(clause)
+            stated += _statements(words, sentence)
+        self._index = ClauseIndex(stated)
+        self._copies = {joined(clause.words[:-1]) for clause in stated}
+        self._subject_of = cache(lambda sentence: _topic(source.sentences[sentence]))
 
     def contradicted_by(self, words: list[Word]) -> tuple[Conflict, str] | None:
         """The first conflict of an answer's sentence with one that it restates, and that one."""
         subject = _topic(words)
         for clause in _statements(words):
-            if originals := self._most_like(clause):
-                whole = self._source.sentences[originals[0].sentence]
-                has_same_subject = len(subject & _topic(whole)) >= _SAME_SENTENCE * len(subject)
+            is_copy = joined(clause.words[:-1]) in self._copies
+            if originals := not is_copy and self._index.best_fits(clause.topic):
+                sentence = originals[0].sentence
+                shared = subject.keys() & self._subject_of(sentence).keys()
+                has_same_subject = len(shared) >= _SAME_SENTENCE * len(subject)
                 conflict = _conflict_with_all(clause, originals) if has_same_subject else None
+                whole = self._source.sentences[sentence]
                 if conflict := conflict or _change_in_copy(words, whole, self._source):
-                    return conflict, originals[0].sentence
+                    return conflict, sentence
         return None
 
-    def _most_like(self, clause: _Clause) -> list[_Clause]:
-        """The clauses that hold the most of `clause`; none if one is its very copy."""
-        if " ".join([word.text for word in clause.words]) in self._copies:
-            return []
-        keys = sorted(key for key in clause.topic if key in self._by_key)
-        rarest = sorted([self._by_key[key][:_MOST_CANDIDATES] for key in keys], key=len)
-        candidates = {id(other): other for some in rarest[:_RAREST_WORDS] for other in some}
-        overlaps = [_overlap(clause, other) for other in candidates.values()]
-        most = max(overlaps, default=0)
-        return [other for other, overlap in zip(candidates.values(), overlaps) if overlap == most]
 
-
-def _statements(words: list[Word], sentence: str = "") -> Iterator[_Clause]:
+def _statements(words: list[Word], sentence: str = "") -> Iterator[Clause]:
     """The clauses of a sentence that are neither a condition nor a question."""
-    for start, end in clauses(words):
-        is_condition = words[start - 1].key in CONDITIONS
-        if end - start <= _LONGEST_CLAUSE and not is_condition and words[end].text != "?":
-            clause = [*words[start:end], lexicon.END]
-            yield _Clause(clause, start, _topic(clause), sentence)
+    for clause in split_clauses(words, _topic, sentence):
+        size = len(clause.words) - 1
+        is_condition = words[clause.start - 1].key in CONDITIONS
+        is_question = words[clause.start + size].text == "?"
+        if 0 < size <= _LONGEST_CLAUSE and not (is_condition or is_question):
+            yield clause
 
 
-def _topic(words: list[Word]) -> set[str]:
+def _topic(words: list[Word]) -> Topic:
     """What some words are about: their keys, less negations and numbers."""
     content = [word for word in words if word.weight > FUNCTION_WEIGHT and word.kind != NUMBER]
-    keys = {word.unprefixed or word.key for word in content if word.base not in FRAMING_WORDS}
-    return keys - {"not"}
+    claimed = [word for word in content if word.base not in FRAMING_WORDS and word.key != "not"]
+    return {word.unprefixed or word.key: word for word in claimed}
 
 
-def _overlap(clause: _Clause, other: _Clause) -> int:
-    """How many words two clauses share. "Is free" and "costs $5" speak of one thing."""
-    unshared = _choices(clause, other) & _choices(other, clause)
-    return len(clause.topic & other.topic) + bool(unshared)
-
-
-def _choices(clause: _Clause, other: _Clause) -> set[lexicon.Choice]:
-    own = clause.topic - other.topic
-    return {choice for word in clause.words if word.key in own for choice in word.sides}
-
-
-def _conflict_with_all(clause: _Clause, originals: list[_Clause]) -> Conflict | None:
+def _conflict_with_all(clause: Clause, originals: list[Clause]) -> Conflict | None:
     """If one of them agrees, the context says this too, whatever it says elsewhere."""
     size = len(clause.topic)  # it must have nearly all its words but one from them
-    if _overlap(clause, originals[0]) < max(min(size, 2), _SAME_CLAUSE * (size - 1)):
+    if len(spoken_of(clause.topic, originals[0])) < max(min(size, 2), _SAME_CLAUSE * (size - 1)):
         return None
     for original in reversed(originals):
         conflict = conflicts.find_conflict(clause.words, original.words)
@@ -355,7 +327,7 @@ def _conflict_with_all(clause: _Clause, originals: list[_Clause]) -> Conflict | 
     )
 
 
-def _is_in_place(conflict: Conflict, clause: _Clause, original: _Clause) -> bool:
+def _is_in_place(conflict: Conflict, clause: Clause, original: Clause) -> bool:
     """Whether two words follow the same word, and also lead to the same one or to the end."""
     if conflict.ours is None or conflict.theirs is None:
         return _denies_the_same(conflict, clause, original)
@@ -374,22 +346,24 @@ def _neighbours(words: list[Word], index: int) -> tuple[list[str], list[str]]:
     return before[-1:], after[:1]
 
 
-def _denies_the_same(conflict: Conflict, clause: _Clause, original: _Clause) -> bool:
+def _denies_the_same(conflict: Conflict, clause: Clause, original: Clause) -> bool:
     """Whether the clause without the negation has the words around it."""
-    if clause.topic - original.topic and original.topic - clause.topic:
+    ours, theirs = set(clause.topic), set(original.topic)
+    if ours - theirs and theirs - ours:
         return False
     negated, plain = (original, clause) if conflict.ours is None else (clause, original)
     index = conflict.ours or conflict.theirs or 0
     before = negated.words[max(index - _BEFORE_A_NEGATION, 0) : index]
-    around = _topic(before).union(conflicts.denied_by(negated.words, index)[:1])
-    return around <= plain.topic.union(word.key for word in plain.words)
+    around = set(_topic(before)).union(conflicts.denied_by(negated.words, index)[:1])
+    return around <= set(plain.topic).union(word.key for word in plain.words)
 
 
 def _change_in_copy(words: list[Word], original: list[Word], source: _Passages) -> Conflict | None:
     """What a sentence changes when it is otherwise a copy of `original`."""
     if max(len(words), len(original)) > _LONGEST_CLAUSE:
         return None
-    if _topic([word for word in words if word.base not in _SMALL_WORDS]) - _topic(original):
+    topic = _topic([word for word in words if word.base not in _SMALL_WORDS])
+    if topic.keys() - _topic(original):
         return _substitute(words, original, source)
     conflict = conflicts.other_small_word(words, original)
     if conflict and conflict.kind in ("conjunction", "condition"):  # "we" may well become "you"

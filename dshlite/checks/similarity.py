@@ -7,7 +7,7 @@ whether the texts disagree in spite of them.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache, lru_cache
 from itertools import groupby
 from math import floor, fsum, isfinite, sqrt
@@ -18,19 +18,37 @@ from ..text import lexicon
 from ..text.amounts import NUMERALS, read_number
 from ..text.display import excerpt
 from ..text.folding import clean, simplified
-from ..text.lexicon import CACHED_WORDS, FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, Word, stem
+from ..text.lexicon import (
+    CACHED_WORDS,
+    COMMON_WEIGHT,
+    FULL_WEIGHT,
+    FUNCTION_WEIGHT,
+    NUMBER,
+    Word,
+    stem,
+)
 from ..text.wordlists import NO, YES
 from ..text.words import (
     CHINESE_RUN,
     Scale,
-    clauses,
     has_words,
     joined,
     read_words,
     rounded_numbers,
     without_courtesies,
 )
-from .conflicts import Conflict, describe_conflict, find_conflict, other_word, text_at
+from .conflicts import (
+    Clause,
+    ClauseIndex,
+    Conflict,
+    Topic,
+    describe_conflict,
+    find_conflict,
+    other_word,
+    split_clauses,
+    spoken_of,
+    text_at,
+)
 from .result import DEFAULT_SIMILARITY, Result, Scorer, Synonyms, Texts, check, explain, read
 
 ASK_A_JUDGE = "get a second opinion with second_opinion = True"
@@ -46,8 +64,6 @@ _TRIGRAM_WEIGHT = 0.2
 _SHARED_NEGATION_WEIGHT = 2.0  # to deny a thing is much of what a text says about it
 _KINDRED = 0.7  # the credit for a word of which the other text has only the root
 _NEAR = 3  # words either side of a match, in which coverage looks for a conflict
-_HELD = 0.6  # the share of a word's terms from which it counts as matched
-_RIVAL_WEIGHT = 0.4  # what a clause is about counts more than the figure or day that it gives
 
 # With a shorter answer or a longer expected text, nearly every clause would be read anyway.
 _SHORTEST_ANSWER = 150  # characters
@@ -301,7 +317,15 @@ def _conflict_near_match(found: list[Word], wanted: list[Word]) -> Conflict | No
     """Look only next to the answer's best match. The rest may deny or count what it likes."""
     if _clause_by_clause(wanted) in _clause_by_clause(found):  # the answer quotes it whole
         return None
-    near = _near_matches(found, wanted)
+    content = [word for word in wanted if word.weight > COMMON_WEIGHT]
+    terms = {term for word in content for term in word.terms}
+    questions = {question for word in content for question in word.questions}
+    near = {0} if found[0].base in YES + NO else set()
+    for clause in _matching_clauses(found, wanted):
+        places = range(clause.start, clause.start + len(clause.words) - 1)
+        for offset, word in enumerate(clause.words):
+            if terms.intersection(word.terms) or questions.intersection(word.questions):
+                near.update(places[max(offset - _NEAR, 0) : offset + _NEAR + 1])
     # A pause stands on both sides of each stretch that is kept.
     edges = {index + step for index in near for step in (-1, 1)} | {0, len(found) - 1}
     indexes = sorted((near | edges) - {-1})
@@ -318,45 +342,30 @@ def _clause_by_clause(words: list[Word]) -> str:
     return f"| {' '.join(texts).strip('| ')} |"
 
 
-def _near_matches(found: list[Word], wanted: list[Word]) -> set[int]:
-    """Go through the answer's clauses, best first, and keep those that add to the match."""
-    weights = {word.key: _RIVAL_WEIGHT if _questions(word) else word.weight for word in wanted}
-    unfound = vocabulary([word for word in wanted if word.weight >= FULL_WEIGHT] or wanted)
-    asked: dict[object, set[str]] = {}  # the terms by which `wanted` answers each question
-    for word in wanted:
-        for question in _questions(word):
-            asked.setdefault(question, set()).update(word.terms)
-    distinct = set(found)
-    sharing = [word for word in distinct if not unfound.isdisjoint(word.terms)]
-    matches = {word for word in sharing if held(word, unfound) > _HELD}
-    rivals = {word for word in distinct if not asked.keys().isdisjoint(_questions(word))}
-
-    def fit(span: tuple[int, int]) -> float:
-        words = set(found[slice(*span)])
-        settled = {_questions(word)[0] for word in words & rivals}
-        return fsum([weights.get(word.key, 0) for word in words]) + _RIVAL_WEIGHT * len(settled)
-
-    near = {0} if found[0].base in YES + NO else set()
-    spans = [span for span in clauses(found) if not matches.isdisjoint(found[slice(*span)])]
-    for start, end in sorted(spans, key=fit, reverse=True):
-        clause = found[start:end]
-        is_new = any(not unfound.isdisjoint(word.terms) for word in matches.intersection(clause))
-        is_item = all(word.weight <= FUNCTION_WEIGHT or word in rivals for word in clause)
-        for index, word in enumerate(clause if is_new or is_item else [], start):  # "and on Sunday"
-            if word in matches or word in rivals:
-                near.update(range(max(start, index - _NEAR), min(end, index + _NEAR + 1)))
+def _matching_clauses(found: list[Word], wanted: list[Word]) -> Iterator[Clause]:
+    """For each expected clause, the answer's best fit, and then the best for what that lacks."""
+    stated = list(split_clauses(found, _terms_of))
+    index = ClauseIndex(stated)
+    for expected in split_clauses(wanted, _terms_of):
+        unfound = expected.topic
+        while fits := index.best_fits(unfound):
+            best = max(fits, key=lambda fit: len(fit.topic.keys() & expected.topic))
+            yield best
             # A better clause's "7 days" is not made good by a worse one's "5 days".
-            unfound.difference_update(word.terms, *[asked.pop(one, ()) for one in _questions(word)])
-    return near
+            settled = spoken_of(unfound, best)
+            unfound = {term: word for term, word in unfound.items() if term not in settled}
+    terms = _terms_of(wanted)
+    for clause in stated:  # the last item of "from Monday to Friday, and on Sunday"
+        is_expected = clause.topic and clause.topic.keys() <= terms.keys()
+        if is_expected and all(word.questions for word in clause.topic.values()):
+            yield clause
 
 
-def _questions(word: Word) -> list[object]:
-    """What a word settles: so or not, how long, which day, open or closed."""
-    if word.negates:
-        return ["not"]
-    if word.weight < FULL_WEIGHT:  # "on", "one"
-        return []
-    return [word.measure] if word.kind == NUMBER else list(word.sides)
+def _terms_of(words: list[Word]) -> Topic:
+    """What some words are about. A negation is left out, since it may deny anything."""
+    terms = {term: word for word in words if word.weight > FUNCTION_WEIGHT for term in word.terms}
+    terms.pop("not", None)
+    return terms
 
 
 def _relevant_clauses(answer: str, expected: str) -> str:
@@ -400,7 +409,7 @@ def _fragments_of(word: Word) -> set[str]:
         return set(word.terms)
     fragments = {_fragment(word.base)}
     for term, weight in word.terms.items():
-        if weight > lexicon.COMMON_WEIGHT and term != "not":
+        if weight > COMMON_WEIGHT and term != "not":
             fragments |= {_opening(term), *_other_spellings().get(_opening(term), ())}
     if any(choice.kind == "month" for choice in word.sides):  # 2026-09-14, 九月
         fragments |= {*_DIGITS, "月"}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
@@ -78,6 +78,8 @@ class Word:
         if self.unit and self.kind == NUMBER:
             self.measure = self.unit.measure
             self.amount = spell(self.value * self.unit.size), self.measure
+        # What it settles, and another word may settle otherwise: how long, or which day.
+        self.questions: Collection[Hashable] = [self.measure] if self.kind == NUMBER else self.sides
 
 
 @lru_cache(maxsize=CACHED_WORDS)
