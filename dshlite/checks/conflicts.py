@@ -121,9 +121,8 @@ def _in_one_place(
     for step in (1, -1):
         beside = {wanted[j + step].key: j for j in theirs if wanted[j + step].weight or is_name}
         for i in ours:
-            j = beside.get(found[i + step].key)
-            if j is not None and not (is_name and _abbreviates(found[i], wanted[j])):
-                return i, j
+            if found[i + step].key in beside:
+                return i, beside[found[i + step].key]
     if kind not in wordlists.CLASHES:  # two moods are known to be of one verb
         ours, theirs = _telling(found, ours), _telling(wanted, theirs)
     return (ours[0], theirs[0]) if ours and theirs and not is_name else None
@@ -169,13 +168,6 @@ def _sides(words: list[Word], others: list[Word]) -> Iterator[_Stance]:
 def _names(words: list[Word], others: list[Word]) -> Iterator[_Stance]:
     for index in find_names(words, unless_in={word.key for word in others}):
         yield _WHICH_NAME, words[index].key, index
-
-
-def _abbreviates(one: Word, other: Word) -> bool:
-    """Whether one name is the other cut short. "Corp" is "Corporation", but Niger not Nigeria."""
-    short, long = sorted((one.base, other.base), key=len)
-    are_names = one.text[0].isupper() and other.text[0].isupper()  # a car is no carton
-    return are_names and 3 <= len(short) <= len(long) / 2 and long.startswith(short)
 
 
 def _moods(words: list[Word], others: list[Word]) -> Iterator[_Stance]:
@@ -235,7 +227,7 @@ def _other_side_or_negation(found: list[Word], wanted: list[Word]) -> Conflict |
         theirs -= their_not
     if len(ours) != len(theirs):
         extras = _extra(found, ours, wanted, theirs), _extra(wanted, theirs, found, ours)
-        return None if extras == (None, None) else Conflict("negation", *extras)
+        return Conflict("negation", *extras)
     moved = _affirmed(found, ours, wanted, theirs), _affirmed(wanted, theirs, found, ours)
     return None if None in moved else Conflict("negation", *moved)
 
@@ -277,18 +269,11 @@ def denied_by(words: list[Word], index: int) -> list[str]:
 
 
 def _extra(words: list[Word], ours: set[int], others: list[Word], theirs: set[int]) -> int | None:
-    """One of our surplus negations, unless the other text spreads one of its own over a list."""
-    spread = set()  # the "exchange" of "cannot be returned or exchanged"
-    is_negated = False
-    for index, word in enumerate(others):
-        is_negated = index in theirs or (is_negated and (not word.ends_clause or word.base == "、"))
-        if is_negated and word.base in CONJUNCTIONS:
-            spread.update(denied_by(others, index + 1)[:1])
-    unspread = sorted(index for index in ours if spread.isdisjoint(denied_by(words, index)[:1]))
-    if len(unspread) <= len(theirs):
+    """If we have more negations, one of them: if possible, one that the other text lacks."""
+    if len(ours) < len(theirs):
         return None
     denied = {key for index in theirs for key in denied_by(others, index)[:1]}
-    return min(unspread, key=lambda index: not denied.isdisjoint(denied_by(words, index)[:1]))
+    return min(sorted(ours), key=lambda index: not denied.isdisjoint(denied_by(words, index)[:1]))
 
 
 def _affirmed(
@@ -324,7 +309,8 @@ def _exchange(found: list[Word], wanted: list[Word], whole: bool) -> Conflict | 
             continue
         are_alike = len(one + other) == 2 and (are_figures or one[0].sides.keys() & other[0].sides)
         is_route = found[first.start - 1].base in wordlists.ORIGIN_MARKS
-        if are_alike or is_route or (whole and _have_roles(one, between, other, found, wanted)):
+        have_roles = whole and _have_roles(one, between, other)
+        if are_alike or is_route or (have_roles and _voice(found) == _voice(wanted)):
             return Conflict("order", first.start, their_last.start)
     return None
 
@@ -352,9 +338,7 @@ def _keys(words: list[Word]) -> set[str]:
     return {word.key for word in words if word.weight}
 
 
-def _have_roles(
-    one: list[Word], between: list[Word], other: list[Word], found: list[Word], wanted: list[Word]
-) -> bool:
+def _have_roles(one: list[Word], between: list[Word], other: list[Word]) -> bool:
     """Whether each of two runs names something whose place tells its part in the sentence."""
     is_equation = all(word.base in COPULAS for word in between if word.weight)
     # Two items may share a character that neither run has: the 教 of 基督教和犹太教.
@@ -362,12 +346,10 @@ def _have_roles(
     for run in (one, other):
         # A time, or a phrase that takes its preposition along, may stand anywhere.
         is_time = any(choice.kind == "time" for choice in run[0].sides)
-        # In texts that differ elsewhere too, single Chinese characters match by chance.
-        is_whole = length_in_words(run) >= 1 or _keys(found) == _keys(wanted)
-        names = (word.base in PERSONS or (is_whole and word.weight >= FULL_WEIGHT) for word in run)
+        names = (word.base in PERSONS or word.weight >= FULL_WEIGHT for word in run)
         if is_time or run[0].base in wordlists.PREPOSITIONS or not any(names):
             return False
-    return not (is_equation or is_list) and _voice(found) == _voice(wanted)
+    return not (is_equation or is_list)
 
 
 def _voice(words: list[Word]) -> tuple[int, bool]:
@@ -410,6 +392,7 @@ def other_small_word(found: list[Word], wanted: list[Word]) -> Conflict | None:
     Such words have many uses, so they count only between the same two full words in both texts.
     """
     our_places, their_places = _small_words(found), _small_words(wanted)
+    our_bases, their_bases = {word.base for word in found}, {word.base for word in wanted}
     for place, our_words in our_places.items():
         their_words = their_places.get(place, our_words)
         ours = [i for text, i in our_words.items() if text not in their_words]
@@ -421,7 +404,7 @@ def other_small_word(found: list[Word], wanted: list[Word]) -> Conflict | None:
                 is_result = choice.kind == "tense" and found[i + 1].ending == "ed"  # "was approved"
                 if choice == their_choice and side != their_side and not is_result:
                     return Conflict(choice.kind, i, j)
-        limits = _own_limit(found, ours, wanted), _own_limit(wanted, theirs, found)
+        limits = _own_limit(found, ours, their_bases), _own_limit(wanted, theirs, our_bases)
         if limits != (None, None):
             return Conflict("limit", *limits)
     return None
@@ -441,8 +424,8 @@ def _small_words(words: list[Word]) -> dict[tuple[str, str], dict[str, int]]:
     return places
 
 
-def _own_limit(words: list[Word], indexes: list[int], others: list[Word]) -> int | None:
-    """One of `indexes` that sets a limit, where `others` set none of its kind."""
+def _own_limit(words: list[Word], indexes: list[int], their_bases: set[str]) -> int | None:
+    """One of `indexes` that sets a limit, where the other text sets none of its kind."""
     for index in indexes:
         word, before = words[index], words[index - 1]
         # "Only $5" sets no limit, and "over" sets one only before a number.
@@ -451,7 +434,7 @@ def _own_limit(words: list[Word], indexes: list[int], others: list[Word]) -> int
         else:
             is_classifier = before.kind == NUMBER or before.base in wordlists.COUNTERS  # 一只猫
             is_limit, kin = word.base in LIMITS and not is_classifier, LIMITS
-        if is_limit and all(other.base not in kin for other in others):
+        if is_limit and kin.isdisjoint(their_bases):
             return index
     return None
 
@@ -541,7 +524,7 @@ def _names_a_thing(gap: Gap, other: Gap) -> bool:
         if "opposite" in shared_kinds or (one.is_figure and rival.is_figure):
             return False
     deny_alike = any(word.negates for word in ours) == any(word.negates for word in theirs)
-    return deny_alike and not (is_kind or is_compound or _abbreviates(ours[0], theirs[0]))
+    return deny_alike and not (is_kind or is_compound)
 
 
 # Finding the clause to compare with.
@@ -584,9 +567,12 @@ class ClauseIndex:
 def spoken_of(topic: Topic, clause: Clause) -> set[str]:
     """The terms of `topic` that `clause` has, or has a rival for: "is free" for "costs $5"."""
     shared = topic.keys() & clause.topic.keys()
-    rivals = [clause.topic[term].questions for term in clause.topic.keys() - shared]
-    answered = set().union(*rivals)
-    return shared.union([term for term in topic if not answered.isdisjoint(topic[term].questions)])
+    asking = [term for term, word in topic.items() if word.questions and term not in shared]
+    if not asking:
+        return shared
+    rivals = [word for term, word in clause.topic.items() if word.questions and term not in topic]
+    answered = {question for rival in rivals for question in rival.questions}
+    return shared.union(term for term in asking if answered.intersection(topic[term].questions))
 
 
 # Showing a conflict.

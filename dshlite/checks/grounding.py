@@ -53,7 +53,6 @@ _REFERENCE = "(?i)" + "|".join(_REFERENCES)
 _QUOTATION = r'(?<![0-9A-Za-z])"([^"\s][^"\n]{0,999})"'  # not the inches of 27"
 _MOST_ITEMS = 20  # "Here are 5 tips:"
 _LARGEST_CASUAL_NUMBER = 10  # "two reasons"
-_LONGEST_LABEL = 3  # words
 _LONGEST_DETAIL = 80  # characters that a message shows
 
 _SAME_CLAUSE = 0.8  # the share of a clause's words that the one it restates holds
@@ -116,10 +115,9 @@ class _Passages:
         self.chinese_pairs = chinese_pairs(words)
         figures = [word for word in words if word.is_figure]
         self._amounts = {word.amount for word in figures if word.kind == NUMBER}
-        self._sites = {word.key.partition("/")[0] for word in figures if word.kind == lexicon.LINK}
         self._scale = Scale(figures)
         keys = [word.key for word in words if word.weight]
-        self.runs = {*zip(keys, keys[1:]), *zip(keys, keys[1:], keys[2:])}
+        self.runs = set(zip(keys, keys[1:], keys[2:]))
         roots = [word.root for word in words if word.weight >= FULL_WEIGHT]
         self.near = {pair for gap in range(1, _NEAR + 1) for pair in zip(roots, roots[gap:])}
         # The "warranty" of "a 2-year warranty".
@@ -144,8 +142,7 @@ class _Passages:
         if word.kind == NUMBER:
             is_there = word.amount in self._amounts or (word.key, "") in self._amounts
             return is_there or (not word.unit and word.key in self.terms)
-        is_spaced = tuple(word.terms) in self.runs  # GPT-4 as "GPT 4"
-        return word.key in self.terms or word.key in self._sites or is_spaced
+        return word.key in self.terms
 
     def credit(self, word: Word) -> float:
         """How much of `word`, or of a kindred one, is there: from 0 to 1."""
@@ -229,13 +226,12 @@ def _own_counts(sentence: str, words: list[Word]) -> range:
 
 
 def _invented_names(words: list[Word], source: _Passages) -> Iterator[str]:
-    """The names in mid-sentence of which no part is there. "Pain Relief:" is a label."""
+    """The names in mid-sentence of which no part is there."""
     for index in find_names(words, unless_in=source.terms):
         word = words[index]
         parts = [part for part in words[max(index - 1, 0) : index + 2] if part.text[:1].isupper()]
-        is_label = any(later.text == ":" for later in words[index : index + _LONGEST_LABEL + 1])
         is_sure = word.base in SURNAMES if len(word.text) == 1 else words[index - 1].weight > 0
-        if is_sure and not is_label and not any(map(source.credit, parts)):
+        if is_sure and not any(map(source.credit, parts)):
             yield word.text
 
 
@@ -243,10 +239,8 @@ def _words_for_amounts(words: list[Word], source: _Passages) -> Iterator[str]:
     """A new word where the context has an amount: "extended warranty" for "2-year warranty"."""
     for index, noun in enumerate([] if any(word.measure for word in words) else words):
         if noun.key in source.counted_nouns:
-            # In "television advert", what stands before "television" describes the advert.
-            is_head = is_cjk(noun.text[0]) or words[index + 1].weight < FULL_WEIGHT
             start = index - (2 if words[index - 1].is_character else 1)
-            if is_head and start >= 0 and any(map(source.lacks, words[start:index])):
+            if start >= 0 and any(map(source.lacks, words[start:index])):
                 yield joined(words[start : index + 1])
 
 
@@ -270,7 +264,7 @@ class _StatedClauses:
 
     def __init__(self, source: _Passages) -> None:
         self._source = source
-        stated = []
+        stated: list[Clause] = []
         for sentence, words in source.sentences.items():
             stated += _statements(words, sentence)
         self._index = ClauseIndex(stated)

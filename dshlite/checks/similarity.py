@@ -15,7 +15,7 @@ from numbers import Real
 from typing import NamedTuple
 
 from ..text import lexicon
-from ..text.amounts import NUMERALS, read_number
+from ..text.amounts import NUMERALS, spell
 from ..text.display import excerpt
 from ..text.folding import clean, simplified
 from ..text.lexicon import (
@@ -31,6 +31,7 @@ from ..text.wordlists import NO, YES
 from ..text.words import (
     CHINESE_RUN,
     Scale,
+    clauses,
     has_words,
     joined,
     read_words,
@@ -71,7 +72,6 @@ _MOST_WORDS = 40
 _CLAUSE_END = r"[,.:;!?。、](?![0-9a-z])"
 _IRREGULAR = frozenset(lexicon.IRREGULAR.values())
 _DIGITS = "0123456789"
-_FIRST_DIGITS = {numeral: f"{read_number((numeral,))[0]:e}"[0] for numeral in NUMERALS}
 
 _EXAMPLE = 'such as same=[("shipped", "dispatched")]'
 # Chinese has no spaces, so only a letter or digit of an alphabet makes a longer word.
@@ -159,9 +159,8 @@ def _score(scorer: Scorer, answer: str, expected: str) -> _Scored:
         raise ValueError(f"the scorer returned {score!r}; scale its result to a number up to 1")
     if getattr(scorer, "checks_conflicts", False) is not True:
         return _Scored(value, [], [])
-    return _compare_whole(value, *_unrounded(_claims(answer), _claims(expected)))._replace(
-        score=value
-    )
+    found, wanted = _unrounded(_claims(answer), _claims(expected))
+    return _Scored(value, found, wanted, _compare_whole(value, found, wanted).conflict)
 
 
 @lru_cache(maxsize=8)  # many answers are compared with one expected text
@@ -245,23 +244,10 @@ def _compare_coverage(answer: str, expected: str) -> _Scored:
 
 def _cover(found: list[Word], wanted: list[Word]) -> _Scored:
     found, wanted = _unrounded(found, wanted)
-    wanted = _without_middle_names(wanted, found)
     terms = vocabulary(found)
     share = _share_covered(found, wanted, terms)
     conflict = _conflict_near_match(found, wanted) if share > _RELATED else None
     return _Scored(_capped(share) if conflict else share, found, wanted, conflict, terms)
-
-
-def _without_middle_names(wanted: list[Word], found: list[Word]) -> list[Word]:
-    """An answer with "Wilhelm Röntgen" holds "Wilhelm Conrad Röntgen"."""
-    names = {index for index, word in enumerate(wanted) if word.is_spelt and word.text.istitle()}
-    middles = [index for index in names if index - 1 in names and index + 1 in names]
-    if not middles:
-        return wanted
-    texts = [word.text for word in found]
-    neighbours = set(zip(texts, texts[1:]))
-    left_out = {i for i in middles if (wanted[i - 1].text, wanted[i + 1].text) in neighbours}
-    return [word for index, word in enumerate(wanted) if index not in left_out]
 
 
 def _share_covered(found: list[Word], wanted: list[Word], terms: set[str]) -> float:
@@ -317,15 +303,7 @@ def _conflict_near_match(found: list[Word], wanted: list[Word]) -> Conflict | No
     """Look only next to the answer's best match. The rest may deny or count what it likes."""
     if _clause_by_clause(wanted) in _clause_by_clause(found):  # the answer quotes it whole
         return None
-    content = [word for word in wanted if word.weight > COMMON_WEIGHT]
-    terms = {term for word in content for term in word.terms}
-    questions = {question for word in content for question in word.questions}
-    near = {0} if found[0].base in YES + NO else set()
-    for clause in _matching_clauses(found, wanted):
-        places = range(clause.start, clause.start + len(clause.words) - 1)
-        for offset, word in enumerate(clause.words):
-            if terms.intersection(word.terms) or questions.intersection(word.questions):
-                near.update(places[max(offset - _NEAR, 0) : offset + _NEAR + 1])
+    near = _near_matches(found, wanted)
     # A pause stands on both sides of each stretch that is kept.
     edges = {index + step for index in near for step in (-1, 1)} | {0, len(found) - 1}
     indexes = sorted((near | edges) - {-1})
@@ -342,14 +320,30 @@ def _clause_by_clause(words: list[Word]) -> str:
     return f"| {' '.join(texts).strip('| ')} |"
 
 
-def _matching_clauses(found: list[Word], wanted: list[Word]) -> Iterator[Clause]:
-    """For each expected clause, the answer's best fit, and then the best for what that lacks."""
+def _near_matches(found: list[Word], wanted: list[Word]) -> set[int]:
+    """The places around the expected words and their rivals, and that of an opening yes or no."""
+    content = [word for word in wanted if word.weight > COMMON_WEIGHT]
+    terms = {term for word in content or wanted for term in word.terms}
+    questions = {question for word in content for question in word.questions}
     stated = list(split_clauses(found, _terms_of))
+    if content:  # a light word such as "okay" or "A" fits any clause that has it
+        stated = list({fit.start: fit for fit in _matching_clauses(stated, wanted)}.values())
+    near = {0} if found[0].base in YES + NO else set()
+    for clause in stated:
+        places = range(clause.start, clause.start + len(clause.words) - 1)
+        for offset, word in enumerate(clause.words):
+            if terms.intersection(word.terms) or questions.intersection(word.questions):
+                near.update(places[max(offset - _NEAR, 0) : offset + _NEAR + 1])
+    return near
+
+
+def _matching_clauses(stated: list[Clause], wanted: list[Word]) -> Iterator[Clause]:
+    """For each expected clause, the answer's best fit, and then the best for what that lacks."""
     index = ClauseIndex(stated)
-    for expected in split_clauses(wanted, _terms_of):
-        unfound = expected.topic
+    for expected in _topics(wanted):
+        unfound = expected
         while fits := index.best_fits(unfound):
-            best = max(fits, key=lambda fit: len(fit.topic.keys() & expected.topic))
+            best = max(fits, key=lambda fit: len(fit.topic.keys() & expected.keys()))
             yield best
             # A better clause's "7 days" is not made good by a worse one's "5 days".
             settled = spoken_of(unfound, best)
@@ -359,6 +353,13 @@ def _matching_clauses(found: list[Word], wanted: list[Word]) -> Iterator[Clause]
         is_expected = clause.topic and clause.topic.keys() <= terms.keys()
         if is_expected and all(word.questions for word in clause.topic.values()):
             yield clause
+
+
+def _topics(words: list[Word]) -> Iterator[Topic]:
+    """What each clause is about. A very long one comes in parts, which keeps the time linear."""
+    for start, end in clauses(words):
+        for first in range(start, end, _MOST_WORDS):
+            yield _terms_of(words[first : min(first + _MOST_WORDS, end)])
 
 
 def _terms_of(words: list[Word]) -> Topic:
@@ -393,9 +394,9 @@ def _relevant_clauses(answer: str, expected: str) -> str:
 
 @lru_cache(maxsize=8)
 def _fragments(expected: str) -> set[str]:
-    """Nothing if every clause must be read, as it must to find what "about 30" stands for."""
+    """Nothing if every clause must be read."""
     wanted = _claims(expected)
-    if len(wanted) > _MOST_WORDS or rounded_numbers(wanted):
+    if len(wanted) > _MOST_WORDS:
         return set()
     return set().union(*[_fragments_of(word) for word in wanted if word.weight >= FULL_WEIGHT])
 
@@ -417,20 +418,10 @@ def _fragments_of(word: Word) -> set[str]:
 
 
 def _fragments_of_number(number: Word) -> set[str]:
-    """In any spelling, a number has a figure or a numeral that opens with its first digit."""
-    if ":" in number.text:  # 21:00 is "nine pm" too
-        return {*_DIGITS, *NUMERALS}
-    counts, fragments = [number.value], set()
-    for spelling, unit in lexicon.UNITS.items():
-        if number.unit and unit.measure == number.measure:
-            count = round(number.value * number.unit.size / unit.size, 9)
-            if 0.1 <= abs(count) < 10_000 and count == round(count, 3):  # not 30 days in seconds
-                counts.append(count)
-            if count == 1:  # "a week"
-                fragments.add(_fragment(spelling))
-    # 29.6 may be "about 30".
-    digits = {f"{abs(count):.{places}e}"[0] for count in counts for places in (0, 9)}
-    return fragments | digits | {word for word, digit in _FIRST_DIGITS.items() if digit in digits}
+    """In any spelling, an amount has a figure or a numeral, or is one of some unit: "a week"."""
+    units = lexicon.UNITS.items()
+    alone = [name for name, unit in units if (spell(unit.size), unit.measure) == number.amount]
+    return {*_DIGITS, *NUMERALS, *map(_fragment, alone)}
 
 
 @cache

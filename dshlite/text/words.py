@@ -75,7 +75,6 @@ _POLITE_KEYS = frozenset(stem(head_of(entry)) for entry in COURTESY_CUES | COURT
 _ORDINARY_ENDINGS = ("ing", "ed", "ly", "ion", "ment", "ness", "ity", "nce", "ure")
 _SINGULAR_VERBS = ("is", "was", "has", "does")
 _AFTER_A_VERB = ("the", "a", "an", "your", "it", "us", "to", "on")
-_SHORTEST_HEADLINE = 5  # words
 
 
 @lru_cache(maxsize=8)  # a failure's message reads the same texts again
@@ -170,14 +169,11 @@ def _is_polite(word: Word) -> bool:
 
 def find_names(words: list[Word], unless_in: Container[str]) -> list[int]:
     """The indexes of the names among `words`, less those whose key is in `unless_in`."""
-    names = [
+    return [
         index
         for index, word in enumerate(words)
         if word.kind == WORD and word.key not in unless_in and _is_name(words, index)
     ]
-    spelt = [word.text for word in words if word.is_spelt] if names else []
-    is_headline = len(spelt) >= _SHORTEST_HEADLINE and all(text[0].isupper() for text in spelt)
-    return [] if is_headline else names  # where Every Word Is Capitalised, a capital says nothing
 
 
 def _is_name(words: list[Word], index: int) -> bool:
@@ -364,7 +360,7 @@ def _read_series(piece: str) -> tuple[Word, ...]:
         if len(parts) > 1:
             return _read_each(parts)
     label, _, rest = piece.replace(":", ".", 1).partition(".")
-    is_labelled = rest and (label.isalpha() or rest.isalpha())  # No.5, total:30, 2.Rinse
+    is_labelled = rest and (label.isalpha() or rest.isalpha())  # No.5, total:30, 2.Never
     return _read_each([label, ".", rest]) if is_labelled else ()
 
 

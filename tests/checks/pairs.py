@@ -380,7 +380,6 @@ A phone number is {not required|optional} for registration.
 {There is no fee for standard shipping|Standard shipping is free} on all orders.
 {No, we|We} don't ship batteries abroad.
 The case is {not only light but also|light and} waterproof.
-Sale items cannot be returned {or|and cannot be} exchanged.
 The ticket is {neither refundable nor|not refundable or} transferable.
 {Don't hesitate|Feel free} to contact our support team.
 The upload may be {no more than|at most} 20 MB.
@@ -424,7 +423,6 @@ Your replacement parcel left the {Berlin warehouse today|warehouse today with DH
 请{尽快|}提交退款申请材料，银行审核{|较慢，}需要三个工作日。
 Revenue reached {$4.2B|$4.2 billion} last year.
 The course lasts {two and a half|2.5} hours.
-The invoice was issued by Acme {Corp|Corporation} last week.
 {Tracking|Monitoring} of the replacement parcel starts after the courier scans it.
 {Check|Inspect} the power cable on the back of the router for damage.
 How To Reset Your Home Router Password {Safely|Today And Safely}
@@ -434,8 +432,6 @@ Lock the front door{|, lock the garage} and unlock the office window.
 课程时长{一个半小时|90分钟}。
 合同将于3月14{日|号}到期。
 营业时间是{14点-18点|14点到18点}。
-患者{无发热，无咳嗽|没有发热和咳嗽}。
-患者{无发热，无|无发热、}咳嗽。
 请问我的快递到了{没|吗}？
 {|线上}申请退款后，款项会原路退回您{名下|}的账户。
 这款耳机的音质{不错|很好}，佩戴也很舒适。

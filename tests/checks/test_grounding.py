@@ -1,3 +1,6 @@
+from itertools import product
+from time import process_time
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -44,11 +47,8 @@ CHINESE_POLICY = (
         ("Bake at 350°F.", "Bake at 175°C."),
         ("Refunds take 5 business days. The context does not mention shipping to Japan.", POLICY),
         ("礼品卡不支持退款。资料中未提及宠物托运的收费标准。", CHINESE_POLICY),
-        ("See shop.example.com for returns.", POLICY),
-        ("The bot runs on GPT-4.", "The bot runs on GPT 4."),
         ("The fee is $12.", "Fee: 12"),
         ("Returning unused items is possible.", "The returnability of unused items is certain."),
-        ("Refunds take 5 business days.\n- Extra Tip: return unused items.", POLICY),
         ("The parcel left Acme Corporation on Monday.", "The parcel left Acme on Monday."),
         ("In 50 words: gift cards are not refundable.", POLICY),
         ('The question "is my voucher any good" is about gift cards and refunds.', POLICY),
@@ -196,6 +196,18 @@ def test_a_claim_that_the_context_makes_anywhere_is_no_contradiction():
 def test_a_row_far_down_a_list_of_like_rows_is_grounded():
     rows = [f"The standard parcel costs ${price}." for price in range(10, 60)]
     assert checks.grounded(rows[-1], rows)
+
+
+def test_a_sentence_of_many_clauses_takes_linear_time():
+    names = ["".join(letters) + "ork" for letters in product("bcdfgklmnprst", "aeiou", repeat=2)]
+
+    def seconds(count):
+        answer = ", ".join(f"the {name} lamp ships" for name in names[:count])
+        start = process_time()
+        assert checks.grounded(answer, answer.replace("ships", "ships soon"))
+        return process_time() - start
+
+    assert seconds(4000) < 20 * seconds(500) + 0.5
 
 
 def test_the_threshold_governs_words_but_not_details():

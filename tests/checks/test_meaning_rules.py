@@ -46,7 +46,6 @@ From Berlin ship the lamps. || The lamps ship from Berlin.
 It is a good, cheap lamp. || It is a cheap, good lamp.
 We stock {big red|red big} lamps.
 {基督教和犹太|犹太教与基督}教的区别
-{控制数量要调节|调整数量要控制}出生率
 The dough is spread by Ann. || Ann spreads the dough.
 Spain bans few books. || Few books are banned in Spain.
 Ann is paying Bob. || Ann pays Bob.
@@ -159,7 +158,6 @@ Parcels are mostly sorted, generally labelled and finally loaded. || Parcels are
 Parcels are sorted. It works this way: people look and try. || Parcels are sorted.
 There are twelve lamps in 12 boxes. || There are 12 boxes of lamps.
 The 2-year laptop warranty is a factory warranty for 2 years. || The laptop has a 2-year warranty from the factory.
-A famous television advert shows the laptop. || The laptop has a 60-second television advert.
 The laptop warranty is good. Keep it in the sun. || The laptop warranty is good. Keep it.
 Blue lamps ship from the depot in a day, in two parcels. || Blue lamps ship from the depot, in parcels.
 The laptop has a factory warranty of 2 years. || The laptop has a 2-year warranty.
@@ -296,7 +294,7 @@ def test_a_conflict_never_raises_a_score():
     assert bag_of_words("Take aspirin daily", "Take ibuprofen daily") < 0.7
 
 
-def test_only_a_middle_name_may_be_left_out():
+def test_coverage_needs_every_word_of_a_short_text():
     assert coverage("Use fresh milk.", "fresh goat milk") < 0.75
     assert coverage("It is from Ann today.", "from Big Ann") < 0.75
 
