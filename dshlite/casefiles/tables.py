@@ -102,7 +102,7 @@ def _csv_rows(file: TextIO, path: str, is_field: IsField) -> Rows:
         raise UnicodeError  # UTF-16 without a BOM
     delimiter, titles = _find_header(top, path, is_field)
     header, *body = _parse_csv(chain(top[titles:], file), delimiter, path, titles)
-    names = column_names(header, path)
+    names = column_names(_fitted(header, body), path)
     for number, cells in enumerate(body, titles + 2):
         if not is_filled(cells) or cells == header:
             continue
@@ -140,6 +140,16 @@ def _parse_csv(lines: Iterable[str], delimiter: str, path: str, titles: int) -> 
             'put the whole cell in double quotes, and write each " inside it as ""'
         ) from None
     return rows
+
+
+def _fitted(header: list[str], body: Iterable[list[str]]) -> list[str]:
+    """A separator at the end of every row, or of the header alone, is a habit and not a shift."""
+    rows = [cells for cells in body if any(cells) and cells != header]
+    if len(rows) > 1 and all(len(cells) == len(header) + 1 and not cells[-1] for cells in rows):
+        return [*header, ""]
+    if not header[-1].strip() and all(len(cells) == len(header) - 1 for cells in rows):
+        return header[:-1]
+    return header
 
 
 def _as_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

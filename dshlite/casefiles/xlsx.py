@@ -48,7 +48,6 @@ _TOKEN = (
 )
 _DATE_CODE = r"[abdeghmnsy0]|\[(?:dbnum|s+\])"  # how a token begins that is no literal in a date
 _DIGIT_PLACES = ("0", "#", "?")
-_PLAIN_DIGITS = r"([0#?,]*)(?:\.([0#?]*))?"  # unlike those of a fraction, or of 000-0000
 _MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _DAY_ZERO = datetime(1899, 12, 30)
@@ -316,27 +315,42 @@ def _show_magnitude(number: Decimal, tokens: list[str]) -> str:
     start, end = places[0], places[-1] + 1
     if tokens[start - 1 : start] == ["."]:
         start -= 1
-    before, after = tokens[:start], tokens[end:]
-    digits = re.fullmatch(_PLAIN_DIGITS, "".join(tokens[start:end]))
-    if not digits or after[:1] == [","]:  # a comma there shows the number in thousands
-        raise ValueError("".join(tokens))
+    number *= 100 ** tokens.count("%")
+    while tokens[end : end + 1] == [","]:  # each shows the number in thousands
+        number /= 1000
+        tokens = tokens[:end] + tokens[end + 1 :]
+    before, digits, after = tokens[:start], tokens[start:end], tokens[end:]
     exponent = ""
     if after and after[0].lower().startswith(("e+", "e-")):
         power = number.adjusted() if number else 0
         number, exponent, after = number.scaleb(-power), f"E{power:+03}", after[1:]
-    shown = _show_digits(number * 100 ** tokens.count("%"), *digits.groups("")) + exponent
+    shown = _show_digits(number, digits) + exponent
     return "".join([*map(_literal, before), shown, *map(_literal, after)])
 
 
-def _show_digits(number: Decimal, whole_places: str, decimal_places: str) -> str:
-    """Each 0 among the places shows a digit even if that is a needless zero."""
-    rounded = _EXACT.quantize(number, Decimal(10) ** -len(decimal_places))
+def _show_digits(number: Decimal, tokens: list[str]) -> str:
+    point = tokens.index(".") if "." in tokens else len(tokens)
+    whole_tokens, decimal_tokens = tokens[:point], tokens[point + 1 :]
+    rounded = _EXACT.quantize(number, Decimal(10) ** -len(decimal_tokens))
     whole, _, decimals = f"{rounded:f}".partition(".")
-    whole = whole.lstrip("0").rjust(whole_places.count("0"), "0")
-    decimals = decimals.rstrip("0").ljust(decimal_places.count("0"), "0")
-    if "," in whole_places:
+    whole = whole.lstrip("0").rjust(whole_tokens.count("0"), "0")
+    decimals = decimals.rstrip("0").ljust(decimal_tokens.count("0"), "0")
+    if "," in whole_tokens:
         whole = re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", whole)
+    else:
+        whole = _spread(whole, whole_tokens)
     return f"{whole}.{decimals}" if decimals else whole
+
+
+def _spread(digits: str, tokens: list[str]) -> str:
+    """Fill a format such as 000-0000 from the right."""
+    shown = ""
+    for token in reversed(tokens):
+        if token in _DIGIT_PLACES:
+            digits, shown = digits[:-1], digits[-1:] + shown
+        else:
+            shown = _literal(token) + shown
+    return digits + shown
 
 
 def _show_moment(value: date | time | timedelta, code: str) -> str:

@@ -37,6 +37,7 @@ def with_separator(separator):
         ("a.tsv", with_separator("\t")),
         ("a.csv", "Refund cases, March\n,,\n\n" + CSV + ",,\n \n"),
         ("a.csv", "问题\nCase ID, ANSWER ,Expected-Keywords\n" + BODY),
+        ("a.csv", "id,answer,expected_keywords,\n" + BODY),
         ("a.csv", "编号,回答,期望关键词\n" + BODY),
         ("a.json", "\ufeff" + json.dumps(CLEAN, indent=2)),
         (
@@ -74,7 +75,6 @@ def test_another_encoding_must_be_named(quick, encoding):
             "row 4: the ID '1' is already used in row 2",
         ),
         ("a.csv", "answer,allowed\nhi,hello,extra", "row 2: it has 3 cells and the header has 2"),
-        ("a.csv", "answer,allowed\na,a,\nb,b,", "row 2: it has 3 cells and the header has 2"),
         ("a.csv", "answer,allowed,tags\na,a,\nb,b", "row 3: it has 2 cells and the header has 3"),
         ("a.csv", 'answer,allowed\na,a\nb,"b\nc,c', "row 3: a quote is never closed"),
         ("a.csv", "answer,allowed,allowed\na,a,b", "two columns are called 'allowed'"),

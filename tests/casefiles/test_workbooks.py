@@ -85,6 +85,8 @@ SHOWN = [
     (30, '0" days"', "30 days"),
     (7, 'General"天"', "7天"),
     (7, "00000", "00007"),
+    (5551234, "000-0000", "555-1234"),
+    (2500000, '0.0,,"M"', "2.5M"),
     (12345, "0.00E+00", "1.23E+04"),
     (DAY, "mm-dd-yy", "2026-09-04"),  # the built-in date, which each locale shows in its own way
     (DAY, "yyyy-mm-dd hh:mm:ss", "2026-09-04 15:07:09"),
@@ -166,7 +168,7 @@ def test_a_strict_open_xml_file_is_named_as_such(quick):
 def test_what_cannot_be_read_is_refused(quick):
     with pytest.raises(ConfigError, match="C2 shows the error #REF!"):
         rows_of(saved(quick, workbook(Cases=[HEADER, [1, "a", "#REF!"]])))
-    for code in ("# ?/?", '0.0,,"M"', "000-0000", "d.m.y", "mm:ss.00", "h:mm A/P"):
+    for code in ("# ?/?", "d.m.y", "mm:ss.00", "h:mm A/P"):
         book = workbook(Cases=[HEADER, [1, "a", 2.5001]])
         book.active["C2"].number_format = code
         with pytest.raises(ConfigError, match="format the cell as text"):
