@@ -38,18 +38,8 @@ from ..text.words import (
     rounded_numbers,
     without_courtesies,
 )
-from .conflicts import (
-    Clause,
-    ClauseIndex,
-    Conflict,
-    Topic,
-    describe_conflict,
-    find_conflict,
-    other_word,
-    split_clauses,
-    spoken_of,
-    text_at,
-)
+from . import conflicts
+from .conflicts import Clause, Conflict, Topic, find_conflict
 from .result import DEFAULT_SIMILARITY, Result, Scorer, Synonyms, Texts, check, explain, read
 
 ASK_A_JUDGE = "get a second opinion with second_opinion = True"
@@ -201,7 +191,11 @@ def _compare_bags(answer: str, expected: str) -> _Scored:
     shared = fsum(min(ours[term], theirs[term]) for term in ours.keys() & theirs.keys())
     cosine = shared and min(shared / sqrt(fsum(ours.values()) * fsum(theirs.values())), 1.0)
     scored = _compare_whole(cosine, found, wanted)
-    if not scored.conflict and cosine > _RELATED and (conflict := other_word(found, wanted)):
+    if (
+        not scored.conflict
+        and cosine > _RELATED
+        and (conflict := conflicts.other_word(found, wanted))
+    ):
         return _Scored(_capped(cosine, floor=_CLOSE), found, wanted, conflict)
     return scored
 
@@ -325,7 +319,7 @@ def _near_matches(found: list[Word], wanted: list[Word]) -> set[int]:
     content = [word for word in wanted if word.weight > COMMON_WEIGHT]
     terms = {term for word in content or wanted for term in word.terms}
     questions = {question for word in content for question in word.questions}
-    stated = list(split_clauses(found, _terms_of))
+    stated = list(conflicts.split_clauses(found, _terms_of))
     if content:  # a light word such as "okay" or "A" fits any clause that has it
         stated = list({fit.start: fit for fit in _matching_clauses(stated, wanted)}.values())
     near = {0} if found[0].base in YES + NO else set()
@@ -339,14 +333,14 @@ def _near_matches(found: list[Word], wanted: list[Word]) -> set[int]:
 
 def _matching_clauses(stated: list[Clause], wanted: list[Word]) -> Iterator[Clause]:
     """For each expected clause, the answer's best fit, and then the best for what that lacks."""
-    index = ClauseIndex(stated)
+    index = conflicts.ClauseIndex(stated)
     for expected in _topics(wanted):
         unfound = expected
         while fits := index.best_fits(unfound):
             best = max(fits, key=lambda fit: len(fit.topic.keys() & expected.keys()))
             yield best
             # A better clause's "7 days" is not made good by a worse one's "5 days".
-            settled = spoken_of(unfound, best)
+            settled = conflicts.spoken_of(unfound, best)
             unfound = {term: word for term, word in unfound.items() if term not in settled}
     terms = _terms_of(wanted)
     for clause in stated:  # the last item of "from Monday to Friday, and on Sunday"
@@ -544,15 +538,15 @@ def _describe_failure(scored: _Scored, scorer: Scorer, text: str, expected: str)
     """The lines under a failure's headline."""
     _, found, wanted, conflict, _ = scored
     if conflict:
-        details = describe_conflict(conflict, text, found, expected, wanted, "expected")
+        details = conflicts.describe_conflict(conflict, text, found, expected, wanted, "expected")
         # Most conflicts are plain faults, but these may be harmless.
         if conflict.kind in ("order", "conjunction", "limit"):
             details["fix"] = (
                 f"if the {conflict.kind} makes no difference, list both texts; or {ASK_A_JUDGE}"
             )
         elif conflict.kind in ("word", "name"):
-            ours = text_at(conflict.kind, found, conflict.ours, wanted)
-            theirs = text_at(conflict.kind, wanted, conflict.theirs, found)
+            ours = conflicts.text_at(conflict.kind, found, conflict.ours, wanted)
+            theirs = conflicts.text_at(conflict.kind, wanted, conflict.theirs, found)
             details["fix"] = (
                 f"if they mean the same, pass same=[{(theirs, ours)}]; or {ASK_A_JUDGE}"
             )

@@ -8,10 +8,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container, Iterable
 from functools import cache, lru_cache
 from itertools import chain, groupby, zip_longest
-from typing import TypeVar
 
 from .amounts import NUMERALS, parse_digits, read_number, spell
 from .dates import MONTHS, find_dates, find_times
@@ -43,8 +42,6 @@ from .lexicon import (
 from .wordlists import CURRENCIES, IMPERIAL, ROUGHLY
 from .wordlists.chinese import SURNAMES, TITLES
 from .wordlists.other_languages import PORTUGUESE_WORDS
-
-_Reading = TypeVar("_Reading")
 
 CHINESE_RUN = "([\u4e00-\u9fff]+)"
 _SENTENCE_ENDS = (".", "!", "?", "。", "\n")
@@ -255,8 +252,8 @@ def _read_pieces(text: str) -> list[Word]:
     pieces: list[Word] = []
     for between, characters in zip_longest(parts[::2], parts[1::2], fillvalue=""):
         for chunk in between.split(" "):
-            pieces += _CHUNKS[chunk]
-        pieces += map(_CHARACTERS.__getitem__, characters)
+            pieces += _read_short_chunk(chunk) if len(chunk) <= _LONGEST_RUN else _read_chunk(chunk)
+        pieces += map(look_up, characters)
     return pieces
 
 
@@ -268,20 +265,8 @@ def _read_chunk(chunk: str) -> tuple[Word, ...]:
     return _read_each(_pattern(_LETTERS if has_other_letters else "").findall(chunk))
 
 
-class _Readings(dict[str, _Reading]):
-    """Texts are made of the same few thousand chunks. A hit here costs half of `lru_cache`'s."""
-
-    def __init__(self, read: Callable[[str], _Reading]) -> None:
-        self._read = read
-
-    def __missing__(self, chunk: str) -> _Reading:
-        if len(self) >= 2 * CACHED_WORDS:
-            self.clear()
-        reading = self._read(chunk)
-        return self.setdefault(chunk, reading) if len(chunk) <= _LONGEST_RUN else reading
-
-
-_CHUNKS, _CHARACTERS = _Readings(_read_chunk), _Readings(look_up)
+# Texts are made of the same few thousand chunks.
+_read_short_chunk = lru_cache(maxsize=2 * CACHED_WORDS)(_read_chunk)
 
 
 @cache  # the pattern with other letters takes milliseconds to compile, so it is made on demand
