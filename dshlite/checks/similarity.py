@@ -191,13 +191,10 @@ def _compare_bags(answer: str, expected: str) -> _Scored:
     shared = fsum(min(ours[term], theirs[term]) for term in ours.keys() & theirs.keys())
     cosine = shared and min(shared / sqrt(fsum(ours.values()) * fsum(theirs.values())), 1.0)
     scored = _compare_whole(cosine, found, wanted)
-    if (
-        not scored.conflict
-        and cosine > _RELATED
-        and (conflict := conflicts.other_word(found, wanted))
-    ):
-        return _Scored(_capped(cosine, floor=_CLOSE), found, wanted, conflict)
-    return scored
+    if scored.conflict or cosine <= _RELATED:
+        return scored
+    conflict = conflicts.other_word(found, wanted)
+    return _Scored(_capped(cosine, floor=_CLOSE) if conflict else cosine, found, wanted, conflict)
 
 
 def _compare_whole(score: float, found: list[Word], wanted: list[Word]) -> _Scored:
