@@ -12,11 +12,10 @@ from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any
 
-from ..llm.exchange import AS_RECORDED
 from ..recordings.calls import TIMEOUT, UNREACHABLE
 from . import traffic
 from .http_client import as_http
-from .traffic import HttpRequest, Playback, Tap, as_text
+from .traffic import AS_RECORDED, HttpRequest, Playback, Tap, as_text
 
 _taps: dict[int, Tap] = {}  # by the identity of a response's reader, which takes no attribute
 

@@ -13,6 +13,7 @@ from _thread import _local
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack, suppress
 from functools import partial
+from itertools import count
 from typing import Any
 
 from ..llm import link, session
@@ -221,3 +222,61 @@ def join_at_startup(attach_to_unittest: Callable[[], None]) -> None:
                 attach_to_unittest()
 
     ImportWatcher(("_pytest.config", "unittest"), on_import).start()
+
+
+# A reply that a child reads
+
+_taps: dict[tuple[int, int], Any] = {}  # the parent's, by the child's process and a number
+_numbers = count()
+
+
+class RemoteTap:
+    """Is made in the parent and sent to a child, where it passes each step on to the parent's tap.
+
+    So the parent has each piece before the child's app does, however that child then ends.
+    """
+
+    def __init__(self, tap: Any) -> None:
+        self.playback, served = tap.playback, scope.child.get()
+        self._key = (served.process if served else 0, next(_numbers))
+        _taps[self._key] = tap
+
+    def fail(self, error: BaseException) -> None:
+        self._tell("fail", _portable(error))
+
+    def begin(self, *head: Any) -> None:
+        self._tell("begin", *head)
+
+    def add(self, piece: bytes) -> None:
+        self._tell("add", bytes(piece))
+
+    def finish(self, broken_by: BaseException | None, is_whole: bool) -> None:
+        self._tell("finish", broken_by and _portable(broken_by), is_whole)
+
+    def _tell(self, step: str, *arguments: Any) -> None:
+        with suppress(link.ParentGone):
+            link.call(_take_step, self._key, step, *arguments)
+
+
+def _portable(error: BaseException) -> BaseException:
+    """The parent may lack the library whose exception this is."""
+    if not isinstance(error, Exception):
+        return KeyboardInterrupt(type(error).__name__)  # the call was cancelled
+    return ValueError(f"{type(error).__name__}: {error}")
+
+
+def _take_step(key: tuple[int, int], step: str, *arguments: Any) -> None:
+    tap = _taps.pop(key, None) if step in ("finish", "fail") else _taps.get(key)
+    if tap:
+        getattr(tap, step)(*arguments)
+
+
+def _finish_calls_of(process: int) -> None:
+    for key, tap in _taps.copy().items():
+        if key[0] == process and tap.has_begun:
+            _take_step(key, "finish")
+        elif key[0] == process:
+            _take_step(key, "fail", KeyboardInterrupt("the process ended"))
+
+
+link.on_departure.append(_finish_calls_of)

@@ -9,10 +9,10 @@ import sys
 from types import SimpleNamespace
 from typing import Any
 
-from ..llm.exchange import AS_RECORDED, HttpReply
+from ..llm.exchange import HttpReply
 from ..recordings.calls import TIMEOUT, UNREACHABLE
 from . import traffic
-from .traffic import HttpRequest, Playback, Tap, as_text, joined_url
+from .traffic import AS_RECORDED, HttpRequest, Playback, Tap, as_text, joined_url
 
 
 def hook_urllib3(urllib3: Any, send: Any) -> Any:

@@ -8,10 +8,9 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
-from ..llm.exchange import AS_RECORDED
 from ..recordings.calls import TIMEOUT, UNREACHABLE
 from . import traffic
-from .traffic import HttpRequest, Playback, Tap, as_text
+from .traffic import AS_RECORDED, HttpRequest, Playback, Tap, as_text
 
 
 def hook_pool(httpcore: Any, send: Any) -> Any:

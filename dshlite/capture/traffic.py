@@ -28,29 +28,45 @@ from _thread import get_ident
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
-from itertools import count
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from ..answer import ENDED_EARLY
 from ..checks.result import explain
-from ..dialects import raw
-from ..dialects.wire import is_model_path, recognise
+from ..dialects import raw, wire
 from ..errors import ConfigError, DshliteError, ModelError
 from ..llm import link, session
-from ..llm.exchange import AppExchange, HttpReply, error_reply, shown_url
+from ..llm.exchange import (
+    Exchange,
+    HttpReply,
+    decode_reply,
+    encode_fault,
+    encode_reply,
+    ending_of,
+    error_reply,
+    fault_of,
+    is_a_failure,
+    is_blocked,
+    read_past_the_end,
+)
 from ..llm.session import Host
 from ..recordings import calls
-from ..recordings.calls import BROKEN, CANCELLED, RAW, TIMEOUT, UNREACHABLE, Model, Request
+from ..recordings.calls import BROKEN, CANCELLED, RAW, TIMEOUT, UNREACHABLE, Model, Reply, Request
 from ..redaction import keep_credentials_secret, keep_url_secrets
-from ..settings import option
+from ..settings import has_flags, option
 from ..trace import scope
 from . import dummy_keys
+from .children import RemoteTap
 from .hooks import HOOKS
 
 Headers = list[tuple[str, str]]
 
 _LARGEST_STREAMED_BODY = 64 * 2**20  # a larger one is not read into memory
+_LARGEST_RAW_REPLY = 32 * 2**20
 _READING = ("GET", "HEAD")
+# How a connection fails in playing each ending. With any other, it breaks.
+_FAILURES = {calls.ERROR: None, TIMEOUT: TIMEOUT, CANCELLED: TIMEOUT, UNREACHABLE: UNREACHABLE}
+AS_RECORDED = "the connection failed when this call was recorded"
 
 
 class HttpRequest(NamedTuple):
@@ -64,7 +80,7 @@ class HttpRequest(NamedTuple):
 
     @property
     def has_a_models_path(self) -> bool:
-        return is_model_path(self.method, urlsplit(self.url).path)
+        return wire.is_model_path(self.method, urlsplit(self.url).path)
 
     @property
     def sends_data_away(self) -> bool:
@@ -86,6 +102,12 @@ class Playback(NamedTuple):
     reply: HttpReply | None
     failure: str | None = None  # TIMEOUT, UNREACHABLE or BROKEN
     patience: float = 0  # seconds to wait first, for an app that gave up here when it was recorded
+
+    @classmethod
+    def of(cls, request: Request, fault: Reply) -> Playback:
+        failure = _FAILURES.get(str(fault.ending), BROKEN)
+        patience = 2 * fault.body.get("seconds", 0) + 2 if fault.ending == CANCELLED else 0
+        return cls(encode_fault(request, fault), failure, patience)
 
     async def await_cancellation(self) -> None:
         if self.patience and (asyncio := _running_asyncio()):
@@ -119,8 +141,6 @@ def intercepted(request: HttpRequest | None) -> Iterator[tuple[Playback | None, 
     if not isinstance(outcome, Tap):
         yield outcome and Playback(outcome), None
         return
-    if isinstance(outcome, _ChildsTap) and outcome.playback and not _running_asyncio():
-        time.sleep(outcome.playback.patience)  # this process was killed then, as by a timeout
     try:
         with session.counted():  # also when urllib3 tries again by itself
             yield outcome.playback, outcome
@@ -162,8 +182,7 @@ def _outcome(request: HttpRequest) -> Tap | HttpReply | None:
     """A tap for a call that goes out, or the reply to give; None lets the request pass."""
     gateway = session.servers.get(session.server_at(request.url) or "")
     if session.is_the_parents() and not gateway:
-        outcome: Tap | HttpReply | None = _ask_the_parent(_outcome_for_a_child, request)
-        return outcome
+        return _outcome_in_the_parent(request)
     run, leaks = session.current(), _would_leak_a_dummy(request)
     if not HOOKS.users or (leaks and not run.is_offline):
         return _held_back(request) if leaks else None  # from a client of an earlier run
@@ -182,8 +201,7 @@ def _outcome(request: HttpRequest) -> Tap | HttpReply | None:
         return None
     if request.body is None:
         return None if _goes_through(request) else _too_large(request)
-    exchange = AppExchange(call, request.url)
-    return exchange.begin() or Tap(exchange)
+    return _AppExchange(call, request.url).start()
 
 
 def _unrecorded(request: HttpRequest, leaks_a_dummy: bool) -> HttpReply | None:
@@ -211,9 +229,18 @@ def _ask_the_parent(function: Callable[..., Any], request: HttpRequest, *others:
         return None
 
 
-def _outcome_for_a_child(request: HttpRequest) -> Tap | HttpReply | None:
+def _outcome_in_the_parent(request: HttpRequest) -> Tap | HttpReply | None:
+    outcome: RemoteTap | HttpReply | None = _ask_the_parent(_outcome_for_a_child, request)
+    if not isinstance(outcome, RemoteTap):
+        return outcome
+    if outcome.playback and not _running_asyncio():
+        time.sleep(outcome.playback.patience)  # this process was killed then, as by a timeout
+    return Tap(outcome, scope.Context(None, scope.context().blocks))
+
+
+def _outcome_for_a_child(request: HttpRequest) -> RemoteTap | HttpReply | None:
     outcome = _outcome(request)
-    return _ChildsTap(outcome) if isinstance(outcome, Tap) else outcome
+    return RemoteTap(outcome) if isinstance(outcome, Tap) else outcome
 
 
 def _goes_through(request: HttpRequest) -> bool:
@@ -237,7 +264,7 @@ def _as_model_call(request: HttpRequest) -> Request | None:
     if has_a_models_path or b'"model"' in data:
         with suppress(ValueError, RecursionError):
             body = json.loads(data)
-    route = recognise(request.method, urlsplit(request.url).path, body)
+    route = wire.recognise(request.method, urlsplit(request.url).path, body)
     if route is None:
         return None
     if route.dialect == RAW:
@@ -259,7 +286,7 @@ def _described(request: HttpRequest, with_host: bool) -> dict[str, Any]:
 
 def _too_large(request: HttpRequest) -> HttpReply | None:
     run = session.current()
-    problem = f"a request to {shown_url(request.url)} is too large to be recorded"
+    problem = f"a request to {_shown(request.url)} is too large to be recorded"
     if run.is_offline:
         fix = "replace that call with a mock, or leave its test out of offline runs"
         return _refuse_call(request, ModelError(explain(problem, fix=fix), cause=problem))
@@ -270,7 +297,7 @@ def _too_large(request: HttpRequest) -> HttpReply | None:
 
 def _refuse_call(request: HttpRequest, error: DshliteError) -> HttpReply:
     """Keep a call from the network although its body is not known."""
-    return AppExchange(Request(calls.CHAT, {}, Model(None)), request.url).refuse(error)
+    return _AppExchange(Request(calls.CHAT, {}, Model(None)), request.url).refuse(error)
 
 
 def _refused(request: HttpRequest) -> str:
@@ -301,26 +328,17 @@ def _held_back(request: HttpRequest) -> HttpReply:
 # Tapping
 
 _collecting_thread: int | None = None
-_of_children: dict[tuple[int, int], Tap] = {}  # by the process, and a number
-_numbers = count()
 
 
 class Tap:
-    """Copies a reply while the app reads it, and hands it to the exchange when the app is done."""
+    """Passes a copy of a reply to its exchange while the app reads it, and ends that just once."""
 
-    playback: Playback | None = None  # of a call that failed when it was recorded
     cancellation: BaseException | None = None  # which is the call's end, unless the app reads on
-    has_been_read = False
-    _status = 0  # until the reply's head has come
+    has_begun = has_been_read = False
 
-    def __init__(self, exchange: AppExchange) -> None:
-        self._exchange = exchange
-        self._pieces: list[bytes] = []
-        if fault := exchange.fault:
-            failures = {TIMEOUT: TIMEOUT, CANCELLED: TIMEOUT, UNREACHABLE: UNREACHABLE}
-            failure = failures.get(fault.ending, BROKEN) if fault.is_unfinished else None
-            patience = 2 * fault.seconds + 2 if fault.ending == CANCELLED else 0
-            self.playback = Playback(fault.reply, failure, patience)
+    def __init__(self, exchange: _AppExchange | RemoteTap, caller: scope.Context) -> None:
+        self._exchange, self._caller = exchange, caller
+        self.playback: Playback | None = exchange.playback
 
     def fail(self, error: BaseException) -> None:
         """No reply has come."""
@@ -328,98 +346,178 @@ class Tap:
 
     def begin(self, status: int, headers: Headers, is_decoded: bool, is_chunked: bool) -> None:
         """The reply's head has come. The library may decompress the body, or leave it in chunks."""
-        self._status, self._is_decoded, self._is_chunked = status, is_decoded, is_chunked
-        self._headers = {name.lower(): value for name, value in headers}
-        self._exchange.head(status)
-        self._await_end(self._exchange.context)
+        self.has_begun = True
+        self._exchange.begin(status, headers, is_decoded, is_chunked)
+        # An app need not read a reply to its end, nor close it. Its test or block then does.
+        scope.open_replies[self] = self._caller
+        if _note_collection not in gc.callbacks:
+            gc.callbacks.append(_note_collection)
 
     def add(self, piece: bytes) -> None:
         if piece and self in scope.open_replies:
-            self._keep(piece)
+            self._exchange.add(piece)
             self.has_been_read = True
 
     def finish(self, broken_by: BaseException | None = None, is_whole: bool = False) -> None:
         """The body has come whole, or the app has left it, or the connection has broken."""
         # The garbage collector may run inside one of our locks, so then the test's end does this.
         if _collecting_thread != get_ident() and scope.open_replies.pop(self, False):
-            self._hand_over(broken_by or (None if is_whole else self.cancellation), is_whole)
+            self._exchange.finish(broken_by or (None if is_whole else self.cancellation), is_whole)
 
-    def _await_end(self, caller: scope.Context) -> None:
-        """An app need not read a reply to its end, nor close it. Its test or block then does."""
-        scope.open_replies[self] = caller
-        if _note_collection not in gc.callbacks:
-            gc.callbacks.append(_note_collection)
 
-    def _keep(self, piece: bytes) -> None:
-        if not self._pieces:
-            self._exchange.first_bytes()
+class _AppExchange(Exchange):
+    """The exchange of an app's own SDK, which is seen as bytes. It never raises into the app."""
+
+    playback: Playback | None = None  # of a call that failed when it was recorded
+    _was_given_up = False  # by the app, when it was recorded
+
+    def __init__(self, request: Request, url: str) -> None:
+        super().__init__(request)
+        self.url = request.body["url"] if request.kind == calls.HTTP else _shown(url)
+        self.may_fail = session.is_own_server(url)
+        self._goes_through = self.may_fail or self.session.allows(url)
+        self._pieces: list[bytes] = []
+        self._facts["captured"] = True
+        if self.session.traces_apps and self.session.keeps_a_trace:
+            note = "the app's own prompts and answers are stored in the trace"
+            way_out = f"; {option('no-capture')} leaves them out" if has_flags() else ""
+            self.session.remark("note", note + way_out)
+
+    def start(self) -> Tap | HttpReply:
+        """The reply to give the app, or a tap for the one that is to come."""
+        try:
+            played = None if self._goes_through else self.play()
+            if played and not played.ending:
+                return encode_reply(self.request, played)
+            if played:
+                self.playback = Playback.of(self.request, played)
+                self._was_given_up = played.ending in calls.GIVEN_UP
+            self.require_budget()
+        except DshliteError as error:
+            return self.refuse(error)
+        return Tap(self, self.context)
+
+    def refuse(self, error: Exception) -> HttpReply:
+        """Answer with a 400, since an exception would make some SDKs try again."""
+        self.end(None, error)
+        self._hidden.add(error)
+        return error_reply(400, str(error))
+
+    def fail(self, error: BaseException) -> None:
+        self._end_short(error, ending_of(error))
+
+    def begin(self, status: int, headers: Headers, is_decoded: bool, is_chunked: bool) -> None:
+        self._status, self._is_decoded, self._is_chunked = status, is_decoded, is_chunked
+        self._headers = {name.lower(): value for name, value in headers}
+        # An app need not read the body of an error, so its status alone must count.
+        if status >= 400 and is_a_failure(self.request, status):
+            self._count_as_failed(f"HTTP {status}", status)
+
+    def add(self, piece: bytes) -> None:
+        if self.request.streams and not self._pieces:
+            self.time_to_first_token = self._seconds()
         self._pieces.append(piece)
 
-    def _hand_over(self, broken_by: BaseException | None, is_whole: bool) -> None:
-        body, headers = b"".join(self._pieces), self._headers
-        is_whole = is_whole or headers.get("content-length") == str(len(body))
+    def finish(self, broken_by: BaseException | None, is_whole: bool) -> None:
+        self.latency = self._seconds()
+        body = b"".join(self._pieces)
+        is_whole = is_whole or self._headers.get("content-length") == str(len(body))
         try:
             if self._is_chunked:
                 body = _without_chunk_marks(body)
             if not self._is_decoded:
-                body = _decompressed(body, headers.get("content-encoding", ""))
+                body = _decompressed(body, self._headers.get("content-encoding", ""))
         except Exception as error:  # each compression library has its own kind
-            self._exchange.fail(error)
+            self.fail(error)
+            return
+        if self.request.dialect == RAW and len(body) > _LARGEST_RAW_REPLY:
+            problem = f"a reply from {self.url} is over {_LARGEST_RAW_REPLY >> 20} MB"
+            self.session.advise("warning", f"{problem}, so it is neither traced nor recorded")
+            self._note_attempt(self._status, None)
+            self.end(None, ValueError(problem))
         else:
-            self._exchange.finish(HttpReply(self._status, headers, body), broken_by, is_whole)
+            self._read(HttpReply(self._status, self._headers, body), broken_by, is_whole)
+
+    def _read(self, as_sent: HttpReply, broken_by: BaseException | None, is_whole: bool) -> None:
+        request = self.request
+        try:
+            reply = decode_reply(request, as_sent)
+        except calls.MALFORMED as error:
+            if not (as_sent.body or is_whole):
+                error.args = (f"HTTP {as_sent.status}, whose body the app did not read",)
+            ending = calls.LEFT if as_sent.status < 300 and not is_whole else calls.ERROR
+            ending = ending_of(broken_by) if broken_by else ending
+            self._end_short(broken_by or error, ending, as_sent)
+            return
+        self.spend(reply)
+        if reported := _error_in(request, reply):
+            breakdown = ValueError(f"HTTP {as_sent.status} with an error: {reported.message}")
+            self._end_short(breakdown, calls.ERROR, as_sent, reply)
+        elif broken_by:
+            self._end_short(broken_by, ending_of(broken_by), as_sent, reply)
+        else:
+            self._note_attempt(as_sent.status, None)
+            was_left = not is_whole and _lacks_its_end(request, reply)
+            fault = fault_of(request, calls.LEFT, as_sent, reply) if was_left else None
+            try:
+                self.end(reply, fault=fault)
+            except DshliteError as error:  # the recording cannot be written
+                self.refuse(error)
+
+    def _end_short(
+        self,
+        error: BaseException,
+        ending: str,
+        as_sent: HttpReply | None = None,
+        start: Reply | None = None,  # of an answer
+    ) -> None:
+        status = as_sent.status if as_sent else None
+        self._note_attempt(status, error)
+        if ending not in calls.GIVEN_UP:  # so it is no choice of the app's
+            if self._was_given_up:
+                self._hidden.add(read_past_the_end())
+                self.end(start, error)
+                return
+            kind = "" if type(error) is ValueError else f"{type(error).__name__}: "  # else ours
+            self._count_as_failed(f"{kind}{error}".rstrip(": "), status)
+        waited = {"seconds": round(self._seconds(), 1)} if ending == CANCELLED else {}
+        self.end(start, error, fault_of(self.request, ending, as_sent, start, **waited))
+
+    def _note_attempt(self, status: int | None, error: BaseException | None) -> None:
+        seconds = round(self._seconds(), 4)
+        self.attempts.append({"status": status, "error": error and str(error), "seconds": seconds})
+
+    def _count_as_failed(self, problem: str, status: int | None) -> None:
+        headline = f"the app's model call failed: {wire.quote(problem)}"
+        fix = (
+            "check the service and the key; if the test is about what the app does when its model "
+            "fails, make the call inside capture(allow_errors=True)"
+        )
+        message = explain(headline, url=self.url, fix=fix)
+        error = ModelError(message, status=status, attempts=1, cause=headline)
+        self.fail_the_test_unless_mended(error)
+
+    def _trace(self, reply: Reply, error: BaseException | None, fault: Reply | None) -> None:
+        if self.session.traces_apps:
+            super()._trace(reply, error, fault)
 
 
-class _ChildsTap(Tap):
-    """Is made in the parent and sent to a child, where it passes each step on to the parent's tap.
-
-    So the parent has each piece before the child's app does, however that child then ends.
-    """
-
-    def __init__(self, tap: Tap) -> None:
-        self.playback, served = tap.playback, scope.child.get()
-        self._key = (served.process if served else 0, next(_numbers))
-        _of_children[self._key] = tap
-
-    def fail(self, error: BaseException) -> None:
-        self._tell("fail", _portable(error))
-
-    def begin(self, status: int, headers: Headers, is_decoded: bool, is_chunked: bool) -> None:
-        self._await_end(scope.Context(None, scope.context().blocks))
-        self._tell("begin", status, headers, is_decoded, is_chunked)
-
-    def _keep(self, piece: bytes) -> None:
-        self._tell("add", bytes(piece))
-
-    def _hand_over(self, broken_by: BaseException | None, is_whole: bool) -> None:
-        self._tell("finish", broken_by and _portable(broken_by), is_whole)
-
-    def _tell(self, step: str, *arguments: Any) -> None:
-        with suppress(link.ParentGone):
-            link.call(_take_step, self._key, step, *arguments)
+def _error_in(request: Request, reply: Reply) -> wire.ServiceError | None:
+    if request.dialect == RAW:
+        return raw.error_in_reply(reply.body, is_a_models=request.kind != calls.HTTP)
+    return None if is_blocked(request, reply) else wire.error_in(reply.body)
 
 
-def _take_step(key: tuple[int, int], step: str, *arguments: Any) -> None:
-    tap = _of_children.pop(key, None) if step in ("finish", "fail") else _of_children.get(key)
-    if tap:
-        getattr(tap, step)(*arguments)
+def _lacks_its_end(request: Request, reply: Reply) -> bool:
+    """Of a reply that the app has left: whether more was to come. JSON that parses is whole."""
+    if request.dialect == RAW:
+        return "json" not in reply.body
+    is_a_stream = reply.events is not None
+    return is_a_stream and wire.answer_of(request.dialect, reply.body).finish_reason == ENDED_EARLY
 
 
-def _portable(error: BaseException) -> BaseException:
-    """The parent may lack the library whose exception this is."""
-    if not isinstance(error, Exception):
-        return KeyboardInterrupt(type(error).__name__)  # the call was cancelled
-    return ValueError(f"{type(error).__name__}: {error}")
-
-
-def _finish_calls_of(process: int) -> None:
-    for key, tap in _of_children.copy().items():
-        if key[0] == process and tap._status:
-            _take_step(key, "finish")
-        elif key[0] == process:
-            _take_step(key, "fail", KeyboardInterrupt("the process ended"))
-
-
-link.on_departure.append(_finish_calls_of)
+def _shown(url: str) -> str:
+    return keep_url_secrets(url).partition("?")[0]
 
 
 def _note_collection(phase: str, details: Any) -> None:
@@ -466,9 +564,9 @@ def pieces_of(reply: HttpReply) -> list[bytes]:
     return reply.body.splitlines(keepends=True) if "ndjson" in reply.content_type else [reply.body]
 
 
-def _without_chunk_marks(wire: bytes) -> bytes:
+def _without_chunk_marks(framed: bytes) -> bytes:
     """The body within chunked framing, as far as it has come."""
-    source, chunks = io.BytesIO(wire), []
+    source, chunks = io.BytesIO(framed), []
     while size := int(source.readline().partition(b";")[0].strip() or b"0", 16):
         chunks.append(source.read(size))
         source.readline()

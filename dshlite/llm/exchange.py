@@ -1,14 +1,17 @@
 """The path of every model call, whether `Client`, the gateway or an app's own SDK makes it.
 
-1. An `Exchange` is made for the request. It notes the running test, and masks a copy for storing.
-2. `play` asks the run's cassette for a recorded reply. Offline, a miss raises.
-3. `require_budget` lets the call go out. `sending.py` sends our own requests. An app's go through
-   its HTTP library, whose hook reports to an `AppExchange`.
-4. `spend` counts the reply's tokens.
-5. `end` gives the reply to the cassette, the trace and the open `capture()` blocks.
+    exchange = Exchange(request)    # notes the running test, and masks a copy for storing
+    if not exchange.play():         # a recording may answer; offline, a miss raises
+        exchange.require_budget()
+        reply = ...                 # the request goes out
+        exchange.spend(reply)
+        exchange.end(reply)         # for the recordings, the trace and the `capture()` blocks
 
-A call that fails or is refused is a hidden error of its test, so that no app can swallow it.
-The file ends with the functions that turn a reply into the bytes that travel, and back.
+`sending.py` takes these steps for our own requests, and `capture/traffic.py` for an app's. A call
+that fails or is refused is a hidden error of its test, so that no app can swallow it.
+
+`Exchange` is the whole path. The rest of the file serves it: its dealings with the recordings, and
+the forms that a reply takes.
 """
 
 from __future__ import annotations
@@ -16,134 +19,83 @@ from __future__ import annotations
 import json
 import re
 import time
-from collections.abc import Callable, Mapping
-from copy import deepcopy
-from functools import lru_cache
+from collections.abc import Mapping
+from functools import partial
 from itertools import count
-from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..answer import ENDED_EARLY, Answer, tokens_in
+from ..answer import Answer, tokens_in
 from ..checks.result import explain
 from ..dialects import raw, wire
 from ..dialects.openai import as_events, texts_in, vectors_in
 from ..dialects.shapes import Json, get, listed, usage_of
-from ..errors import ConfigError, DshliteError, ModelError
+from ..errors import ConfigError, ModelError
 from ..recordings import calls
 from ..recordings.calls import CHAT, EMBEDDINGS, HTTP, MALFORMED, OPENAI, OTHER, RAW, Reply, Request
-from ..redaction import KEY_MARK, keep_url_secrets, mark_keys, redact, storable
-from ..settings import has_flags, option
+from ..redaction import KEY_MARK, mark_keys, redact, storable
+from ..settings import option
 from ..trace import scope
 from . import session
 
-if TYPE_CHECKING:  # a run without recordings does not load them
+if TYPE_CHECKING:  # a run without recordings does not load it
     from ..recordings.cassette import Cassette
-    from ..recordings.matching import Recording
 
 __tracebackhide__ = True
 
 _BYTES_PER_TOKEN = 4  # to keep a budget when the service reports no usage
 _FILE_OR_LINK = r'(?:base64,|"(?:data|bytes)": ")([^"]+)|(https?://[^"]+)'
-_LARGEST_RAW_REPLY = 32 * 2**20
 _numbers = count()
 
 
 class Exchange:
     """One call. Make it in the caller's context; it may be ended from any thread."""
 
+    # Whoever sends the request fills these in.
+    url: str | None = None  # as the trace may show it
+    latency: float | None = None  # if it is not the whole time that the exchange took
+    time_to_first_token: float | None = None
+    may_fail = False  # or else a failure that the app hides is an error
+
+    _recorder: _Recorder | None = None  # in a run that has recordings
+    _failure: scope.HiddenError | None = None
+
     def __init__(self, request: Request) -> None:
-        self.request = request
-        # First of all, so that no error quotes a credential.
+        # Masking comes first of all, so that no error quotes a credential.
         self._stored = request._replace(body=storable(request.body, request.dialect != RAW))
+        self.request = request
+        self.answer = Answer()
+        self.attempts: list[Json] = []
         self.number = next(_numbers)  # the order in which calls began
+        self._started = time.monotonic()
+
         self.session = session.current()
         self.session.has_seen_a_call = True
         self.context = scope.context()
-        self.answer = Answer()
-        self.url: str | None = None  # as the trace may show it
-        self.attempts: list[Json] = []
-        self.latency: float | None = None  # if it is not the whole time that the exchange took
-        self.time_to_first_token: float | None = None
-        self.may_fail = False  # or else a failure that the app hides is an error
-        self._is_traced = True
-        self._allows_errors = any(block.allows_errors for block in self.context.blocks)
-        self._scope, self._hidden = self.context.scope, self.context.hidden
-        self._failure: scope.HiddenError | None = None
-        self._owners_name = self._scope.owner if self._scope else None
-        is_a_fixtures = self._scope and not self._scope.test
-        self._facts: Json = {"fixture": is_a_fixtures and redact(self._owners_name)}  # to trace
-        self._recorder: Cassette | None = None  # that is to keep the reply
-        self._tell_others: Callable[[Reply | None], None] | None = None
-        self._started = time.monotonic()
+        self._hidden = self.context.hidden
+        self._facts: Json = {"fixture": redact(self.context.fixture)}  # for the trace
 
     def play(self) -> Reply | None:
         """The recorded reply, if one is to be used. Offline, a miss raises.
 
         A whole answer ends the exchange. One with an `ending` is for the caller to act out.
         """
-        cassette, running = self.session.cassette(), self._scope
+        cassette = self.session.cassette()
         if cassette is None:
             return None
-        file, is_a_test = (running.file, bool(running.test)) if running else (None, False)
-        self._owner = cassette.owner_of(self._owners_name, file, is_a_test)
-        if running and cassette.records and self._owner.name:
-            running.on_end.append(lambda outcome: self._end_owner(cassette, running, outcome))
-        reply = self._reply_to_the_same_fixture(cassette) or self._recorded(cassette)
-        if reply is None:
-            self._recorder = cassette
-            return None
-        self._facts["recorded"] = True
-        self._hidden.has_played |= self.request.kind in (CHAT, EMBEDDINGS, OTHER)
-        if not reply.ending:
-            self.latency = 0.0
-            self.end(reply)
-        return reply
-
-    def _recorded(self, cassette: Cassette) -> Reply | None:
-        played = cassette.play(self._stored, self._owner, self.session.roots)
+        self._recorder = _Recorder(cassette, self._stored, self.context, self._hidden)
+        played = self._recorder.play(self.session.roots)
         if played is None:
             return None
         model, reply, facts = played
         if model != self.request.model.name:  # an offline run may name none
             self.request = self.request.with_model(model)
             self._stored = self._stored.with_model(model)
-        self._facts.update(facts)
+        self._facts.update(facts, recorded=True)
+        self._hidden.has_played |= self.request.kind in (CHAT, EMBEDDINGS, OTHER)
+        if not reply.ending:
+            self.latency = 0.0
+            self.end(reply)
         return reply
-
-    def _end_owner(self, cassette: Cassette, running: scope.Scope, outcome: str) -> None:
-        try:
-            cassette.end(self._owner, outcome)
-        except ConfigError as error:  # the recording cannot be written
-            running.record("note", level="fault", text=str(error))
-
-    def _reply_to_the_same_fixture(self, cassette: Cassette) -> Reply | None:
-        """What this call got when the run set the fixture up before, perhaps in another process."""
-        running, owner = self._scope, self._owner
-        if not (running and owner.fixture):
-            return None
-        call = cassette.new_call(self._stored, owner)
-        if call.owner != owner:  # a vector, which is no fixture's own
-            return None
-        fixture, process = (cassette.path, owner), running.process_at_work()
-        asked, made = (fixture, call.asked, self.request.streams), running.calls_made
-        number = made[process, asked] = made.get((process, asked), 0) + 1
-        shared = self.session.shared_replies()
-        earlier: Recording | None = shared.claim(fixture, (asked, number), process)
-        if earlier:
-            cassette.share(owner)
-            return earlier.reply_to(call)
-
-        def tell_others(reply: Reply | None) -> None:
-            if reply:
-                call.reply = deepcopy(reply)  # a test may change its answer's `raw`
-                shared.tell((asked, number), call)
-            if owner.has_an_end:
-                running.on_end.append(lambda outcome: shared.release(process, fixture))
-            else:
-                shared.release(process, fixture)
-
-        self._tell_others = tell_others
-        return None
 
     def require_budget(self) -> None:
         try:
@@ -163,13 +115,6 @@ class Exchange:
             tokens = len(text.encode("utf-8", "replace")) // _BYTES_PER_TOKEN
         self.session.budget.spend(tokens)
 
-    def _costs_tokens(self) -> bool:
-        is_free = self.request.kind == HTTP or "recorded" in self._facts
-        return self.session.budget.limit is not None and not is_free
-
-    def _usage_of(self, reply: Reply) -> Json:
-        return usage_of(get(reply.body, "json") if self.request.kind == OTHER else reply.body)
-
     def end(
         self, reply: Reply | None, error: BaseException | None = None, fault: Reply | None = None
     ) -> None:
@@ -178,45 +123,60 @@ class Exchange:
         A `fault` says how a call without a whole answer ended, and is recorded in place of
         `reply`. Raises `ConfigError` if a whole answer cannot be recorded.
         """
-        if reply and self.request.kind != EMBEDDINGS:
-            self.answer = answer = wire.answer_of(self.request.dialect, reply.body)
-            answer.request, answer.time_to_first_token = self.request.body, self.time_to_first_token
-            answer.latency = self._seconds() if self.latency is None else self.latency
+        kind = self.request.kind
+        if reply and kind != EMBEDDINGS:
+            self.answer = self._answer_in(reply)
         if error is None:
             self._hidden.mend(self._questions)
-        outcome = fault or (reply if error is None else None)
-        if self._recorder and outcome:
-            self._record(self._recorder, outcome)
-        if self._tell_others:
-            self._tell_others(outcome)
-        if self._scope and self._is_traced:
-            self._trace(self._scope, reply or Reply(None), error, fault)
-        kind = self.request.kind
+        if self._recorder:
+            outcome = fault or (reply if error is None else None)
+            self._facts |= self._recorder.keep(outcome, self._failure)
+        self._trace(reply or Reply(None), error, fault)
         if reply and (kind == CHAT or (kind == OTHER and raw.is_finished_response(reply.body))):
             for block in self.context.blocks:
                 block.observe(self)
 
-    def _record(self, cassette: Cassette, outcome: Reply) -> None:
-        failure, ending = self._failure, outcome.ending
-        # With no verdict to wait for, a call that the app gave up is kept as it is.
-        is_final = not ending or (ending in calls.GIVEN_UP and not self._owner.has_an_end)
+    # For a call that went wrong, one of these comes before `end`.
 
-        def is_mended() -> bool:
-            return is_final or bool(failure and failure.is_mended)
+    def fail_the_test(self, error: Exception) -> None:
+        """The call was not made, so the test has checked nothing, unless it expects `error`."""
+        from ..trace.catching import catches_this
 
-        is_meant = self._allows_errors or ending == calls.LEFT
-        self._recorder = None
-        try:
-            self._facts |= cassette.keep(self._stored, outcome, self._owner, is_mended, is_meant)
-        except ConfigError as error:
-            if not ending:
-                raise
-            self._hidden.add(error)
+        self._hidden.add(error, catches_this(self._hidden, error))
 
-    def _trace(
-        self, running: scope.Scope, reply: Reply, error: BaseException | None, fault: Reply | None
-    ) -> None:
-        request = self._stored
+    def fail_the_test_unless_mended(self, error: Exception) -> None:
+        """The service has let the call down. An app may yet get its answer from a later call."""
+        from ..trace.catching import catches_what_follows
+
+        if self._failure:  # noted when the reply's head came, and now there is more to say
+            self._failure.error = error
+        elif not (self.may_fail or self.context.allows_errors):
+            was_caught = catches_what_follows(self._hidden)
+            self._failure = self._hidden.add(error, was_caught, self._questions())
+
+    # The details of those steps
+
+    def _costs_tokens(self) -> bool:
+        is_free = self.request.kind == HTTP or "recorded" in self._facts
+        return self.session.budget.limit is not None and not is_free
+
+    def _usage_of(self, reply: Reply) -> Json:
+        return usage_of(get(reply.body, "json") if self.request.kind == OTHER else reply.body)
+
+    def _seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def _answer_in(self, reply: Reply) -> Answer:
+        answer = wire.answer_of(self.request.dialect, reply.body)
+        answer.request = self.request.body
+        answer.latency = self._seconds() if self.latency is None else self.latency
+        answer.time_to_first_token = self.time_to_first_token
+        return answer
+
+    def _trace(self, reply: Reply, error: BaseException | None, fault: Reply | None) -> None:
+        request, running = self._stored, self.context.scope
+        if running is None:
+            return
         has_answer = reply.body is not None and request.kind != EMBEDDINGS
         has_text = has_answer and request.kind not in (OTHER, HTTP)
         reply = mark_keys(reply) if has_answer else reply
@@ -245,29 +205,6 @@ class Exchange:
             **{name: value for name, value in optional_fields.items() if value},
         )
 
-    def _seconds(self) -> float:
-        return time.monotonic() - self._started
-
-    def summary(self) -> SimpleNamespace:
-        """What a block needs of this exchange, for one in another process."""
-        return SimpleNamespace(number=self.number, request=self.request, answer=self.answer)
-
-    def fail_the_test(self, error: Exception) -> None:
-        """The call was not made, so the test has checked nothing, unless it expects `error`."""
-        from ..trace.catching import catches_this
-
-        self._hidden.add(error, catches_this(self._hidden, error))
-
-    def fail_the_test_unless_mended(self, error: Exception) -> None:
-        """The service has let the call down. An app may yet get its answer from a later call."""
-        from ..trace.catching import catches_what_follows
-
-        if self._failure:  # noted when the reply's head came, and now there is more to say
-            self._failure.error = error
-        elif not (self.may_fail or self._allows_errors):
-            was_caught = catches_what_follows(self._hidden)
-            self._failure = self._hidden.add(error, was_caught, self._questions())
-
     def _questions(self) -> list[str]:
         """What the call asks, in terms that hold for a second model: a last user turn, or texts."""
         try:
@@ -282,138 +219,81 @@ class Exchange:
         return asked[-1:]
 
 
-class AppExchange(Exchange):
-    """The exchange of an app's own SDK, which `capture` sees as bytes and statuses.
+class _Recorder:
+    """One call's dealings with the run's cassette: first `play`, and at its end `keep`."""
 
-    Call `begin`. If that gives no reply, send the request, and then call `finish` or `fail`.
-    None of these raises into the app.
-    """
+    _is_live = False
+    _awaited: session.FixtureCall | None = None  # by others who set the same fixture up
 
-    def __init__(self, request: Request, url: str) -> None:
-        super().__init__(request)
-        self.url = request.body["url"] if request.kind == HTTP else shown_url(url)
-        self.fault: RecordedFault | None = None  # to act out, in place of sending the request
-        self.may_fail = session.is_own_server(url)
-        self._is_live = self.may_fail or self.session.allows(url)
-        self._facts["captured"] = True
-        self._is_traced = self.session.traces_apps
-        if self._is_traced and self.session.keeps_a_trace and not self.session.has_traced_an_app:
-            self.session.has_traced_an_app = True
-            note = "the app's own prompts and answers are stored in the trace"
-            way_out = f"; {option('no-capture')} leaves them out" if has_flags() else ""
-            self.session.remark("note", note + way_out)
-
-    def begin(self) -> HttpReply | None:
-        try:
-            played = None if self._is_live else self.play()
-            if played and not played.ending:
-                return encode_reply(self.request, played)
-            self.fault = acted_out(self.request, played) if played else None
-            self.require_budget()
-        except DshliteError as error:
-            return self.refuse(error)
-        return None
-
-    def refuse(self, error: Exception) -> HttpReply:
-        """Answer with a 400, since an exception would make some SDKs try again."""
-        self.end(None, error)
-        self._hidden.add(error)
-        return error_reply(400, str(error))
-
-    def head(self, status: int) -> None:
-        """An app need not read the body of an error, so its status alone must count."""
-        if status >= 400 and _is_a_failure(self.request, status):
-            self._count_as_failed(f"HTTP {status}", status)
-
-    def first_bytes(self) -> None:
-        if self.request.streams:
-            self.time_to_first_token = self._seconds()
-
-    def fail(self, error: BaseException) -> None:
-        """End a call that got no reply, or none that can be decompressed."""
-        if not self.attempts:  # or else it has ended already
-            self._end_short(None, error, ending_of(error), None)
-
-    def finish(self, as_sent: HttpReply, broken_by: BaseException | None, is_whole: bool) -> None:
-        """End with the decompressed body, or as much of it as came."""
-        if self.attempts:
-            return
-        request, self.latency = self.request, self._seconds()
-        if request.dialect == RAW and len(as_sent.body) > _LARGEST_RAW_REPLY:
-            problem = f"a reply from {self.url} is over {_LARGEST_RAW_REPLY >> 20} MB"
-            self.session.advise("warning", f"{problem}, so it is neither traced nor recorded")
-            self._note_attempt(as_sent.status, None)
-            self.end(None, ValueError(problem))
-            return
-        try:
-            reply = decode_reply(request, as_sent)
-        except MALFORMED as error:
-            if not (as_sent.body or is_whole):
-                error.args = (f"HTTP {as_sent.status}, whose body the app did not read",)
-            ending = calls.LEFT if as_sent.status < 300 and not is_whole else calls.ERROR
-            ending = ending_of(broken_by) if broken_by else ending
-            self._end_short(None, broken_by or error, ending, as_sent)
-            return
-        self.spend(reply)
-        if reported := _error_in(request, reply):
-            breakdown = ValueError(f"HTTP {as_sent.status} with an error: {reported.message}")
-            self._end_short(reply, breakdown, calls.ERROR, as_sent)
-        elif broken_by:
-            self._end_short(reply, broken_by, ending_of(broken_by), as_sent)
-        else:
-            self._note_attempt(as_sent.status, None)
-            was_left = not is_whole and _lacks_its_end(request, reply)
-            fault = fault_of(request, calls.LEFT, as_sent, reply) if was_left else None
-            try:
-                self.end(reply, fault=fault)
-            except DshliteError as error:  # the recording cannot be written
-                self.refuse(error)
-
-    def _end_short(
-        self, start: Reply | None, error: BaseException, ending: str, as_sent: HttpReply | None
+    def __init__(
+        self,
+        cassette: Cassette,
+        request: Request,
+        context: scope.Context,
+        hidden: scope.HiddenErrors,
     ) -> None:
-        status = as_sent.status if as_sent else None
-        self._note_attempt(status, error)
-        is_the_apps_choice = ending in calls.GIVEN_UP
-        if not is_the_apps_choice and self.fault and self.fault.ending in calls.GIVEN_UP:
-            self._hidden.add(read_past_the_end())
-            self.end(start, error)
-            return
-        if not is_the_apps_choice:
-            kind = "" if type(error) is ValueError else f"{type(error).__name__}: "  # else ours
-            self._count_as_failed(f"{kind}{error}".rstrip(": "), status)
-        waited = {"seconds": round(self._seconds(), 1)} if ending == calls.CANCELLED else {}
-        self.end(start, error, fault_of(self.request, ending, as_sent, start, **waited))
+        self._cassette, self._request = cassette, request
+        self._context, self._hidden = context, hidden
+        running = context.scope
+        name, file = (running.owner, running.file) if running else (None, None)
+        self._owner = cassette.owner_of(name, file, is_a_test=bool(running and running.test))
+        if running and name and cassette.records:
+            running.on_end.append(partial(self._end_owner, running))
 
-    def _note_attempt(self, status: int | None, error: BaseException | None) -> None:
-        seconds = round(self._seconds(), 4)
-        self.attempts.append({"status": status, "error": error and str(error), "seconds": seconds})
+    def play(self, roots: list[str] | None) -> tuple[str | None, Reply, Json] | None:
+        """The model, the reply and facts for the trace; None if the call is to go out."""
+        if earlier := self._reply_to_the_same_fixture():
+            return self._request.model.name, earlier, {}
+        played = self._cassette.play(self._request, self._owner, roots)
+        self._is_live = played is None
+        return played
 
-    def _count_as_failed(self, problem: str, status: int | None) -> None:
-        headline = f"the app's model call failed: {wire.quote(problem)}"
-        fix = (
-            "check the service and the key; if the test is about what the app does when its model "
-            "fails, make the call inside capture(allow_errors=True)"
-        )
-        message = explain(headline, url=self.url, fix=fix)
-        error = ModelError(message, status=status, attempts=1, cause=headline)
-        self.fail_the_test_unless_mended(error)
+    def keep(self, outcome: Reply | None, failure: scope.HiddenError | None) -> Json:
+        """Store how a live call ended, if it got so far. Returns facts for the trace."""
+        facts = self._store(outcome, failure) if outcome and self._is_live else {}
+        if self._awaited:
+            self._awaited.tell(outcome)
+        return facts
+
+    def _store(self, outcome: Reply, failure: scope.HiddenError | None) -> Json:
+        ending = outcome.ending
+        # With no verdict to wait for, a call that the app gave up is kept as it is.
+        is_final = not ending or (ending in calls.GIVEN_UP and not self._owner.has_an_end)
+        is_meant = self._context.allows_errors or ending == calls.LEFT
+
+        def is_mended() -> bool:
+            return is_final or bool(failure and failure.is_mended)
+
+        try:
+            return self._cassette.keep(self._request, outcome, self._owner, is_mended, is_meant)
+        except ConfigError as error:  # the recording cannot be written
+            if not ending:
+                raise
+            self._hidden.add(error)  # the app is to meet the call's own fault
+            return {}
+
+    def _reply_to_the_same_fixture(self) -> Reply | None:
+        running, cassette = self._context.scope, self._cassette
+        call = cassette.new_call(self._request, self._owner) if self._owner.fixture else None
+        if not (running and call and call.owner.fixture):  # a vector is no fixture's own
+            return None
+        shared = session.FixtureCall(call, cassette.path, running)
+        if earlier := shared.earlier_reply():
+            cassette.share(self._owner)
+        else:
+            self._awaited = shared
+        return earlier
+
+    def _end_owner(self, running: scope.Scope, outcome: str) -> None:
+        try:
+            self._cassette.end(self._owner, outcome)
+        except ConfigError as error:  # the recording cannot be written
+            running.record("note", level="fault", text=str(error))
 
 
-@lru_cache(maxsize=64)
-def shown_url(url: str) -> str:
-    return keep_url_secrets(url).partition("?")[0]
+# A reply as the bytes that travel
 
-
-def read_past_the_end() -> ModelError:
-    headline = "this reply was recorded only as far as the app then read it, and now it reads on"
-    fix = f"record the test again, with {option('record')} and without {option('missing-only')}"
-    return ModelError(explain(headline, fix=fix), cause=headline)
-
-
-# From bytes to a reply
-
-_NO_CONNECTION = "connect(?:or)?(?:dns)?error|newconnection|nameresolution|urlerror|cannot connect"
+FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
 _NO_SERVICE = (401, 402, 403, 408, 429)
 _STREAM_TYPES = tuple(wire.STREAM_TYPES.values())
 
@@ -440,7 +320,7 @@ def parse_body(body: bytes) -> tuple[str, Any]:
 
 def decode_reply(request: Request, as_sent: HttpReply) -> Reply:
     """What the service has said. Raises one of `MALFORMED` if that is no reply to `request`."""
-    if request.dialect == RAW and not _is_a_failure(request, as_sent.status):
+    if request.dialect == RAW and not is_a_failure(request, as_sent.status):
         return Reply(raw.reply_of(*as_sent, with_all_headers=request.kind == HTTP))
     is_success = 200 <= as_sent.status < 300
     text, body = parse_body(as_sent.body)
@@ -472,25 +352,37 @@ def is_blocked(request: Request, reply: Reply) -> bool:
     return request.kind != EMBEDDINGS and wire.is_blocked_prompt(reply.body)
 
 
-def _is_a_failure(request: Request, status: int) -> bool:
+def is_a_failure(request: Request, status: int) -> bool:
     """A tool's 404 is data. But a recorded host may be a model too, whose key can expire."""
     if request.kind == HTTP:
         return status in _NO_SERVICE or status >= 500
     return status >= 300
 
 
-def _error_in(request: Request, reply: Reply) -> wire.ServiceError | None:
+def encode_reply(request: Request, reply: Reply) -> HttpReply:
+    """The reply as a service would send it: as a stream if `request` asks for one."""
     if request.dialect == RAW:
-        return raw.error_in_reply(reply.body, is_a_models=request.kind != HTTP)
-    return None if is_blocked(request, reply) else wire.error_in(reply.body)
+        return HttpReply(reply.body["status"], reply.body["headers"], raw.bytes_of(reply.body))
+    stream_type = wire.AWS_FRAMES if request.on_bedrock else wire.STREAM_TYPES[request.dialect]
+    if request.streams and reply.events is not None:
+        stream = wire.write_events(request.dialect, reply.events, request.on_bedrock)
+        return HttpReply(200, {"Content-Type": stream_type}, stream)
+    status = 400 if is_blocked(request, reply) else 200
+    if request.streams and request.dialect == OPENAI and status == 200:
+        return HttpReply(200, {"Content-Type": stream_type}, as_events(reply.body, request.body))
+    return HttpReply(status, {}, json.dumps(reply.body).encode())
 
 
-def _lacks_its_end(request: Request, reply: Reply) -> bool:
-    """Of a reply that the app has left: whether more was to come. JSON that parses is whole."""
-    if request.dialect == RAW:
-        return "json" not in reply.body
-    is_a_stream = reply.events is not None
-    return is_a_stream and wire.answer_of(request.dialect, reply.body).finish_reason == ENDED_EARLY
+def error_reply(status: int, message: str, headers: Mapping[str, str] = FINAL) -> HttpReply:
+    """An error of dshlite's own, in a form that every SDK quotes."""
+    error = {"message": message, "type": "error", "code": None}
+    body = {"error": error, "message": message}  # botocore reads the second
+    return HttpReply(status, headers, json.dumps(body).encode())
+
+
+# A call that ended without a whole answer
+
+_NO_CONNECTION = "connect(?:or)?(?:dns)?error|newconnection|nameresolution|urlerror|cannot connect"
 
 
 def ending_of(error: BaseException) -> str:
@@ -514,49 +406,16 @@ def fault_of(
     return Reply({**stored, **facts}, events, ending)
 
 
-# From a reply to bytes
-
-FINAL = {"x-should-retry": "false"}  # or an SDK's retries would multiply ours
-AS_RECORDED = "the connection failed when this call was recorded"
-
-
-class RecordedFault(NamedTuple):
-    """A call that ended without a whole answer, for a transport to act out."""
-
-    reply: HttpReply | None  # as much of it as came
-    ending: str
-    seconds: float  # until then
-
-    @property
-    def is_unfinished(self) -> bool:
-        return self.ending != calls.ERROR
-
-
-def acted_out(request: Request, stored: Reply) -> RecordedFault:
-    fault, events, ending = stored
+def encode_fault(request: Request, fault: Reply) -> HttpReply | None:
+    """As much of the reply as had come, if any."""
+    stored, events, _ = fault
     stream = events and wire.write_events(request.dialect, events, request.on_bedrock)
-    body = stream or raw.bytes_of(fault)
-    headers = {**fault["headers"], "retry-after-ms": "1"}  # an SDK need not wait for us
-    reply = HttpReply(fault["status"], headers, body) if fault["status"] else None
-    return RecordedFault(reply, str(ending), fault.get("seconds", 0))
+    headers = {**stored["headers"], "retry-after-ms": "1"}  # an SDK need not wait for us
+    status = stored["status"]
+    return HttpReply(status, headers, stream or raw.bytes_of(stored)) if status else None
 
 
-def encode_reply(request: Request, reply: Reply) -> HttpReply:
-    """The reply as a service would send it: as a stream if `request` asks for one."""
-    if request.dialect == RAW:
-        return HttpReply(reply.body["status"], reply.body["headers"], raw.bytes_of(reply.body))
-    stream_type = wire.AWS_FRAMES if request.on_bedrock else wire.STREAM_TYPES[request.dialect]
-    if request.streams and reply.events is not None:
-        stream = wire.write_events(request.dialect, reply.events, request.on_bedrock)
-        return HttpReply(200, {"Content-Type": stream_type}, stream)
-    status = 400 if is_blocked(request, reply) else 200
-    if request.streams and request.dialect == OPENAI and status == 200:
-        return HttpReply(200, {"Content-Type": stream_type}, as_events(reply.body, request.body))
-    return HttpReply(status, {}, json.dumps(reply.body).encode())
-
-
-def error_reply(status: int, message: str, headers: Mapping[str, str] = FINAL) -> HttpReply:
-    """An error of dshlite's own, in a form that every SDK quotes."""
-    error = {"message": message, "type": "error", "code": None}
-    body = {"error": error, "message": message}  # botocore reads the second
-    return HttpReply(status, headers, json.dumps(body).encode())
+def read_past_the_end() -> ModelError:
+    headline = "this reply was recorded only as far as the app then read it, and now it reads on"
+    fix = f"record the test again, with {option('record')} and without {option('missing-only')}"
+    return ModelError(explain(headline, fix=fix), cause=headline)

@@ -12,6 +12,7 @@ import os
 from _thread import allocate_lock
 from collections.abc import Callable
 from contextlib import suppress
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 from ..trace import scope
@@ -61,9 +62,9 @@ def adopt(new_parent: Parent) -> None:
 def call(function: Callable[..., Any], *arguments: Any) -> Any:
     """Have the parent call `function`. Returns what that returns, or raises what it raises."""
     assert parent, "only a child has a parent"
-    blocks = scope.context().blocks
-    watchers, allows_errors = [*map(id, blocks)], any(block.allows_errors for block in blocks)
-    caller = (os.getpid(), parent.context, scope.module_being_imported(), watchers, allows_errors)
+    context, importing = scope.context(), scope.module_being_imported()
+    watchers = [id(block) for block in context.blocks]
+    caller = (os.getpid(), parent.context, importing, watchers, context.allows_errors)
     result, error, calls = _send((caller, function, arguments), parent)
     for watchers, exchange in calls:  # for a `capture()` block of the child's own
         for block in list(scope.open_blocks):
@@ -186,7 +187,12 @@ class Server:
     def _answer(self, caller: Any, function: Any, arguments: Any) -> tuple[Any, Any, list[Any]]:
         process, number, importing, watchers, allows_errors = caller
         unsent = self._unsent.setdefault(process, [])
-        block = scope.Block(lambda call: unsent.append((watchers, call.summary())), allows_errors)
+
+        def pass_on(call: Any) -> None:
+            summary = SimpleNamespace(number=call.number, request=call.request, answer=call.answer)
+            unsent.append((watchers, summary))
+
+        block = scope.Block(pass_on, allows_errors)
         scope.child.set(scope.Child(process, importing, (block,) if watchers else ()))
         result = error = None
         try:

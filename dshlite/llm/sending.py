@@ -20,8 +20,8 @@ from .endpoint import Endpoint
 from .exchange import (
     Exchange,
     HttpReply,
-    acted_out,
     decode_reply,
+    encode_fault,
     ending_of,
     fault_of,
     is_blocked,
@@ -224,7 +224,7 @@ def _as_recorded(request: Request, stored: Reply) -> ModelError:
     message = stored.body.get("message") or f"the model call failed as recorded: {stored.ending}"
     status, code = stored.body["status"] or None, stored.body.get("code")
     error = ModelError(message, status=status, code=code, attempts=1)
-    error.reply = acted_out(request, stored).reply
+    error.reply = encode_fault(request, stored)
     return error
 
 

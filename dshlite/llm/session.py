@@ -25,11 +25,15 @@ from ..trace import scope
 from . import link
 
 if TYPE_CHECKING:  # a run without recordings does not load them
+    from ..recordings.calls import Reply
     from ..recordings.cassette import Cassette
+    from ..recordings.matching import Recording
 
 Place = Union[str, os.PathLike[str], None]
 
-_sessions: list[Session] = []  # those that the variables ask for, and then the entered ones
+_entered: list[Session] = []
+_latest: Session | None = None  # that the variables have asked for
+_held: Session | None = None
 _lock = RLock()
 
 
@@ -38,11 +42,11 @@ def session(*, record: Place = None, offline: Place = None, **options: Any) -> I
     """Apply a run's options, which are those of `Session`, to the calls of every thread."""
     entered = Session(*((record, offline) if record or offline else _places()), **options)
     entered.cassette()  # a bad place stops the run before any test does
-    _sessions.append(entered)
+    _entered.append(entered)
     try:
         yield entered
     finally:
-        _sessions.remove(entered)
+        _entered.remove(entered)
         entered.save_recordings()
         transport: Any = sys.modules.get(f"{__package__}.transport")
         if hasattr(transport, "close_connections"):  # loaded only if the run used the network
@@ -51,27 +55,24 @@ def session(*, record: Place = None, offline: Place = None, **options: Any) -> I
 
 def current() -> Session:
     """The run's session; outside one, what DSH_RECORD and DSH_OFFLINE ask for."""
-    for innermost in _sessions[-1:]:
-        if not innermost.is_another_runners:
-            return innermost
+    global _latest
+    for innermost in _entered[-1:]:
+        return innermost
     places = _places()
-    for run in _sessions:
-        if run.is_held and places in (run.places, (None, None)):
-            return run
+    if _held and places in (_held.places, (None, None)):
+        return _held
     with _lock:
-        for run in [run for run in _sessions if run.is_another_runners and not run.is_held]:
-            if run.places == places:
-                return run
-            run.save_recordings()  # the variables have changed
-            _sessions.remove(run)
-        run = Session(*places, is_another_runners=True)
-        _sessions.insert(0, run)
-        return run
+        if not _latest or _latest.places != places:
+            _save_all()
+            _latest = Session(*places, is_another_runners=True)
+        return _latest
 
 
 def hold_settings() -> None:
     """Keep to the variables as they are now, also in a test that clears the environment."""
-    current().is_held = True
+    global _held
+    if not _entered:
+        _held = current()
 
 
 def _places() -> tuple[str | None, str | None]:
@@ -80,7 +81,7 @@ def _places() -> tuple[str | None, str | None]:
 
 @atexit.register
 def _save_all() -> None:
-    for run in _sessions:
+    for run in filter(None, [*_entered, _latest, _held]):
         run.save_recordings()
 
 
@@ -109,10 +110,8 @@ class Session:
         self.traces_apps = traces_apps
         self.threads = threads
         self.replay = list(replay)
-        self.is_another_runners = is_another_runners
-        self.is_held = False
+        self._is_another_runners = is_another_runners
         self.keeps_a_trace = True
-        self.has_traced_an_app = False
         self.has_seen_a_call = False
         self.has_had_an_error = False  # in any test or fixture
         self.roots: list[str] | None = [os.path.abspath(os.sep)]  # see `run_only`
@@ -206,7 +205,7 @@ class Session:
 
     def advise(self, level: str, text: str) -> None:
         """Add a note that is also printed under another runner, which shows no report."""
-        if self.is_another_runners and text not in self._remarks:
+        if self._is_another_runners and text not in self._remarks:
             print(f"\ndshlite: {redact(text)}", file=sys.__stderr__)
         self.remark(level, text)
 
@@ -243,11 +242,41 @@ class Budget:
             raise ModelError(f"{headline}\n  fix: {fix}", cause=headline)
 
 
-class SharedReplies:
+class FixtureCall:
     """A fixture gets the same replies however often, and in whichever process, a run sets it up.
 
     Its tests quote those replies, and the recordings hold only one set of them.
     """
+
+    def __init__(self, call: Recording, folder: Place, running: scope.Scope) -> None:
+        self._call, self._shared = call, current().shared_replies()
+        self._fixture, self._process = (folder, call.owner), running.process_at_work()
+        asked, made = (self._fixture, call.asked, call.request.streams), running.calls_made
+        number = made[self._process, asked] = made.get((self._process, asked), 0) + 1
+        self._key = (asked, number)
+        if call.owner.has_an_end:
+            running.on_end.append(lambda outcome: self._let_others_ask())
+
+    def earlier_reply(self) -> Reply | None:
+        """With None, the other processes wait for this one to `tell` them."""
+        earlier: Recording | None = self._shared.claim(self._fixture, self._key, self._process)
+        return earlier.reply_to(self._call) if earlier else None
+
+    def tell(self, reply: Reply | None) -> None:
+        from copy import deepcopy
+
+        if reply:
+            self._call.reply = deepcopy(reply)  # a test may change its answer's `raw`
+            self._shared.tell(self._key, self._call)
+        if not self._call.owner.has_an_end:
+            self._let_others_ask()
+
+    def _let_others_ask(self) -> None:
+        self._shared.release(self._process, self._fixture)
+
+
+class SharedReplies:
+    """What each `FixtureCall` of a run has got. Its processes take turns with each fixture."""
 
     _LONGEST_WAIT = 600  # seconds
 

@@ -193,6 +193,14 @@ class Context(NamedTuple):
     blocks: tuple[Block, ...] = ()  # the outermost first
 
     @property
+    def fixture(self) -> str | None:
+        return self.scope.owner if self.scope and not self.scope.test else None
+
+    @property
+    def allows_errors(self) -> bool:
+        return any(block.allows_errors for block in self.blocks)
+
+    @property
     def hidden(self) -> HiddenErrors:
         """Where its faults go. With no runner to tell, a block raises them as it ends."""
         holder = self.scope or next(iter(self.blocks), None)
