@@ -378,10 +378,12 @@ class _AppExchange(Exchange):
         self._goes_through = self.may_fail or self.session.allows(url)
         self._pieces: list[bytes] = []
         self._facts["captured"] = True
-        if self.session.traces_apps and self.session.keeps_a_trace:
+        run = self.session
+        if run.traces_apps and run.keeps_a_trace and not run.has_traced_an_app:
+            run.has_traced_an_app = True
             note = "the app's own prompts and answers are stored in the trace"
             way_out = f"; {option('no-capture')} leaves them out" if has_flags() else ""
-            self.session.remark("note", note + way_out)
+            run.remark("note", note + way_out)
 
     def start(self) -> Tap | HttpReply:
         """The reply to give the app, or a tap for the one that is to come."""

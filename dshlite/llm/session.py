@@ -112,6 +112,7 @@ class Session:
         self.replay = list(replay)
         self._is_another_runners = is_another_runners
         self.keeps_a_trace = True
+        self.has_traced_an_app = False
         self.has_seen_a_call = False
         self.has_had_an_error = False  # in any test or fixture
         self.roots: list[str] | None = [os.path.abspath(os.sep)]  # see `run_only`
