@@ -15,7 +15,7 @@ from numbers import Real
 from typing import NamedTuple
 
 from ..text import lexicon
-from ..text.amounts import NUMERALS, spell
+from ..text.amounts import NUMERALS, read_number
 from ..text.display import excerpt
 from ..text.folding import clean, simplified
 from ..text.lexicon import (
@@ -62,6 +62,7 @@ _MOST_WORDS = 40
 _CLAUSE_END = r"[,.:;!?。、](?![0-9a-z])"
 _IRREGULAR = frozenset(lexicon.IRREGULAR.values())
 _DIGITS = "0123456789"
+_FIRST_DIGITS = {numeral: f"{read_number((numeral,))[0]:e}"[0] for numeral in NUMERALS}
 
 _EXAMPLE = 'such as same=[("shipped", "dispatched")]'
 # Chinese has no spaces, so only a letter or digit of an alphabet makes a longer word.
@@ -385,9 +386,9 @@ def _relevant_clauses(answer: str, expected: str) -> str:
 
 @lru_cache(maxsize=8)
 def _fragments(expected: str) -> set[str]:
-    """Nothing if every clause must be read."""
+    """Nothing if every clause must be read, as it must to find what "about 30" stands for."""
     wanted = _claims(expected)
-    if len(wanted) > _MOST_WORDS:
+    if len(wanted) > _MOST_WORDS or rounded_numbers(wanted):
         return set()
     return set().union(*[_fragments_of(word) for word in wanted if word.weight >= FULL_WEIGHT])
 
@@ -409,10 +410,20 @@ def _fragments_of(word: Word) -> set[str]:
 
 
 def _fragments_of_number(number: Word) -> set[str]:
-    """In any spelling, an amount has a figure or a numeral, or is one of some unit: "a week"."""
-    units = lexicon.UNITS.items()
-    alone = [name for name, unit in units if (spell(unit.size), unit.measure) == number.amount]
-    return {*_DIGITS, *NUMERALS, *map(_fragment, alone)}
+    """In any spelling, a number has a figure or a numeral that opens with its first digit."""
+    if ":" in number.text:  # 21:00 is "nine pm" too
+        return {*_DIGITS, *NUMERALS}
+    counts, fragments = [number.value], set()
+    for spelling, unit in lexicon.UNITS.items():
+        if number.unit and unit.measure == number.measure:
+            count = round(number.value * number.unit.size / unit.size, 9)
+            if 0.1 <= abs(count) < 10_000 and count == round(count, 3):  # not 30 days in seconds
+                counts.append(count)
+            if count == 1:  # "a week"
+                fragments.add(_fragment(spelling))
+    # 29.6 may be "about 30".
+    digits = {f"{abs(count):.{places}e}"[0] for count in counts for places in (0, 9)}
+    return fragments | digits | {word for word, digit in _FIRST_DIGITS.items() if digit in digits}
 
 
 @cache
