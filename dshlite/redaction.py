@@ -325,7 +325,10 @@ _SHORTEST_FILE = 256
 
 
 def storable(body: dict[str, Any], is_readable: bool) -> dict[str, Any]:
-    """A request's body as a trace or a recording may hold it: without files or credentials."""
+    """A request's body without its files, and with its fields of credentials masked.
+
+    A key in a prompt is left to `redact`, which `matching.stable` and the trace's `encode` call.
+    """
     return dict(mask_fields(_without_files(body), is_readable))
 
 

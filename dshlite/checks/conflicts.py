@@ -64,7 +64,7 @@ def find_conflict(found: list[Word], wanted: list[Word], *, whole: bool = False)
         return None
     conflict = (
         _other_stance(found, wanted, _figures)
-        or _other_side_or_negation(found, wanted)
+        or _opposite_or_negation(found, wanted)
         or _other_stance(found, wanted, _names)
         or _other_stance(found, wanted, _moods)
         or _exchange(found, wanted, whole)
@@ -209,7 +209,7 @@ def _mood(words: list[Word], index: int, verb: int) -> str | None:
 # A negation.
 
 
-def _other_side_or_negation(found: list[Word], wanted: list[Word]) -> Conflict | None:
+def _opposite_or_negation(found: list[Word], wanted: list[Word]) -> Conflict | None:
     """An opposite, a negation that only one text has, or one in each that the other has elsewhere.
 
     An opposite and a negation cancel: "not open" is "closed".

@@ -210,7 +210,7 @@ class Cassette:
         return _facts(stored)
 
     def _suggest_rules(self, new: Recording) -> None:
-        unignored = new.outline(new.ignore).key
+        unignored = new.match_key(new.ignore).text
         # A year or a month will not be another one tomorrow.
         days = [found[0] for found in re.finditer(TIME, unignored) if not found["period"]]
         for rule, value, is_in_it in (
@@ -328,7 +328,7 @@ def _played(request: Request, matches: list[_Match]) -> tuple[str | None, Reply,
         vectors = [reply.body["embedding"] for reply in replies]
         replies = [Reply(embeddings_body(vectors, request.with_model(model).body))]
     ruled = [(call, found) for call, found in matches if found.ignore]
-    is_loose = any(call.outline(()).key != found.outline(()).key for call, found in ruled)
+    is_loose = any(call.match_key(()).text != found.match_key(()).text for call, found in ruled)
     facts = _facts([replace(call, ignore=found.ignore) for call, found in ruled])
     return model, replies[0], {"loose": is_loose, **facts}
 

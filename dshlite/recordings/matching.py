@@ -1,6 +1,6 @@
 """Find the recording that answers a request.
 
-A request is reduced to what counts (`stable`), and then to a key (`Recording.outline`). `Matcher`
+A request is reduced to what counts (`stable`), and then to a key (`Recording.match_key`). `Matcher`
 hands out the recordings with that key: a test's own in their order, or else another test's.
 """
 
@@ -57,10 +57,10 @@ class Owner(NamedTuple):
 NOBODY = Owner()
 
 
-class Outline(NamedTuple):
-    """What some rules of --ignore make of a request."""
+class MatchKey(NamedTuple):
+    """What a request is looked up by, under some rules of --ignore."""
 
-    key: str  # equal for requests that differ only in the values below
+    text: str  # equal for requests that differ only in the values below
     ids: list[str]
     times: list[str]  # every date and time, current or not
 
@@ -76,28 +76,28 @@ class Recording:
     now: Sequence[str] = ()  # the request's dates and times that were current when it was made
     file: str | None = None  # None if it is new, or comes from a trace
     is_outdated: bool = False  # its file must be written anew, as it has version 1, or a credential
-    _outlines: dict[Rules, Outline] = field(default_factory=dict)
+    _match_keys: dict[Rules, MatchKey] = field(default_factory=dict)
 
-    def outline(self, rules: Rules) -> Outline:
-        if rules not in self._outlines:
+    def match_key(self, rules: Rules) -> MatchKey:
+        if rules not in self._match_keys:
             request = self.request
             body, ids, times = blank_out(request.body, rules) if rules else (request.body, [], [])
             # Only in OpenAI's dialect can a whole reply be played as a stream.
             streams = request.streams and request.dialect != OPENAI
             matched = [request.dialect, request.kind == EMBEDDINGS, streams, without_masked(body)]
             text = json.dumps(matched, sort_keys=True, ensure_ascii=False)
-            key = text.replace(KEY_MARK, MASK)  # a prompt may quote a stored reply
-            self._outlines[rules] = Outline(key, ids, times)
-        return self._outlines[rules]
+            text = text.replace(KEY_MARK, MASK)  # a prompt may quote a stored reply
+            self._match_keys[rules] = MatchKey(text, ids, times)
+        return self._match_keys[rules]
 
     @property
     def asked(self) -> tuple[str | None, str]:
         """Equal for the recordings of one request."""
-        return self.request.model.name, self.outline(self.ignore).key
+        return self.request.model.name, self.match_key(self.ignore).text
 
     def reply_to(self, call: Recording) -> Reply:
         """A copy of the reply, with the IDs of `call` in place of those that are ignored."""
-        ids = zip(self.outline(self.ignore).ids, call.outline(self.ignore).ids)
+        ids = zip(self.match_key(self.ignore).ids, call.match_key(self.ignore).ids)
         new_ids = {old: new for old, new in ids if old != new}
         change = partial(with_new_ids, new_ids=new_ids) if new_ids else str
         body, events, ending = self.reply
@@ -132,16 +132,18 @@ class Matcher:
     def _add(self, recording: Recording) -> None:
         self.by_owner.setdefault(recording.owner, []).append(recording)
         for rules in {(), recording.ignore}:
-            alike = self._by_key.setdefault(rules, {}).setdefault(recording.outline(rules).key, {})
+            alike = self._by_key.setdefault(rules, {}).setdefault(
+                recording.match_key(rules).text, {}
+            )
             alike.setdefault(recording.owner, []).append(recording)
 
     def new_call(self, request: Request, owner: Owner, rules: Rules = ()) -> Recording:
-        """A request as it is looked for, and as it is stored if `rules` are in force."""
+        """A recording with no reply yet: the request as it is looked for, and later stored."""
         # A text is embedded once a run, so its vector belongs to no test.
         owner = NOBODY if is_for_vectors(request) else owner
         call = Recording(owner, stable(request), ignore=rules)
         if any(NOW in each for each in (rules, *self._by_key)):
-            call.now = current_among(call.outline((NOW,)).times, self.started)
+            call.now = current_among(call.match_key((NOW,)).times, self.started)
         return call
 
     def take(self, call: Recording, request: Request, may_borrow: bool) -> Recording | None:
@@ -176,7 +178,7 @@ class Matcher:
     def _alike(self, call: Recording) -> Iterator[tuple[Rules, _ByOwner]]:
         """The recordings with the call's key under each set of rules, the exact ones first."""
         for rules in sorted(self._by_key):
-            if alike := self._by_key[rules].get(call.outline(rules).key):
+            if alike := self._by_key[rules].get(call.match_key(rules).text):
                 yield rules, alike
 
     def _next(self, call: Recording, is_borrowing: bool) -> Recording | None:
@@ -188,8 +190,8 @@ class Matcher:
             return NOBODY if is_common else owner, recording
 
         for rules, alike in self._alike(call):
-            outline = call.outline(rules)
-            place = (owner, model, rules, outline.key, is_borrowing)
+            key = call.match_key(rules)
+            place = (owner, model, rules, key.text, is_borrowing)
             if place not in self._queues:
                 offered = _lendable(alike, owner) if is_borrowing else alike.get(owner, [])
                 self._queues[place] = deque(_of_one_model(model, offered))
@@ -198,7 +200,7 @@ class Matcher:
                 queue.popleft()
             free = (each for each in queue if claim(each) not in self._taken)
             fitting = (each for each in islice(free, _NEXT_FEW) if _fits(each, call, rules))
-            if found := _best_of(fitting, set(outline.ids)):
+            if found := _best_of(fitting, set(key.ids)):
                 if found.request.kind != EMBEDDINGS:  # a vector serves any number of calls
                     self._taken.add(claim(found))
                 return found
@@ -247,7 +249,7 @@ def _fits(recording: Recording, call: Recording, rules: Rules) -> bool:
     """Of two with one key: each date or time is the same in both, or in both is the present."""
     if recording.reply.ending and recording.request.streams != call.request.streams:
         return False
-    times = zip(recording.outline(rules).times, call.outline(rules).times)
+    times = zip(recording.match_key(rules).times, call.match_key(rules).times)
     return all(then == now or (then in recording.now and now in call.now) for then, now in times)
 
 
@@ -255,7 +257,9 @@ def _best_of(fitting: Iterator[Recording], ids: set[str]) -> Recording | None:
     """The first, but an ID that is test data is the same again, and tells recordings apart."""
     if not ids:
         return next(fitting, None)
-    return max(fitting, key=lambda each: len(ids & {*each.outline(each.ignore).ids}), default=None)
+    return max(
+        fitting, key=lambda each: len(ids & {*each.match_key(each.ignore).ids}), default=None
+    )
 
 
 def _lendable(alike: _ByOwner, borrower: Owner) -> list[Recording]:
@@ -388,7 +392,10 @@ _CALL_IDS: Json = {
 
 
 def stable(request: Request) -> Request:
-    """A copy with only what counts in a match. The body must be `storable` already."""
+    """A copy with only what counts in a match, and with each known key masked, in a prompt too.
+
+    The body must be `storable` already.
+    """
     return request._replace(body=without_volatile(redact(request.body)))
 
 

@@ -65,7 +65,7 @@ def _nearest(call: Recording, recordings: list[Recording]) -> Recording | None:
 @lru_cache(maxsize=10 * _MOST_CANDIDATES)
 def _words_of(recording: Recording) -> set[str]:
     """Words, and for scripts without spaces, each pair of neighbouring characters."""
-    text = recording.outline(()).key
+    text = recording.match_key(()).text
     return {*re.findall("[0-9A-Za-z]+", text), *re.findall(r"(?=([^\x00-\x7f].))", text)}
 
 
@@ -77,7 +77,7 @@ def _compared(nearest: Recording, call: Recording) -> tuple[Json, Json]:
         stream = {"stream": request.streams} if request.dialect != OPENAI else {}
         return {**model, **stream, **request.body}
 
-    then, now = nearest.outline(nearest.ignore), call.outline(nearest.ignore)
+    then, now = nearest.match_key(nearest.ignore), call.match_key(nearest.ignore)
     as_recorded = dict(zip(now.ids, then.ids))
     for old, new in zip(then.times, now.times):
         if old in nearest.now and new in call.now:
@@ -92,9 +92,9 @@ def _rules_that_would_match(nearest: Recording, call: Recording, started: float)
 
     def would_match(added: list[str]) -> bool:
         rules = tuple(sorted({*nearest.ignore, *added}))
-        then, now = nearest.outline(rules), call.outline(rules)
+        then, now = nearest.match_key(rules), call.match_key(rules)
         changed_times = {new for old, new in zip(then.times, now.times) if old != new}
-        return then.key == now.key and changed_times == set(current_among(changed_times, started))
+        return then.text == now.text and changed_times == set(current_among(changed_times, started))
 
     choices = [[], [NOW], [UUID], [NOW, UUID]]
     return next(filter(would_match, choices)) if would_match([NOW, UUID]) else []
