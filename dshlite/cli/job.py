@@ -139,8 +139,11 @@ class Job:
         facts.update(planned=planned, threads=args.jobs, shard=args.shard, replay=args.replay)
         self._trace_path = self._named_trace or new_trace_path(self.command)
         self.progress = Progress(self.outputs.stderr, planned)
-        trace = Trace(self._trace_path, run_header(self.command, name, **facts), self._listen)
+        header = run_header(self.command, name, **facts)
+        trace = Trace(self._trace_path, header, self._unfolded.append, self._count_test)
         trace.start()
+        own_record, _ = self._unfolded.popleft()
+        self._run = Run(own_record)
         self._trace = trace
         for record in self._early:
             trace.write(record)
@@ -232,16 +235,11 @@ class Job:
     def _write_outside_tests(self, record: Record) -> None:
         (self._trace.write if self._trace else self._early.append)(record)
 
-    def _listen(self, record: Record, line: bytes) -> None:
+    def _count_test(self) -> None:
         """Records wait until a test ends, which keeps the reports out of a model call's way."""
-        if record["type"] == "run":
-            self._run = Run(record)
-            return
-        self._unfolded.append((record, line))
-        if record["type"] == "test":
-            self._fold()
-            if self.args.verbosity == 1:
-                self.progress.count(self._run.details[-1])
+        self._fold()
+        if self.args.verbosity == 1:
+            self.progress.count(self._run.details[-1])
 
     def _fold(self) -> None:
         while self._unfolded:

@@ -189,7 +189,8 @@ class PytestRun:
     def _notes_as_lines(self) -> list[str]:
         return [remark_line(level, text) for text, level in self._notes.items()]
 
-    def _listen(self, record: scope.Record, line: bytes) -> None:
+    def _listen(self, written: tuple[scope.Record, bytes]) -> None:
+        record, line = written
         if self._has_reports:
             self._lines.append(line.decode())
         if record["type"] == "note":

@@ -29,13 +29,15 @@ class Trace:
     """The records of one run. With no `path` they go to `listener` alone.
 
     Each is on disk when `write` returns, so it outlives a `kill -9`, unless `batch` is raised.
+    `listener` gets each record with its line, and `after_test` is called once it has a test's.
     """
 
     def __init__(
         self,
         path: str | None,
         header: Record,
-        listener: Callable[[Record, bytes], None] | None = None,
+        listener: Callable[[tuple[Record, bytes]], None] | None = None,
+        after_test: Callable[[], None] | None = None,
     ) -> None:
         keep_environment_keys_secret()
         self.path = path and os.path.abspath(path)  # tests may change directory
@@ -49,7 +51,7 @@ class Trace:
             "folder": os.getcwd(),
             **header,
         }
-        self._listener = listener
+        self._listener, self._after_test = listener, after_test
         self._lock = allocate_lock()
         self._file: FileIO | None = None
         self._lines: list[bytes] = []
@@ -94,7 +96,9 @@ class Trace:
         if len(self._lines) >= self.batch:
             self._flush()
         if self._listener:
-            self._listener(record, line)
+            self._listener((record, line))
+        if self._after_test and record["type"] == "test":
+            self._after_test()
 
     def _flush(self) -> None:
         lines, self._lines = self._lines, []
