@@ -2,7 +2,7 @@
 
 A key becomes known from the environment, a header, a URL, or the name of its field in a body.
 From then on `redact` masks it wherever it recurs, in stored answers too, so only real credentials
-count. `storable` gives a request as it may be stored, and `mark_keys` a reply.
+count. `storable` gives a request as it may be stored, and `storable_reply` a reply.
 
 Every run imports this, so it stays light.
 """
@@ -255,7 +255,7 @@ def looks_like_a_key(text: str) -> bool:
     return bool(re.match(_ISSUED_KEY, text) or re.search(_RANDOM_TOKEN, text, re.ASCII))
 
 
-def keep_url_secrets(url: str) -> str:
+def mask_url_secrets(url: str) -> str:
     """Mask the credentials in a URL's login, path and query, and return it without them."""
     address, question_mark, query = url.partition("?")
     scheme, slashes, address = address.partition("://") if "://" in address else ("", "", address)
@@ -429,7 +429,7 @@ def _masked_text(name: str, value: str, is_readable: bool, holder: str) -> str:
         if looks_like_a_key(value):  # any other may be words that an answer has too
             keep_secret(value.rpartition(" ")[2])
         return MASK
-    return keep_url_secrets(value) if re.fullmatch(_URL, value) else value
+    return mask_url_secrets(value) if re.fullmatch(_URL, value) else value
 
 
 def _is_surely_a_credential(name: str, value: str, holder: str) -> bool:
@@ -460,7 +460,7 @@ _POSITIONS = (
 )
 
 
-def mark_keys(reply: Any) -> Any:
+def storable_reply(reply: Any) -> Any:
     """A `Reply` as it may be stored, with a mark for each key on which a leak check still fails."""
     marked = partial(redact, mask=KEY_MARK)
     return reply._replace(body=rewrite(reply.body, marked), events=rewrite(reply.events, marked))

@@ -65,7 +65,7 @@ def describe_environment() -> dict[str, str]:
 def describe_network() -> dict[str, str]:
     """The proxies and the CA bundle in effect, redacted."""
     found = {name: setting(name.lower()) or setting(name) for name in PROXY_VARIABLES}
-    proxies = {name: redaction.keep_url_secrets(url) for name, url in found.items() if url}
+    proxies = {name: redaction.mask_url_secrets(url) for name, url in found.items() if url}
     return {**(proxies or {"proxy": "none"}), "CA bundle": ca_bundle() or "certifi's"}
 
 
@@ -73,7 +73,7 @@ def _shown(variable: str, value: str) -> str:
     if redaction.is_credential(variable, value):  # by its name, or a key in the wrong variable
         redaction.keep_secret(value)
         return redaction.MASK
-    return redaction.keep_url_secrets(value) if "URL" in variable else str(redaction.redact(value))
+    return redaction.mask_url_secrets(value) if "URL" in variable else str(redaction.redact(value))
 
 
 def option(name: str, value: str = "") -> str:

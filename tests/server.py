@@ -151,13 +151,22 @@ class Wire(ThreadingHTTPServer):
 
 
 @contextmanager
+def within(running):
+    leave = scope.enter(running)
+    try:
+        yield
+    finally:
+        leave()
+
+
+@contextmanager
 def traced(test="a.test"):
     """Run the block as a test, and collect its trace records."""
     records = []
     running = scope.Scope(test, records.append)
     scope.begin(running)
     try:
-        with scope.within(running):
+        with within(running):
             yield records
         running.conclude("passed")
     finally:

@@ -52,7 +52,7 @@ from ..llm.exchange import (
 from ..llm.session import Host
 from ..recordings import calls
 from ..recordings.calls import BROKEN, CANCELLED, RAW, TIMEOUT, UNREACHABLE, Model, Reply, Request
-from ..redaction import keep_credentials_secret, keep_url_secrets
+from ..redaction import keep_credentials_secret, mask_url_secrets
 from ..settings import has_flags, option
 from ..trace import scope
 from . import dummy_keys
@@ -188,7 +188,7 @@ def _outcome(request: HttpRequest) -> Tap | HttpReply | None:
         return _held_back(request) if leaks else None  # from a client of an earlier run
     call = _as_model_call(request)
     if call:
-        keep_url_secrets(request.url)
+        mask_url_secrets(request.url)
     elif _goes_through(request):
         return None
     elif run.records_host(Host.of(request.url)):
@@ -377,7 +377,7 @@ class _AppExchange(Exchange):
         self.may_fail = session.is_own_server(url)
         self._goes_through = self.may_fail or self.session.allows(url)
         self._pieces: list[bytes] = []
-        self._facts["captured"] = True
+        self._trace_fields["captured"] = True
         run = self.session
         if run.traces_apps and run.keeps_a_trace and not run.has_traced_an_app:
             run.has_traced_an_app = True
@@ -519,7 +519,7 @@ def _lacks_its_end(request: Request, reply: Reply) -> bool:
 
 
 def _shown(url: str) -> str:
-    return keep_url_secrets(url).partition("?")[0]
+    return mask_url_secrets(url).partition("?")[0]
 
 
 def _note_collection(phase: str, details: Any) -> None:

@@ -73,13 +73,13 @@ class Settings:
             if getattr(self, name) is not None:
                 number(name, getattr(self, name))
         redaction.keep_secret(self.api_key or "")
-        redaction.keep_url_secrets(self.base_url or "")
+        redaction.mask_url_secrets(self.base_url or "")
         redaction.keep_credentials_secret(self.headers)
         self._endpoints: dict[str, Endpoint] = {}
 
     def __str__(self) -> str:
         """The arguments that a `repr` may show."""
-        url = self.base_url and redaction.keep_url_secrets(self.base_url)
+        url = self.base_url and redaction.mask_url_secrets(self.base_url)
         given = {"base_url": url, "model": self.model}
         shown = ", ".join(f"{name}={value!r}" for name, value in given.items() if value)
         return str(redaction.redact(shown))
@@ -135,7 +135,7 @@ class Endpoint:
         parts = _base_url(settings, prefixes)
         base = parts.path.rstrip("/").removesuffix(CHAT_PATH).removesuffix(EMBEDDINGS_PATH)
         parts = parts._replace(path=base + path, fragment="")
-        self.shown = redaction.keep_url_secrets(parts.geturl())
+        self.shown = redaction.mask_url_secrets(parts.geturl())
         self.url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
         self.is_own = parts.hostname == "127.0.0.1" and base.startswith(redaction.OWN_SERVER)
 
@@ -180,7 +180,7 @@ def _split(url: str, source: str) -> SplitResult:
             return parts
     except ValueError:  # a port that is no number, or an unclosed IPv6 address
         pass
-    shown = redaction.keep_url_secrets(url)
+    shown = redaction.mask_url_secrets(url)
     raise ConfigError(f"{source} must be a URL that starts with http:// or https://, not {shown!r}")
 
 

@@ -11,7 +11,12 @@
 that fails or is refused is a hidden error of its test, so that no app can swallow it.
 
 `Exchange` is the whole path. The rest of the file serves it: its dealings with the recordings, and
-the forms that a reply takes.
+the forms that a reply takes. It uses these words:
+
+- The *owner* of a call is the test, fixture or import whose recordings it uses.
+- A *block* is an open `with capture()`.
+- A *fault* is what is stored of a call without a whole answer, and its `ending` says how it ended.
+- A *failure* is the hidden error of such a call. It is *mended* if a later call gets the answer.
 """
 
 from __future__ import annotations
@@ -32,7 +37,7 @@ from ..dialects.shapes import Json, get, listed, usage_of
 from ..errors import ConfigError, ModelError
 from ..recordings import calls
 from ..recordings.calls import CHAT, EMBEDDINGS, HTTP, MALFORMED, OPENAI, OTHER, RAW, Reply, Request
-from ..redaction import KEY_MARK, mark_keys, redact, storable
+from ..redaction import KEY_MARK, redact, storable, storable_reply
 from ..settings import option
 from ..trace import scope
 from . import session
@@ -72,7 +77,7 @@ class Exchange:
         self.session.has_seen_a_call = True
         self.context = scope.context()
         self._hidden = self.context.hidden
-        self._facts: Json = {"fixture": redact(self.context.fixture)}  # for the trace
+        self._trace_fields: Json = {"fixture": redact(self.context.fixture)}
 
     def play(self) -> Reply | None:
         """The recorded reply, if one is to be used. Offline, a miss raises.
@@ -90,7 +95,7 @@ class Exchange:
         if model != self.request.model.name:  # an offline run may name none
             self.request = self.request.with_model(model)
             self._stored = self._stored.with_model(model)
-        self._facts.update(facts, recorded=True)
+        self._trace_fields.update(facts, recorded=True)
         self._hidden.has_played |= self.request.kind in (CHAT, EMBEDDINGS, OTHER)
         if not reply.ending:
             self.latency = 0.0
@@ -102,7 +107,7 @@ class Exchange:
             if self._costs_tokens():
                 self.session.budget.require_some_left()
         except ModelError:
-            self._facts["over_budget"] = True
+            self._trace_fields["over_budget"] = True
             raise
 
     def spend(self, reply: Reply) -> None:
@@ -130,7 +135,7 @@ class Exchange:
             self._hidden.mend(self._questions)
         if self._recorder:
             outcome = fault or (reply if error is None else None)
-            self._facts |= self._recorder.keep(outcome, self._failure)
+            self._trace_fields |= self._recorder.keep(outcome, self._failure)
         self._trace(reply or Reply(None), error, fault)
         if reply and (kind == CHAT or (kind == OTHER and raw.is_finished_response(reply.body))):
             for block in self.context.blocks:
@@ -157,7 +162,7 @@ class Exchange:
     # The details of those steps
 
     def _costs_tokens(self) -> bool:
-        is_free = self.request.kind == HTTP or "recorded" in self._facts
+        is_free = self.request.kind == HTTP or "recorded" in self._trace_fields
         return self.session.budget.limit is not None and not is_free
 
     def _usage_of(self, reply: Reply) -> Json:
@@ -179,15 +184,15 @@ class Exchange:
             return
         has_answer = reply.body is not None and request.kind != EMBEDDINGS
         has_text = has_answer and request.kind not in (OTHER, HTTP)
-        reply = mark_keys(reply) if has_answer else reply
+        reply = storable_reply(reply) if has_answer else reply
         optional_fields = {
             "path": self.url and re.sub(r"^\w+://[^/]*", "", self.url).partition("?")[0],
             "default_model": request.model.is_default,
             "streams": request.streams,
             "stream": reply.events and calls.packed(reply.events),
             "time_to_first_token": round(self.answer.time_to_first_token or 0, 4),
-            "fault": fault and calls.stored_fault(mark_keys(fault)),
-            **self._facts,
+            "fault": fault and calls.stored_fault(storable_reply(fault)),
+            **self._trace_fields,
         }
         running.record(
             "call",

@@ -24,7 +24,7 @@ from ..checks.result import explain
 from ..dialects.shapes import Json
 from ..dialects.wire import error_in, quote, service_message
 from ..errors import ModelError
-from ..redaction import keep_url_secrets, redact
+from ..redaction import mask_url_secrets, redact
 from ..text.display import counted
 from .endpoint import Endpoint
 from .limiter import Limiter, Slot
@@ -257,7 +257,7 @@ def http_fault(
         problem = f"HTTP {status} without an answer: {service_message(text, body)}"
         status = (error and error.status) or status
     elif 300 <= status < 400:
-        place = quote(keep_url_secrets(headers.get("location", "")))
+        place = quote(mask_url_secrets(headers.get("location", "")))
         problem = f"HTTP {status}: a redirect to {place}"
     fault = Fault(problem, status=status, retry=False)
     fault.code = redact(error.code) if error else None

@@ -19,7 +19,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Union
 from zlib import crc32
 
 from ..errors import ConfigError, ModelError
-from ..redaction import keep_url_secrets, redact
+from ..redaction import mask_url_secrets, redact
 from ..settings import is_on, option, setting
 from ..trace import scope
 from . import link
@@ -413,7 +413,7 @@ def _hosts(given: Iterable[str], name: str, variable: str) -> set[Host]:
         for text in values.replace(",", " ").split():
             found = re.fullmatch(_HOST_AND_PORT, text.lower())
             if not found:
-                shown = keep_url_secrets(text)
+                shown = mask_url_secrets(text)
                 raise ConfigError(
                     f"{source} takes HOST or HOST:PORT, such as search.example.com or "
                     f"localhost:8000, with no scheme, path or wildcard; not {shown!r}"

@@ -27,7 +27,7 @@ from urllib3 import exceptions
 from urllib3.connection import CertificateError  # type: ignore[attr-defined]
 
 from ..errors import ConfigError
-from ..redaction import holds_secret, keep_url_secrets, redact
+from ..redaction import holds_secret, mask_url_secrets, redact
 from ..settings import PROXY_VARIABLES
 from .endpoint import Endpoint
 from .retries import NO_CONNECTION, Fault
@@ -129,7 +129,7 @@ def _new_manager(proxy: str | None, tls: tuple[bool | str, tuple[str, ...]] | No
         options["ssl_context"] = _tls_context(*tls)
         options["cert_reqs"] = "CERT_REQUIRED" if tls[0] else "CERT_NONE"
     if proxy:
-        shown = keep_url_secrets(proxy)
+        shown = mask_url_secrets(proxy)
         adapter = requests.adapters.HTTPAdapter(pool_maxsize=_POOL_SIZE)
         if tls and proxy.startswith("https"):
             options["proxy_ssl_context"] = options["ssl_context"]

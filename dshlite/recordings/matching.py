@@ -22,7 +22,7 @@ from typing import Any, NamedTuple
 from ..dialects.openai import texts_in, vectors_in
 from ..dialects.shapes import Json, get, listed
 from ..errors import ConfigError
-from ..redaction import KEY_MARK, MASK, mark_keys, redact, rewrite, without_masked
+from ..redaction import KEY_MARK, MASK, redact, rewrite, storable_reply, without_masked
 from ..text.display import listing
 from .calls import EMBEDDINGS, OPENAI, OTHER, RAW, Model, Reply, Request
 from .ignoring import NOW, Rules, blank_out, current_among, real_time, with_new_ids
@@ -355,7 +355,7 @@ def unsplit(request: Request) -> Request:
 def as_stored(request: Request, reply: Reply) -> list[tuple[Request, Reply]]:
     """The recordings that one call makes."""
     if reply.ending or not is_for_vectors(request):
-        return [(unsplit(request), mark_keys(reply))]
+        return [(unsplit(request), storable_reply(reply))]
     parts = split(request)
     vectors = vectors_in(reply.body, len(parts))
     return [(part, Reply({"embedding": vector})) for part, vector in zip(parts, vectors)]

@@ -22,7 +22,7 @@ from ..dialects.openai import vectors_in
 from ..dialects.shapes import Json
 from ..dialects.wire import answer_of, assemble
 from ..errors import ConfigError
-from ..redaction import KEY_MARK, MASK, mark_keys, redact, rewrite, storable
+from ..redaction import KEY_MARK, MASK, redact, rewrite, storable, storable_reply
 from ..trace.file import read_trace
 from . import calls
 from .calls import EMBEDDINGS, MALFORMED, OPENAI, RAW, Model, Reply, Request
@@ -140,7 +140,7 @@ def _head_of(recording: Recording) -> Json:
 
 
 def _stored_reply(recording: Recording) -> Json:
-    reply = mark_keys(recording.reply) if recording.is_outdated else recording.reply
+    reply = storable_reply(recording.reply) if recording.is_outdated else recording.reply
     if reply.ending:
         return calls.stored_fault(reply)
     if is_for_vectors(recording.request):

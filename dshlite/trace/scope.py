@@ -163,16 +163,6 @@ def enter(scope: Scope | None) -> Callable[[], None]:
     return leave
 
 
-@contextmanager
-def within(scope: Scope | None) -> Iterator[None]:
-    """Have the calling thread work for `scope`, which `current()` gave on another thread."""
-    leave = enter(scope)
-    try:
-        yield
-    finally:
-        leave()
-
-
 def current() -> Scope | None:
     """The scope of the calling code, or None if nothing is being traced."""
     for scope in (_carried_scope.get(), _by_thread.get(get_ident())):

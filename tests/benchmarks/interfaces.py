@@ -9,8 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from dshlite import Answer, FakeModel, bag_of_words, checks, coverage
-from dshlite.answer import ToolCall
+from dshlite import Answer, FakeModel, ToolCall, bag_of_words, checks, coverage
 from tests.benchmarks.datasets import passes, rows
 from tests.benchmarks.workloads import (
     FORBIDDEN,

@@ -7,8 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dshlite import FakeModel, ModelError, TruncatedError
-from dshlite.answer import ToolCall
+from dshlite import FakeModel, ModelError, ToolCall, TruncatedError
 from tests.server import STREAM_HEAD, Wire, completion, event, http, ok, slowly, then_close
 from tests.support import SHARED, case, needs_shared
 

@@ -7,7 +7,7 @@ from itertools import count
 from dshlite import FakeModel
 from dshlite.redaction import redact
 from dshlite.trace import scope
-from tests.server import traced
+from tests.server import traced, within
 
 
 def counting():
@@ -25,7 +25,7 @@ def ask(client, test, *prompts):
 def unfinished(test, fixture=None):
     """Run the block as a test that never ends, as after Ctrl-C; its scope can `conclude` it."""
     running = scope.Scope(test, lambda record: None, fixture)
-    with scope.opened(running), scope.within(running):
+    with scope.opened(running), within(running):
         yield running
 
 
