@@ -26,7 +26,7 @@ import time
 import zlib
 from _thread import get_ident
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from importlib import import_module
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
@@ -134,18 +134,23 @@ def needs_body(request: HttpRequest) -> bool:
     return run.records_host(Host.of(request.url)) or request.has_a_models_path
 
 
-@contextmanager
-def intercepted(request: HttpRequest | None) -> Iterator[tuple[Playback | None, Tap | None]]:
+def intercepted(
+    request: HttpRequest | None,
+) -> AbstractContextManager[tuple[Playback | None, Tap | None]]:
     """Send the request in this block, unless there is a playback. None stands for one to let be."""
     outcome = _outcome(request) if request else None
-    if not isinstance(outcome, Tap):
-        yield outcome and Playback(outcome), None
-        return
+    if isinstance(outcome, Tap):
+        return _tapping(outcome)
+    return nullcontext((outcome and Playback(outcome), None))  # it leaves exceptions untouched
+
+
+@contextmanager
+def _tapping(tap: Tap) -> Iterator[tuple[Playback | None, Tap]]:
     try:
         with session.counted():  # also when urllib3 tries again by itself
-            yield outcome.playback, outcome
+            yield tap.playback, tap
     except BaseException as error:
-        outcome.fail(error)
+        tap.fail(error)
         raise
 
 

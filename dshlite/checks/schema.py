@@ -321,8 +321,8 @@ def _demands(schema: _Schema, value: Any, path: Path) -> Iterator[tuple[_Schema,
     named = inner.get("properties", {})
     for key, member in value.items():
         demands = [named[key]] if key in named else []
-        for source, pattern in schema.patterns.items():
-            if pattern.search(key):
+        for source in schema.patterns:
+            if schema.patterns[source].search(key):
                 demands.append(inner["patternProperties"][source])
         if not demands and "additionalProperties" in inner:
             demands = [inner["additionalProperties"]]
@@ -330,9 +330,9 @@ def _demands(schema: _Schema, value: Any, path: Path) -> Iterator[tuple[_Schema,
             yield demand, member, (*path, key)
         if "propertyNames" in inner:
             yield inner["propertyNames"], key, (*path, key)
-    for key, demand in inner.get("dependentSchemas", {}).items():
+    for key in inner.get("dependentSchemas", ()):
         if key in value:
-            yield demand, value, path
+            yield inner["dependentSchemas"][key], value, path
 
 
 def _most_telling(outcomes: list[list[_Breach]], value: Any, path: Path) -> list[_Breach]:

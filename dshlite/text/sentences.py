@@ -158,7 +158,7 @@ def _ends_sentence(line: str, start: int, stop: re.Match[str]) -> bool:
         return not closes_a_quote or _ends_at_chinese_quote(before, marks, after[0])
     if not after[0].isspace():
         return marks == "." and _ends_without_a_space(before, after)
-    next_word = compiled(_NEXT_WORD).findall(after)[0]
+    next_word = _next_word(after)
     if closes_a_quote and next_word.islower():  # "Why?" she asked.
         return False
     last_word = "".join(before.split()[-1:]).lstrip("(\"'“‘*_[")
@@ -169,6 +169,11 @@ def _ends_sentence(line: str, start: int, stop: re.Match[str]) -> bool:
         return next_word[:1].isupper() and (has_full_stop or next_word != "I")
     is_part_of_a_name = last_word.istitle() and " " in before.strip()  # "She joined Yahoo! in May"
     return not (is_part_of_a_name and next_word.islower())
+
+
+def _next_word(after: str) -> str:
+    word = compiled(_NEXT_WORD).match(after)
+    return word[1] if word else ""
 
 
 def _ends_without_a_space(before: str, after: str) -> bool:

@@ -1,5 +1,9 @@
 """A suite's own HTTP mocks answer first, offline too, and capture outlives them."""
 
+import dataclasses
+import urllib.request
+from unittest import mock
+
 import pytest
 
 from dshlite import DshliteError, capture
@@ -57,3 +61,13 @@ def test_vcrpy(service, recorded, tmp_path, post):
     with pytest.raises(DshliteError), recorded.offline(), vcr.use_cassette(cassette + "2"):
         post(service.chat_url, chat("tea"))
     assert len(service.requests) == 1
+
+
+def test_a_mocks_exception_leaves_another_request_as_it_is(service):
+    @dataclasses.dataclass(frozen=True)
+    class Refused(Exception):
+        why: str
+
+    no_connection = mock.patch("socket.create_connection", side_effect=Refused("no"))
+    with capture(), no_connection, pytest.raises(Refused):
+        urllib.request.urlopen(f"{service.url}/page")
