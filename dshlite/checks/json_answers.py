@@ -41,8 +41,8 @@ def read_json(text: str, lenient: bool) -> Result:
             return _broken(text, fault)
         return failed(
             f"expected JSON alone, found other text: {excerpt(text, fault.position)}",
-            fix="ask for JSON alone; lenient=True finds it in a code fence, in prose or after "
-            "reasoning, such as a <think> block",
+            fix="ask for JSON alone, or use a JSON mode; lenient=True finds JSON in a code fence, "
+            "in prose or after reasoning, such as a <think> block",
         )
 
 

@@ -37,7 +37,8 @@ def tool_calls(answer: object, expected: ExpectedCalls, *, ordered: bool = False
     if len(calls) == len(wanted) and all(map(_fits, wanted, calls)):
         return Result(True, value=calls)
     if not calls:
-        headline = f"expected {counted(len(wanted), 'tool call')}, found 0"
+        found = "a plain string, which holds none" if is_plain_text else "0"
+        headline = f"expected {counted(len(wanted), 'tool call')}, found {found}"
         fix = _PASS_THE_CALLS if is_plain_text else "offer the tools, and say when to use them"
         return failed(headline, missing=_calls(wanted), said=excerpt(reply), fix=fix)
     pairs = _pair_off(wanted, calls)

@@ -131,7 +131,7 @@ class Comparison:
         was, now = _settings(self._old), _settings(self._new)
         for name in sorted({*was, *now}.difference(_SETTINGS_OF_NO_EFFECT)):
             if was.get(name) != now.get(name):
-                yield f"{name} was {was.get(name, 'not set')}, and is {now.get(name, 'not set')}"
+                yield f"{name} was {was.get(name, 'not set')}, now {now.get(name, 'not set')}"
         if self._new.drift:
             yield from _remark(list(self._new.drift["flagged"]), "outside the baseline's spread")
 

@@ -49,7 +49,8 @@ class Replay:
         old = self.earlier
         masker = Masker([*new.run.sensitive, *self._sensitive])
         fixtures = {call.get("fixture") for call in _calls_outside(new)}
-        now = _facts(new, fixtures)
+        variables = sorted({*_settings(new), *_settings(old or new)})
+        now = _facts(new, fixtures, variables)
         in_full = {name: fact for name, fact in now.items() if name.startswith(("call ", "answer"))}
         lines = [labelled(name, text) for name, text in masker.mask(list(in_full.items())) if text]
         if lines:
@@ -57,12 +58,16 @@ class Replay:
         if old is None:
             lines.append("No trace here holds an earlier run of it, so there is nothing to compare")
             return "\n".join(lines)
-        was = _facts(old, fixtures)
+        was = _facts(old, fixtures, variables)
         differing = [name for name in now if name in was and was[name] != now[name]]
         heading = "What differs from" if differing else "Nothing differs from"
         lines.append(f"{heading} the record in {self._path}")
         lines += [_difference(name, *masker.mask([was[name], now[name]])) for name in differing]
         return "\n".join(lines)
+
+
+def _settings(test: Detail) -> Json:
+    return dict(test.run.header.get("settings", {}))
 
 
 def _own_calls(test: Detail) -> list[Json]:
@@ -74,15 +79,15 @@ def _calls_outside(test: Detail) -> list[Json]:
     return list(map(json.loads, test.run.calls_outside_tests))
 
 
-def _facts(test: Detail, fixtures: Iterable[str | None]) -> Json:
+def _facts(test: Detail, fixtures: Iterable[str | None], variables: list[str]) -> Json:
     """Each thing that may differ. The earlier run may have had other classes' fixtures too."""
-    record, settings = json.loads(test.line), test.run.header.get("settings", {})
+    record, settings = json.loads(test.line), _settings(test)
     calls = [call for call in _calls_outside(test) if call.get("fixture") in fixtures]
     calls += _own_calls(test)
     facts = {
         "outcome": test.outcome,
         "final score": record.get("final_score"),
-        "settings": "\n".join(f"{name}={settings[name]}" for name in sorted(settings)),
+        **{name: settings.get(name) for name in variables},
         "calls": len(calls),
     }
     if not calls:
