@@ -20,6 +20,7 @@ from openpyxl.utils.datetime import from_excel
 from openpyxl.utils.escape import unescape
 
 from ..errors import ConfigError
+from ..text.dates import MONTHS
 from ..text.display import listing
 from ..text.folding import fold
 from .columns import MOST_TITLE_ROWS, IsField, Rows, column_names, header_fit, is_filled, no_rows
@@ -48,7 +49,6 @@ _TOKEN = (
 )
 _DATE_CODE = r"[abdeghmnsy0]|\[(?:dbnum|s+\])"  # how a token begins that is no literal in a date
 _DIGIT_PLACES = ("0", "#", "?")
-_MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _DAY_ZERO = datetime(1899, 12, 30)
 _KEPT_DIGITS = 15  # by a spreadsheet
@@ -385,7 +385,7 @@ def _places_of_minutes(codes: list[str]) -> list[int]:
 def _parts(moment: datetime, has_half_days: bool) -> dict[str, str]:
     """What each code of a date shows. Here `n` stands for minutes."""
     hour = (moment.hour % 12 or 12) if has_half_days else moment.hour
-    month, weekday = _MONTHS.split()[moment.month - 1], _WEEKDAYS.split()[moment.weekday()]
+    month, weekday = MONTHS[moment.month - 1], _WEEKDAYS.split()[moment.weekday()]
     chinese_weekday = "一二三四五六日"[moment.weekday()]
     parts = {
         "yyyy": str(moment.year),

@@ -90,10 +90,6 @@ def _as_variables(args: Namespace, trace: str) -> dict[str, str]:
 def _run(command: list[str], args: Namespace, path: str, began: float) -> int:
     trace = Trace(path, run_header("exec", os.path.basename(command[0])))
     outside_tests = scope.OutsideTests(trace.write)
-
-    def note(level: str, text: str) -> None:
-        outside_tests.record("note", level=level, text=text)
-
     with scope.opened(outside_tests), model_calls(args, None, ()) as calls:
         calls.session.run_only(None)  # the command may run any part of the tests
         trace.start()
@@ -101,10 +97,10 @@ def _run(command: list[str], args: Namespace, path: str, began: float) -> int:
         outside_tests.finish_calls()
         for name, errors in outside_tests.take_hidden_errors().items():
             write_errors(trace, name, errors)
-        calls.save(note, None)
+        calls.save(outside_tests.note, None)
         if calls.session.warning_if_idle():  # a test runner's calls show only in the trace
             calls.session.has_seen_a_call = _report_of(path, began).calls > 0
-        calls.sum_up(note, [])
+        calls.sum_up(outside_tests.note, [])
     trace.close()
     return code
 

@@ -150,7 +150,7 @@ class Job:
         return trace
 
     def note(self, level: str, text: str) -> None:
-        self._outside_tests.record("note", level=level, text=text)
+        self._outside_tests.note(level, text)
 
     def rerun_command(self, paths: Iterable[str], options: Mapping[str, object]) -> str:
         """All of a replay's command but `--replay ID`. It also works without the trace.

@@ -134,18 +134,20 @@ class PytestRun:
             self._unused += (Counter(share["unused"]) - found_twice).elements()
             self._calls.session.has_seen_a_call |= share["has_seen_a_call"]
         elif error:
-            self._note("fault", "a worker of xdist went down, so the reports lack its tests")
+            problem = "a worker of xdist went down, so the reports lack its tests"
+            self._outside_tests.note("fault", problem)
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: Any) -> None:
         was_cut_short = session.shouldstop or session.shouldfail or self._config.option.collectonly
         is_complete = session.exitstatus in _ENDS_OF_A_WHOLE_RUN and not was_cut_short
-        self._unused += self._calls.save(self._note, self._finished() if is_complete else None)
+        note = self._outside_tests.note
+        self._unused += self._calls.save(note, self._finished() if is_complete else None)
         if self._worker:
             self._hand_over()
             return
         if is_complete:
-            self._calls.sum_up(self._note, self._unused)
+            self._calls.sum_up(note, self._unused)
         if self._outputs:
             self._write_reports(self._outputs, session.exitstatus)
         if "fault" in self._notes.values() and session.exitstatus == pytest.ExitCode.OK:
@@ -182,9 +184,6 @@ class PytestRun:
             self._notes[str(error)] = "fault"
         if report.drift is not None:
             self._drift = describe_drift(report.drift, show_all=False)
-
-    def _note(self, level: str, text: str) -> None:
-        self._outside_tests.record("note", level=level, text=text)
 
     def _notes_as_lines(self) -> list[str]:
         return [remark_line(level, text) for text, level in self._notes.items()]

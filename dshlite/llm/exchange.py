@@ -293,7 +293,7 @@ class _Recorder:
         try:
             self._cassette.end(self._owner, outcome)
         except ConfigError as error:  # the recording cannot be written
-            running.record("note", level="fault", text=str(error))
+            running.note("fault", str(error))
 
 
 # A reply as the bytes that travel

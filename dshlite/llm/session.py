@@ -202,7 +202,7 @@ class Session:
         if text not in self._remarks:
             self._remarks.add(text)
             if running := scope.current():
-                running.record("note", level=level, text=text)
+                running.note(level, text)
 
     def advise(self, level: str, text: str) -> None:
         """Add a note that is also printed under another runner, which shows no report."""

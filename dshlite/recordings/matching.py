@@ -132,9 +132,8 @@ class Matcher:
     def _add(self, recording: Recording) -> None:
         self.by_owner.setdefault(recording.owner, []).append(recording)
         for rules in {(), recording.ignore}:
-            alike = self._by_key.setdefault(rules, {}).setdefault(
-                recording.match_key(rules).text, {}
-            )
+            key = recording.match_key(rules)
+            alike = self._by_key.setdefault(rules, {}).setdefault(key.text, {})
             alike.setdefault(recording.owner, []).append(recording)
 
     def new_call(self, request: Request, owner: Owner, rules: Rules = ()) -> Recording:
@@ -257,9 +256,11 @@ def _best_of(fitting: Iterator[Recording], ids: set[str]) -> Recording | None:
     """The first, but an ID that is test data is the same again, and tells recordings apart."""
     if not ids:
         return next(fitting, None)
-    return max(
-        fitting, key=lambda each: len(ids & {*each.match_key(each.ignore).ids}), default=None
-    )
+
+    def shared_ids(recording: Recording) -> int:
+        return len(ids.intersection(recording.match_key(recording.ignore).ids))
+
+    return max(fitting, key=shared_ids, default=None)
 
 
 def _lendable(alike: _ByOwner, borrower: Owner) -> list[Recording]:

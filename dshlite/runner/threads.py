@@ -199,7 +199,7 @@ class _Overwrites:
                 f"tests that ran at once overwrote {portable_path(file)}, so their verdicts cannot "
                 f"be trusted: {listing(names)}; give each a file of its own, or mark them @serial"
             )
-            run.record("note", level="fault", text=text)
+            run.note("fault", text)
 
     def _hear(self, event: str, arguments: tuple[Any, ...]) -> None:
         """Python calls this for every audited event, so the usual case returns at once."""

@@ -67,6 +67,10 @@ class Scope:
             fields["attempt"] = self.attempt
         self._write({"type": type, "test": self.test, **fields})
 
+    def note(self, level: str, text: str) -> None:
+        """Add a line to the run's reports: a "note", a "warning", or a "fault", which fails it."""
+        self.record("note", level=level, text=text)
+
     def process_at_work(self) -> int:
         """The process that runs the owner's code. A fixture's children only help it."""
         return os.getpid()
