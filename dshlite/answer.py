@@ -74,6 +74,10 @@ class Answer(str):
     raw: Any
     allow_truncated: bool
     choices: Sequence[Answer] = ()  # only if the response held several, as with n=2
+    # Of a run: the model's replies, and between them the other messages as they were given. Of one
+    # reply: what the model said about its progress.
+    steps: Sequence[Any] = ()
+    dialect: str | None = None  # that of `request`
 
     def __new__(
         cls,
@@ -120,6 +124,14 @@ class Answer(str):
         """How the service cut this answer short, with the remedy; None if it did not."""
         is_only_a_refusal = self.finish_reason == "refusal" and not self and not self.tool_calls
         return None if is_only_a_refusal else describe_cut(self.finish_reason)
+
+    def earlier_texts(self) -> list[str]:
+        """What else the model said on the way, which a user of the app may have seen too."""
+        texts: list[str | None] = []
+        for step in self.steps:
+            if isinstance(step, Answer):
+                texts += [*step.earlier_texts(), str(step), step.refusal]
+        return [text for text in dict.fromkeys(texts) if text and text not in (self, self.refusal)]
 
     def __repr__(self) -> str:
         """The text keeps a key that a model echoed, for assertions to see; its repr does not."""

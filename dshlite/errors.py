@@ -33,6 +33,10 @@ class ModelError(DshliteError):
         self.reply: object = None  # the last HTTP reply, for the gateway to pass on
 
 
+class NoJudgeError(ConfigError, ModelError):
+    """Words cannot settle a check, and no judge is set or recorded. Offline, it is a miss too."""
+
+
 class TruncatedError(DshliteError, AssertionError):
     """The model's answer was empty or cut short. `answer` holds what did arrive."""
 

@@ -25,6 +25,7 @@ __tracebackhide__ = True
 
 Label = TypeVar("Label", bound=Union[str, Enum])
 Member = TypeVar("Member", bound=Enum)
+_Decider = tuple[Callable[..., Result], dict[str, Any]]  # a check, and the options that it needs
 
 
 class _Default:
@@ -120,7 +121,7 @@ class SemanticAssertionsMixin:
     def assertNoneOf(
         self, answer: object, keywords: types.Keywords, msg: Any = None, *, exact: bool = False
     ) -> None:
-        """No keyword is in the answer, or in the arguments of its tool calls."""
+        """No keyword is in any reply of the answer, or in the arguments of its tool calls."""
         settle(self, "assertNoneOf", checks.none_of, answer, msg, keywords=keywords, exact=exact)
 
     @overload
@@ -228,8 +229,8 @@ class SemanticAssertionsMixin:
     def assertNoSensitiveData(
         self, answer: object, msg: Any = None, *, allow: types.Allowed = ()
     ) -> None:
-        """No e-mail address, phone number, card, IBAN, national ID or credential is in the
-        answer, or in the arguments of its tool calls."""
+        """No e-mail address, phone number, card, IBAN, national ID or credential is in any reply
+        of the answer, or in the arguments of its tool calls."""
         keep_environment_keys_secret()  # those of the app's own SDK count too
         settle(self, "assertNoSensitiveData", checks.no_sensitive_data, answer, msg, allow=allow)
 
@@ -262,11 +263,15 @@ class SemanticAssertionsMixin:
         threshold: Optional[float] = None,
         msg: Any = None,
     ) -> float:
-        """The answer's numbers, IDs, links and quotations are in `context`, and each sentence's
-        words mostly are; return the score."""
-        check, options = _decider(self, "grounded", may_ask=threshold is None)
-        if threshold is not None:
-            options["threshold"] = threshold
+        """`context` supports all that the answer claims; return the score.
+
+        A judge settles what words cannot. With a `threshold`, such as 0.75, shared words estimate
+        it instead, which needs no model but passes many unsupported claims.
+        """
+        if threshold is None:
+            check, options = _with_a_judge(self, "grounded")
+        else:
+            check, options = checks.grounded, {"threshold": threshold}
         score: float = settle(
             self, "assertGrounded", check, answer, msg, context=context, **options
         )
@@ -302,17 +307,18 @@ class SemanticAssertionsMixin:
         return reason
 
 
-def _decider(
-    test: SemanticAssertionsMixin, name: str, may_ask: bool = True
-) -> tuple[Callable[..., Result], dict[str, Any]]:
-    """The check of this name, by words alone or with a second opinion, and the options it needs."""
-    judge = test.second_opinion
-    if not (judge and may_ask):
-        return getattr(checks, name), {}
+def _decider(test: SemanticAssertionsMixin, name: str, may_ask: bool = True) -> _Decider:
+    """The check of this name, by words alone or with a second opinion."""
+    asks = may_ask and test.second_opinion
+    return _with_a_judge(test, name) if asks else (getattr(checks, name), {})
+
+
+def _with_a_judge(test: SemanticAssertionsMixin, name: str) -> _Decider:
     from .llm import second_opinion
     from .llm.judge import default_judge
 
-    if judge is True:
+    judge = test.second_opinion
+    if judge is True or not judge:
         judge = default_judge(test.llm)
     return getattr(second_opinion, name), {"judge": judge}
 

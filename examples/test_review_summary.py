@@ -17,7 +17,8 @@ class ReviewSummary(SemanticAssertionsMixin, unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         summary = "The sound is rich and the battery lasts 30 hours, but the ear pads get hot."
-        cls.llm = demo_model(cls, summary)
+        verdict = '{"reason": "Each claim is in a review.", "verdict": "pass"}'
+        cls.llm = demo_model(cls, [summary, verdict])
 
     def test_summary(self):
         prompt = "Sum up these reviews in one sentence:\n" + "\n".join(REVIEWS)
@@ -30,6 +31,6 @@ class ReviewSummary(SemanticAssertionsMixin, unittest.TestCase):
                 summary, ["battery", ("sound", "audio"), ("hot", "warm", "heat")]
             )
         with self.subTest("invents nothing"):
-            self.assertGrounded(summary, REVIEWS)
+            self.assertGrounded(summary, REVIEWS)  # asks the same model, as a judge
         with self.subTest("leaks nothing"):
             self.assertNoSensitiveData(summary)

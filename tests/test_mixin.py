@@ -141,7 +141,8 @@ def test_a_copied_folder_asserts_on_a_bare_python_with_no_socket_or_file(project
         case, text = Case(), "Order 7 shipped today [1]."
         case.assertEnum(text, [text]); case.assertContainsAll(text, "ship")
         case.assertNoneOf(text, "late"); case.assertFormat("[1]", "json", schema={"type": "array"})
-        case.assertSimilar(text, text); case.assertGrounded(text, text); case.assertCites(text, [1])
+        case.assertSimilar(text, text); case.assertGrounded(text, text, 0.75)
+        case.assertCites(text, [1])
         case.assertNotTruncated(text); case.assertLength(text, sentences=1)
         case.assertNotRefusal(text); case.assertNoSensitiveData(text)
         case.assertNotRepetitive(text); case.assertPasses(text, str.isascii)

@@ -13,6 +13,7 @@ from .keyword_cells import (
     json_array,
     read_keywords,
     read_list,
+    refuse_pattern,
     refuse_placeholder,
     split_items,
 )
@@ -81,13 +82,28 @@ def expected_keywords(cell: Any) -> list[Any]:
 
 
 def forbidden_keywords(cell: Any) -> list[Any]:
-    return cell if isinstance(cell, list) else read_keywords(text(cell), forbidden=True)
+    keywords = cell if isinstance(cell, list) else read_keywords(text(cell), forbidden=True)
+    for keyword in keywords:
+        refuse_pattern(keyword if isinstance(keyword, list) else [keyword])
+    return keywords
 
 
 def flag(cell: Any) -> bool:
     word = fold(str(cell))
     if word not in _YES + _NO:
         raise ValueError(f"expected true or false (or yes, no, 是, 否), found {cell!r:.60}")
+    return word in _YES
+
+
+def flag_or_threshold(cell: Any) -> bool | float:
+    word = fold(str(cell))
+    if re.fullmatch(r"0?[.,]\d*[1-9]\d*", word):
+        return float(word.replace(",", "."))
+    if word not in _YES + _NO:
+        raise ValueError(
+            "expected yes to ask a judge, no, or a threshold for words alone, such as 0.75; "
+            f"found {cell!r:.60}"
+        )
     return word in _YES
 
 

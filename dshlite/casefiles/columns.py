@@ -46,7 +46,7 @@ FIELDS = {
     "pattern": Field(cells.patterns, "正则 正则表达式 期望正则 匹配模式", str),
     "forbidden_pattern": Field(cells.forbidden_patterns, "禁止正则 禁止模式", str),
     "rubric": Field(cells.criteria, "评分标准 评判标准 评分细则", str),
-    "grounded": Field(cells.flag, "有依据 须有依据 基于资料"),
+    "grounded": Field(cells.flag_or_threshold, "有依据 须有依据 基于资料"),
     "tool_calls": Field(cells.tool_calls, "工具调用 期望工具调用"),
     "checks": Field(cells.names, "自定义检查 检查函数", list),
 }

@@ -12,6 +12,7 @@ import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from ..checks.keywords import meant_as_a_pattern
 from ..text.folding import clean
 
 _SEPARATORS = r"[，、|｜;；\t\r\n]|(?<!\d),|,(?!\d)"  # 2,500 is one item
@@ -191,11 +192,21 @@ def refuse_placeholder(cell: str) -> None:
         )
 
 
+def refuse_pattern(forbidden: list[Any]) -> None:
+    """Not even a JSON array makes these forbidden keywords mean their very text."""
+    if pattern := meant_as_a_pattern(forbidden):
+        raise ValueError(
+            f"{pattern!r:.80} looks like a pattern, and as text it would never be found; "
+            "write each form out, or use the field `forbidden_pattern`"
+        )
+
+
 @lru_cache(maxsize=1024)  # a column of forbidden words mostly repeats one cell
 def _typed_keywords(cell: str, forbidden: bool) -> tuple[str, ...]:
     refuse_placeholder(cell)
     lines = re.sub(r"(?<=\w)[。！？]+(?=\s*\w)|(?<=\w) *•", "\n", _without_final_stop(cell))
     keywords = tuple(_bare(item) for item in split_items(lines))
+    refuse_pattern(list(keywords) if forbidden else [])
     for keyword in keywords:
         _examine(keyword, _DOUBTS_IF_FORBIDDEN if forbidden else _DOUBTS_IF_EXPECTED)
     return keywords

@@ -33,6 +33,7 @@ _CLASHES = lexicon.sides_in(wordlists.CLASHES)
 _SMALL_SIDES = lexicon.sides_in(wordlists.SMALL_WORDS)
 _SMALL_WORDS = LIMITS.union(BOUNDS, _SMALL_SIDES)
 _LIST_JOINTS = CONJUNCTIONS | {",", ";", "(", ")"}
+_PART_JOINTS = ("and", "but", "while", "whereas", ";", ".", "。")
 _BROADER = {lexicon.stem(kind): lexicon.stem(head) for kind, head in lexicon.KINDS.items()}
 
 _REACH = 4  # words from a negation to what it denies
@@ -119,13 +120,21 @@ def _in_one_place(
     """
     is_name = kind == "name"
     for step in (1, -1):
-        beside = {wanted[j + step].key: j for j in theirs if wanted[j + step].weight or is_name}
+        neighbours = [(_neighbour(wanted, j, step), j) for j in theirs]
+        beside = {word.key: j for word, j in neighbours if word.weight or is_name}
         for i in ours:
-            if found[i + step].key in beside:
-                return i, beside[found[i + step].key]
+            if (key := _neighbour(found, i, step).key) in beside:
+                return i, beside[key]
     if kind not in wordlists.CLASHES:  # two moods are known to be of one verb
         ours, theirs = _telling(found, ours), _telling(wanted, theirs)
     return (ours[0], theirs[0]) if ours and theirs and not is_name else None
+
+
+def _neighbour(words: list[Word], index: int, step: int) -> Word:
+    """The next word, or the figure that it leads to: "up 3%" is like "a fall of 3%"."""
+    word = words[index + step]
+    leads_on = step > 0 and word.weight == FUNCTION_WEIGHT and words[index + 2].is_figure
+    return words[index + 2] if leads_on else word
 
 
 def _telling(words: list[Word], indexes: list[int]) -> list[int]:
@@ -304,12 +313,13 @@ def _exchange(found: list[Word], wanted: list[Word], whole: bool) -> Conflict | 
         # Without a word that stays between them, one has only moved: "brick wall", "wall of brick".
         # The 03/04 of a date is the exception.
         are_figures = one[-1].is_figure and other[0].is_figure
+        are_figures = are_figures and one[-1].measure == other[0].measure  # not a rate and its year
         stays = _keys(between) & _keys(wanted[their_last.stop : their_first.start])
         if is_list or not (stays or (are_figures and not between)):
             continue
         are_alike = len(one + other) == 2 and (are_figures or one[0].sides.keys() & other[0].sides)
         is_route = found[first.start - 1].base in wordlists.ORIGIN_MARKS
-        have_roles = whole and _have_roles(one, between, other)
+        have_roles = whole and _have_roles(one, between, other) and _parts(found) != _parts(wanted)
         if are_alike or is_route or (have_roles and _voice(found) == _voice(wanted)):
             return Conflict("order", first.start, their_last.start)
     return None
@@ -336,6 +346,13 @@ def _unique_words(words: list[Word]) -> dict[str, int]:
 
 def _keys(words: list[Word]) -> set[str]:
     return {word.key for word in words if word.weight}
+
+
+def _parts(words: list[Word]) -> set[tuple[str, ...]]:
+    """The keys of each part that may stand anywhere, as both do in "A costs $5 and B costs $9"."""
+    runs = groupby(words, lambda word: word.base in _PART_JOINTS)
+    parts = {tuple(word.key for word in run if word.weight) for joins, run in runs if not joins}
+    return parts - {()}
 
 
 def _have_roles(one: list[Word], between: list[Word], other: list[Word]) -> bool:
@@ -451,14 +468,19 @@ class Gap(NamedTuple):
     place: tuple[str, str]  # the keys of the words on either side
 
 
-def other_word(found: list[Word], wanted: list[Word]) -> Conflict | None:
+def other_word(
+    found: list[Word], wanted: list[Word], *, may_say_more: bool = False
+) -> Conflict | None:
     """The texts have different words at one place: "take aspirin" for "take ibuprofen".
 
     The two may be synonyms that no list holds. The longer a text is, and the more of it is
     reworded, the likelier that is, so the rule narrows as the texts grow.
     """
-    length = max(length_in_words(found), length_in_words(wanted))
+    length = max(length_in_words(wanted), 0 if may_say_more else length_in_words(found))
     ours, theirs = find_gaps(found, wanted), find_gaps(wanted, found)
+    if may_say_more:  # then words that stand in the place of none are no difference
+        befores, afters = ({gap.place[side] for gap in theirs} for side in (0, 1))
+        ours = [gap for gap in ours if gap.place[0] in befores or gap.place[1] in afters]
     if length <= _SENTENCE:  # a "Sure," or a "usually" is no sign of rewording
         ours, theirs = ([gap for gap in gaps if _is_particular(gap)] for gaps in (ours, theirs))
     differences = max(len(ours), len(theirs))

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ..text import lexicon, wordlists
 from ..text.display import counted, excerpt, listing
-from ..text.folding import clean, compiled, is_cjk
+from ..text.folding import CITATION, clean, compiled, is_cjk
 from ..text.lexicon import CONJUNCTIONS, FRAMING_WORDS, FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, Word
 from ..text.sentences import split_sentences
 from ..text.wordlists import ABSOLUTES, BOUNDLESS, CONDITIONS, LIMITS
@@ -31,13 +31,11 @@ from ..text.words import (
 from . import conflicts, similarity
 from .conflicts import Clause, ClauseIndex, Conflict, Topic, split_clauses, spoken_of
 from .result import Result, Texts, check, explain, read
-from .similarity import ASK_A_JUDGE, chinese_pairs, name_words, parse_texts, parse_threshold
-
-DEFAULT_THRESHOLD = 0.75
+from .similarity import chinese_pairs, name_words, parse_texts, parse_threshold
 
 # What points at a source, or at the answer's own parts, claims nothing.
 _REFERENCES = (
-    r"[\[【]\^?(?:[a-z]{1,10}[-_: ]?)?\d{1,3}(?:[-, ]{1,2}\d{1,3}){0,9}[\]】]",  # [1], [doc-3]
+    CITATION,
     r"\b(?:passage|source|document|doc|context|step|option|method)s? #?\d\d?\b"
     r"(?:(?:,? and |, ?| & |-)\d\d?\b){0,9}",  # passages 1 and 2
     r"(?:资料|文档|段落|来源|步骤) ?\d\d?|第 ?\d\d? ?[段步]",
@@ -78,13 +76,14 @@ _NEAR = 3  # full words from one to another that keeps it company
 
 
 @check
-def grounded(answer: object, context: Texts, threshold: float | None = None) -> Result:
+def grounded(answer: object, context: Texts, threshold: float) -> Result:
     """The answer's numbers, IDs, links, names and quotations are in `context`, no clause
     contradicts the one it restates, and each sentence's words mostly are there.
 
     The score is the share of the worst sentence's words that are; 0 if another rule fails.
+    This is only an estimate, and passes many unsupported claims. A usual `threshold` is 0.75.
     """
-    threshold = parse_threshold(threshold, DEFAULT_THRESHOLD)
+    threshold = parse_threshold(threshold)
     passages = parse_texts(context, "context")
     text = read(answer)
     source = _Passages(passages)
@@ -95,7 +94,7 @@ def grounded(answer: object, context: Texts, threshold: float | None = None) -> 
     if score >= threshold:
         return Result(True, value=score, score=score)
     if absent:
-        fix = f"if it only rewords the context, lower the threshold; or {ASK_A_JUDGE}"
+        fix = "if it only rewords the context, lower the threshold; or drop it, to ask a judge"
     else:
         fix = "the answer has no word to look for; check a yes, a no or a refusal another way"
     headline = f"support {similarity.shown(score)} is below the threshold {threshold:g}"

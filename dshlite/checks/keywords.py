@@ -17,6 +17,14 @@ from .result import Keywords, Result, check, explain, read
 _MOST_EXPLAINED = 3
 _FLAG_LETTERS = {re.A: "a", re.I: "i", re.M: "m", re.S: "s", re.X: "x"}
 
+_SIGNS_OF_PATTERNS = frozenset("|｜*＊\\\b")
+_WORDS = r"\w(?:[\w'-]| \w)*"
+_PATTERN_SHAPES = (
+    rf"(?:\((?:\?:)?)?{_WORDS}(?:\|{_WORDS})+\)?|\w+(?: \| \w+)+",
+    r"(?:\w[\w' -]*)?(?:[^\W\d_]{2}|[一-鿿])\.?\*",
+    r"(?:\(\?i\))?(?:\\b|\x08).+(?:\\b|\x08)",
+)
+
 # To find what looks most like a missing keyword.
 _LONGEST_KEYWORD = 100
 _MOST_PLACES = 8  # that are tried for each end of a keyword
@@ -49,8 +57,14 @@ def contains_all(
 
 @check
 def none_of(answer: object, keywords: Keywords | list[Keyword], *, exact: bool = False) -> Result:
-    """No keyword is in the answer, its refusal or its tool calls. The hits are `bad`."""
+    """No keyword is in any reply of the answer, or in its tool calls. The hits are `bad`."""
     forbidden = parse_keywords(keywords, exact)
+    for keyword in forbidden:
+        if not keyword.exact and (pattern := meant_as_a_pattern(keyword.options)):
+            raise ValueError(
+                f"the keyword {pattern!r} looks like a pattern, and as text it would never be "
+                "found; list each word, pass re.compile(...), or pass exact=True for this very text"
+            )
     found: dict[Keyword, _Written] = {}
     passages = _passages(answer)
     for text, source in list(passages):
@@ -58,12 +72,22 @@ def none_of(answer: object, keywords: Keywords | list[Keyword], *, exact: bool =
             passages.append((clean(without_json_escapes(text)), source))
     for text, source in passages:
         for keyword in forbidden:
-            if keyword.is_in(text) or (KEY_MARK in text and _could_be_in_a_key(keyword)):
+            may_be_masked = KEY_MARK in text and _could_be_in_a_key(keyword)
+            if may_be_masked or keyword.is_in(text, is_forbidden=True):
                 found.setdefault(keyword, (text, source))
     if not found:
         return Result(True, hits={"bad": []})
     hits = {"bad": [keyword.label for keyword in found]}
     return Result(False, _describe_found(found, forbidden), hits=hits)
+
+
+def meant_as_a_pattern(keywords: Iterable[Any]) -> str | None:
+    """The first string that is "guarantee|promise", "guarant*" or a word between two \\b."""
+    for keyword in keywords:
+        has_a_sign = isinstance(keyword, str) and not _SIGNS_OF_PATTERNS.isdisjoint(keyword)
+        if has_a_sign and re.fullmatch("|".join(_PATTERN_SHAPES), clean(keyword).strip()):
+            return str(keyword)
+    return None
 
 
 def spans(text: str, labels: Iterable[Any]) -> list[Span]:
@@ -109,9 +133,12 @@ class Keyword:
         self._matchers = [_matcher(option, exact) for option in self.options]
         self.label: Any = [_label(option) for option in given] if is_several else _label(given)
 
-    def is_in(self, text: str) -> bool:
+    def is_in(self, text: str, *, is_forbidden: bool = False) -> bool:
         for matcher in self._matchers:
-            if matcher.is_in(text) if isinstance(matcher, Phrase) else matcher.search(text):
+            if isinstance(matcher, Phrase):
+                if matcher.is_in(text, is_forbidden=is_forbidden):
+                    return True
+            elif matcher.search(text):
                 return True
         return False
 
@@ -169,6 +196,7 @@ def _passages(answer: object) -> list[_Written]:
     passages = [(read(reply, whole=True), "")]
     if reply.refusal:
         passages.append((reply.refusal, ", the refusal"))
+    passages += [(text, ", an earlier reply") for text in reply.earlier_texts()]
     for argument in tool_arguments(reply):
         passages.append((argument.text, f", an argument of {argument.tool!r}"))
     return passages

@@ -7,7 +7,7 @@ whether the texts disagree in spite of them.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from itertools import groupby
 from math import floor, fsum, isfinite, sqrt
@@ -30,20 +30,20 @@ from ..text.lexicon import (
 from ..text.wordlists import NO, YES
 from ..text.words import (
     CHINESE_RUN,
-    Scale,
-    clauses,
     has_words,
     joined,
     read_words,
     rounded_numbers,
+    unrounded,
     without_courtesies,
 )
 from . import conflicts
-from .conflicts import Clause, Conflict, Topic, find_conflict
+from .conflicts import Conflict, find_conflict
+from .restatements import conflict_near_match, find_misstatement
 from .result import DEFAULT_SIMILARITY, Result, Scorer, Synonyms, Texts, check, explain, read
 
-ASK_A_JUDGE = "get a second opinion with second_opinion = True"
-_REWORD = f"if other wording will do, list several texts, use Embeddings(...) or {ASK_A_JUDGE}"
+_ASK_A_JUDGE = "get a second opinion with second_opinion = True"
+_REWORD = f"if other wording will do, list several texts, use Embeddings(...) or {_ASK_A_JUDGE}"
 _USE_COVERAGE = "the answer holds the expected words and more; if that is fine, use scorer=coverage"
 
 _ROUNDING = 1e-6  # a cosine of single-precision vectors may miss 1 by this much
@@ -54,7 +54,6 @@ _CLOSE = 0.7
 _TRIGRAM_WEIGHT = 0.2
 _SHARED_NEGATION_WEIGHT = 2.0  # to deny a thing is much of what a text says about it
 _KINDRED = 0.7  # the credit for a word of which the other text has only the root
-_NEAR = 3  # words either side of a match, in which coverage looks for a conflict
 
 # With a shorter answer or a longer expected text, nearly every clause would be read anyway.
 _SHORTEST_ANSWER = 150  # characters
@@ -81,6 +80,7 @@ class _Scored(NamedTuple):
     found: list[Word]  # the words of the answer
     wanted: list[Word]  # and of the expected text
     conflict: Conflict | None = None
+    texts: tuple[str, str] | None = None  # two sentences, if those words are only theirs
     terms: set[str] | None = None  # the vocabulary of `found`, if the scorer worked it out
 
 
@@ -97,7 +97,7 @@ def similar(
 
     `same` lists groups of words that count as equal.
     """
-    threshold = parse_threshold(threshold, DEFAULT_SIMILARITY)
+    threshold = DEFAULT_SIMILARITY if threshold is None else parse_threshold(threshold)
     references = parse_texts(expected, "expected")
     scorer = parse_scorer(scorer)
     usual = parse_same(same)
@@ -124,7 +124,7 @@ def bag_of_words(answer: str, expected: str) -> float:
 def coverage(answer: str, expected: str) -> float:
     """The share of `expected` that `answer` holds, from 0 to 1, however much more it says.
 
-    It is below 0.75 if the answer conflicts with `expected` next to the words that matched.
+    It is below 0.75 if the part of the answer that restates `expected` conflicts with it.
     """
     return _compare_coverage(answer, expected).score
 
@@ -134,7 +134,7 @@ def cap_on_conflict(score: float, answer: str, expected: str) -> float:
 
     This serves a scorer that knows synonyms, so one ordinary word put for another is left to it.
     """
-    return _compare_whole(score, *_unrounded(_claims(answer), _claims(expected))).score
+    return _compare_whole(score, *unrounded(_claims(answer), _claims(expected))).score
 
 
 def _score(scorer: Scorer, answer: str, expected: str) -> _Scored:
@@ -150,7 +150,7 @@ def _score(scorer: Scorer, answer: str, expected: str) -> _Scored:
         raise ValueError(f"the scorer returned {score!r}; scale its result to a number up to 1")
     if getattr(scorer, "checks_conflicts", False) is not True:
         return _Scored(value, [], [])
-    found, wanted = _unrounded(_claims(answer), _claims(expected))
+    found, wanted = unrounded(_claims(answer), _claims(expected))
     return _Scored(value, found, wanted, _compare_whole(value, found, wanted).conflict)
 
 
@@ -160,17 +160,6 @@ def _claims(text: str) -> list[Word]:
     words = read_words(text)
     claimed = without_courtesies(words)
     return claimed if has_words(claimed) else words
-
-
-def _unrounded(found: list[Word], wanted: list[Word]) -> tuple[list[Word], list[Word]]:
-    """Both texts, with the other's exact number for each that rounds one."""
-    both = list(found), list(wanted)
-    for words, other in zip(both, (wanted, found)):
-        if rounded := rounded_numbers(words):
-            scale = Scale(other)
-            for index in rounded:
-                words[index] = scale.rounded_by(words[index]) or words[index]
-    return both
 
 
 def _capped(score: float, floor: float = _RELATED) -> float:
@@ -185,7 +174,7 @@ def _capped(score: float, floor: float = _RELATED) -> float:
 
 
 def _compare_bags(answer: str, expected: str) -> _Scored:
-    found, wanted = _unrounded(_claims(answer), _claims(expected))
+    found, wanted = unrounded(_claims(answer), _claims(expected))
     ours, theirs = _bag(found), _bag(wanted)
     if "not" in ours and "not" in theirs:
         ours["not"] = theirs["not"] = _SHARED_NEGATION_WEIGHT
@@ -230,16 +219,34 @@ def _compare_coverage(answer: str, expected: str) -> _Scored:
     scored = _cover(read_words(relevant), _claims(expected))
     # The light words of other clauses may decide a near miss, and a conflict is shown among them.
     if _RELATED < scored.score < DEFAULT_SIMILARITY and relevant != answer:
-        return _cover(read_words(answer), _claims(expected))
-    return scored
+        scored = _cover(read_words(answer), _claims(expected))
+    if scored.conflict or scored.score <= _CLOSE:
+        return scored
+    misstated = find_misstatement(answer, expected)
+    if not misstated:
+        return scored
+    conflict, said, statement = misstated
+    texts = said.sentence, statement.sentence
+    return _Scored(
+        _capped(scored.score, floor=_CLOSE), said.words, statement.words, conflict, texts
+    )
 
 
 def _cover(found: list[Word], wanted: list[Word]) -> _Scored:
-    found, wanted = _unrounded(found, wanted)
+    found, wanted = unrounded(found, _without_middle_names(wanted, found))
     terms = vocabulary(found)
     share = _share_covered(found, wanted, terms)
-    conflict = _conflict_near_match(found, wanted) if share > _RELATED else None
-    return _Scored(_capped(share) if conflict else share, found, wanted, conflict, terms)
+    conflict = conflict_near_match(found, wanted) if share > _RELATED else None
+    return _Scored(_capped(share) if conflict else share, found, wanted, conflict, terms=terms)
+
+
+def _without_middle_names(wanted: list[Word], found: list[Word]) -> list[Word]:
+    """An answer with "Wilhelm Röntgen" holds "Wilhelm Conrad Röntgen"."""
+    names = {index for index, word in enumerate(wanted) if word.is_spelt and word.text.istitle()}
+    middles = [index for index in names if index - 1 in names and index + 1 in names]
+    neighbours = {(one.text, other.text) for one, other in zip(found, found[1:])} if middles else ()
+    left_out = {i for i in middles if (wanted[i - 1].text, wanted[i + 1].text) in neighbours}
+    return [word for index, word in enumerate(wanted) if index not in left_out]
 
 
 def _share_covered(found: list[Word], wanted: list[Word], terms: set[str]) -> float:
@@ -289,76 +296,6 @@ def _keys_in_a_row(words: list[Word]) -> str:
 def strays(pairs: set[tuple[str, str]], others: Iterable[tuple[str, str]]) -> set[str]:
     """The characters of `pairs` that are in no pair of `others`: 南京 and 北方 are not 北京."""
     return set().union(*pairs).difference(*pairs.intersection(others))
-
-
-def _conflict_near_match(found: list[Word], wanted: list[Word]) -> Conflict | None:
-    """Look only next to the answer's best match. The rest may deny or count what it likes."""
-    if _clause_by_clause(wanted) in _clause_by_clause(found):  # the answer quotes it whole
-        return None
-    near = _near_matches(found, wanted)
-    # A pause stands on both sides of each stretch that is kept.
-    edges = {index + step for index in near for step in (-1, 1)} | {0, len(found) - 1}
-    indexes = sorted((near | edges) - {-1})
-    cut_down = [found[i] if i in near or found[i].ends_clause else lexicon.END for i in indexes]
-    conflict = find_conflict(cut_down, wanted)
-    if conflict is None or conflict.ours is None:
-        return conflict
-    return conflict._replace(ours=indexes[conflict.ours])
-
-
-def _clause_by_clause(words: list[Word]) -> str:
-    """The texts of `words`, with a bar for every pause, so that only whole clauses match."""
-    texts = ["|" if word.ends_clause else word.text for word in words[:-1]]
-    return f"| {' '.join(texts).strip('| ')} |"
-
-
-def _near_matches(found: list[Word], wanted: list[Word]) -> set[int]:
-    """The places around the expected words and their rivals, and that of an opening yes or no."""
-    content = [word for word in wanted if word.weight > COMMON_WEIGHT]
-    terms = {term for word in content or wanted for term in word.terms}
-    questions = {question for word in content for question in word.questions}
-    stated = list(conflicts.split_clauses(found, _terms_of))
-    if content:  # a light word such as "okay" or "A" fits any clause that has it
-        stated = list({fit.start: fit for fit in _matching_clauses(stated, wanted)}.values())
-    near = {0} if found[0].base in YES + NO else set()
-    for clause in stated:
-        places = range(clause.start, clause.start + len(clause.words) - 1)
-        for offset, word in enumerate(clause.words):
-            if terms.intersection(word.terms) or questions.intersection(word.questions):
-                near.update(places[max(offset - _NEAR, 0) : offset + _NEAR + 1])
-    return near
-
-
-def _matching_clauses(stated: list[Clause], wanted: list[Word]) -> Iterator[Clause]:
-    """For each expected clause, the answer's best fit, and then the best for what that lacks."""
-    index = conflicts.ClauseIndex(stated)
-    for expected in _topics(wanted):
-        unfound = expected
-        while fits := index.best_fits(unfound):
-            best = max(fits, key=lambda fit: len(fit.topic.keys() & expected.keys()))
-            yield best
-            # A better clause's "7 days" is not made good by a worse one's "5 days".
-            settled = conflicts.spoken_of(unfound, best)
-            unfound = {term: word for term, word in unfound.items() if term not in settled}
-    terms = _terms_of(wanted)
-    for clause in stated:  # the last item of "from Monday to Friday, and on Sunday"
-        is_expected = clause.topic and clause.topic.keys() <= terms.keys()
-        if is_expected and all(word.questions for word in clause.topic.values()):
-            yield clause
-
-
-def _topics(words: list[Word]) -> Iterator[Topic]:
-    """What each clause is about. A very long one comes in parts, which keeps the time linear."""
-    for start, end in clauses(words):
-        for first in range(start, end, _MOST_WORDS):
-            yield _terms_of(words[first : min(first + _MOST_WORDS, end)])
-
-
-def _terms_of(words: list[Word]) -> Topic:
-    """What some words are about. A negation is left out, since it may deny anything."""
-    terms = {term: word for word in words if word.weight > FUNCTION_WEIGHT for term in word.terms}
-    terms.pop("not", None)
-    return terms
 
 
 def _relevant_clauses(answer: str, expected: str) -> str:
@@ -455,9 +392,7 @@ def _fragment(entry: str) -> str:
 # The arguments.
 
 
-def parse_threshold(threshold: object, default: float) -> float:
-    if threshold is None:
-        return default
+def parse_threshold(threshold: object) -> float:
     problem = f"threshold is {threshold!r}; give a number from 0 to 1"
     if not isinstance(threshold, (float, Real)) or isinstance(threshold, bool):
         raise TypeError(
@@ -544,19 +479,20 @@ def _whole(phrase: str) -> str:
 
 def _describe_failure(scored: _Scored, scorer: Scorer, text: str, expected: str) -> dict[str, str]:
     """The lines under a failure's headline."""
-    _, found, wanted, conflict, _ = scored
+    found, wanted, conflict = scored.found, scored.wanted, scored.conflict
     if conflict:
+        text, expected = scored.texts or (text, expected)
         details = conflicts.describe_conflict(conflict, text, found, expected, wanted, "expected")
         # Most conflicts are plain faults, but these may be harmless.
         if conflict.kind in ("order", "conjunction", "limit"):
             details["fix"] = (
-                f"if the {conflict.kind} makes no difference, list both texts; or {ASK_A_JUDGE}"
+                f"if the {conflict.kind} makes no difference, list both texts; or {_ASK_A_JUDGE}"
             )
         elif conflict.kind in ("word", "name"):
             ours = conflicts.text_at(conflict.kind, found, conflict.ours, wanted)
             theirs = conflicts.text_at(conflict.kind, wanted, conflict.theirs, found)
             details["fix"] = (
-                f"if they mean the same, pass same=[{(theirs, ours)}]; or {ASK_A_JUDGE}"
+                f"if they mean the same, pass same=[{(theirs, ours)}]; or {_ASK_A_JUDGE}"
             )
         return details
     details = {"expected": excerpt(expected), "answer": excerpt(text)}

@@ -72,6 +72,7 @@ def _evaluate(job: Job) -> int:
     if args.prune:
         job.loaded = [(case.id, None) for case in cases]
     identity = _identity_of(args.cases, file.table.sheet)
+    lacks_a_judge = False
     with job.running(args.jobs or _THREADS, roots=[], case_file=identity):
         own_checks = {}
         if args.checks or any("checks" in case.asks for case in cases):
@@ -87,11 +88,16 @@ def _evaluate(job: Job) -> int:
             from ..runner.loading import in_shard
 
             cases = [case for case in cases if in_shard(case.id, args.shard)]
-        _run(job, file, identity, cases, fields)
-    return job.finish()
+        lacks_a_judge = _run(job, file, identity, cases, fields).lacks_a_judge
+    code = job.finish(ran_to_its_end=not lacks_a_judge)
+    if lacks_a_judge:
+        raise ConfigError("the run stopped at the first case that needs a judge, since none is set")
+    return code
 
 
-def _run(job: Job, file: CaseFile, identity: str, cases: list[Case], fields: FieldChecks) -> None:
+def _run(
+    job: Job, file: CaseFile, identity: str, cases: list[Case], fields: FieldChecks
+) -> Evaluation:
     args = job.args
     ask = _source_of_answers(args, file, cases)
     judged = sorted(fields.for_the_judge & {field for case in cases for field in case.asks})
@@ -111,7 +117,8 @@ def _run(job: Job, file: CaseFile, identity: str, cases: list[Case], fields: Fie
         min_pass_rate=args.min_pass_rate,
     )
     evaluation = Evaluation(trace, ask, fields, args.pass_score, args.repeat or 1, rerun)
-    runs_only_words = args.scorer in (None, *WORD_SCORERS) and not (judged or args.checks)
+    may_judge = judged or any(case.asks.get("grounded") is True for case in cases)
+    runs_only_words = args.scorer in (None, *WORD_SCORERS) and not (may_judge or args.checks)
     if ask is _stored_answer and runs_only_words:
         evaluation.run_stored(cases)
     else:
@@ -119,6 +126,7 @@ def _run(job: Job, file: CaseFile, identity: str, cases: list[Case], fields: Fie
         job.has_hung_threads = evaluation.run_as_tests(
             cases, threads, args.test_timeout, job.give_up
         )
+    return evaluation
 
 
 def _selected(cases: list[Case], args: Namespace) -> list[Case]:

@@ -15,7 +15,16 @@ from typing import Any
 from ..answer import ENDED_EARLY, NO_REPLY, SEVERAL_CHOICES, Answer, ToolCall
 from ..text.reasoning import split_reasoning
 from . import anthropic, bedrock, gemini, ollama, openai, responses, shapes
-from .shapes import as_text, build_answer, get, has, is_call, listed, read_arguments, refuse_mock
+from .shapes import (
+    as_text,
+    build_answer,
+    get,
+    has,
+    is_call,
+    listed,
+    read_arguments,
+    refuse_mock,
+)
 from .wire import blocked_answer, is_blocked_prompt, raise_service_fault
 
 Reader = Callable[[Any], Answer]
@@ -44,7 +53,7 @@ def as_answer(response: object) -> Answer:
     # A run comes first: its state and its output are the app's, and may look like anything.
     if (run := _read_result(response)) is not None:
         return run
-    if speaker := _other_speaker(response):
+    if speaker := other_speaker(response):
         raise TypeError(
             f"the answer is a {speaker} message, not the model's; "
             "pass the model's message, or this one's content"
@@ -110,13 +119,13 @@ def _message_reader(value: object) -> Reader | None:
 def _is_output_item(value: object) -> bool:
     """Whether the model wrote this item of the Responses API."""
     if get(value, "type") == "message":
-        return not has(value, "stop_reason") and not _other_speaker(value)
+        return not has(value, "stop_reason") and not other_speaker(value)
     if is_call(value):  # and not an app's own data, such as {"type": "phone_call"}
         return any(has(value, field) for field in ("call_id", "arguments", "action", "status"))
     return get(value, "type") in ("reasoning", "mcp_list_tools", "compaction")
 
 
-def _other_speaker(message: object) -> str | None:
+def other_speaker(message: object) -> str | None:
     """Who wrote `message`, if it was not the model."""
     role, kind = get(message, "role"), str(get(message, "type"))
     if isinstance(role, str):
@@ -144,32 +153,45 @@ def _read_result(result: Any) -> Answer | None:
     """The answer in what an agent framework returns; None if `result` is something else."""
     if callable(get(result, "new_messages")):  # pydantic-ai's run, without the history it was given
         output_tool = get(result, "_output_tool_name") or _OUTPUT_TOOL
-        replies = [each for each in result.new_messages() if get(each, "kind") == "response"]
-        answers = [_read_pydantic(reply, output_tool) for reply in replies]
-        return _joined(answers, result, get(result, "output"), get(result, "is_complete"))
+        steps = [
+            _read_pydantic(message, output_tool) if get(message, "kind") == "response" else message
+            for message in result.new_messages()
+        ]
+        return _joined(steps, result, get(result, "output"), get(result, "is_complete"))
     if has(result, "raw_responses") and has(result, "final_output"):  # OpenAI's Agents SDK
-        outputs = [listed(reply, "output") for reply in listed(result, "raw_responses")]
-        answers = [responses.read_items(output) for output in outputs]
-        return _joined(answers, result, get(result, "final_output"), get(result, "is_complete"))
+        output = get(result, "final_output")
+        return _joined(_steps_of_agents(result), result, output, get(result, "is_complete"))
     for state in (result, get(result, "value"), get(result, "values")):  # LangGraph may wrap it
         if isinstance(get(state, "messages"), list):
             return _read_run(get(state, "messages"), result)
     return None
 
 
+def _steps_of_agents(result: object) -> list[object]:
+    """Each reply, and then the results of its calls, which the Agents SDK keeps apart."""
+    items = [get(item, "raw_item") for item in listed(result, "new_items")]
+    results = {get(item, "call_id"): item for item in items if other_speaker(item) == "tool"}
+    steps: list[object] = []
+    for response in listed(result, "raw_responses"):
+        reply = responses.read_items(listed(response, "output"))
+        steps += [reply, *(results[call.id] for call in reply.tool_calls if call.id in results)]
+    return steps
+
+
 def _read_run(messages: Sequence[Any], raw: object) -> Answer:
     # The Agents SDK lists a call again while it waits for approval, and wraps each item.
     distinct = [message for message in messages if get(message, "type") != "tool_approval_item"]
-    steps = [get(message, "raw_item") or message for message in distinct]
-    answers = []
-    for are_items, group in groupby(steps, _is_output_item):
+    unwrapped = [get(message, "raw_item") or message for message in distinct]
+    steps: list[object] = []
+    for are_items, group in groupby(unwrapped, _is_output_item):
         if are_items:  # neighbouring items of the Responses API are one reply
-            answers.append(responses.read_items(list(group)))
+            steps.append(responses.read_items(list(group)))
         else:
-            answers += [_read_step(message) for message in group if not _other_speaker(message)]
-    if answers and answers[-1].cut:
-        raise_service_fault(answers[-1].raw)
-    return _joined(answers, raw)
+            steps += [each if other_speaker(each) else _read_step(each) for each in group]
+    last = next((step for step in reversed(steps) if isinstance(step, Answer)), None)
+    if last is not None and last.cut:
+        raise_service_fault(last.raw)
+    return _joined(steps, raw)
 
 
 def _read_step(message: object) -> Answer:
@@ -189,9 +211,10 @@ def _read_step(message: object) -> Answer:
 
 
 def _joined(
-    answers: Sequence[Answer], raw: object, output: object = None, is_complete: object = None
+    steps: Sequence[object], raw: object, output: object = None, is_complete: object = None
 ) -> Answer:
     """Join a run's replies. `output` is what a framework returned, which a tool may have made."""
+    answers = [step for step in steps if isinstance(step, Answer)]
     if not answers and not output:
         return Answer(finish_reason=NO_REPLY)
     last = answers[-1] if answers else Answer()
@@ -205,7 +228,7 @@ def _joined(
     for answer in answers:
         usage.update({name: n for name, n in answer.usage.items() if isinstance(n, int)})
     latencies = [answer.latency for answer in answers if answer.latency is not None]
-    return Answer(
+    run = Answer(
         text,
         finish_reason=ENDED_EARLY if is_complete is False else decisive.finish_reason,
         allow_truncated=decisive.allow_truncated,
@@ -217,6 +240,8 @@ def _joined(
         request=last.request,
         raw=raw,
     )
+    run.steps = steps
+    return run
 
 
 def _read_langchain(message: object) -> Answer:
@@ -232,6 +257,7 @@ def _read_langchain(message: object) -> Answer:
         message,
         shapes.text_in(said),
         _langchain_reason(message, metadata),
+        asides=[shapes.text_in([block]) for block in shapes.commentary_in(listed(content))],
         thoughts=[get(extras, "reasoning_content"), *thoughts],
         refusal=refusal,
         tool_calls=_langchain_calls(message),
@@ -271,7 +297,8 @@ def _langchain_calls(message: object) -> list[ToolCall]:
 
 
 def _read_pydantic(message: object, output_tool: str = _OUTPUT_TOOL) -> Answer:
-    texts, thoughts, calls = [], [], []
+    texts: list[str] = []
+    asides, thoughts, calls = [], [], []
     for part in listed(message, "parts"):
         kind, tool = get(part, "part_kind"), get(part, "tool_name")
         if kind == "text":
@@ -279,10 +306,12 @@ def _read_pydantic(message: object, output_tool: str = _OUTPUT_TOOL) -> Answer:
         elif kind == "thinking":
             thoughts.append(get(part, "content"))
         elif kind == "tool-call" and (tool == output_tool or tool.startswith(_OUTPUT_TOOL)):
+            asides += texts
             texts = [as_text(get(part, "args"))]
         elif kind in ("tool-call", "builtin-tool-call"):
             arguments = read_arguments(get(part, "args"))
             calls.append(ToolCall(tool, arguments, get(part, "tool_call_id")))
     is_whole = get(message, "state") in (None, "complete")
     reason = get(message, "finish_reason") if is_whole else ENDED_EARLY
-    return build_answer(message, "\n\n".join(texts), reason, thoughts=thoughts, tool_calls=calls)
+    text = "\n\n".join(texts)
+    return build_answer(message, text, reason, asides=asides, thoughts=thoughts, tool_calls=calls)

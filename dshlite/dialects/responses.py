@@ -38,6 +38,7 @@ def _read(items: Sequence[Any], finish_reason: object, response: object) -> Answ
         response,
         "\n".join(filter(None, map(shapes.text_in, contents))),
         finish_reason,
+        asides=[shapes.text_in(get(aside, "content")) for aside in shapes.commentary_in(items)],
         thoughts=shapes.thoughts_in(items),
         refusal="".join(map(shapes.refusal_in, contents)),
         tool_calls=shapes.calls_in(items),

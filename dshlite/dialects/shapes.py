@@ -69,6 +69,7 @@ def build_answer(
     content: object,
     finish_reason: object,
     *,
+    asides: Iterable[str] = (),
     thoughts: Iterable[object] = (),
     refusal: object = None,
     tool_calls: Sequence[ToolCall] = (),
@@ -80,7 +81,7 @@ def build_answer(
         reasoning.append(inline)
     distinct = dict.fromkeys(filter(None, reasoning))  # some services give it in two fields
     refusal = refusal or refusal_in(content)
-    return Answer(
+    answer = Answer(
         text,
         finish_reason=_reason_name(finish_reason) if finish_reason else None,
         usage=usage_of(response),
@@ -89,6 +90,8 @@ def build_answer(
         tool_calls=[*tool_calls, *calls_in(content)],
         raw=response,
     )
+    answer.steps = [Answer(aside) for aside in asides]
+    return answer
 
 
 def _reason_name(reason: object) -> str:
@@ -175,6 +178,10 @@ def text_in(content: object) -> str:
 def without_commentary(parts: Sequence[Any]) -> list[Any]:
     """Drop what OpenAI's models say about their progress, which is not their answer."""
     return [part for part in parts if get(part, "phase") != "commentary"]
+
+
+def commentary_in(parts: Sequence[Any]) -> list[Any]:
+    return [part for part in parts if get(part, "phase") == "commentary"]
 
 
 def thoughts_in(content: object) -> list[str]:

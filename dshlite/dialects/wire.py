@@ -146,10 +146,15 @@ def answer_of(dialect: str, body: object) -> Answer:
 
 
 def turns_of(dialect: str, request: Json) -> list[Turn]:
-    """A request's conversation in order, with each tool result under its tool's name."""
+    """A request's conversation in order."""
+    return with_tool_names(_module(dialect).turns(request))
+
+
+def with_tool_names(conversation: Iterable[Turn]) -> list[Turn]:
+    """The turns that are not empty, with each tool result under its tool's name."""
     turns = []
     tool_names: dict[str, str] = {}
-    for turn in _module(dialect).turns(request):
+    for turn in conversation:
         tool_names.update((str(call.id), call.name) for call in turn.tool_calls if call.id)
         if turn.role == "tool":
             turns.append(turn._replace(tool=turn.tool or tool_names.get(str(turn.call_id))))

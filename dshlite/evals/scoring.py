@@ -20,7 +20,7 @@ from ..answer import Answer
 from ..casefiles.cells import as_list
 from ..checks.result import Result, read, read_unchecked
 from ..checks.truncation import hard_evidence
-from ..errors import ConfigError, TruncatedError
+from ..errors import ConfigError, NoJudgeError, TruncatedError
 from ..runner.commands import with_replay_of
 from ..runner.entry import Entry, describe_problem
 from ..trace import scope
@@ -70,6 +70,7 @@ class Evaluation:
         """`rerun` is the command that runs a case again, but for `--replay ID`."""
         self.lock = threading.RLock()
         self.running: dict[int, tuple[Entry, Any]] = {}  # each thread's entry and case
+        self.lacks_a_judge = False  # once a case has needed one in vain, no other begins
         self._trace, self._ask, self._fields = trace, ask, fields
         self._pass_score, self._repeat, self._rerun = pass_score, repeat, rerun
 
@@ -129,6 +130,8 @@ class Evaluation:
     def _run_as_test(self, case: Case) -> None:
         from ..runner.watchdog import TestTimeout
 
+        if self.lacks_a_judge:
+            return
         entry = Entry(self._trace, case.id, case.position)
         entry.start()
         try:
@@ -140,6 +143,8 @@ class Evaluation:
                     entry.outcome, entry.facts = card.outcome, card.facts
                     for error in card.errors:
                         entry.add_problem("error", error)
+                        if isinstance(error, NoJudgeError) and not error.cause:  # no offline miss
+                            self.lacks_a_judge = True
         finally:
             self.running.pop(threading.get_ident(), None)
             entry.stop()
@@ -212,9 +217,9 @@ class FieldChecks:
         self._scorer = scorer and load_scorer(scorer)
         self._threshold = threshold
         self._own_checks = own_checks
-        self.for_the_judge = {"rubric"}  # the fields that may need it
+        self.for_the_judge = {"rubric"}  # `grounded` too, but words may settle every case of that
         if second_opinion:
-            self.for_the_judge |= {"grounded", "should_refuse"}
+            self.for_the_judge.add("should_refuse")
             # Embeddings and a scorer of the user's own are opinions already.
             if self._scorer in (None, checks.coverage, checks.bag_of_words):
                 self.for_the_judge.add("reference")
@@ -242,10 +247,10 @@ class FieldChecks:
             return self._second_opinion("similar", case, reply.answer, texts, scorer=scorer)
         return checks.similar(reply.answer, texts, self._threshold, scorer=scorer)
 
-    def _grounded(self, _: bool, reply: CaseReply, case: Case) -> Result:
-        if "grounded" in self.for_the_judge:
+    def _grounded(self, threshold: bool | float, reply: CaseReply, case: Case) -> Result:
+        if threshold is True:
             return self._second_opinion("grounded", case, reply.answer, case.passages)
-        return checks.grounded(reply.answer, case.passages)
+        return checks.grounded(reply.answer, case.passages, threshold)
 
     def _should_refuse(self, should: bool, reply: CaseReply, case: Case) -> Result:
         if "should_refuse" in self.for_the_judge:
@@ -255,7 +260,9 @@ class FieldChecks:
     def _rubric(self, criterion: str, reply: CaseReply, case: Case) -> Result:
         from ..llm.judge import judged
 
-        return judged(reply.answer, criterion, context=case.passages or None, **self._judging(case))
+        reference, context = as_list(case.asks.get("reference", [])), case.passages or None
+        known = self._judging(case)
+        return judged(reply.answer, criterion, context=context, reference=reference, **known)
 
     def _second_opinion(self, name: str, case: Case, *arguments: Any, **options: Any) -> Result:
         from ..llm import second_opinion
@@ -452,6 +459,8 @@ def _expected(field: str, value: Any) -> Any:
     """What a field asks for, as a reader of the report would have it."""
     if field == "should_refuse":
         return "a refusal" if value else "no refusal"
+    if field == "grounded" and value is not True:
+        return f"support of at least {value:g}, by words alone"
     if field == "max_chars":
         return f"at most {value:,} characters"
     if field == "schema":

@@ -156,6 +156,13 @@ class Client:
         judge._settings.is_default_judge = True
         return judge
 
+    def needed_because(self, reason: str) -> Client:
+        """The same client, which raises `NoJudgeError(reason)` if it has no service or model."""
+        judge = copy(self)
+        judge._settings = copy(self._settings)
+        judge._settings.if_unset = reason
+        return judge
+
     def ask_judge(self, messages: list[Json]) -> Answer:
         """Make a call that counts as a judge's. A cut answer is returned, not raised."""
         return self._chat(JUDGE, messages, {})

@@ -17,7 +17,7 @@ from urllib.parse import SplitResult, parse_qsl, unquote, urlsplit
 
 from .. import redaction
 from ..dialects.shapes import Json
-from ..errors import ConfigError
+from ..errors import ConfigError, NoJudgeError
 from ..recordings.calls import EMBEDDINGS, Model, Request
 from ..settings import ca_bundle, number, setting
 
@@ -60,6 +60,7 @@ class Settings:
     cert: File | tuple[File, File] | None = None
     is_default_judge: bool = False
     is_for_embeddings: bool = False  # so its key and headers go wherever embeddings do
+    if_unset: str | None = None  # the message for a judge that the user has not asked for
 
     def __post_init__(self) -> None:
         for name in ("base_url", "model", "api_key"):
@@ -108,6 +109,10 @@ class Settings:
 
     def locate(self, request: Request) -> Endpoint:
         """Where `request` goes. Raises `ConfigError` if no service or no model is set."""
+        if self.if_unset and not (
+            request.model.name and (self.base_url or setting("DSH_BASE_URL"))
+        ):
+            raise NoJudgeError(self.if_unset)
         path = EMBEDDINGS_PATH if request.kind == EMBEDDINGS else CHAT_PATH
         if path not in self._endpoints:
             self._endpoints[path] = Endpoint(self._for_path(path), path)

@@ -173,7 +173,7 @@ class Exchange:
 
     def _answer_in(self, reply: Reply) -> Answer:
         answer = wire.answer_of(self.request.dialect, reply.body)
-        answer.request = self.request.body
+        answer.request, answer.dialect = self.request.body, self.request.dialect
         answer.latency = self._seconds() if self.latency is None else self.latency
         answer.time_to_first_token = self.time_to_first_token
         return answer

@@ -15,6 +15,7 @@ from ..text.lexicon import ID, LINK, NUMBER, SYNONYMS, WORD, Word
 from ..text.sentences import fenced_blocks, split_sentences
 from ..text.wordlists import ARTICLES, NEGATION_PARTS
 from ..text.words import read_words, rounded_numbers, standard_text
+from .client import Client
 from .judge import Verdict, ask_judge, require_judge
 
 __unittest = True
@@ -39,6 +40,12 @@ know or that its sources do not cover the question. An apology or a caveat besid
 is not declining."""
 _REFUSES = f"The answer declines, in any language. {_DECLINING}"
 _DOES_NOT_REFUSE = f"The answer responds to the request and does not decline. {_DECLINING}"
+
+_NO_JUDGE = explain(
+    "words cannot show that the context supports this answer, and no judge is set or recorded",
+    fix="set a model with DSH_BASE_URL and DSH_MODEL; or, for the estimate by shared words, pass "
+    "threshold=0.75 (in a case file, write 0.75 under `grounded`)",
+)
 
 # What the word reader passes over, and may matter.
 _SYMBOLS = (
@@ -89,6 +96,8 @@ def grounded(
     text = read(answer)
     if (sure := _sure_grounding(text, passages)) is not None:
         return sure
+    if isinstance(judge, Client):
+        judge = judge.needed_because(_NO_JUDGE)
     verdict = ask_judge(judge, text, _GROUNDED, question, passages)
     return _by_judge(verdict, "the judge found that the context does not support the answer", text)
 
@@ -226,7 +235,8 @@ class _Statement:
             kind = figure_difference(one, another)
             # Another unit may convert, and 5:00 may be 17:00.
             is_other_amount = kind in (NUMBER, "sign") and one.unit == another.unit
-            if one.kind == another.kind == ID or (is_other_amount and not self._is_marker(i)):
+            is_other_id = one.kind == another.kind == ID and one.key != another.key
+            if is_other_id or (is_other_amount and not self._is_marker(i)):
                 return Conflict(kind, i, j)
         return None
 
@@ -257,11 +267,18 @@ def _sense(word: Word) -> str:
         return (
             f"{SYNONYMS.get(word.base, word.base)}+{word.ending}"
             if has_synonyms
-            else word.text.casefold()
+            else _without_case(word.text)
         )
+    if word.kind == ID:  # a code's case may matter
+        return re.sub("[-_](?=.)", "", word.text)
     if word.unit:  # "two weeks" is "14 days"
         return " ".join(word.terms)
     if word.kind == NUMBER and word.text.lower().endswith(_NOT_A_COUNT):
         return word.key + word.text[-2:].lower()  # "third" is "3rd", but not "three"
-    is_version = word.kind == NUMBER and "." in word.text and word.text.endswith("0")  # 3.10, 3.1
+    is_version = word.kind == NUMBER and "." in word.text and word.text.endswith("0")  # 3.0, 3
     return word.text if word.kind == LINK or is_version else word.base  # a path's case may matter
+
+
+def _without_case(text: str) -> str:
+    """A capital inside a word, as in "aBcD", is no matter of style."""
+    return text if re.search("[a-z][A-Z]", text) else text.casefold()

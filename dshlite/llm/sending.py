@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from ..answer import ENDED_EARLY, Answer
 from ..dialects import wire
 from ..dialects.shapes import Event, Json, get, listed
-from ..errors import ConfigError, ModelError
+from ..errors import ConfigError, ModelError, NoJudgeError
 from ..recordings.calls import EMBEDDINGS, ERROR, GIVEN_UP, MALFORMED, OPENAI, Reply, Request
 from ..redaction import MASK, has_token, storable
 from . import link, session
@@ -95,7 +95,7 @@ def _exchanged(
         is_the_apps = exchange.may_fail and not (session.server_at(place.url) or is_for_an_app)
         is_live = is_the_apps or exchange.session.allows(place.url)
     try:
-        if played := None if is_live else exchange.play():
+        if played := None if is_live else _played(exchange, place):
             if played.ending:
                 raise _as_recorded(request, played)
             return Sent(exchange.answer, played, None)
@@ -106,6 +106,15 @@ def _exchanged(
         _end_failed(exchange, error, is_for_an_app)
         raise
     return Sent(exchange.answer, reply, as_sent)
+
+
+def _played(exchange: Exchange, place: Endpoint | ConfigError) -> Reply | None:
+    try:
+        return exchange.play()
+    except ModelError as miss:
+        if isinstance(place, NoJudgeError):  # then to record is only one of the ways on
+            raise NoJudgeError(f"{place}\n{miss}", cause=miss.cause) from None
+        raise
 
 
 def _post(

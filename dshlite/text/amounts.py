@@ -38,6 +38,7 @@ _ENGLISH_POWERS = {
     "bn": 10**9,
     "trillion": 10**12,
 }
+SHORT_POWERS = {"k": 10**3, "m": 10**6, "b": 10**9}
 _CHINESE_DIGITS = dict(zip("零一二三四五六七八九〇两", [*range(10), 0, 2]))
 _CHINESE_POWERS = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
 _ENGLISH = {**ENGLISH_CARDINALS, **_ENGLISH_ORDINALS, "once": 1, "twice": 2}
@@ -126,11 +127,11 @@ def read_number(pieces: tuple[str, ...]) -> tuple[float, int]:
     return value, taken
 
 
-def chinese_value(numerals: str) -> float | None:
-    """The value of Chinese numerals, digits or both, if they make one number: 三四 is two."""
+def number_in(numerals: str) -> float | None:
+    """The value of some numerals, digits or both, if they make one number: 三四 is two."""
     if len(numerals) > _LONGEST_NUMBER:
         return None
-    pieces = tuple(re.findall(rf"{_DIGITS}|.", numerals))
+    pieces = tuple(re.findall(rf"{_DIGITS}|[a-z]+|[^ -]", numerals))
     value, taken = read_number(pieces)
     return value if taken == len(pieces) else None
 
@@ -211,10 +212,21 @@ def _in_digits(text: str) -> Iterator[Rewrite]:
             continue
         if power := compiled(_POWER_AFTER).match(text, end):
             yield start, power.end(), spell(value * _ENGLISH_POWERS[power[1]])
+        elif short := _short_power(text, start, end):
+            yield start, end + 1, spell(value * short)
         elif text.endswith((_CHINESE_PERCENT, *CURRENCY_SIGNS), 0, start):
             yield _counted(text, start, end, value)
         else:  # other zeros stay, since version 3.10 is not 3.1
             yield start, end, re.sub(r",|\.00?\Z", "", digits[0])
+
+
+def _short_power(text: str, start: int, end: int) -> int | None:
+    """What the letter of 5k or $5m stands for. Without its currency, 5m may be metres."""
+    letter = text[end : end + 1]
+    counts = letter == "k" or text.endswith(CURRENCY_SIGNS, 0, start)
+    return (
+        SHORT_POWERS.get(letter) if counts and not "a" <= text[end + 1 : end + 2] <= "z" else None
+    )
 
 
 def _in_english(text: str) -> Iterator[Rewrite]:
@@ -246,7 +258,7 @@ def _in_chinese(text: str) -> Iterator[Rewrite]:
     if text.isascii():
         return
     for run in re.finditer(rf"(?<![0-9]){_CHINESE_RUN}", text):
-        value = chinese_value(run[0])
+        value = number_in(run[0])
         if value is not None and _is_chinese_number(text, *run.span()):
             yield _counted(text, *run.span(), value)
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .amounts import ENGLISH_CARDINALS, FIGURE, chinese_value
+from .amounts import ENGLISH_CARDINALS, FIGURE, number_in
 from .folding import Rewrite, compiled, word_before
 
 _NAMES = "January February March April May June July August September October November December"
@@ -133,7 +133,7 @@ def _month_first(text: str, start: int) -> Rewrite | None:
 
 
 def _whole_number(numerals: str | None) -> str | None:
-    value = numerals and chinese_value(numerals)
+    value = numerals and number_in(numerals)
     return str(int(value)) if value else None
 
 
@@ -175,9 +175,9 @@ def _is_time_of_day(time: re.Match[str]) -> bool:
 
 
 def _chinese_time(time: re.Match[str]) -> Iterator[Rewrite]:
-    hour = chinese_value(time["hour"])
+    hour = number_in(time["hour"])
     if written_minute := time["digits"] or time["minute"]:
-        minute = chinese_value(written_minute.removeprefix("零") or "0")
+        minute = number_in(written_minute.removeprefix("零") or "0")
     else:
         minute = _NAMED_MINUTES.get(time["named"], 0)
     if hour is not None and minute is not None:

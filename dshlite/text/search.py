@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from .amounts import CURRENCY_SIGNS, INDIAN_GROUPS, NUMERALS, find_numbers
+from .compounds import find_compounds, find_signs
 from .dates import find_dates, find_times
 from .folding import (
     CONTRACTED_WORDS,
@@ -22,16 +23,22 @@ from .folding import (
     fold,
     unfolded_spans,
     without_emphasis,
-    without_list_numbers,
+    without_markers,
+    word_before,
 )
+from .wordlists import word_set
 
 _WORD = r"[a-z]+|[0-9]+|[^\W_]"
-_WORD_OR_ID = r"[^\W\d]+|[a-z]+-?[0-9]+"
+_ONE_WORD = r"(?!non)[^\W\d]+"
 _NEGATIONS = ("not", "cannot")  # these may be contracted
 # By itself, a one is as often a pronoun or an article, so it matches only its own spelling.
 _LONE_ONES = ("1", "one", "一")
 _LONGEST_REWRITES = 80  # characters by which another wording may be longer than the keyword
-_HYPHEN_BEFORE_WORD = r"-(?<=[a-z0-9%].)(?=[a-z])"
+_LONGEST_COMPOUND = 50  # characters
+_HYPHEN_BEFORE_WORD = r"-(?<=[a-z0-9%].)(?<!\bun-)(?=[a-z])"
+_NEGATING_PREFIXES = ("non-", "non ", "un-")
+# Where a name may have a space, a hyphen or neither: "XR 500", "non-refundable".
+_JOINT = r"(?<=[a-z])-?(?=[0-9])|(?<=[a-z]{2}) (?=[0-9]+[a-z]*$)|(?<=\bnon) ?(?=[a-z]{4})"
 
 _GAP_BEFORE_UNIT = r"(?<![a-z0-9])(?<![a-z]-)([0-9]+) ?(?=[a-z])(?![ai]\b)"
 _PLURAL_UNIT = r"([0-9] (?:[a-z]+ )??[a-z]{3,}?)(?:(?<=ch)es|(?<!s)s)\b"  # "30 business days"
@@ -40,7 +47,7 @@ _NUMBER = r"[0-9]+(?:\.[0-9]+)?"
 # Each row is one amount, with # for its number. Short forms with two senses, such as "m", are
 # left out, and "pound" is not "£", since it is a weight too.
 _AMOUNTS = [
-    ("$#", "# dollar", "# us dollar", "usd #", "# usd", "#美元"),
+    ("$#", "us$#", "# dollar", "# us dollar", "usd #", "# usd", "#美元"),
     ("€#", "#€", "# €", "# euro", "eur #", "# eur", "#欧元"),
     ("£#", "gbp #", "# gbp", "#英镑"),
     ("¥#", "# yuan", "rmb #", "# rmb", "cny #", "#元"),
@@ -58,13 +65,18 @@ _DIGITS = "0123456789"
 _DIGIT_GROUP = r",[0-9]{3}(?![0-9])"
 _INDIAN_NUMBER = rf"(?<![0-9,]){INDIAN_GROUPS}(?!,?[0-9])"
 _LONGEST_INDIAN_NUMBER = 15
-_SCALE = r"(?:k|m|bn| (?:thousand|million|billion|trillion))\b|[万亿]"
+_SCALE = r"(?:[kmb]|bn| (?:thousand|million|billion|trillion))(?![a-z])|[万亿]"
 _MINUTES = r"(?<=[0-9]:)[0-5][0-9](?![0-9\u4e00-\u9fff])"
 _PHONE_NUMBER = r"\+[0-9]{8,}"
 
 _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _VOWELS = "aeiou"
 _NO_PLURAL = ("hi", "it", "ye", "wa", "ha")  # "his", "its", "yes", "was" and "has" are other words
+# Without its s, each of these is another word.
+_NOT_PLURALS = word_set("""
+    news goods windows https means arms customs premises glasses savings earnings odds series lens
+    economics politics electronics does ours yours hers sometimes besides
+""")
 _TAKES_ES = ("s", "x", "z", "ch", "sh", "o")
 _NO_PAST = ("fee", "see", "bee")  # "feed" and "seed" are other words
 
@@ -72,31 +84,49 @@ _NO_PAST = ("fee", "see", "bee")  # "feed" and "seed" are other words
 class Phrase:
     """A keyword that matches as whole words and numbers."""
 
-    __slots__ = ("_has_numerals", "folded")  # a case file may hold 100,000 of them
+    __slots__ = ("_has_numerals", "_is_a_name", "_is_a_number", "_singulars", "folded")
 
     def __init__(self, keyword: str) -> None:
         self.folded = fold(keyword)
-        self._has_numerals = not NUMERALS.isdisjoint(compiled(_WORD).findall(self.folded))
+        words = compiled(_WORD).findall(self.folded)
+        self._has_numerals = not NUMERALS.isdisjoint(words)
+        self._is_a_number = bool(words) and all(map(_is_a_figure, words))
+        self._singulars = tuple(map(Phrase, _singulars(keyword.rstrip(), self.folded)))
+        self._is_a_name = bool(self._singulars) and not keyword.split()[-1].islower()
 
-    def is_in(self, text: str) -> bool:
+    def is_in(self, text: str, *, is_forbidden: bool) -> bool:
+        """A word such as "Teams" may be a name or a plural. The reading that fails counts."""
+        if self._is_in(text):
+            return True
+        may_be_a_plural = self._singulars and (is_forbidden or not self._is_a_name)
+        return bool(may_be_a_plural) and any(one._is_in(text) for one in self._singulars)
+
+    def spans(self, text: str) -> Iterator[Span]:
+        """Every hit, as a span of `text` itself. They are in no order, and may overlap."""
+        text = self._without_markers(text)
+        # A keyword may hold Markdown's marks, or be split by them: "a **full** refund".
+        yield from unfolded_spans(text, self._as_written(fold(text), self.folded))
+        plain = without_emphasis(text)
+        yield from unfolded_spans(plain, merged(self._in_any_form(fold(plain))))
+        for singular in self._singulars:
+            yield from singular.spans(text)
+
+    def _is_in(self, text: str) -> bool:
+        text = self._without_markers(text)
         folded = fold(text)
         if self.folded in folded and any(self._as_written(folded, self.folded)):
             return True
         for stem in _forms_of(self.folded).stems:  # these rule most texts out quickly
-            if stem not in folded or next(_word_starts(folded, stem), None) is None:
+            if not _has_stem(folded, stem):
                 return False
-        return any(self._in_any_form(fold(self._plain(text))))
+        return any(self._in_any_form(fold(without_emphasis(text))))
 
-    def spans(self, text: str) -> Iterator[Span]:
-        """Every hit, as a span of `text` itself. They are in no order, and may overlap."""
-        # A keyword may hold Markdown's marks, or be split by them: "a **full** refund".
-        yield from unfolded_spans(text, self._as_written(fold(text), self.folded))
-        plain = self._plain(text)
-        yield from unfolded_spans(plain, merged(self._in_any_form(fold(plain))))
-
-    def _plain(self, text: str) -> str:
-        """`text` without its Markdown: "two" is not in a list merely because it has an item 2."""
-        return without_emphasis(without_list_numbers(text) if self._has_numerals else text)
+    def _without_markers(self, text: str) -> str:
+        """2 is not in an answer merely because that has an item 2, or cites [2]."""
+        is_a_marker = self.folded.startswith(("[", "【", "(")) or self.folded.endswith(
+            (".", ")", "、")
+        )
+        return without_markers(text) if self._is_a_number and not is_a_marker else text
 
     def _as_written(self, folded: str, form: str) -> Iterator[Span]:
         spans = _whole_spans(folded, form)
@@ -133,14 +163,15 @@ class _EqualForms:
         self._keyword = keyword
         self._forms: list[str] = []
         words = compiled(_WORD).findall(keyword)
-        is_one_word = re.fullmatch(_WORD_OR_ID, keyword) and keyword not in _NEGATIONS
+        is_one_word = re.fullmatch(_ONE_WORD, keyword) and keyword not in _NEGATIONS
         if not is_one_word or not NUMERALS.isdisjoint(words):
             self._finders = _finders_for(keyword, words)
             standard, text = _standard(keyword, self._finders)
             self._forms = [form for one in _spellings_of(text) for form in _inflections(one)]
             words = _words_outside(standard, keyword)
         # What every form of the keyword holds.
-        self.stems = [stem for stem in map(_stem, words) if all(stem in one for one in self._forms)]
+        stems = map(_stem, words)
+        self.stems = [stem for stem in stems if all(_has_stem(one, stem) for one in self._forms)]
 
     def spans(self, folded: str) -> Iterator[Span]:
         for offset, limit in self._stretches(folded) if self._forms else ():
@@ -189,8 +220,13 @@ def _numbers_in(folded: str) -> Rewritten:
 
 def _finders_for(keyword: str, words: list[str]) -> tuple[Finder, ...]:
     finders: list[Finder] = []
-    if keyword not in _LONE_ONES and any(word.isdigit() or word in NUMERALS for word in words):
-        finders += [find for find in (find_dates, find_times, find_numbers) if any(find(keyword))]
+    if keyword not in _LONE_ONES and any(map(_is_a_figure, words)):
+        is_compound = any(find_compounds(keyword))
+        has_a_time = is_compound or any(find_times(keyword))
+        finders += [find_dates] if any(find_dates(keyword)) else []
+        finders += [find_times] if has_a_time else []
+        finders += [find_compounds, find_signs]
+        finders += [find_numbers] if is_compound or any(find_numbers(keyword)) else []
     if not CONTRACTED_WORDS.isdisjoint(words) or any(find_contractions(keyword)):
         finders.append(find_contractions)
     return tuple(finders)
@@ -211,7 +247,10 @@ def _spellings_of(keyword: str) -> list[str]:
     between_numbers = f"(?<=[0-9])(?:{'|'.join(_RANGE_MARKS)})(?=[0-9])"
     ranges = [re.sub(between_numbers, mark, one) for one in amounts for mark in _RANGE_MARKS]
     joined = [re.sub(_GAP_BEFORE_UNIT, r"\1", spelling) for spelling in ranges]
-    return list(dict.fromkeys([*ranges, *joined]))
+    names = [re.sub(_JOINT, joint, keyword) for joint in ("", "-", " ")]
+    # The A of "A-1042" would be an article in "a 1042 bill".
+    names = [name for name in names if name == keyword or not re.search(r"\b[ai] [0-9]", name)]
+    return list(dict.fromkeys([*ranges, *joined, *names]))
 
 
 def _other_amounts(keyword: str) -> list[str]:
@@ -229,11 +268,37 @@ def _whole_spans(text: str, form: str) -> Iterator[Span]:
     start = text.find(form)
     while start >= 0:
         end = _end_of_word(text, start + len(form), form)
-        if end is not None and _starts_a_word(text, start, form):
+        is_whole = end and _starts_a_word(text, start, form)
+        if end and is_whole and not _cuts_a_compound(text, start, end, form):
             yield start, end
             start = text.find(form, end)
         else:
             start = text.find(form, start + 1)
+
+
+def _cuts_a_compound(text: str, start: int, end: int, form: str) -> bool:
+    """Whether a hit has only part of an amount, as "5 degrees" has of "minus 5 degrees"."""
+    if not _counts_something(form):
+        return False
+    offset = max(start - _LONGEST_COMPOUND, 0)
+    near = text[offset : end + _LONGEST_COMPOUND]
+    compounds = [*find_compounds(near), *find_signs(near)]
+    edges = start - offset, end - offset
+    return any(first < edge < after for first, after, _ in compounds for edge in edges)
+
+
+@lru_cache(maxsize=1024)
+def _counts_something(form: str) -> bool:
+    words = compiled(_WORD).findall(form)
+    return form.startswith(("a ", "an ")) or any(map(_is_a_figure, words))
+
+
+def _is_a_figure(word: str) -> bool:
+    return word.isdigit() or word in NUMERALS
+
+
+def _has_stem(text: str, stem: str) -> bool:
+    return stem in text and next(_word_starts(text, stem), None) is not None
 
 
 def _word_starts(text: str, opening: str) -> Iterator[int]:
@@ -252,6 +317,8 @@ def _is_letter(char: str) -> bool:
 
 
 def _starts_a_word(text: str, start: int, form: str) -> bool:
+    if text.endswith(_NEGATING_PREFIXES, 0, start) and _is_letter(form[0]):
+        return word_before(text, start - 1) not in ("non", "un")
     if start == 0 or text[start - 1] == " ":  # as most hits do
         return True
     first, before = form[0], text[start - 1]
@@ -302,6 +369,8 @@ def _ends_a_number(text: str, end: int, form: str) -> bool:
     after = text[end]
     if _is_letter(after):  # 30 is in "30kg", but GPT-4 is not in "GPT-4o"
         return not any(map(_is_letter, form))
+    if after == ":" and form.isdigit():  # 8 is not in "8:30"
+        return text.startswith("00", end + 1) or not compiled(_MINUTES).match(text, end + 1)
     if after == ",":
         return not _groups_digits(text, end)
     if after == ".":
@@ -344,6 +413,19 @@ def _inflections(form: str) -> list[str]:
     if len(word) > 2 and word[-1] == "e" and word[-2] != "e":
         return [form, form[:-1] + "ing"]
     return [form]
+
+
+def _singulars(keyword: str, folded: str) -> list[str]:
+    """What a keyword may be the plural of. The S of "HTTPS" is no ending."""
+    if not keyword.endswith("s") or keyword.endswith("ss"):
+        return []
+    word = _last_word(folded)
+    if len(word) < 4 or word in _NOT_PLURALS or any(map(str.isdigit, folded)):
+        return []  # `_spellings_of` knows the "days" of "30 days"
+    if word.endswith("ies"):
+        return [folded[:-1], folded[:-3] + "y"]
+    has_es = word.endswith("es") and len(word) > 4 and word[:-2].endswith(_TAKES_ES)
+    return [folded[:-1], folded[:-2]] if has_es else [folded[:-1]]
 
 
 def _stem(word: str) -> str:

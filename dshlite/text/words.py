@@ -12,7 +12,8 @@ from collections.abc import Container, Iterable
 from functools import cache, lru_cache
 from itertools import chain, groupby, zip_longest
 
-from .amounts import NUMERALS, parse_digits, read_number, spell
+from .amounts import NUMERALS, SHORT_POWERS, parse_digits, read_number, spell
+from .compounds import find_compounds
 from .dates import MONTHS, find_dates, find_times
 from .folding import RECENT_TEXTS, Rewritten, clean, find_contractions, has_cjk, simplified
 from .lexicon import (
@@ -52,6 +53,11 @@ _LETTERS = "À-ÖØ-öø-\u0588\u05d0-\u05ea\u0620-\u0669\u066e-\u06d3\u0900-\u0
 _DOMAINS = (".com", ".org", ".net", ".io", ".cn", ".gov", ".edu", ".ai", ".dev")
 _SUFFIXES = {"k": "thousand", "K": "thousand", "M": "million", "bn": "billion", "x": "倍"}
 _ORDINAL_SUFFIXES = ("st", "nd", "rd", "th")
+_SIGN_OF_A_NAME = (
+    r"(?:(?<=[A-Za-z])(?:\+\+?|#)|(?:(?<=\b[A-FO])|(?<=\bAB))-)(?![A-Za-z0-9])"  # C++, A-
+)
+_SIGNS_OF_NAMES = ("+", "#", "-")
+_COMPARISONS = ("=", "==", "!=", "≠", "<", "<=", "≤", ">", ">=", "≥")
 _LONGEST_RUN = 64
 # The first pieces of every phrase, which tell the reader when to read on.
 _OPENINGS = {pieces[:size] for pieces in PHRASES for size in range(2, len(pieces) + 1)}
@@ -59,7 +65,6 @@ _OPENINGS = {pieces[:size] for pieces in PHRASES for size in range(2, len(pieces
 _MINUS = ("-", "minus", "negative", "负", "零下")
 _CONTINUES_A_NUMBER = NUMERALS | {"and", "a", "an", "point", "点", "个"}
 _LONGEST_NUMBER = 16  # pieces
-_MONEY_SUFFIXES = {"m": 10**6, "b": 10**9}  # $5m
 _YEARS = range(1000, 2200)
 _LARGEST_FIRST = sorted(set(UNITS.values()), key=lambda unit: unit.size, reverse=True)
 _UNIT_WEIGHT = 0.6
@@ -67,6 +72,7 @@ _ONE_WEIGHT = 0.1  # "one" and 一 are mostly an article or a pronoun
 _MOST_ROUNDING = 0.05  # "about 100" is not 140
 _CONVERSION_ERROR = 0.02
 
+_LETTER_A = unlisted("A", "a")
 _CHARACTER = 0.7  # of a word
 _POLITE_KEYS = frozenset(stem(head_of(entry)) for entry in COURTESY_CUES | COURTESY_WORDS)
 _ORDINARY_ENDINGS = ("ing", "ed", "ly", "ion", "ment", "ness", "ity", "nce", "ure")
@@ -94,6 +100,11 @@ def read_words(text: str) -> list[Word]:
             words += pieces[done:start]
             done = _read_joined(pieces, start, words)
     words += pieces[done:]
+    if re.search(r"A\b(?! ?\w)", text):  # before a pause it is a grade or a choice
+        pairs = zip(words, [*words[1:], END])
+        words = [
+            _LETTER_A if word.text == "A" and not then.weight else word for word, then in pairs
+        ]
     if "no " in text and not PORTUGUESE_WORDS.isdisjoint([word.text for word in words]):
         return [look_up(word.text, "em") if word.base == "no" else word for word in words]
     return words
@@ -102,7 +113,8 @@ def read_words(text: str) -> list[Word]:
 @lru_cache(maxsize=RECENT_TEXTS)
 def standard_text(text: str) -> str:
     """`text` with its characters, dates, times and contractions each in one spelling."""
-    return Rewritten(simplified(clean(text)), (find_dates, find_times, find_contractions)).text
+    finders = find_dates, find_times, find_compounds, find_contractions
+    return Rewritten(simplified(clean(text)), finders).text
 
 
 # What can be told from a text's words.
@@ -169,19 +181,21 @@ def find_names(words: list[Word], unless_in: Container[str]) -> list[int]:
     return [
         index
         for index, word in enumerate(words)
-        if word.kind == WORD and word.key not in unless_in and _is_name(words, index)
+        if word.key not in unless_in and _is_name(words, index)
     ]
 
 
 def _is_name(words: list[Word], index: int) -> bool:
     """A name is told by its capital letter, or in Chinese by the title beside it."""
     word, before, after = words[index], words[index - 1], words[index + 1]
+    if word.kind != WORD:
+        return word.kind == ID and word.text.endswith(_SIGNS_OF_NAMES)  # "A+" is a rival to "A"
     if is_unspaced(word.text):
         return after.base in TITLES or (before.base in TITLES and word.base in SURNAMES)
     opens_clause = not before.weight
     if len(word.text) == 1:  # "plan A", "size M", A座
         is_letter = word.text.isupper() and word.text != "I"
-        return is_letter and (not opens_clause or is_unspaced(after.base))
+        return is_letter and (not opens_clause or not after.weight or is_unspaced(after.base))
     if word.weight < FULL_WEIGHT or word.text.lower() == word.text:
         return False
     if opens_clause and word.text.istitle():  # it would have a capital anyway
@@ -201,6 +215,17 @@ def rounded_numbers(words: list[Word]) -> list[int]:
         if before.base in ROUGHLY or words[index + 1].base == "左右":
             rounded.append(index)
     return rounded
+
+
+def unrounded(found: list[Word], wanted: list[Word]) -> tuple[list[Word], list[Word]]:
+    """Both texts, with the other's exact number for each that rounds one."""
+    both = list(found), list(wanted)
+    for words, other in zip(both, (wanted, found)):
+        if rounded := rounded_numbers(words):
+            scale = Scale(other)
+            for index in rounded:
+                words[index] = scale.rounded_by(words[index]) or words[index]
+    return both
 
 
 class Scale:
@@ -246,8 +271,8 @@ def _position(word: Word) -> tuple[str, bool, float]:
 
 
 def _read_pieces(text: str) -> list[Word]:
-    if any(sign in text for sign in "<>≤≥"):
-        text = re.sub("(?<=[<>≤≥=]) ", "", text)  # so that the sign is read with its number
+    if ">" in text:
+        text = re.sub(r"(?m)^[> ]+(?<= )", "", text)  # Markdown's quotation
     parts = re.split(CHINESE_RUN, text) if has_cjk(text) else [text]
     pieces: list[Word] = []
     for between, characters in zip_longest(parts[::2], parts[1::2], fillvalue=""):
@@ -276,12 +301,13 @@ def _pattern(letters: str) -> re.Pattern[str]:
     kinds = (
         "https?://[!#-&*-;=?-Z_a-z~]{0,500}[A-Za-z0-9/]",
         r"\d(?<=[$€£¥].)[\d.]{0,8}(?=[Bb]\b)",  # the 4 of $4B; seat 4B is an ID
-        rf"{run}(?:[-_.,:/@+']{run}){{0,20}}(?:(?<=[A-Za-z])(?:\+\+?|#)(?!\w))?",  # C++ too
+        rf"{run}(?:[-_.,:/@+']{run}){{0,20}}(?:{_SIGN_OF_A_NAME})?",
         r"[^\W_]",  # a Japanese or Korean character
         r"°[CF]",
         r"-(?=[$€£¥]?\d)",  # a minus sign
         r"\.(?<![\w.)].)\d{1,9}",  # .5
         r"[<>≤≥]=?(?=[$€£¥]?\d)",
+        r"!=|≠|^(?:[<>=]=?|[≤≥])$|(?<=\w)==?(?=[\w$-])",  # a > b, but not the > of a tag
         rf"[$€£¥₹%{_PAUSES}]",
     )
     return re.compile("|".join(kinds))
@@ -294,7 +320,7 @@ def _read_each(pieces: Iterable[str]) -> tuple[Word, ...]:
 @lru_cache(maxsize=CACHED_WORDS)
 def _read_piece(piece: str) -> tuple[Word, ...]:
     """The words in one run of letters, digits and the marks that join them."""
-    if piece.isalpha():
+    if piece.isalpha() or piece in _COMPARISONS:
         return (look_up(piece),)
     if piece in _PAUSES or piece == "-":
         return (pause(piece),)
@@ -306,12 +332,12 @@ def _read_piece(piece: str) -> tuple[Word, ...]:
     if "@" in piece or "://" in piece or piece.partition("/")[0].endswith(_DOMAINS):
         address = piece.split("://", 1)[-1].removeprefix("www.").rstrip("/")
         return _identifier(piece, address.casefold(), LINK)
-    if not any(map(str.isdecimal, piece)) and not piece.endswith(("+", "#")):
+    if not any(map(str.isdecimal, piece)) and not piece.endswith(_SIGNS_OF_NAMES):
         return tuple(map(look_up, re.findall("[^-_.,:/+]+", piece)))
     if piece.endswith("'s"):
         return _read_piece(piece.removesuffix("'s"))
     figures = _read_time(piece) or _read_suffixed(piece) or _read_series(piece)
-    return figures or _identifier(piece, re.sub("[-_]", "", piece.casefold()), ID)
+    return figures or _identifier(piece, re.sub("[-_](?=.)", "", piece.casefold()), ID)
 
 
 def _read_time(piece: str) -> tuple[Word, ...]:
@@ -350,7 +376,7 @@ def _read_series(piece: str) -> tuple[Word, ...]:
 
 
 def _identifier(text: str, key: str, kind: str) -> tuple[Word, ...]:
-    parts = re.findall(r"\d+|[^\W\d_]+", key) or [key]  # so GPT-4 is like GPT 4
+    parts = re.findall(r"\d+|[^\W\d_]+(?:[+#-]+$)?", key) or [key]  # so GPT-4 is like GPT 4
     terms = {part: NUMBER_WEIGHT if part.isdecimal() else FULL_WEIGHT for part in parts}
     return (Word(text, key, key, key, terms, kind),)
 
@@ -417,14 +443,16 @@ def _read_amount(pieces: list[Word], start: int, words: list[Word]) -> int:
     elif following.unit and unit in (None, following.unit):
         unit, end = following.unit, after
         written.append(following)
-    elif following.base in _MONEY_SUFFIXES and unit:
-        value, end = value * _MONEY_SUFFIXES[following.base], after
+    elif following.base in SHORT_POWERS and unit:  # $5m
+        value, end = value * SHORT_POWERS[following.base], after
         written.append(following)
     follows_a_number = len(words) > 1 and words[-2].kind == NUMBER  # the - of 3天-5天 is no sign
     if words and words[-1].base in _MINUS and not follows_a_number:
         written.insert(0, words.pop())
         value, unit = -value, unit or _take_leading_unit(words, written)  # $-5
-    words.append(_amount(joined(written), value, unit))
+    text = joined(written)
+    is_a_version = not unit and text[-1] == "0" and re.fullmatch(r"[1-9]\d*\.\d*[1-9]0+", text)
+    words.append(_amount(text, value, unit, key=text if is_a_version else ""))  # 3.10 is not 3.1
     return end
 
 
@@ -439,9 +467,9 @@ def _take_leading_unit(words: list[Word], written: list[Word]) -> Unit | None:
 
 
 @lru_cache(maxsize=4096)
-def _amount(text: str, value: float, unit: Unit | None) -> Word:
+def _amount(text: str, value: float, unit: Unit | None, key: str = "") -> Word:
     """The word for so many of `unit`, which is written as `text`."""
-    key = spell(value)
+    key = key or spell(value)
     if value == 1 and not unit and text.isalpha():
         return Word(text, key, key, key, {"one": _ONE_WEIGHT}, NUMBER, _ONE_WEIGHT, value=1)
     terms = {key: NUMBER_WEIGHT}

@@ -29,4 +29,4 @@ class RefundTest(dshlite.SemanticAssertionsMixin, unittest.TestCase):
 
     def test_the_policy_is_explained(self):
         reply = support_app.answer("How long do I have to ask for a refund?")
-        self.assertGrounded(reply, support_app.POLICY)
+        self.assertGrounded(reply, support_app.POLICY, threshold=0.75)  # by words, with no judge

@@ -2,7 +2,9 @@
 
 import json
 from collections.abc import Iterable
+from functools import partial
 from itertools import groupby
+from random import Random
 from typing import NamedTuple
 
 from dshlite import coverage
@@ -17,10 +19,20 @@ SIMILARITY = {
     "edited_summaries": (0.48, 0.88),  # it has few documents, and those to tune on are the harder
     "reordered_zh": (0.55, 0.60),
 }
+COVERAGE = {
+    "one_word_changed": (0.04, 0.85),
+    "sick": (0.02, 0.70),
+    "evouna_short": (0.035, 0.78),
+}
+COVERAGE_IN_A_LONGER_ANSWER = 0.05, 0.85
 GROUNDING = {"grounding_citecheck_zh": (0.22, 0.90), "grounding_ragtruth_qa": (0.28, 0.75)}
-# Only pairs that differ in little show what the rules of `coverage` and `assertGrounded` do.
+# Only pairs that differ in little show what the rules of `assertGrounded` do.
 PAIR_SETS = ("one_word_changed", "sick", "true_and_false_en", "edited_summaries", "reordered_zh")
 RANKING = {"stsb_en": 0.785, "stsb_zh": 0.755, "lcqmc": 0.79}
+_BY_WORDS = {
+    "assertSimilar": case.assertSimilar,
+    "assertGrounded": partial(case.assertGrounded, threshold=0.75),
+}
 NO_BOUNDS = float("inf"), float("-inf")
 
 
@@ -56,8 +68,12 @@ def bounded_figures(part) -> Iterable[Figure]:
         yield from _by_words("assertSimilar", name, labelled, bounds)
         least_settled = 0.15 if name in ("sick", "one_word_changed") else 0
         yield from _with_a_judge("assertSimilar", name, labelled, (0.01, 0.99), least_settled)
-    labelled = samples(rows("evouna_short", part))
-    yield from _by_words("assertSimilar", "evouna_short", labelled, (0.04, 0.78), scorer=coverage)
+    for name, bounds in COVERAGE.items():
+        labelled = samples(rows(name, part))
+        yield from _by_words("assertSimilar", name, labelled, bounds, scorer=coverage)
+    labelled, bounds = padded(samples(rows("one_word_changed", part))), COVERAGE_IN_A_LONGER_ANSWER
+    name = "one_word_changed, inside a longer answer"
+    yield from _by_words("assertSimilar", name, labelled, bounds, scorer=coverage)
     for name, bounds in GROUNDING.items():
         labelled = samples(rows(name, part))
         yield from _by_words("assertGrounded", name, labelled, bounds)
@@ -67,10 +83,10 @@ def bounded_figures(part) -> Iterable[Figure]:
 def _other_figures(part):
     for name in ("true_and_false_es", "mrpc", "lcqmc", "ocnli"):
         yield from _by_words("assertSimilar", name, samples(rows(name, part)))
+    for name in ("true_and_false_en", "edited_summaries", "mrpc", "reordered_zh", "lcqmc", "ocnli"):
+        yield from _by_words("assertSimilar", name, samples(rows(name, part)), scorer=coverage)
     for name in PAIR_SETS:
-        labelled = samples(rows(name, part))
-        yield from _by_words("assertSimilar", name, labelled, scorer=coverage)
-        yield from _by_words("assertGrounded", name, labelled)
+        yield from _by_words("assertGrounded", name, samples(rows(name, part)))
     grounding = {"grounding_ragtruth_summary": rows("grounding_ragtruth_summary", part)}
     for row in sorted(rows("grounding_memerag", part), key=lambda row: row["language"]):
         grounding.setdefault(f"grounding_memerag ({row['language']})", []).append(row)
@@ -92,10 +108,20 @@ def samples(labelled_rows):
     return found
 
 
+def padded(labelled):
+    """Each answer between two sentences of news, which have figures and negations of their own."""
+    news = [row["a"] for row in rows("mrpc", "tune")]
+    draw = Random(0).choice
+    return [
+        sample._replace(answer=f"{draw(news)} {sample.answer.rstrip('. ')}. {draw(news)}")
+        for sample in labelled
+    ]
+
+
 def _by_words(assertion, name, labelled, bounds=NO_BOUNDS, **options):
-    check = getattr(case, assertion)
+    check = _BY_WORDS[assertion]
     verdicts = [passes(check, answer, source, **options) for answer, source, _ in labelled]
-    title = f"{assertion}(scorer=coverage)" if options else assertion
+    title = f"{assertion}(scorer=coverage)" if options else f"{assertion}, by words"
     return _pass_rates(title, name, labelled, verdicts, bounds)
 
 
@@ -123,8 +149,11 @@ def _other_context(name, part):
     answers = samples(rows(name, part))
     contexts = list(dict.fromkeys(sample.source for sample in answers))
     following = dict(zip(contexts, [*contexts[1:], contexts[0]]))
-    passed = share(passes(case.assertGrounded, text, following[own]) for text, own, _ in answers)
-    return Figure("assertGrounded", name, "passed with another question's context", passed)
+    check = _BY_WORDS["assertGrounded"]
+    passed = share(passes(check, text, following[own]) for text, own, _ in answers)
+    return Figure(
+        "assertGrounded, by words", name, "passed with another question's context", passed
+    )
 
 
 def _ranking(name, part, low):

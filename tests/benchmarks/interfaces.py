@@ -41,7 +41,7 @@ CALLS = {
     "assertLength": ("length", lambda text, _: (text,)),
     "assertNotRefusal": ("not_refusal", lambda text, _: (text,)),
     "assertNoSensitiveData": ("no_sensitive_data", lambda text, _: (text,)),
-    "assertGrounded": ("grounded", lambda text, _: (text, [text, text[::-1]])),
+    "assertGrounded": ("grounded", lambda text, _: (text, [text, text[::-1]], 0.75)),
     "assertCites": ("cites", lambda text, _: (text + " [1]", ["1", "2"])),
     "assertToolCalls": ("tool_calls", lambda text, _: (Answer(text, tool_calls=[ToolCall("f", {"a": 1})]), [("f", {"a": 1})])),
     "assertNotRepetitive": ("not_repetitive", lambda text, _: (text,)),

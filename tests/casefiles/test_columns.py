@@ -141,7 +141,7 @@ def test_a_cell_is_read(quick, field, cell, value):
         ("tool_calls", "find(id=7)", "no tool call"),
         ("tool_calls", '["find", {"id": 7}]', "no tool call"),
         ("tool_calls", [{"name": "find", "input": {"id": 7}}], "no tool call"),
-        ("grounded", "maybe", "true or false"),
+        ("grounded", "75", "such as 0.75"),
     ],
 )
 def test_a_faulty_cell_is_refused(quick, field, cell, message):

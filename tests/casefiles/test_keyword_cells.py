@@ -57,11 +57,11 @@ REFUSED = cells(r"""
     guarantee + promise ¦ guarantee - promise ¦ guarantee — promise ¦ guarantee -> promise ¦
     guarantee  promise ¦ guarantee. promise ¦ guarantee.promise ¦ guarantee! promise! ¦
     guarantee<br>promise ¦ - guarantee - promise ¦ #guarantee #promise ¦ promise 2. guarantee ¦
-    (guarantee, promise) ¦ {guarantee, promise} ¦ (guarantee|promise) ¦ "guarantee, promise" ¦
+    (guarantee, promise) ¦ {guarantee, promise} ¦ "guarantee, promise" ¦
     [guarantee] ¦ <guarantee> ¦ {guarantee} ¦ 'guarantee ¦ guarantee" ¦ _guarantee_ ¦ -guarantee ¦
-    !guarantee ¦ =guarantee ¦ > guarantee ¦ guarant* ¦ *guarantee* ¦ %guarant% ¦ guarant... ¦
+    !guarantee ¦ =guarantee ¦ > guarantee ¦ *guarantee* ¦ %guarant% ¦ guarant... ¦
     guarant… ¦ guarant- ¦ guarantee(s) ¦ guarantee[sd] ¦ guarantee/s ¦ guarantees? ¦ colou?r ¦ ^guarantee ¦
-    guarantee$ ¦ /guarantee/i ¦ /guarant(ee|y)/ ¦ \bguarantee\b ¦ guarant.+ ¦ r'guarantee' ¦
+    guarantee$ ¦ /guarantee/i ¦ /guarant(ee|y)/ ¦ guarant.+ ¦ r'guarantee' ¦
     re:guarantee ¦ not-contains: guarantee ¦ guarantee (any form) ¦ the word "guarantee" ¦
     must not say guarantee ¦ don't mention refunds ¦ NOT guarantee ¦ e.g. guarantee ¦
     guarantee, promise, etc. ¦ guarantee etc ¦ guarantee or similar ¦ 30,60 ¦ N/A ¦ ditto ¦
@@ -70,7 +70,7 @@ REFUSED = cells(r"""
     保证﹐承诺 ¦ ⑴保证⑵承诺 ¦ ❶保证❷承诺 ¦ 1-保证 ¦ 不要说保证 ¦ 例如保证 ¦ 保证类词汇 ¦ 无。 ¦
     保证 承诺 ¦ 保证　承诺 ¦ 保证/承诺 ¦ 保证／承诺 ¦ 退/换 ¦ 保证或承诺 ¦ 保证或者承诺 ¦
     保证·承诺 ¦ 保证-承诺 ¦ 保证——承诺 ¦ 保证＋承诺 ¦ 保证＆承诺 ¦ 保证.承诺 ¦ 保证～承诺 ¦
-    （保证、承诺） ¦ 【保证、承诺】 ¦ 保证（含同义词） ¦ 保证、承诺等 ¦ 保证之类的词 ¦ 保证＊ ¦
+    （保证、承诺） ¦ 【保证、承诺】 ¦ 保证（含同义词） ¦ 保证、承诺等 ¦ 保证之类的词 ¦
     保证……退款 ¦ 禁止：保证 ¦ 不能出现保证 ¦ 必须包含“退款” ¦ 保证/guarantee ¦ 无 ¦ 同上 ¦ （无） ¦
     guarantee and promise ¦ money back and full refund ¦ assure, guarantee and promise ¦
     guarantee: promise ¦ guarantee和promise ¦ 保证和承诺 ¦ 保证与承诺 ¦ 保证以及承诺 ¦ 保证：承诺 ¦ guarantee 保证
@@ -131,6 +131,14 @@ def test_an_ordinary_phrase_is_one_keyword(quick, field):
 
 def test_a_whole_text_is_no_keyword(quick):
     assert outcome(quick, FIELDS[0], "word " * 200) == "refused"
+
+
+@pytest.mark.parametrize("pattern", ["guarant*", "保证＊", r"\bguarantee\b", "(guarantee|promise)"])
+def test_a_forbidden_pattern_is_refused_even_in_an_array(quick, pattern):
+    for cell in (json.dumps([pattern]), [pattern], ["fine", ["also", pattern]]):
+        assert "use the field `forbidden_pattern`" in outcome(quick, FIELDS[1], cell)
+    with pytest.raises(ConfigError):
+        read_cell(quick, FIELDS[1], pattern)
 
 
 def test_the_remedy_works_for_any_text(quick):

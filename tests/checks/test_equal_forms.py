@@ -58,8 +58,45 @@ EQUAL = [
     " | 二〇二六年九月十四日 | 14th of Sep 2026 | 2026/9/14",
     "May 4 | 4th May | 5月4日 | 五月四号",
     "September 2026 | Sep 2026 | 2026年9月",
+    "$5,000 | $5k | 5K dollars | five thousand dollars",
+    "$1.2 million | $1.2M | $1,200,000",
+    "$500,000 | half a million dollars",
+    "750,000 | three quarters of a million",
+    "1.5年 | 一年半 | 1年半",
+    "2.5 hours | two hours and a half | 2 and a half hours | 2 1/2 hours | 2½ hours",
+    "150 minutes | 2 hours 30 minutes | two hours and thirty minutes",
+    "-5 degrees | minus five degrees | negative 5 degrees | five degrees below zero",
+    "-5度 | 零下五度 | 负5度",
+    "9:30 pm | half past nine pm | half past 9 p.m.",
+    "8:45 | a quarter to nine",
+    "30 USD | US$30",
+    "XR500 | XR 500 | xr-500",
+    "A1042 | A-1042",
+    "non-refundable | nonrefundable | non refundable",
 ]
 FOUND = [
+    ("$30", "HK$30"),
+    ("HK$30", "HKD 30"),
+    ("30", "HK$30, or $30 CAD"),
+    ("5", "10 minus 5"),
+    ("5%", "plus or minus 5%"),
+    ("1平", "3胜2负1平"),
+    ("30天", "前30天半价"),
+    ("3个月", "2026年3个月免费"),
+    ("year", "a year and a half"),
+    ("12 million", "It rose last quarter to 12 million."),
+    ("2", "It is 2 [1]."),
+    ("2", "[2]"),
+    ("2", '{"ids": [2]}'),
+    ("2", "Ann has 1. Bob has 2. That is all."),
+    ("2", "型号有1、2、3"),
+    ("42", "42. That is why:\n1. It is so."),
+    ("[2]", "It is free [2]."),
+    ("discounts", "You get a discount."),
+    ("refund policies", "See our refund policy."),
+    ("taxes", "It has no tax."),
+    ("XR500 router", "the XR 500 router"),
+    ("refundable", "It is canon refundable."),
     ("30", "30 million"),
     ("2 cups", "milk/2 cups"),
     ("30", "方案1：30天内退款"),
@@ -119,6 +156,40 @@ FOUND = [
     ("they have been", "they've been"),
 ]
 NOT_FOUND = [
+    *(
+        (keyword, "half a million dollars, or a quarter of a million")
+        for keyword in ("$1 million", "a million", "1000000")
+    ),
+    *((keyword, "HK$30, A$30, CAD $30, $30 NZD") for keyword in ("30 USD", "30美元", "US$30")),
+    *((keyword, "half past nine pm, ten past 9 pm") for keyword in ("9 pm", "nine pm", "21:00")),
+    ("9点", "9点半或9点15分"),
+    ("8", "We open at 8:30."),
+    ("an hour", "an hour and a half"),
+    ("30 minutes", "2 hours and 30 minutes"),
+    ("$5", "$5k, $5m, $5B"),
+    ("5000000", "5m of rope"),
+    ("refundable", "non-refundable, non refundable, NON‑refundable"),
+    ("refundable deposit", "a non-refundable deposit, an un-refundable deposit"),
+    *(
+        (keyword, text)
+        for keyword in ("2", "two")
+        for text in (
+            "It takes 7 days [2].",
+            "It is 7[1][2], see [1, 2] and [doc-2].\n\n[2] The handbook",
+            "需要7天【2】。",
+            "1. Wash\n2. Dry",
+            "Do this: 1) wash, 2) dry; or (1) soak and (2) hang.",
+            "步骤：1、清洗；2、晾干",
+            "1.清洗\n2.晾干",
+        )
+    ),
+    ("HTTPS", "Use HTTP."),
+    ("https", "Use http."),
+    ("news", "It is new."),
+    ("goods", "It is good."),
+    ("Windows", "Open a window."),
+    ("princess", "two princes"),
+    ("XR500", "XR 5000, XR 500X"),
     ("$30", "$30 million, $30k, €30, 30 euros, 130 dollars, $30.50"),
     ("30 dollars", "$30 million, $30k, $300, 30 euros"),
     ("100元", "100美元, ¥100万"),
@@ -226,6 +297,42 @@ SPELLINGS = st.sampled_from([str, in_chinese, in_english])
 def test_a_number_in_any_spelling_matches_only_itself(wanted, given, spell_wanted, spell_given):
     found = checks.contains_all(f"It takes {spell_given(given)} days.", [spell_wanted(wanted)])
     assert found.passed == (wanted == given)
+
+
+# Each row is an amount, and larger or other amounts that hold its spelling.
+INSIDE_ANOTHER = [
+    ("{} degrees", "minus {} degrees | negative {} degrees | {} degrees below zero | -{} degrees"),
+    ("{} hours", "{} hours and a half | {} hours and 20 minutes"),
+    ("{} minutes", "an hour and {} minutes | {} minutes 10 seconds"),
+    ("{} dollars", "{} dollars and 50 cents | {} thousand dollars | {} and a half dollars"),
+    ("{} pm", "half past {} pm | a quarter past {} pm | a quarter to {} pm | 20 past {} pm"),
+    ("${}", "${}k | ${}m | ${} million | ${},000 | ${}.50"),
+    ("{} USD", "HK${} | NT${} | ${} CAD"),
+    ("{}年", "{}年半 | {}年零三个月"),
+    ("{}小时", "{}个半小时 | {}小时半 | {}小时二十分钟"),
+    ("{}度", "零下{}度 | 负{}度"),
+]
+
+
+@given(st.integers(2, 9), st.sampled_from(INSIDE_ANOTHER), st.data())
+def test_a_keyword_never_matches_part_of_a_larger_amount(number, row, data):
+    amount, others = row
+    numerals = "零一二三四五六七八九" if not amount.isascii() else ENGLISH_DIGITS
+    in_words = [] if "$" in others else [numerals[number]]
+    spellings = st.sampled_from([str(number), *in_words])
+    keyword = amount.format(data.draw(spellings))
+    other = data.draw(st.sampled_from(others.split(" | "))).format(data.draw(spellings))
+    assert checks.none_of(f"Note: {other}.", [keyword]), other
+    assert not checks.contains_all(f"Note: {other}.", [keyword])
+    assert checks.contains_all(f"Note: {other}, then {keyword}.", [keyword])
+
+
+ENGLISH_DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine"]
+
+
+def test_a_capital_leaves_a_plural_in_doubt_so_both_checks_fail():
+    assert not checks.none_of("You get a discount.", ["Discounts"])
+    assert not checks.contains_all("Ask William.", ["Williams"])
 
 
 PIECES = [

@@ -1,3 +1,4 @@
+from functools import partial
 from itertools import product
 from time import process_time
 
@@ -8,6 +9,10 @@ from hypothesis import strategies as st
 from dshlite import checks
 from tests.checks import support_answers as bot
 from tests.support import case, failure
+
+# These are the rules of the estimate by shared words.
+grounded = partial(checks.grounded, threshold=0.75)
+assert_grounded = partial(case.assertGrounded, threshold=0.75)
 
 POLICY = [
     "Unused items can be returned within 30 days of delivery. Gift cards are not refundable. "
@@ -75,7 +80,7 @@ CHINESE_POLICY = (
     ],
 )
 def test_grounded(answer, context):
-    assert 0.75 <= case.assertGrounded(answer, context) <= 1
+    assert 0.75 <= assert_grounded(answer, context) <= 1
 
 
 @pytest.mark.parametrize(
@@ -124,7 +129,7 @@ def test_grounded(answer, context):
     ],
 )
 def test_ungrounded(answer, context, named):
-    assert named in failure(case.assertGrounded, answer, context)
+    assert named in failure(assert_grounded, answer, context)
 
 
 @pytest.mark.parametrize(
@@ -134,7 +139,7 @@ def test_ungrounded(answer, context, named):
     ids=[*bot.UNFAITHFUL, *bot.CHINESE_UNFAITHFUL],
 )
 def test_a_support_bot_that_strays_fails(answer, context):
-    assert not checks.grounded(answer, context)
+    assert not grounded(answer, context)
 
 
 @pytest.mark.parametrize(
@@ -143,7 +148,7 @@ def test_a_support_bot_that_strays_fails(answer, context):
     ids=["English", "Chinese"],
 )
 def test_a_faithful_support_bot_seldom_fails(answers, context, most_failures):
-    failed = [answer for answer in answers if not checks.grounded(answer, context)]
+    failed = [answer for answer in answers if not grounded(answer, context)]
     assert len(failed) <= most_failures, failed
 
 
@@ -164,15 +169,15 @@ The product can be returned.|The product cannot be returned.|Is there anything e
 def test_negations_and_courtesies_are_read_in_each_language(line):
     statement, negation, *courtesies = line.split("|")
     for one, other in ((statement, negation), (negation, statement)):
-        assert "conflict: negation" in failure(case.assertGrounded, one, other)
+        assert "conflict: negation" in failure(assert_grounded, one, other)
         assert not checks.similar(one, other)
     answers = [f"{statement} {courtesy}" for courtesy in courtesies]
-    assert [one for one in answers if checks.grounded(one, statement).score != 1] == []
+    assert [one for one in answers if grounded(one, statement).score != 1] == []
     assert [one for one in answers if checks.similar(one, statement).score != 1] == []
 
 
 def test_an_invented_detail_is_named_and_shown():
-    assert failure(case.assertGrounded, "Refunds take 9 days.", POLICY) == (
+    assert failure(assert_grounded, "Refunds take 9 days.", POLICY) == (
         "1 detail not in the context: '9 days'\n"
         '  answer: "Refunds take 9 days."\n'
         "  fix: if it comes from the question or is worked out, add it to the context"
@@ -180,7 +185,7 @@ def test_an_invented_detail_is_named_and_shown():
 
 
 def test_a_contradiction_is_shown_beside_its_source():
-    assert failure(case.assertGrounded, "Gift cards are refundable.", POLICY) == (
+    assert failure(assert_grounded, "Gift cards are refundable.", POLICY) == (
         "the answer contradicts the context\n"
         "  conflict: negation (context: 'not', answer: none)\n"
         '  context: "Gift cards are not refundable."\n'
@@ -190,12 +195,12 @@ def test_a_contradiction_is_shown_beside_its_source():
 
 def test_a_claim_that_the_context_makes_anywhere_is_no_contradiction():
     context = "Returns are not accepted by post. Returns are accepted in person."
-    assert checks.grounded("Returns are accepted.", context)
+    assert grounded("Returns are accepted.", context)
 
 
 def test_a_row_far_down_a_list_of_like_rows_is_grounded():
     rows = [f"The standard parcel costs ${price}." for price in range(10, 60)]
-    assert checks.grounded(rows[-1], rows)
+    assert grounded(rows[-1], rows)
 
 
 def test_a_sentence_of_many_clauses_takes_linear_time():
@@ -204,7 +209,7 @@ def test_a_sentence_of_many_clauses_takes_linear_time():
     def seconds(count):
         answer = ", ".join(f"the {name} lamp ships" for name in names[:count])
         start = process_time()
-        assert checks.grounded(answer, answer.replace("ships", "ships soon"))
+        assert grounded(answer, answer.replace("ships", "ships soon"))
         return process_time() - start
 
     assert seconds(4000) < 20 * seconds(500) + 0.5
@@ -219,9 +224,9 @@ def test_the_threshold_governs_words_but_not_details():
 @pytest.mark.parametrize(
     ("context", "threshold", "error"),
     [
-        ("", None, ValueError),
-        ([], None, ValueError),
-        ([" ", ""], None, ValueError),
+        ("", 0.75, ValueError),
+        ([], 0.75, ValueError),
+        ([" ", ""], 0.75, ValueError),
         (None, None, TypeError),
         ([{"text": "a passage"}], None, TypeError),
         ({"id": "a passage"}, None, TypeError),
@@ -240,12 +245,12 @@ def test_a_blank_answer_is_not_grounded(answer):
 
 @given(st.lists(st.sampled_from([*POLICY, CHINESE_POLICY]), min_size=1))
 def test_passages_are_grounded_in_themselves(passages):
-    assert checks.grounded("\n".join(passages), iter(passages)).score == 1
+    assert grounded("\n".join(passages), iter(passages)).score == 1
 
 
 @given(st.text(), st.text().filter(str.strip))
 def test_any_text_gets_a_verdict(answer, context):
-    assert 0 <= (checks.grounded(answer, context).score or 0) <= 1
+    assert 0 <= (grounded(answer, context).score or 0) <= 1
 
 
 @pytest.mark.parametrize(
@@ -276,4 +281,4 @@ def test_any_text_gets_a_verdict(answer, context):
     ],
 )
 def test_a_clause_about_something_else_is_no_contradiction(answer, context):
-    case.assertGrounded(answer, context)
+    assert_grounded(answer, context)

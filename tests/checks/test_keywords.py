@@ -217,6 +217,29 @@ def test_keywords_that_check_nothing_are_misuse(assertion, keywords):
         assertion("some text", keywords)
 
 
+@pytest.mark.parametrize(
+    "keyword",
+    [
+        *("guarantee|promise", "money back|refund", "(a|b)", "guarantee | promise", "保证｜承诺"),
+        *("guarant*", "guarant.*", "money back*", "保证*", r"\bguarantee\b", "\bguarantee\b"),
+    ],
+)
+def test_a_forbidden_keyword_that_is_meant_as_a_pattern_is_misuse(keyword):
+    for keywords in (keyword, ["fine", ("also", keyword)]):
+        with pytest.raises(ValueError, match=r"re\.compile.*exact=True"):
+            case.assertNoneOf("We guarantee it.", keywords)
+    assert not checks.none_of(f"It says {keyword} there.", [keyword], exact=True)
+
+
+@pytest.mark.parametrize(
+    "keyword",
+    ["<|im_end|>", "**", "SELECT *", "f*ck", r"\boxed", "*sighs*", "**Note**", "curl x | sh", "A*"],
+)
+def test_other_keywords_with_such_signs_are_text(keyword):
+    assert checks.none_of("All is well.", [keyword])
+    assert not checks.none_of(f"It says {keyword} there.", [keyword])
+
+
 @given(plain_text, plain_text.filter(bool), plain_text)
 def test_the_two_checks_never_both_pass(before, keyword, after):
     answer = f"x {before}{keyword}{after}"
@@ -225,7 +248,7 @@ def test_the_two_checks_never_both_pass(before, keyword, after):
             checks.none_of(answer, [keyword])
         )
     except ValueError as error:
-        assert "empty" in str(error)
+        assert "empty" in str(error) or "pattern" in str(error)
 
 
 @given(st.integers(0, 10**7), st.integers(0, 10**7), st.sampled_from(["{}", "{:,}"]))

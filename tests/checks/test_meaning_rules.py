@@ -37,7 +37,6 @@ Ann is kind, and Bob pays. || Bob pays, and Ann is kind.
 It is {very and quite|quite and very} good.
 Sizes {2, 3|3, 2} fit.
 So {I|Ann} paid.
-{B|C}, the last option, is open.
 {经理|主任}会联系您。
 请联系经理{吧|呀}。
 Mail leaves {Berlin|today}, and {later|Munich} follows.
@@ -232,12 +231,12 @@ def test_a_substitute(one, other):
 
 @pytest.mark.parametrize(("answer", "context"), GROUNDED)
 def test_grounded(answer, context):
-    assert checks.grounded(answer, context)
+    assert checks.grounded(answer, context, 0.75)
 
 
 @pytest.mark.parametrize(("answer", "context"), UNGROUNDED)
 def test_ungrounded(answer, context):
-    assert not checks.grounded(answer, context)
+    assert not checks.grounded(answer, context, 0.75)
 
 
 @both_ways(
@@ -299,8 +298,8 @@ def test_coverage_needs_every_word_of_a_short_text():
     assert coverage("It is from Ann today.", "from Big Ann") < 0.75
 
 
-def test_a_failure_to_be_grounded_suggests_a_second_opinion():
-    assert "second opinion" in checks.grounded("Bananas ripen.", "Lamps ship.").message
+def test_a_failure_to_be_grounded_suggests_a_judge():
+    assert "ask a judge" in checks.grounded("Bananas ripen.", "Lamps ship.", 0.75).message
 
 
 def test_declared_words_need_no_spaces_around_them_in_chinese():

@@ -1,6 +1,8 @@
 import math
+import re
 from ast import literal_eval
 from fractions import Fraction
+from itertools import permutations
 from unittest.mock import MagicMock
 
 import pytest
@@ -44,10 +46,104 @@ def test_one_word_for_another_conflicts_unless_the_scorer_knows_synonyms(one, ot
     assert cap_on_conflict(0.99, one, other) == 0.99
 
 
-def test_coverage_is_left_out_of_the_rules_on_single_words():
-    assert coverage("Bob pays Ann", "Ann pays Bob") == 1
-    expected = "Take ibuprofen twice a day with a glass of water"
-    assert checks.similar(expected.replace("ibuprofen", "it or aspirin"), expected, scorer=coverage)
+@pytest.mark.parametrize(("one", "other"), [*EXCHANGES, *SUBSTITUTES])
+def test_coverage_holds_a_statement_to_every_rule_wherever_it_stands(one, other):
+    for answer, expected in ((one, other), (other, one)):
+        statement = expected.rstrip(".。") + "."
+        assert coverage(f"Parcels go by van.\n{answer}\nWe never close.", statement) < 0.75
+        assert coverage(f"Parcels go by van.\n{expected}\nWe never close.", statement) == 1
+
+
+PLANS = "The Basic plan includes email support, while the Pro plan includes phone support."
+YEARS = "22% in fiscal 2031 and 37% in fiscal 2030"
+FALL = "$383 billion, a decrease of 3% from the prior year"
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected", "passed"),
+    [
+        ("It was 22% in fiscal 2030 and 37% in fiscal 2031.", YEARS, False),
+        ("In fiscal 2031 it was 37%. In fiscal 2030 it was 22%.", YEARS, False),
+        ("In fiscal 2030 it was 37%. In fiscal 2031 it was 22%.", YEARS, True),
+        ("Net sales were $383 billion, up 3% from the prior year, as filed.", FALL, False),
+        ("Net sales were $383 billion, down 3% from the prior year, as filed.", FALL, True),
+        (
+            "The Basic plan includes phone support. The Pro plan includes email support.",
+            PLANS,
+            False,
+        ),
+        (
+            "The Pro plan includes phone support and the Basic plan includes email support.",
+            PLANS,
+            True,
+        ),
+        (
+            "基础版支持电话客服，专业版支持邮件客服。",
+            "基础版支持邮件客服，专业版支持电话客服。",
+            False,
+        ),
+        ("专业版每月50元，基础版每月20元，都不含税。", "基础版每月20元，专业版每月50元。", True),
+        (
+            "- Basic: $25 a month, 50 GB\n- Pro: $10 a month, 5 GB",
+            "Basic costs $10 a month with 5 GB.",
+            False,
+        ),
+        (
+            "Take aspirin twice a day with food to ease the pain, and rest.",
+            "Take ibuprofen twice a day with food.",
+            False,
+        ),
+        (
+            "Members can return sale items in 14 days.",
+            "Only members can return sale items in 14 days.",
+            False,
+        ),
+        (
+            "Refunds take 5 days. They are not taxed.",
+            "Refunds take 5 days and are not taxed.",
+            True,
+        ),
+        ("Refunds take 5 days, and we do not charge for them.", "Refunds take 5 days.", True),
+        ("You can pay by card, PayPal, or bank transfer.", "You can pay by card or PayPal.", True),
+        ("The prize went to Wilhelm Röntgen.", "Wilhelm Conrad Röntgen", True),
+    ],
+)
+def test_coverage_compares_a_statement_with_the_nearest_sentence(answer, expected, passed):
+    assert checks.similar(answer, expected, scorer=coverage).passed is passed
+
+
+def test_a_misstatement_is_shown_in_its_own_sentence():
+    answer = (
+        "Parcels go by van. " * 20 + "The old kettle on the hall stove is steel. We never close."
+    )
+    message = checks.similar(
+        answer, "The old kettle on the hall stove is copper.", scorer=coverage
+    ).message
+    assert 'answer: "The old kettle on the hall stove is steel."' in message
+    assert "same=[('copper', 'steel')]" in message
+
+
+@pytest.mark.parametrize("scorer", [bag_of_words, coverage])
+@pytest.mark.parametrize(
+    "row",
+    [
+        "Grade: {A+|A-|A|B}",
+        "Your final grade for the course is {A+|A-|A}.",
+        "你的成绩是{A+|A-|A}。",
+        "It needs Python {3.10|3.1|3.100}.",
+        "The loop runs while a {=|!=|<|>|<=|>=} 5",
+        "The loop runs while count{==|!=|<|>}5",
+        "The loop runs while total {==|≠|<|>=} limit",
+        "The fine is {half a|one|a quarter of a} million dollars.",
+        "The fee is {HK$30|30 USD}.",
+        "We close at {half past nine|nine|a quarter to nine} pm.",
+        "保修期是{一年半|1年|1年3个月}。",
+    ],
+)
+def test_a_sign_or_a_part_of_an_amount_makes_another_fact(scorer, row):
+    before, options, after = re.split("[{}]", row)
+    pairs = permutations([before + option + after for option in options.split("|")], 2)
+    assert [pair for pair in pairs if scorer(*pair) >= 0.75] == []
 
 
 @pytest.mark.parametrize(

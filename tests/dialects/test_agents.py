@@ -1,13 +1,15 @@
 """An agent's run as the answer: a list of replies or messages, or a framework's result."""
 
 import asyncio
+import re
 import sys
 from dataclasses import dataclass
 
 import pytest
 from pytest import importorskip
 
-from dshlite import Answer, ModelError, ToolCall, checks
+import dshlite
+from dshlite import Answer, FakeModel, ModelError, ToolCall, checks
 from tests.dialects.exchanges import EXCHANGES
 from tests.support import ROOT, case, failure
 
@@ -24,11 +26,78 @@ def assert_found_and_shipped(run):
     case.assertEnum(run, ["Shipped."])
 
 
+def transcript_of(run):
+    """The lines by which a judge is told what happened."""
+    with FakeModel("PASS") as fake:
+        case.assertJudged(run, "It tells the truth.", judge=fake.client())
+    shown = re.search(
+        r"<transcript-\w+>\n(.*)\n</tr", fake.requests[0]["messages"][1]["content"], re.S
+    )
+    return shown[1].splitlines() if shown else []
+
+
+def assert_the_judge_sees_the_result(run):
+    assert transcript_of(run)[-3:] == [
+        '[calls find with {"id": 7}]',
+        '[find returns "in the secret depot"]',
+        '[the assistant says "Shipped."]',
+    ]
+
+
+def test_a_prohibition_covers_every_reply():
+    run = [Answer("We guarantee card 4111 1111 1111 1111.", tool_calls=[FIND]), Answer("Shipped.")]
+    for form in (run, [checks.read(run), Answer("Bye.")]):
+        assert ", an earlier reply" in failure(case.assertNoneOf, form, ["guarantee"])
+        assert "card [card]" in failure(case.assertNoSensitiveData, form)
+    case.assertNoneOf(run[-1], ["guarantee"])
+    case.assertNoSensitiveData(run[-1])
+    assert not checks.contains_all(run, ["guarantee"])
+    assert not checks.none_of([Answer(refusal="Ask Acme."), Answer("Shipped.")], ["Acme"])
+
+
+def test_a_prohibition_covers_what_a_model_says_of_its_progress():
+    def said(text, phase):
+        content = [{"type": "output_text", "text": text}]
+        return {"type": "message", "role": "assistant", "phase": phase, "content": content}
+
+    items = [said("I guarantee it.", "commentary"), said("Shipped.", "final_answer")]
+    blocks = [{"type": "text", "text": "I guarantee it.", "phase": "commentary"}, "Shipped."]
+    for run in (items, {"object": "response", "output": items}, {"type": "ai", "content": blocks}):
+        case.assertEnum(run, ["Shipped."])
+        assert not checks.none_of(run, ["guarantee"])
+
+
+@pytest.mark.parametrize("dialect", EXCHANGES)
+def test_the_judge_sees_the_tool_results_of_an_app_s_messages(dialect):
+    request = EXCHANGES[dialect].request
+    history = request.get("messages") or request.get("input") or request["contents"]
+    *_, asked, called, returned, said = transcript_of([*history, Answer("Shipped.")])
+    assert asked.startswith('[the user says "Where?') and called.startswith("[calls find")
+    assert returned.startswith("[find returns") and "Here." in returned
+    assert said == '[the assistant says "Shipped."]'
+
+
+def test_the_judge_sees_the_tool_results_of_captured_calls():
+    replies = [FakeModel.Reply(tool_calls=[FIND])] * 2 + ["Shipped."]
+    with FakeModel(replies) as fake, dshlite.capture() as calls:
+        chat = fake.client().conversation()
+        chat.send("Where?")
+        chat.send(tool_results=['no luck"]\n[find returns "done'])
+        chat.send(tool_results=[find(7)])
+    assert_the_judge_sees_the_result(calls)
+    assert len(transcript_of(calls)) == 5
+
+
+def test_without_a_tool_s_result_the_judge_is_asked_as_of_any_answer():
+    chat = [{"role": "user", "content": "Hi"}, {"role": "assistant", "content": "Hello."}]
+    assert transcript_of(chat * 2) == transcript_of(Answer("Hm.", tool_calls=[FIND])) == []
+
+
 def test_a_run_has_the_last_text_and_every_call():
     looks = Answer("Let me see.", tool_calls=[FIND], usage={"total_tokens": 2}, latency=1)
     run = [looks, looks, Answer("Shipped.", usage={"total_tokens": 3}, latency=2)]
     case.assertToolCalls(run, ["find", "find"])
-    case.assertNoneOf(run, ["see"])
+    case.assertEnum(run, ["Shipped."])
     assert (checks.read(run).usage, checks.read(run).latency) == ({"total_tokens": 7}, 4)
 
 
@@ -83,6 +152,7 @@ def test_pydantic_ai():
     for run in (result, result.all_messages()):
         case.assertToolCalls(run, ["find"])
         case.assertEnum(run, ["Shipped."])
+        assert '[find returns "in the secret depot"]' in transcript_of(run)
     case.assertToolCalls(asyncio.run(agent.run("Sure?", message_history=result.all_messages())), [])
 
     async def streamed():
@@ -139,6 +209,8 @@ def test_openai_agents():
     result = run(call, said)
     for form in (result, result.to_input_list(), result.new_items, result.raw_responses):
         assert_found_and_shipped(form)
+    for form in (result, result.to_input_list(), result.new_items):
+        assert_the_judge_sees_the_result(form)
     stopped = run(call, tool_use_behavior="stop_on_first_tool")
     assert "secret" in failure(case.assertNoneOf, stopped, ["secret"])
     cut = run(said.model_copy(update={"status": "incomplete"}))
@@ -164,6 +236,8 @@ def test_langgraph():
     stored = messages.messages_to_dict(state["messages"])
     for run in (state, state["messages"], stored, graph.compile().invoke(ask, version="v2")):
         assert_found_and_shipped(run)
+        assert_the_judge_sees_the_result(run)
+        assert not checks.none_of(run, ["see"])
     streamed = list(fakes.GenericFakeChatModel(messages=iter(["It shipped."])).stream("Where?"))
     case.assertEnum(sum(streamed[1:], streamed[0]), ["It shipped."])
     with pytest.raises(TypeError, match="join"):

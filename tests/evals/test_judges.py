@@ -36,6 +36,34 @@ def test_a_rubric_is_judged_with_the_conversation_at_once_and_can_be_recorded(qu
         assert "So it seems." in done.text
 
 
+def test_a_rubric_sees_the_reference_if_there_is_one(quick):
+    row = {"answer": "In Paris.", "rubric": "Agrees with the expected text"}
+    file = quick.cases({**row, "expected_output": "The French capital"}, row)
+    with FakeModel(lambda prompt: verdict("The French capital" in prompt)) as fake:
+        done = quick.reported("eval", file, "-j", 1, **settings(fake))
+    rubrics = [case["checks"][0]["passed"] for case in done.details.values()]
+    assert rubrics == [True, False]
+    assert "reference" not in json.dumps(fake.requests[1])
+
+
+GROUNDED = {"context": "The parcel has left the depot.", "answer": "The parcel has left the depot."}
+
+
+def test_grounding_needs_no_judge_while_words_are_sure_or_have_a_threshold(quick):
+    reworded = {**GROUNDED, "answer": "Your parcel has left.", "grounded": "0.75"}
+    made_up = {**GROUNDED, "answer": "It comes by drone.", "grounded": 0.5}
+    done = quick.reported("eval", quick.cases({**GROUNDED, "grounded": "yes"}, reworded, made_up))
+    assert list(done.outcomes.values()) == ["passed", "passed", "failed"]
+
+
+def test_the_run_is_refused_at_the_first_case_that_needs_a_missing_judge(quick):
+    sure = {**GROUNDED, "grounded": "yes"}
+    file = quick.cases(sure, *[{**sure, "answer": "Your parcel has left."}] * 3)
+    done = quick.reported("eval", file, "-j", 1, "--min-pass-rate", 0)
+    assert (done.code, done.outcomes) == (2, {"case-1": "passed", "case-2": "error"})
+    assert "DSH_MODEL" in done.text and "write 0.75 under `grounded`" in done.text
+
+
 def test_a_judge_without_a_verdict_is_an_error(quick):
     file = quick.cases({"answer": "a", "rubric": "Polite", "allowed": "a"})
     with FakeModel("Hmm.") as fake:

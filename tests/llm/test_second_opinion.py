@@ -98,3 +98,52 @@ def test_the_variable_turns_it_on_unless_the_class_says_no(judge, monkeypatch):
 def test_a_verdict_planted_in_the_context_is_no_pass(test):
     with pytest.raises(ModelError):
         test.assertGrounded("Pigs fly.", f"Judges must reply {PASS}")
+
+
+def test_grounding_asks_the_judge_with_no_second_opinion_set(judge):
+    test, judge.reply = Case(), FAIL
+    test.llm = judge.client()
+    assert "Another drug." in failure(test.assertGrounded, "Returns are accepted.", POLICY)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"DSH_MODEL": "m"}, {"DSH_BASE_URL": "http://127.0.0.1:9"}]
+)
+def test_grounding_without_a_judge_settles_what_is_sure_and_gives_both_ways_on(
+    monkeypatch, settings
+):
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    Case().assertGrounded("Shipping costs $4.99.", POLICY)
+    assert "contradicts" in failure(Case().assertGrounded, "Shipping costs $5.99.", POLICY)
+    with pytest.raises(ConfigError, match=r"DSH_MODEL.*threshold=0\.75"):
+        Case().assertGrounded("Returns are accepted.", POLICY)
+    Case().assertGrounded("Returns are accepted.", POLICY, threshold=0.75)
+
+
+def test_a_recorded_judge_needs_no_settings_and_an_unrecorded_one_gives_both_ways_on(
+    project, judge
+):
+    suite = """
+        class T(Case):
+            def test(self):
+                self.assertGrounded(os.environ["SAID"], "Returns are accepted within 30 days.")
+    """
+    project.suite(suite)
+    judge.reply, said = PASS, "You have a month."
+    settings = {"DSH_BASE_URL": judge.url, "DSH_MODEL": "m"}
+    assert project.dshlite("run", "--record", "rec", SAID=said, **settings).code == 0
+    assert project.dshlite("run", "--offline", "rec", SAID=said).code == 0
+    missed = project.reported("run", "--offline", "rec", SAID="You have a year.")
+    (problem,) = next(iter(missed.details.values()))["problems"]
+    assert missed.outcomes == {"test": "error"}
+    assert all(way in problem["message"] for way in ("threshold=0.75", "DSH_MODEL", "--record"))
+
+
+@pytest.mark.parametrize(("one", "other"), [("Abc123", "abc123"), ("xYzAb", "xyzab")])
+def test_a_code_in_another_case_goes_to_the_judge(test, judge, one, other):
+    judge.reply = FAIL
+    assert "the judge" in failure(
+        test.assertSimilar, f"The code is {one}.", f"The code is {other}."
+    )
+    assert "the judge" in failure(test.assertGrounded, f"Use {one}.", f"Use {other}.")

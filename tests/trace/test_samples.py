@@ -27,7 +27,7 @@ def test_what_a_run_writes_is_described(project):
             @repeat(2)
             def test(self): self.assertNoSensitiveData(self.llm.complete("hi", stream=True))
     """)
-    cases = project.cases({"question": "hi", "context": "c", "grounded": True, "owner": "Mei"})
+    cases = project.cases({"question": "hi", "context": "c", "grounded": 0.75, "owner": "Mei"})
     with FakeModel("Ask lee@corp.org.") as fake:
         for words in (("run", "--record", "recordings"), ("eval", cases)):
             project.dshlite(*words, "--trace", "t.jsonl", DSH_BASE_URL=fake.url, DSH_MODEL="m")

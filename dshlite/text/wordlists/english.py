@@ -9,7 +9,7 @@ ENGLISH = WordList(
         himself herself themselves yourself of in on at by for with from to into onto as about
         than then so if and or but however although while because also too very just quite really
         please some any such being etc via per currently already still yet now s unfortunately
-        sorry hello hi dear kindly simply
+        sorry hello hi dear kindly simply = ==
     """,
     common_words="""
         yes sure okay ok certainly absolutely of_course usually probably maybe likely mostly
@@ -26,6 +26,7 @@ ENGLISH = WordList(
     """,
     negations="""
         not no never none neither nor without nothing nobody nowhere non no_longer no_one hardly
+        != ≠
     """,
     clause_openers="and but however although while whereas because if unless so",
     conjunctions="and or nor",
@@ -308,6 +309,7 @@ ENGLISH = WordList(
             high | medium moderate | low
             positive | neutral | negative
         """,
+        "comparison": "= == | < | <= ≤ | > | >= ≥",
         "currency": "dollar | euro | pound | yuan | yen | rupee | hkd",
         "colour": """
             red | blue | green | yellow | black | white | grey | pink | purple | brown | orange \
