@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from ..answer import ENDED_EARLY, Answer
 from . import shapes
@@ -12,6 +12,10 @@ from .shapes import Event, Json, Turn, as_text, build_answer, get, listed, read_
 def read(response: object) -> Answer:
     content = _blocks(get(response, "output", "message", "content"))
     return build_answer(response, content, get(response, "stopReason"))
+
+
+def has_its_blocks(message: object) -> bool:
+    return any(isinstance(one, Mapping) and "type" not in one for one in listed(message, "content"))
 
 
 def read_message(message: object) -> Answer:

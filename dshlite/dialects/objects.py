@@ -110,8 +110,7 @@ def _message_reader(value: object) -> Reader | None:
         return None
     if has(value, "parts"):
         return gemini.read_message
-    blocks = listed(value, "content")
-    if any(isinstance(block, Mapping) and "type" not in block for block in blocks):
+    if bedrock.has_its_blocks(value):
         return bedrock.read_message
     return lambda message: openai.read_message(message, get(message, "finish_reason"), message)
 

@@ -52,7 +52,7 @@ def _turns_of_another(message: object) -> list[Turn]:
         tool = get(message, "name") or get(message, "tool_name")
         call_id = get(message, "tool_call_id") or get(message, "call_id")
         return [Turn("tool", text, (), tool, call_id)]
-    if any(get(block, "toolResult") for block in listed(content)):
+    if bedrock.has_its_blocks(message):
         return bedrock.turns({"messages": [message]})
     return shapes.turns_in("user" if speaker in ("user", "human") else "system", content)
 

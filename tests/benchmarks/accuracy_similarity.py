@@ -1,6 +1,7 @@
 """How well `assertSimilar` and `assertGrounded` agree with people's labels."""
 
 import json
+import re
 from collections.abc import Iterable
 from functools import partial
 from itertools import groupby
@@ -34,6 +35,29 @@ _BY_WORDS = {
     "assertGrounded": partial(case.assertGrounded, threshold=0.75),
 }
 NO_BOUNDS = float("inf"), float("-inf")
+# Model-written. They measure what the word lists lack, so never add them to those.
+EVERYDAY_SYNONYMS = """
+Please send us a copy of your {receipt|proof of purchase}.
+We have {waived|dropped} the late fee on your account.
+The driver left your parcel on the {porch|doorstep}.
+Your password must contain a {digit|numeral}.
+The lift is next to the main {entrance|doorway}.
+A technician will {visit|attend} your home on Monday.
+Your {subscription|membership} renews on 3 May.
+The {deadline|cutoff} for applications is Friday.
+Please read the {instructions|directions} before you start.
+The hotel has a {gym|fitness room} on the top floor.
+We could not find a {booking|appointment} in your name.
+Your {salary|wage} is paid on the last day of the month.
+The {meeting|session} has moved to the small room.
+This cream may cause a mild {rash|irritation}.
+Please {submit|file} the form by the end of the week.
+The {landlord|owner} must return the deposit.
+Your flight leaves from a different {gate|stand}.
+The {screen|monitor} flickers when it is cold.
+We will {investigate|research} the missing payment.
+The {lid|cover} of the kettle is loose.
+"""
 
 
 class Sample(NamedTuple):
@@ -94,6 +118,7 @@ def _other_figures(part):
         yield from _by_words("assertGrounded", name, samples(answers))
         yield from _with_a_judge("assertGrounded", name, samples(answers))
     yield _other_context("grounding_ragtruth_qa", part)
+    yield _everyday_synonyms()
 
 
 def samples(labelled_rows):
@@ -141,6 +166,7 @@ def _pass_rates(title, name, labelled, verdicts, bounds):
     most_wrong, fewest_right = bounds
     wrong = [verdict for sample, verdict in zip(labelled, verdicts) if not sample.is_right]
     right = [verdict for sample, verdict in zip(labelled, verdicts) if sample.is_right]
+    yield Figure(title, name, "rows scored", len(labelled))
     yield Figure(title, name, "wrong answers passed", share(wrong), high=most_wrong)
     yield Figure(title, name, "right answers passed", share(right), low=fewest_right)
 
@@ -154,6 +180,13 @@ def _other_context(name, part):
     return Figure(
         "assertGrounded, by words", name, "passed with another question's context", passed
     )
+
+
+def _everyday_synonyms():
+    reworded = [re.split("[{|}]", row) for row in EVERYDAY_SYNONYMS.strip().splitlines()]
+    pairs = [(start + one + end, start + other + end) for start, one, other, end in reworded]
+    passed = share(passes(case.assertSimilar, *pair) for pair in pairs)
+    return Figure("assertSimilar, by words", "20 everyday synonyms", "right answers passed", passed)
 
 
 def _ranking(name, part, low):
