@@ -81,12 +81,14 @@ def _misstatements(said: list[Clause], statements: list[Clause]) -> Iterator[Mis
     for statement in statements:
         fits = index.best_fits(statement.topic)[:_MOST_TIES]
         if fits and len(spoken_of(statement.topic, fits[0])) >= _RESTATED * len(statement.topic):
-            found = [_conflict_in(fit.words, statement.words) for fit in fits]
-            if found[0] and None not in found:
-                yield Misstatement(found[0], fits[0], statement)
+            conflict = _conflict_in(fits[0].words, statement.words)
+            if conflict and all(_conflict_in(fit.words, statement.words) for fit in fits[1:]):
+                yield Misstatement(conflict, fits[0], statement)
 
 
 def _conflict_in(sentence: list[Word], statement: list[Word]) -> Conflict | None:
+    if _quotes(sentence, statement):
+        return None
     found, wanted = unrounded(_without_asides(sentence, statement), statement)
     conflict = find_conflict(found, wanted, whole=True)
     # The answer may have it in another sentence, and `conflict_near_match` has looked there.
@@ -114,7 +116,7 @@ def _without_asides(sentence: list[Word], statement: list[Word]) -> list[Word]:
 
 def conflict_near_match(found: list[Word], wanted: list[Word]) -> Conflict | None:
     """Look only next to the answer's best match."""
-    if _clause_by_clause(wanted) in _clause_by_clause(found):  # the answer quotes it whole
+    if _quotes(found, wanted):
         return None
     near = _near_matches(found, wanted)
     # A pause stands on both sides of each stretch that is kept.
@@ -127,10 +129,18 @@ def conflict_near_match(found: list[Word], wanted: list[Word]) -> Conflict | Non
     return conflict._replace(ours=indexes[conflict.ours])
 
 
+def _quotes(found: list[Word], wanted: list[Word]) -> bool:
+    return _clause_by_clause(wanted) in _clause_by_clause(found)
+
+
 def _clause_by_clause(words: list[Word]) -> str:
     """The texts of `words`, with a bar for every pause, so that only whole clauses match."""
-    texts = ["|" if word.ends_clause else word.text for word in words[:-1]]
+    texts = [_between_bars(word) if word.ends_clause else word.text for word in words[:-1]]
     return f"| {' '.join(texts).strip('| ')} |"
+
+
+def _between_bars(pause: Word) -> str:
+    return f"| {pause.text} |" if pause.weight else "|"  # "if" is not "unless"
 
 
 def _near_matches(found: list[Word], wanted: list[Word]) -> set[int]:

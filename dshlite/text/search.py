@@ -26,7 +26,6 @@ from .folding import (
     without_markers,
     word_before,
 )
-from .wordlists import word_set
 
 _WORD = r"[a-z]+|[0-9]+|[^\W_]"
 _ONE_WORD = r"(?!non)[^\W\d]+"
@@ -73,10 +72,8 @@ _LETTERS = "abcdefghijklmnopqrstuvwxyz"
 _VOWELS = "aeiou"
 _NO_PLURAL = ("hi", "it", "ye", "wa", "ha")  # "his", "its", "yes", "was" and "has" are other words
 # Without its s, each of these is another word.
-_NOT_PLURALS = word_set("""
-    news goods windows https means arms customs premises glasses savings earnings odds series lens
-    economics politics electronics does ours yours hers sometimes besides
-""")
+_NOT_PLURALS = """news goods windows https means arms customs premises glasses savings earnings odds
+series lens economics politics electronics does ours yours hers sometimes besides"""
 _TAKES_ES = ("s", "x", "z", "ch", "sh", "o")
 _NO_PAST = ("fee", "see", "bee")  # "feed" and "seed" are other words
 
@@ -420,7 +417,7 @@ def _singulars(keyword: str, folded: str) -> list[str]:
     if not keyword.endswith("s") or keyword.endswith("ss"):
         return []
     word = _last_word(folded)
-    if len(word) < 4 or word in _NOT_PLURALS or any(map(str.isdigit, folded)):
+    if len(word) < 4 or word in _NOT_PLURALS.split() or any(map(str.isdigit, folded)):
         return []  # `_spellings_of` knows the "days" of "30 days"
     if word.endswith("ies"):
         return [folded[:-1], folded[:-3] + "y"]
