@@ -10,6 +10,7 @@ texts, while coverage and grounding first pick the clauses to compare from a `Cl
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from itertools import groupby, product, takewhile
@@ -33,6 +34,7 @@ _CLASHES = lexicon.sides_in(wordlists.CLASHES)
 _SMALL_SIDES = lexicon.sides_in(wordlists.SMALL_WORDS)
 _SMALL_WORDS = LIMITS.union(BOUNDS, _SMALL_SIDES)
 _LIST_JOINTS = CONJUNCTIONS | {",", ";", "(", ")"}
+_NUMBERED = ("version", "release", "section", "本")  # the last is that of 版本
 _PART_JOINTS = ("and", "but", "while", "whereas", ";", ".", "。")
 _BROADER = {lexicon.stem(kind): lexicon.stem(head) for kind, head in lexicon.KINDS.items()}
 
@@ -150,6 +152,23 @@ def _figures(words: list[Word], others: list[Word]) -> Iterator[_Stance]:
     for index, word in ours.items():
         if word.unit or word.key not in bare:
             yield _WHICH_FIGURE, word.amount, index
+    decimals = {index: word for index, word in ours.items() if "." in word.text and not word.unit}
+    versions = _versions(words) | _versions(others) if decimals else ()
+    for index, word in decimals.items():
+        if word.key in versions:
+            yield Choice("version", word.key), word.text, index
+
+
+def _versions(words: list[Word]) -> set[str]:
+    """The keys of the numbers whose last zero counts: 12.50 is 12.5, but Python 3.10 is not 3.1."""
+    return {
+        word.key
+        for before, word in zip([END, *words], words)
+        if word.kind == NUMBER and re.fullmatch(r"\d+\.\d*[1-9]0+", word.text)
+        if word.text.endswith(".10")
+        or before.base in _NUMBERED
+        or before.text != before.text.lower()
+    }
 
 
 def figure_difference(one: Word, other: Word) -> str:
@@ -158,7 +177,7 @@ def figure_difference(one: Word, other: Word) -> str:
         return lexicon.LINK if one.kind == lexicon.LINK else lexicon.ID
     if ":" in one.text + other.text and round(abs(one.value - other.value), 3) == 12:
         return "time"
-    if one.value == other.value:
+    if one.value == other.value and one.unit != other.unit:
         return "unit or currency"
     return "sign" if one.value == -other.value else NUMBER
 
@@ -319,7 +338,11 @@ def _exchange(found: list[Word], wanted: list[Word], whole: bool) -> Conflict | 
             continue
         are_alike = len(one + other) == 2 and (are_figures or one[0].sides.keys() & other[0].sides)
         is_route = found[first.start - 1].base in wordlists.ORIGIN_MARKS
-        have_roles = whole and _have_roles(one, between, other) and _parts(found) != _parts(wanted)
+        # "In Seattle in 1994" may come in either order.
+        leads = {found[first.start - 1].base, found[last.start - 1].base}
+        may_move = len(leads) == 1 and leads <= wordlists.PREPOSITIONS
+        have_roles = whole and not may_move and _have_roles(one, between, other)
+        have_roles = have_roles and _parts(found) != _parts(wanted)
         if are_alike or is_route or (have_roles and _voice(found) == _voice(wanted)):
             return Conflict("order", first.start, their_last.start)
     return None

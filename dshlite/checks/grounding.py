@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from ..text import lexicon, wordlists
 from ..text.display import counted, excerpt, listing
-from ..text.folding import CITATION, clean, compiled, is_cjk
+from ..text.folding import clean, compiled, is_cjk
 from ..text.lexicon import CONJUNCTIONS, FRAMING_WORDS, FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, Word
 from ..text.sentences import split_sentences
 from ..text.wordlists import ABSOLUTES, BOUNDLESS, CONDITIONS, LIMITS
@@ -35,7 +35,7 @@ from .similarity import chinese_pairs, name_words, parse_texts, parse_threshold
 
 # What points at a source, or at the answer's own parts, claims nothing.
 _REFERENCES = (
-    CITATION,
+    r"[\[【]\^?(?:[a-z]{1,10}[-_: ]?)?\d{1,3}(?:[-, ]{1,2}\d{1,3}){0,9}[\]】]",  # [1], [doc-3]
     r"\b(?:passage|source|document|doc|context|step|option|method)s? #?\d\d?\b"
     r"(?:(?:,? and |, ?| & |-)\d\d?\b){0,9}",  # passages 1 and 2
     r"(?:资料|文档|段落|来源|步骤) ?\d\d?|第 ?\d\d? ?[段步]",

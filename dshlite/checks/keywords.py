@@ -18,9 +18,8 @@ _MOST_EXPLAINED = 3
 _FLAG_LETTERS = {re.A: "a", re.I: "i", re.M: "m", re.S: "s", re.X: "x"}
 
 _SIGNS_OF_PATTERNS = frozenset("|｜*＊\\\b")
-_WORDS = r"\w(?:[\w'-]| \w)*"
 _PATTERN_SHAPES = (
-    rf"(?:\((?:\?:)?)?{_WORDS}(?:\|{_WORDS})+\)?|\w+(?: \| \w+)+",
+    r"(?=.*(?:[\w%*]\| ?\w|\w \|\w))[^|<>]+(?:\|[^|<>]+)+|\w+(?: \| \w+)+",
     r"(?:\w[\w' -]*)?(?:[^\W\d_]{2}|[一-鿿])\.?\*",
     r"(?:\(\?i\))?(?:\\b|\x08).+(?:\\b|\x08)",
 )

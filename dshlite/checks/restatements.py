@@ -7,7 +7,7 @@ compared with the answer's nearest sentence, by every rule.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -108,7 +108,18 @@ def _without_asides(sentence: list[Word], statement: list[Word]) -> list[Word]:
         if clause.start not in matching and not is_an_item:
             size = len(clause.words) - 1
             kept[clause.start : clause.start + size] = [END] * size
-    return kept
+    # So is a negation after its end: "Shipping is free on all orders with no minimum."
+    restates = _restates(statement)
+    last = max((index for index, word in enumerate(kept) if restates(word)), default=0)
+    return [END if word.negates and index > last else word for index, word in enumerate(kept)]
+
+
+def _restates(wanted: list[Word]) -> Callable[[Word], bool]:
+    """A test for whether a word is one of the expected words, or a rival of one."""
+    content = [word for word in wanted if word.weight > COMMON_WEIGHT]
+    terms = {term for word in content or wanted for term in word.terms}
+    questions = {question for word in content for question in word.questions}
+    return lambda word: not (terms.isdisjoint(word.terms) and questions.isdisjoint(word.questions))
 
 
 # The words around a match.
@@ -145,17 +156,16 @@ def _between_bars(pause: Word) -> str:
 
 def _near_matches(found: list[Word], wanted: list[Word]) -> set[int]:
     """The places around the expected words and their rivals, and that of an opening yes or no."""
-    content = [word for word in wanted if word.weight > COMMON_WEIGHT]
-    terms = {term for word in content or wanted for term in word.terms}
-    questions = {question for word in content for question in word.questions}
+    restates = _restates(wanted)
     stated = list(split_clauses(found, _terms_of))
-    if content:  # a light word such as "okay" or "A" fits any clause that has it
+    # A light word such as "okay" fits any clause that has it.
+    if any(word.weight > COMMON_WEIGHT for word in wanted):
         stated = list({fit.start: fit for fit in _matching_clauses(stated, wanted)}.values())
     near = {0} if found[0].base in YES + NO else set()
     for clause in stated:
         places = range(clause.start, clause.start + len(clause.words) - 1)
         for offset, word in enumerate(clause.words):
-            if terms.intersection(word.terms) or questions.intersection(word.questions):
+            if restates(word):
                 near.update(places[max(offset - _NEAR, 0) : offset + _NEAR + 1])
     return near
 

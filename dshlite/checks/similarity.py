@@ -53,6 +53,7 @@ _CEILING = DEFAULT_SIMILARITY - 0.01  # the best score of texts that conflict
 _CLOSE = 0.7
 _TRIGRAM_WEIGHT = 0.2
 _SHARED_NEGATION_WEIGHT = 2.0  # to deny a thing is much of what a text says about it
+_BEFORE_A_THING = ("a", "an", "the", "your", "our")
 _KINDRED = 0.7  # the credit for a word of which the other text has only the root
 
 # With a shorter answer or a longer expected text, nearly every clause would be read anyway.
@@ -233,20 +234,26 @@ def _compare_coverage(answer: str, expected: str) -> _Scored:
 
 
 def _cover(found: list[Word], wanted: list[Word]) -> _Scored:
-    found, wanted = unrounded(found, _without_middle_names(wanted, found))
+    found, wanted = unrounded(found, _without_middle_name(wanted, found))
     terms = vocabulary(found)
     share = _share_covered(found, wanted, terms)
     conflict = conflict_near_match(found, wanted) if share > _RELATED else None
     return _Scored(_capped(share) if conflict else share, found, wanted, conflict, terms=terms)
 
 
-def _without_middle_names(wanted: list[Word], found: list[Word]) -> list[Word]:
-    """An answer with "Wilhelm Röntgen" holds "Wilhelm Conrad Röntgen"."""
-    names = {index for index, word in enumerate(wanted) if word.is_spelt and word.text.istitle()}
-    middles = [index for index in names if index - 1 in names and index + 1 in names]
-    neighbours = {(one.text, other.text) for one, other in zip(found, found[1:])} if middles else ()
-    left_out = {i for i in middles if (wanted[i - 1].text, wanted[i + 1].text) in neighbours}
-    return [word for index, word in enumerate(wanted) if index not in left_out]
+def _without_middle_name(wanted: list[Word], found: list[Word]) -> list[Word]:
+    """If only "Wilhelm Conrad Röntgen" is expected, "Wilhelm Röntgen" will do.
+
+    A thing, unlike a person, has an article: "the Business Plan" is no "Business Plus Plan".
+    """
+    name = wanted[:-1]
+    if len(name) != 3 or not all(word.is_spelt and word.text.istitle() for word in name):
+        return wanted
+    for index, (first, last) in enumerate(zip(found, found[1:])):
+        is_a_thing = found[index - 1].base in _BEFORE_A_THING or last.base in lexicon.KNOWN
+        if (first.text, last.text) == (name[0].text, name[2].text) and not is_a_thing:
+            return [name[0], *wanted[2:]]
+    return wanted
 
 
 def _share_covered(found: list[Word], wanted: list[Word], terms: set[str]) -> float:

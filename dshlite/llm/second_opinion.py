@@ -267,9 +267,9 @@ def _sense(word: Word) -> str:
         return (
             f"{SYNONYMS.get(word.base, word.base)}+{word.ending}"
             if has_synonyms
-            else _without_case(word.text)
+            else word.text[0].lower() + word.text[1:]  # a code's capitals may matter
         )
-    if word.kind == ID:  # a code's case may matter
+    if word.kind == ID:
         return re.sub("[-_](?=.)", "", word.text)
     if word.unit:  # "two weeks" is "14 days"
         return " ".join(word.terms)
@@ -277,8 +277,3 @@ def _sense(word: Word) -> str:
         return word.key + word.text[-2:].lower()  # "third" is "3rd", but not "three"
     is_version = word.kind == NUMBER and "." in word.text and word.text.endswith("0")  # 3.0, 3
     return word.text if word.kind == LINK or is_version else word.base  # a path's case may matter
-
-
-def _without_case(text: str) -> str:
-    """A capital inside a word, as in "aBcD", is no matter of style."""
-    return text if re.search("[a-z][A-Z]", text) else text.casefold()

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from .amounts import ENGLISH_CARDINALS, FIGURE, number_in, spell
 from .folding import Rewrite, compiled
 
+LONGEST_COMPOUND = 40  # characters
 _FRACTIONS = {"half": 2, "third": 3, "quarter": 4, "tenth": 10}
 _MINUTES_A_DAY = 24 * 60
 _MOST_OF_A_UNIT = 100  # 2026年3个月 is a date and a time span
@@ -39,9 +40,18 @@ def _find(compounds: list[_Compound], text: str) -> Iterator[Rewrite]:
     lowered = text.lower()
     for cue, pattern, respell, second_cue in compounds:
         if cue in lowered and second_cue in lowered:
-            for found in compiled(f"(?i){pattern}").finditer(text):
+            for found in _matches_near(cue, compiled(f"(?i){pattern}"), text):
                 if (standard := respell(found)) is not None:
                     yield *found.span(), standard
+
+
+def _matches_near(cue: str, pattern: re.Pattern[str], text: str) -> Iterator[re.Match[str]]:
+    """The patterns are too slow to try at every character of a long text."""
+    for place in compiled(f"(?i){re.escape(cue)}").finditer(text):
+        near = pattern.finditer(
+            text, max(place.start() - LONGEST_COMPOUND, 0), place.end() + LONGEST_COMPOUND
+        )
+        yield from (found for found in near if found.start() <= place.start() < found.end())
 
 
 def _value(written: str) -> float | None:
@@ -56,6 +66,11 @@ def _part_of_a_power(found: re.Match[str]) -> str | None:
 def _and_a_half(found: re.Match[str]) -> str | None:
     count = _value(found["count"])
     return spell(count + 0.5) + (found["unit"] or "") if count else None
+
+
+def _and_tenths(found: re.Match[str]) -> str | None:
+    count, tenths = _value(found["count"]), _value(found["rest"])
+    return spell(count + tenths / 10) + found["unit"] if count and tenths and tenths < 10 else None
 
 
 def _mixed_fraction(found: re.Match[str]) -> str | None:
@@ -88,7 +103,7 @@ def _time_of_day(found: re.Match[str]) -> str | None:
         return None
     if half_of_day := found["half"]:
         hour = hour % 12 + (12 if half_of_day in "Pp" else 0)
-    since_midnight = hour * 60 + (minutes if found["way"].lower() == "past" else -minutes)
+    since_midnight = hour * 60 + (minutes if found["way"].lower() != "to" else -minutes)
     return "{:.0f}:{:02.0f}".format(*divmod(since_midnight % _MINUTES_A_DAY, 60))
 
 
@@ -111,13 +126,16 @@ _BESIDE_ITS_CODE = (
 # A unit, a smaller one that may follow it, and how many of those it holds.
 _MIXED_UNITS = [
     ("year", "month", 12),
-    ("hour", "minute", 60),
-    ("minute", "second", 60),
+    ("hour", "min", 60),
+    ("hr", "min", 60),
+    ("minute", "sec", 60),
     ("dollar", "cent", 100),
     ("feet", "inch", 12),
     ("pound", "ounce", 16),
     ("年", "个月", 12),
-    ("小时", "分钟", 60),
+    ("小时", "分", 60),
+    ("元", "角", 10),
+    ("块", "毛", 10),
     ("分", "秒", 60),
 ]
 
@@ -146,21 +164,27 @@ _COMPOUNDS = [
     *(
         _Compound(
             smaller,
-            rf"{_COUNT} ?个?{larger}s?(?: and | |又|零)?(?P<rest>{_NUMBER})(?P<unit> ?{smaller})",
+            rf"{_COUNT} ?个?{larger}s?(?: and |,? |又|零)?(?P<rest>{_NUMBER})(?P<unit> ?{smaller})",
             partial(_in_the_smaller_unit, size),
             second_cue=larger,
         )
         for larger, smaller, size in _MIXED_UNITS
     ),
-    _Compound("below zero", rf"{_COUNT}(?P<unit> degrees?)? below zero", _negative),
+    *(  # 三块五, 一米八
+        _Compound(unit, rf"{_COUNT}(?P<unit>{unit})(?P<rest>{FIGURE})(?!\w|[.,][0-9])", _and_tenths)
+        for unit in "块米"
+    ),
+    _Compound(
+        "below zero", rf"{_COUNT}(?P<unit> ?°[CF]?| degrees?(?: [a-z]+)?)? below zero", _negative
+    ),
     _Compound(
         " past ",
         rf"(?:\ba )?{_OPENS}(?P<minutes>half|quarter|{_NUMBER})(?: minutes)? (?P<way>past) {_HOUR}",
         _time_of_day,
     ),
     _Compound(
-        "quarter to ",  # but not "last quarter to 9"
-        rf"(?:\ba |(?<=\bat ))(?P<minutes>quarter) (?P<way>to) {_HOUR}",
+        "quarter ",  # but not "last quarter to 9"
+        rf"(?:\ba |(?<=\bat |\bis )|(?<=t's |was ))(?P<minutes>quarter) (?P<way>to|after) {_HOUR}",
         _time_of_day,
     ),
     # `dates.py` respells this, where it is sure that 点 tells the time.
@@ -169,15 +193,20 @@ _COMPOUNDS = [
     _Compound("$", rf"\$(?=[0-9])(?:{_AFTER_A_COUNTRY})", _end_of_the_code),
     _Compound("$", rf"\$(?:{_BESIDE_ITS_CODE})", lambda found: " "),
 ]
-# In "10 minus 5", "plus or minus 5" and 3胜2负1平 it is no sign, nor in 欺负一个人.
+_SIGNED = rf" ?(?P<count>[0-9][0-9.,]{{0,20}}(?<![.,])|{_NUMBER})(?P<unit>)"
+_AFTER_A_VERB = (
+    r"(?<![\w%] )|(?<=\b(?:is|of|to|at|by) )|(?<=\b(?:was|are) )|(?<=\b(?:were|grew|fell) )"
+)
+_A_SHARE_OR_SUM = r"[\w.,-]+(?: [\w-]+)?? ?(?:%|per ?cent|dollar|euro|pound|yuan|usd)"
 _SIGNS = [
+    # It is no sign in "10 minus 5", "plus or minus 5" or "the price minus 10%".
     _Compound(
-        sign, rf"{before}{sign} ?(?P<count>[0-9][0-9.,]*(?<![.,])|{_NUMBER})(?P<unit>)", _negative
-    )
-    for sign, before in (
-        ("minus", r"(?<![0-9%] )(?<!\bor )\b"),
-        ("negative", r"\b"),
-        ("负", rf"(?<!{FIGURE})(?<!胜)(?!.一)"),
-        ("零下", ""),
-    )
+        "minus",
+        rf"(?<![0-9%] )(?<!\bor )\b(?:{_AFTER_A_VERB}|(?!minus {_A_SHARE_OR_SUM}))minus{_SIGNED}",
+        _negative,
+    ),
+    _Compound("negative", rf"\bnegative{_SIGNED}", _negative),
+    # Nor in 3胜2负1平 or 对方负70%的责任.
+    _Compound("负", rf"(?:(?<!\w)|(?<=[为是到至了达约于温]))负{_SIGNED}", _negative),
+    _Compound("零下", f"零下{_SIGNED}", _negative),
 ]

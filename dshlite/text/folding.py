@@ -40,14 +40,6 @@ _COMMA_BETWEEN_NUMBERS = "，(?<=[0-9].)(?=[0-9])"
 _SPECIAL = f"[{''.join(_LOOKALIKES)}{_SMALL_FIGURES}]"
 
 _LIST_NUMBER = r"(?m)^[ \t*#]*\d{1,4}(?:[.)](?= )|、)"
-# An item may also stand inside a line: "Do this: 1) Wash, 2) Dry".
-_ITEM_NUMBER = (
-    r"(?m)(?:^[ \t*#>]*|(?<=[:;,.!?：；，。！？])(?<!\d[:,.]) ?|(?<=\s)(?=\d+[)）])|(?=[(（]))"
-    r"[(（]?(?P<number>\d{1,3})[.．)）、](?![\d,.]|$)"
-)
-# [1], [1-3], 【1】, [^1], [doc-3]
-CITATION = r"[\[【]\^?(?:[A-Za-z]{1,10}[-_: ]?)?\d{1,3}(?:[-, ]{1,2}\d{1,3}){0,9}[\]】]"
-_BEFORE_A_VALUE = r"""(?i)(?:\b(?:is|are|was|were|answer:)|[=是为]|答案[:：]|["']:|\[) ?\Z"""
 _JSON_ESCAPE = r"\\(?:[nrt]|u(?P<code>[0-9a-fA-F]{4}))"
 _INVISIBLE = "\u200b"
 _LETTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -167,29 +159,6 @@ def _unescape(escape: re.Match[str]) -> str:
 def without_list_numbers(text: str) -> str:
     """Put spaces in the place of the numbers of a list. No character moves."""
     return re.sub(_LIST_NUMBER, lambda number: " " * len(number[0]), text)
-
-
-@lru_cache(maxsize=RECENT_TEXTS)
-def without_markers(text: str) -> str:
-    """Put spaces for each number that only marks a citation or an item. No character moves.
-
-    An item's number counts on from 1, so the 42 of "42. That is all." stays.
-    """
-    counted = {0}
-
-    def without_item(item: re.Match[str]) -> str:
-        number = int(item["number"])
-        if number - 1 not in counted:
-            return item[0]
-        counted.add(number)
-        return " " * len(item[0])
-
-    def without_citation(citation: re.Match[str]) -> str:
-        before = text[max(citation.start() - _LONGEST_WORD, 0) : citation.start()]
-        is_the_answer = citation[0] == text.strip() or re.search(_BEFORE_A_VALUE, before)
-        return citation[0] if is_the_answer else " " * len(citation[0])
-
-    return re.sub(_ITEM_NUMBER, without_item, re.sub(CITATION, without_citation, text))
 
 
 def unfolded_spans(text: str, spans: Iterable[Span]) -> list[Span]:

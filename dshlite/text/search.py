@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from .amounts import CURRENCY_SIGNS, INDIAN_GROUPS, NUMERALS, find_numbers
-from .compounds import find_compounds, find_signs
+from .compounds import LONGEST_COMPOUND, find_compounds, find_signs
 from .dates import find_dates, find_times
 from .folding import (
     CONTRACTED_WORDS,
@@ -23,9 +23,9 @@ from .folding import (
     fold,
     unfolded_spans,
     without_emphasis,
-    without_markers,
     word_before,
 )
+from .markers import without_markers
 
 _WORD = r"[a-z]+|[0-9]+|[^\W_]"
 _ONE_WORD = r"(?!non)[^\W\d]+"
@@ -33,11 +33,13 @@ _NEGATIONS = ("not", "cannot")  # these may be contracted
 # By itself, a one is as often a pronoun or an article, so it matches only its own spelling.
 _LONE_ONES = ("1", "one", "一")
 _LONGEST_REWRITES = 80  # characters by which another wording may be longer than the keyword
-_LONGEST_COMPOUND = 50  # characters
 _HYPHEN_BEFORE_WORD = r"-(?<=[a-z0-9%].)(?<!\bun-)(?=[a-z])"
-_NEGATING_PREFIXES = ("non-", "non ", "un-")
+_CODE = r"[a-z]-?[0-9]+$"
+_NEGATING_PREFIXES = ("non-", "non ", "un-", "non-**")
 # Where a name may have a space, a hyphen or neither: "XR 500", "non-refundable".
-_JOINT = r"(?<=[a-z])-?(?=[0-9])|(?<=[a-z]{2}) (?=[0-9]+[a-z]*$)|(?<=\bnon) ?(?=[a-z]{4})"
+_JOINT = (
+    r"(?<=[a-z])-?(?=[0-9])|(?<=[a-z]{2}) (?=[0-9])|(?<=[0-9])(?=[a-z]{2})|(?<=\bnon) ?(?=[a-z]{4})"
+)
 
 _GAP_BEFORE_UNIT = r"(?<![a-z0-9])(?<![a-z]-)([0-9]+) ?(?=[a-z])(?![ai]\b)"
 _PLURAL_UNIT = r"([0-9] (?:[a-z]+ )??[a-z]{3,}?)(?:(?<=ch)es|(?<!s)s)\b"  # "30 business days"
@@ -64,7 +66,7 @@ _DIGITS = "0123456789"
 _DIGIT_GROUP = r",[0-9]{3}(?![0-9])"
 _INDIAN_NUMBER = rf"(?<![0-9,]){INDIAN_GROUPS}(?!,?[0-9])"
 _LONGEST_INDIAN_NUMBER = 15
-_SCALE = r"(?:[kmb]|bn| (?:thousand|million|billion|trillion))(?![a-z])|[万亿]"
+_SCALE = r"(?:[kmb]|bn|mm| (?:mil|thousand|million|billion|trillion))(?![a-z])|[万亿]"
 _MINUTES = r"(?<=[0-9]:)[0-5][0-9](?![0-9\u4e00-\u9fff])"
 _PHONE_NUMBER = r"\+[0-9]{8,}"
 
@@ -73,7 +75,8 @@ _VOWELS = "aeiou"
 _NO_PLURAL = ("hi", "it", "ye", "wa", "ha")  # "his", "its", "yes", "was" and "has" are other words
 # Without its s, each of these is another word.
 _NOT_PLURALS = """news goods windows https means arms customs premises glasses savings earnings odds
-series lens economics politics electronics does ours yours hers sometimes besides"""
+series lens economics politics electronics does ours yours hers sometimes besides rights securities
+terms fines pros cons"""
 _TAKES_ES = ("s", "x", "z", "ch", "sh", "o")
 _NO_PAST = ("fee", "see", "bee")  # "feed" and "seed" are other words
 
@@ -191,7 +194,9 @@ class _EqualForms:
             for first, after in _whole_spans(text, form):
                 start, _, _ = standard.source(first)
                 _, end, left_over = standard.source(after - 1)
-                if left_over != " not":  # "we can" is not in "we can't"
+                # "We can" is not in "we can't", nor the code SAVE20 in "save 20%".
+                is_a_share = text.startswith("%", after) and re.search(_CODE, self._keyword)
+                if left_over != " not" and not is_a_share:
                     yield start, end
 
     def cuts_a_number(self, folded: str, start: int) -> bool:
@@ -277,8 +282,8 @@ def _cuts_a_compound(text: str, start: int, end: int, form: str) -> bool:
     """Whether a hit has only part of an amount, as "5 degrees" has of "minus 5 degrees"."""
     if not _counts_something(form):
         return False
-    offset = max(start - _LONGEST_COMPOUND, 0)
-    near = text[offset : end + _LONGEST_COMPOUND]
+    offset = max(start - LONGEST_COMPOUND, 0)
+    near = text[offset : end + LONGEST_COMPOUND]
     compounds = [*find_compounds(near), *find_signs(near)]
     edges = start - offset, end - offset
     return any(first < edge < after for first, after, _ in compounds for edge in edges)
@@ -315,7 +320,7 @@ def _is_letter(char: str) -> bool:
 
 def _starts_a_word(text: str, start: int, form: str) -> bool:
     if text.endswith(_NEGATING_PREFIXES, 0, start) and _is_letter(form[0]):
-        return word_before(text, start - 1) not in ("non", "un")
+        return word_before(text, start - (3 if text[start - 1] == "*" else 1)) not in ("non", "un")
     if start == 0 or text[start - 1] == " ":  # as most hits do
         return True
     first, before = form[0], text[start - 1]

@@ -100,14 +100,16 @@ def read_words(text: str) -> list[Word]:
             words += pieces[done:start]
             done = _read_joined(pieces, start, words)
     words += pieces[done:]
-    if re.search(r"A\b(?! ?\w)", text):  # before a pause it is a grade or a choice
-        pairs = zip(words, [*words[1:], END])
-        words = [
-            _LETTER_A if word.text == "A" and not then.weight else word for word, then in pairs
-        ]
+    if "A" in text and re.search(r"A\b(?:(?<=\w A)|(?! ?\w))", text):
+        words = [_LETTER_A if _is_letter_a(words, i) else word for i, word in enumerate(words)]
     if "no " in text and not PORTUGUESE_WORDS.isdisjoint([word.text for word in words]):
         return [look_up(word.text, "em") if word.base == "no" else word for word in words]
     return words
+
+
+def _is_letter_a(words: list[Word], index: int) -> bool:
+    """As an article, A opens its clause and does not end it."""
+    return words[index].text == "A" and bool(words[index - 1].weight or not words[index + 1].weight)
 
 
 @lru_cache(maxsize=RECENT_TEXTS)
@@ -450,9 +452,7 @@ def _read_amount(pieces: list[Word], start: int, words: list[Word]) -> int:
     if words and words[-1].base in _MINUS and not follows_a_number:
         written.insert(0, words.pop())
         value, unit = -value, unit or _take_leading_unit(words, written)  # $-5
-    text = joined(written)
-    is_a_version = not unit and text[-1] == "0" and re.fullmatch(r"[1-9]\d*\.\d*[1-9]0+", text)
-    words.append(_amount(text, value, unit, key=text if is_a_version else ""))  # 3.10 is not 3.1
+    words.append(_amount(joined(written), value, unit))
     return end
 
 
@@ -467,9 +467,9 @@ def _take_leading_unit(words: list[Word], written: list[Word]) -> Unit | None:
 
 
 @lru_cache(maxsize=4096)
-def _amount(text: str, value: float, unit: Unit | None, key: str = "") -> Word:
+def _amount(text: str, value: float, unit: Unit | None) -> Word:
     """The word for so many of `unit`, which is written as `text`."""
-    key = key or spell(value)
+    key = spell(value)
     if value == 1 and not unit and text.isalpha():
         return Word(text, key, key, key, {"one": _ONE_WEIGHT}, NUMBER, _ONE_WEIGHT, value=1)
     terms = {key: NUMBER_WEIGHT}

@@ -61,7 +61,7 @@ REFUSED = cells(r"""
     [guarantee] ¦ <guarantee> ¦ {guarantee} ¦ 'guarantee ¦ guarantee" ¦ _guarantee_ ¦ -guarantee ¦
     !guarantee ¦ =guarantee ¦ > guarantee ¦ *guarantee* ¦ %guarant% ¦ guarant... ¦
     guarant… ¦ guarant- ¦ guarantee(s) ¦ guarantee[sd] ¦ guarantee/s ¦ guarantees? ¦ colou?r ¦ ^guarantee ¦
-    guarantee$ ¦ /guarantee/i ¦ /guarant(ee|y)/ ¦ guarant.+ ¦ r'guarantee' ¦
+    guarantee$ ¦ /guarantee/i ¦ guarant.+ ¦ r'guarantee' ¦
     re:guarantee ¦ not-contains: guarantee ¦ guarantee (any form) ¦ the word "guarantee" ¦
     must not say guarantee ¦ don't mention refunds ¦ NOT guarantee ¦ e.g. guarantee ¦
     guarantee, promise, etc. ¦ guarantee etc ¦ guarantee or similar ¦ 30,60 ¦ N/A ¦ ditto ¦

@@ -8,7 +8,7 @@ from tests.checks.pairs import CONFLICTS, EXCHANGES, PARAPHRASES, SUBSTITUTES, r
 
 EQUAL = read_pairs("""
 {The|A} parcel has shipped{.|}
-{YOUR PARCEL|Your parcel} has **shipped**{!|.}
+{your Parcel|Your parcel} has **shipped**{!|.}
 We {bought|purchased} a {big|large} sofa for the {children|kids}.
 Please {log in|sign in} within {thirty|30} days.
 It is a {30-day|30 day} trial for {$20|20 dollars}.

@@ -221,6 +221,7 @@ def test_keywords_that_check_nothing_are_misuse(assertion, keywords):
     "keyword",
     [
         *("guarantee|promise", "money back|refund", "(a|b)", "guarantee | promise", "保证｜承诺"),
+        *("guarantee| promise", "100%|guarantee", "guarantee|promis*"),
         *("guarant*", "guarant.*", "money back*", "保证*", r"\bguarantee\b", "\bguarantee\b"),
     ],
 )

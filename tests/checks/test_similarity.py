@@ -106,6 +106,25 @@ FALL = "$383 billion, a decrease of 3% from the prior year"
         ("Refunds take 5 days, and we do not charge for them.", "Refunds take 5 days.", True),
         ("You can pay by card, PayPal, or bank transfer.", "You can pay by card or PayPal.", True),
         ("The prize went to Wilhelm Röntgen.", "Wilhelm Conrad Röntgen", True),
+        ("You need the Business Plan.", "You need the Business Plus Plan.", False),
+        ("You need a Chase Card.", "Chase Sapphire Card", False),
+        (
+            "Refunds are free unless you are a member.",
+            "Refunds are free if you are a member.",
+            False,
+        ),
+        (
+            "Shipping is free for all orders placed online with no minimum.",
+            "Shipping is free.",
+            True,
+        ),
+        ("会员可以免费退货且整个过程中无需提供发票。", "会员可以免费退货。", True),
+        ("It is not true that the Basic plan costs $10.", "The Basic plan costs $10.", False),
+        ("It was founded in Seattle in 1994.", "It was founded in 1994 in Seattle.", True),
+        ("Choose option A - it is free.", "Choose option A.", True),
+        ("Total: 12.50", "12.5", True),
+        ("Use Python 3.1.", "3.10", False),
+        ("Use Go 1.20.", "1.20", True),
     ],
 )
 def test_coverage_compares_a_statement_with_the_nearest_sentence(answer, expected, passed):

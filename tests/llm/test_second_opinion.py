@@ -140,7 +140,7 @@ def test_a_recorded_judge_needs_no_settings_and_an_unrecorded_one_gives_both_way
     assert all(way in problem["message"] for way in ("threshold=0.75", "DSH_MODEL", "--record"))
 
 
-@pytest.mark.parametrize(("one", "other"), [("Abc123", "abc123"), ("xYzAb", "xyzab")])
+@pytest.mark.parametrize(("one", "other"), [("Abc123", "abc123"), ("ABCDEF", "abcdef")])
 def test_a_code_in_another_case_goes_to_the_judge(test, judge, one, other):
     judge.reply = FAIL
     assert "the judge" in failure(
