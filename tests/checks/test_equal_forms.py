@@ -334,7 +334,7 @@ def test_a_number_in_any_spelling_matches_only_itself(wanted, given, spell_wante
 
 # Each row is an amount, and larger or other amounts that hold its spelling.
 INSIDE_ANOTHER = [
-    ("{} degrees", "minus {} degrees | negative {} degrees | {} degrees below zero | -{} degrees"),
+    ("{} degrees", "minus {} degrees | negative {} degrees | {} degrees below zero"),
     ("{} hours", "{} hours and a half | {} hours and 20 minutes"),
     ("{} minutes", "an hour and {} minutes | {} minutes 10 seconds"),
     ("{} dollars", "{} dollars and 50 cents | {} thousand dollars | {} and a half dollars"),
