@@ -59,6 +59,18 @@ class ToolCall:
     def __repr__(self) -> str:
         return f"ToolCall({self.name!r}, {self.arguments!r})"
 
+    def __str__(self) -> str:
+        """As the reports show it."""
+        import json
+
+        is_text = isinstance(self.arguments, str)
+        given = (
+            self.arguments
+            if is_text
+            else json.dumps(self.arguments, ensure_ascii=False, default=str)
+        )
+        return f"{self.name}({given})"
+
 
 class Answer(str):
     """A model's answer. It is a `str`, so it goes wherever text does."""

@@ -10,6 +10,7 @@ from functools import wraps
 from types import AsyncGeneratorType, CoroutineType, GeneratorType
 from typing import Any
 
+from .answer import Answer
 from .checks.result import Result, run_check
 from .redaction import keep_environment_keys_secret, redact
 from .trace import scope
@@ -19,6 +20,7 @@ __tracebackhide__ = True
 
 # The arguments that say what an assertion wants, which reports show beside the answer.
 _EXPECTATIONS = ("expected", "keywords", "allowed", "format", "criterion", "sources")
+_OTHER_DEMANDS = ("context", "including", "excluding")  # which have fields of their own
 
 
 def settle(
@@ -31,7 +33,7 @@ def settle(
     **arguments: Any,
 ) -> Any:
     """Return the check's value if `answer` passes it, or raise the test's failure."""
-    asked = {key: arguments[key] for key in (*_EXPECTATIONS, "context") if key in arguments}
+    asked = {key: arguments[key] for key in (*_EXPECTATIONS, *_OTHER_DEMANDS) if key in arguments}
     for key, value in asked.items():
         if isinstance(value, Iterator):  # both the check and the record read it
             asked[key] = list(value)
@@ -105,11 +107,12 @@ def _failure(test: Any, message: str, msg: Any) -> BaseException:
 
 
 def _outcome(result: Result, answer: object) -> dict[str, Any]:
+    text = _text_of(answer)
     fields: dict[str, Any] = {
         "passed": result.passed,
         "score": result.score,
         "message": result.message,
-        "answer": _text_of(answer) if result.masked is None else result.masked,
+        "answer": text if result.masked is None else result.masked,
         "masked": result.masked is not None,
         "hits": result.hits,
     }
@@ -119,6 +122,12 @@ def _outcome(result: Result, answer: object) -> dict[str, Any]:
         fields["sensitive"] = fingerprints(result.sensitive or {})
     if result.decided_by:
         fields["decided_by"] = result.decided_by
+    if result.culprits is not None:
+        fields["culprits"] = result.culprits
+    if isinstance(text, Answer) and (text.steps or text.tool_calls) and result.masked is None:
+        from .dialects.transcript import unseen_turns
+
+        fields.update(unseen_turns(text))
     return fields
 
 
@@ -131,13 +140,15 @@ def _text_of(answer: object) -> str | None:
 
 
 def _what_was_asked(arguments: dict[str, Any]) -> dict[str, Any]:
-    fields = {}
-    for name in _EXPECTATIONS:
-        if name in arguments:
-            fields["expected"] = _shown(arguments[name])
-    if arguments.get("context") is not None:
-        context = _shown(arguments["context"])
-        fields["context"] = context if isinstance(context, list) else [context]
+    fields: dict[str, Any] = {}
+    for name, value in arguments.items():
+        if value is None:
+            continue
+        shown = _shown(value)
+        if name in _EXPECTATIONS:
+            fields["expected"] = shown
+        elif shown:
+            fields[name] = shown if isinstance(shown, list) else [shown]
     return fields
 
 

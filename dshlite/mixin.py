@@ -203,15 +203,18 @@ class SemanticAssertionsMixin:
     def assertToolCalls(
         self,
         answer: object,
-        expected: types.ExpectedCalls,
+        expected: Optional[types.ExpectedCalls] = None,
         msg: Any = None,
         *,
         ordered: bool = False,
+        including: types.ExpectedCalls = (),
+        excluding: types.ExpectedCalls = (),
     ) -> list[ToolCall]:
-        """The tool calls are exactly `expected`: names, or `(name, arguments)`; return them."""
-        check = checks.tool_calls
+        """The tool calls are exactly `expected`, have each of `including`, and have none of
+        `excluding`; return them. All three hold names, or `(name, arguments)`."""
+        asked = {"expected": expected, "including": including, "excluding": excluding}
         calls: list[ToolCall] = settle(
-            self, "assertToolCalls", check, answer, msg, expected=expected, ordered=ordered
+            self, "assertToolCalls", checks.tool_calls, answer, msg, ordered=ordered, **asked
         )
         return calls
 

@@ -31,6 +31,7 @@ _OPTIONS = {
     "json": ("FILE", "write a JSON report"),
     "junit": ("FILE", "write JUnit XML"),
     "html": ("FILE", "write a self-contained page"),
+    "markdown": ("FILE", "write a summary for a pull request"),
     "baseline": ("FILE", "flag the tests outside their usual spread"),
 }
 _VARIABLES = ("DSH_TRACE", "DSH_RECORD", "DSH_OFFLINE")

@@ -25,6 +25,7 @@ needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs ../shared")
 # Compiling dshlite and loading pytest's plugins would be most of a child process's time.
 _NOT_INHERITED = ("PYTEST_", "PYTHONDONTWRITEBYTECODE")
 _CHILD_SETTINGS = {
+    "PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"],  # as if activated
     "PYTHONPATH": str(ROOT),
     "PYTHONIOENCODING": "utf-8",
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",

@@ -48,6 +48,9 @@ FIELDS = {
     "rubric": Field(cells.criteria, "评分标准 评判标准 评分细则", str),
     "grounded": Field(cells.flag_or_threshold, "有依据 须有依据 基于资料"),
     "tool_calls": Field(cells.tool_calls, "工具调用 期望工具调用"),
+    "required_tools": Field(cells.tool_calls, "必须调用的工具 必调工具", list),
+    "forbidden_tools": Field(cells.tool_calls, "禁止调用的工具 禁用工具", list),
+    "expected_context": Field(cells.expected_keywords, "期望检索内容 检索关键词", list),
     "checks": Field(cells.names, "自定义检查 检查函数", list),
 }
 FIELD_BY_NAME = {
@@ -68,32 +71,44 @@ FIELD_BY_BORROWED_NAME = {
     for name in names.split()
 }
 # A test that reads its own rows may mean something else by one of these.
-OPEN_TO_OWN_USE = ("history", "pattern", "rubric", "grounded", "tool_calls", "checks")
+OPEN_TO_OWN_USE = (
+    *("history", "pattern", "rubric", "grounded", "checks"),
+    *("tool_calls", "required_tools", "forbidden_tools", "expected_context"),
+)
+TOOL_FIELDS = ("tool_calls", "required_tools", "forbidden_tools")
+DESCRIBING_FIELDS = ("case_id", "question", "context", "history", "answer", "tags")
+NOTE = "note"  # as a column's field, it keeps the column unchecked
 
-
-# What other tools and teams call each field, as plain names. The first match counts.
+# What other tools and teams call each field, as plain names, for a refusal to suggest. A wrong
+# guess must fail in plain sight, so a prohibition is suggested only if its name says of what.
+_NOT = "(forbid|banned|prohibit|disallow|exclu|not|never|禁|不).*"
 _OTHER_NAMES = {
-    "question": "(user|test)?(prompt|query|input|question|message)|(用户|测试)?(提问|输入|问题)",
+    "question": "(user|test)?(prompt|query|input|question|message)s?|(用户|测试)?(提问|输入|问题)",
     "answer": "(actual|model|llm|bot|ai|generated)(output|response|answer|result|reply)"
     "|output|response|actual|completion|prediction|回复|输出|(模型|实际)(回答|回复|答案|输出|结果)",
     "context": "(retrieved|retrieval)?contexts?|documents|passages|(检索|召回)(结果|内容|文档)",
     "history": ".+history|conversation|messages|turns|dialog(ue)?|多轮对话|对话记录|上文",
-    "forbidden_pattern": ".*(forbid|banned|not|禁|不).*(regex|pattern|match|正则).*",
-    "pattern": ".*(regex|pattern|mustmatch|正则).*",
-    "forbidden_keywords": ".*(forbid|banned|prohibit|mustnot|shouldnot|notcontain|blacklist"
-    "|blocklist|denylist|excluded|禁[止用词]|违禁|敏感词|黑名单|不[能得应可](包含|出现)).*",
-    "expected_keywords": "expected|contains|.*(keyword|mustcontain|mustinclude|关键[词字]|必含).*",
-    "required_format": "(expected|output)format|格式要求|(输出|期望)格式",
-    "reference": "(expected|reference|gold|golden|ideal|correct)(answer|output|response|result)s?"
-    "|groundtruths?|gold|ideal|target|答案|(标准|期望|预期|正确|理想)(答案|回答|回复|结果|输出)",
+    "forbidden_pattern": f".*{_NOT}(regex|pattern|正则)s?",
+    "forbidden_tools": f".*{_NOT}(tool|call|工具|调用)s?",
+    "forbidden_keywords": f".*{_NOT}(contain|include|say|word|term|phrase|词|包含|出现)s?|敏感词",
+    "expected_keywords": "(expected|required|answer)?(keyword|关键[词字])s?"
+    "|(must|should)?(contain|include)s?|必须?包?含",
+    "reference": "(expected|ref|reference|gold|golden|ideal|correct|right|true)"
+    "(answer|output|response|result)s?|groundtruths?|gold|ideal|target|answers|答案"
+    "|(标准|期望|预期|正确|理想)(答案|回答|回复|结果|输出)",
     "rubric": ".*(rubric|criteri|(评分|评判|评价|评估|验收|判定)(标准|规则|要点)).*",
-    "tool_calls": "(expected|reference)(tools?|toolcalls?)|(期望|预期)工具.*",
-    "allowed": "allowed(values|labels)|enum|choices|(expected|gold)?label",
-    "grounded": "faithful(ness)?|groundedness|忠实度",
+    "tool_calls": "(expected|reference)(tools?|toolcalls?)|(期望|预期)工具",
+    "allowed": "(expected|gold)?label",
     "schema": "jsonschema",
     "should_refuse": "refuse|refusal|拒答|是否拒答",
     "max_chars": "max(length|len|characters)|字数(上限|限制)|最大长度",
 }
+# These are checks too, but no field can be suggested for them.
+_OF_NO_ONE_FIELD = (
+    ".*(regex|pattern|keyword|forbid|banned|prohibit|(black|block|deny)list|正则|黑名单).*"
+    "|enum|choices|groundedness|忠实度|answerable"
+)
+_SAYS_WHETHER_TO_ANSWER = "(should|can)answer|(is)?answerable|是否应?该?回答"
 # Words that ask something of an answer. English ones are matched where a word begins.
 _DEMANDS = "|".join(
     (
@@ -136,6 +151,8 @@ _BOOKKEEPING = "|".join(
 )
 _BOUND_ON_A_CALL = r"\b(max|maximum) (latency|response time|duration|cost)|最[大长](延迟|耗时|响应)"
 _NOTE = r"\b(note|comment|remark)|备注"
+_SURE_LIKENESS = 0.9
+_CHINESE_SLIP = 0.14
 _NO_CHECKS = ("case_id", "question", "context", "tags")
 # A column that is nearly called so, as `source` or `content`, is as likely to be another word.
 _EVERYDAY_WORDS = (*_NO_CHECKS, *OPEN_TO_OWN_USE, "answer", "reference", "sources")
@@ -184,30 +201,43 @@ def field_of(header: str) -> str | None:
     return FIELD_BY_NAME.get(plain_name(header))
 
 
-def doubt_about(header: str, fields: Collection[str]) -> str | None:
-    """Why `eval` cannot leave this column unchecked beside `fields`, or None if it can."""
+def may_be_a_check(header: str, fields: Collection[str]) -> bool:
+    """Whether `eval` cannot leave this column unchecked beside `fields` without being told to."""
     words = _as_words(header)
     if re.search(_NOTE, words) or bounds_a_call(header):
-        return None
-    if words in ("expected", "期望", "预期"):
-        return (
-            "call it `expected_keywords` for words that the answer must hold, `reference` for a "
-            "text that it must agree with, or `allowed` for the exact answer"
-        )
-    known = known_elsewhere_as(header)
-    if known == "answer" and known in fields:
-        return "it could be the answer to check; call that `answer`, and the right one `reference`"
-    is_bookkeeping = re.search(_BOOKKEEPING, words) and not re.search(_DEMANDS, words)
-    if is_bookkeeping and not known:
-        return None
-    meant = known or _misspelt_field(header)
+        return False
+    if known_elsewhere_as(header) not in (None, *set(fields).intersection(_NO_CHECKS)):
+        return True
+    if re.search(_DEMANDS, words) or re.fullmatch(_OF_NO_ONE_FIELD, plain_name(header)):
+        return True
+    if re.search(_BOOKKEEPING, words):
+        return False
     # "Question type" beside `question` is a note. A check beside its twin is still a check.
-    is_about_a_field = meant in fields and meant in (*_NO_CHECKS, "answer")
-    if meant and not is_about_a_field:
-        return f"did you mean {meant!r}?"
-    if re.search(f"{_DEMANDS}|{_LIKELY_DEMANDS}", words):
-        return "it looks like a check, so name it as one of the fields, or write it under `checks`"
-    return None
+    is_misspelt = _misspelt_field(header) not in (
+        None,
+        *set(fields).intersection(DESCRIBING_FIELDS),
+    )
+    return is_misspelt or bool(re.search(_LIKELY_DEMANDS, words))
+
+
+def likely_field(header: str) -> str | None:
+    """The field to suggest for a column, if its name leaves little doubt."""
+    misspelt = _misspelt_field(header, least_likeness=_SURE_LIKENESS)
+    return known_elsewhere_as(header) or (None if misspelt in DESCRIBING_FIELDS else misspelt)
+
+
+def remark_on(header: str) -> str:
+    """What a refusal says of a column for which it can suggest no field."""
+    if bounds_a_call(header):
+        return "no field bounds a call's time or cost; --test-timeout bounds every case"
+    if re.fullmatch(_SAYS_WHETHER_TO_ANSWER, plain_name(header)):
+        return "should_refuse says the opposite, so add that column with yes and no exchanged"
+    if _as_words(header) in ("expected", "期望", "预期"):
+        return (
+            "expected_keywords are words that the answer must hold, reference is a text that it "
+            "must agree with, and allowed is the exact answer"
+        )
+    return "say what it is"
 
 
 def misspelt_check(header: str) -> str | None:
@@ -235,17 +265,14 @@ def _as_words(header: str) -> str:
     return re.sub(r"(?<=[一-鿿])(?=[a-z])", " ", fold(spaced))
 
 
-def _misspelt_field(header: str) -> str | None:
+def _misspelt_field(header: str, least_likeness: float = 0.8) -> str | None:
     """The field whose name `header` nearly is, or is with a remark in brackets."""
     from difflib import get_close_matches  # most files have no other column
 
     name = plain_name(re.split(r"[(（\[]", header)[0])
-    if name.isascii():
-        least_likeness = 0.8
-    elif len(name) > 2 and not name.endswith("说明"):
-        least_likeness = 0.66  # one wrong character of three
-    else:
-        least_likeness = 1
+    if not name.isascii():  # one wrong character of three is as much of a slip
+        may_slip = len(name) > 2 and not name.endswith("说明")
+        least_likeness = least_likeness - _CHINESE_SLIP if may_slip else 1
     names = [known for known in FIELD_BY_NAME if known != "id"]
     if name.isascii():  # a slip spares the first letter: `story` is no `history`
         names = [known for known in names if known[0] == name[:1]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..answer import Answer
 from ..redaction import KEY_MARK, keep_own_keys_secret, redact
@@ -31,7 +31,13 @@ _LEAST_LIKENESS = 0.7
 _REACH = 30  # how far a stretch may grow, to take in the whole of a word
 _REST_OF_WORD = r"[a-zà-ɏ0-9]*(?:[-.,'/][a-zà-ɏ0-9]+)*"
 
-_Written = tuple[str, str]  # something that the model wrote, and what a message adds to place it
+
+class _Written(NamedTuple):
+    """Something that the model wrote."""
+
+    text: str
+    source: str = ""  # what a message adds to place it
+    culprit: str | None = None  # the earlier reply or the tool call that holds it
 
 
 @check
@@ -66,18 +72,19 @@ def none_of(answer: object, keywords: Keywords | list[Keyword], *, exact: bool =
             )
     found: dict[Keyword, _Written] = {}
     passages = _passages(answer)
-    for text, source in list(passages):
-        if "\\" in text:
-            passages.append((clean(without_json_escapes(text)), source))
-    for text, source in passages:
+    for passage in list(passages):
+        if "\\" in passage.text:
+            passages.append(passage._replace(text=clean(without_json_escapes(passage.text))))
+    for passage in passages:
         for keyword in forbidden:
-            may_be_masked = KEY_MARK in text and _could_be_in_a_key(keyword)
-            if may_be_masked or keyword.is_in(text, is_forbidden=True):
-                found.setdefault(keyword, (text, source))
+            may_be_masked = KEY_MARK in passage.text and _could_be_in_a_key(keyword)
+            if may_be_masked or keyword.is_in(passage.text, is_forbidden=True):
+                found.setdefault(keyword, passage)
     if not found:
         return Result(True, hits={"bad": []})
     hits = {"bad": [keyword.label for keyword in found]}
-    return Result(False, _describe_found(found, forbidden), hits=hits)
+    culprits = [passage.culprit for passage in found.values() if passage.culprit]
+    return Result(False, _describe_found(found, forbidden), hits=hits, culprits=culprits or None)
 
 
 def meant_as_a_pattern(keywords: Iterable[Any]) -> str | None:
@@ -189,16 +196,15 @@ def _label(option: Any) -> Any:
 def _passages(answer: object) -> list[_Written]:
     reply = read(answer)
     if not isinstance(reply, Answer):
-        return [(reply, "")]
+        return [_Written(reply)]
     from .tool_calls import tool_arguments  # a plain string has none
 
-    passages = [(read(reply, whole=True), "")]
-    if reply.refusal:
-        passages.append((reply.refusal, ", the refusal"))
-    passages += [(text, ", an earlier reply") for text in reply.earlier_texts()]
-    for argument in tool_arguments(reply):
-        passages.append((argument.text, f", an argument of {argument.tool!r}"))
-    return passages
+    passages = [_Written(read(reply, whole=True)), _Written(reply.refusal or "", ", the refusal")]
+    passages += [_Written(text, ", an earlier reply", text) for text in reply.earlier_texts()]
+    calls = {id(call): str(call) for call in reply.tool_calls}
+    for call, _, text in tool_arguments(reply):
+        passages.append(_Written(text, f", an argument of {call.name!r}", calls[id(call)]))
+    return [passage for passage in passages if passage.text]
 
 
 def _could_be_in_a_key(keyword: Keyword) -> bool:
@@ -216,7 +222,7 @@ def _could_be_in_a_key(keyword: Keyword) -> bool:
 def _describe_found(found: dict[Keyword, _Written], forbidden: list[Keyword]) -> str:
     places = []
     for keyword in list(found)[:_MOST_EXPLAINED]:
-        text, source = found[keyword]
+        text, source, _ = found[keyword]
         start, end = next(keyword.spans(text), (text.find(KEY_MARK), None))
         places.append(f"{keyword} in {excerpt(text, start, end)}{source}")
     total = counted(len(forbidden), "forbidden keyword")

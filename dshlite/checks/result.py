@@ -30,6 +30,7 @@ class Result(NamedTuple):
     masked: Optional[str] = None  # the answer as reports may show it, if it holds sensitive data
     sensitive: Optional[dict[str, str]] = None  # each such value with its kind, to be masked
     decided_by: Optional[str] = None  # "words" or "judge", when a second opinion was asked for
+    culprits: Optional[list[str]] = None  # the tool calls or earlier replies that made a run fail
 
     def __bool__(self) -> bool:
         return self.passed

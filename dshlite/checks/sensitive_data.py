@@ -39,7 +39,8 @@ def no_sensitive_data(answer: object, *, allow: Allowed = ()) -> Result:
     reply = read_unchecked(answer)
     shown = as_the_user_sees_it(reply)
     # An argument's name tells a phone from an ID.
-    texts = [shown, *(f"{tool}({name}: {text})" for tool, name, text in tool_arguments(reply))]
+    arguments = [f"{call.name}({name}: {text})" for call, name, text in tool_arguments(reply)]
+    texts = [shown, *arguments]
     if isinstance(reply, Answer):
         texts += [reply.refusal or "", *reply.earlier_texts()]
     leaks = {text: _find(text, is_allowed) for text in texts}

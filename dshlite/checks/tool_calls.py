@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from ..answer import Answer, ToolCall
 from ..text.display import counted, excerpt, listing, visible
@@ -17,38 +17,96 @@ _PASS_THE_CALLS = (
 
 
 @check
-def tool_calls(answer: object, expected: ExpectedCalls, *, ordered: bool = False) -> Result:
-    """The calls, which are the value, pair off with `expected`: names, or `(name, arguments)`.
+def tool_calls(
+    answer: object,
+    expected: ExpectedCalls | None = None,
+    *,
+    ordered: bool = False,
+    including: ExpectedCalls = (),
+    excluding: ExpectedCalls = (),
+) -> Result:
+    """The calls, which are the value, pair off with `expected`. They have each of `including`, and
+    none of `excluding`. All three hold names, or `(name, arguments)`.
 
     An argument that is named must be equal, all the way down. Those not named may be anything.
     """
-    wanted = _expectations(expected)
+    wanted = None if expected is None else _expectations(expected)
+    required, forbidden = _expectations(including), _expectations(excluding)
+    if wanted is None and not (required or forbidden):
+        raise ValueError(
+            "no tool call is asked for or ruled out, so the check could never fail; "
+            "give expected ([] means no call), including= or excluding="
+        )
     reply = read(answer)
     is_plain_text = isinstance(answer, str) and not isinstance(answer, Answer)
-    if is_plain_text and not wanted:
+    if is_plain_text and not (wanted or required):
         raise TypeError(f"a plain string cannot show that no tool was called; {_PASS_THE_CALLS}")
     calls = list(reply.tool_calls) if isinstance(reply, Answer) else []
+    if not calls and (missing := wanted or required):
+        found = "a plain string, which holds none" if is_plain_text else "0"
+        headline = f"expected {counted(len(missing), 'tool call')}, found {found}"
+        fix = _PASS_THE_CALLS if is_plain_text else "offer the tools, and say when to use them"
+        return failed(headline, missing=_calls(missing), said=excerpt(reply), fix=fix)
+    for fault in _faults(calls, wanted, required, forbidden):
+        return fault
+    for sequence in (wanted or [], required) if ordered and calls else ():
+        if late := _left_when_in_order(sequence, cast(Answer, reply)):
+            headline = "the tool calls are right, but in another order"
+            fix = "drop ordered=True if the order does not matter"
+            failure = failed(headline, expected=_calls(sequence), found=_calls(calls), fix=fix)
+            return _blaming([call for call in calls if _fits(late[0], call)][:1], failure)
+    return Result(True, value=calls)
+
+
+def _blaming(calls: Iterable[ToolCall], failure: Result) -> Result:
+    return failure._replace(culprits=list(map(str, calls)))
+
+
+def _faults(
+    calls: list[ToolCall],
+    wanted: list[ToolCall] | None,
+    required: list[ToolCall],
+    forbidden: list[ToolCall],
+) -> Iterator[Result]:
+    """What is wrong with the calls, whatever their order."""
     for call in calls:
         if not isinstance(call.arguments, Mapping):
-            written = excerpt(str(call.arguments), len(str(call.arguments)))
+            text = excerpt(str(call.arguments), len(str(call.arguments)))
             headline = f"expected a JSON object as the arguments of {_shown(call.name)}"
             fix = "the call may be cut; raise the token limit, or use the tool's strict mode"
-            return failed(f"{headline}, found {written}", fix=fix)
-    if len(calls) == len(wanted) and all(map(_fits, wanted, calls)):
-        return Result(True, value=calls)
-    if not calls:
-        found = "a plain string, which holds none" if is_plain_text else "0"
-        headline = f"expected {counted(len(wanted), 'tool call')}, found {found}"
-        fix = _PASS_THE_CALLS if is_plain_text else "offer the tools, and say when to use them"
-        return failed(headline, missing=_calls(wanted), said=excerpt(reply), fix=fix)
-    pairs = _pair_off(wanted, calls)
-    if len(pairs) < max(len(wanted), len(calls)):
-        return _mismatch(wanted, calls, pairs)
-    if not ordered:
-        return Result(True, value=calls)
-    headline = "the tool calls are right, but in another order"
-    fix = "drop ordered=True if the order does not matter"
-    return failed(headline, expected=_calls(wanted), found=_calls(calls), fix=fix)
+            yield _blaming([call], failed(f"{headline}, found {text}", fix=fix))
+    if made := [call for call in calls if any(_fits(each, call) for each in forbidden)]:
+        headline = f"found {counted(len(made), 'forbidden tool call')}: {_calls(made)}"
+        yield _blaming(made, failed(headline))
+    if wanted is not None and not (len(calls) == len(wanted) and all(map(_fits, wanted, calls))):
+        pairs = _pair_off(wanted, calls)
+        if len(pairs) < max(len(wanted), len(calls)):
+            yield _mismatch(wanted, calls, pairs)
+    # One that is listed twice is wanted twice.
+    missing = [one for one in required if sum(_fits(one, c) for c in calls) < required.count(one)]
+    if missing:
+        total = counted(len(required), "required tool call")
+        headline = f"{len(missing)} of {total} missing: {_calls(missing)}"
+        failure = failed(headline, found=_calls(calls), nearest=_nearest(missing[0], calls))
+        yield _blaming([call for call in calls if call.name == missing[0].name], failure)
+
+
+def _left_when_in_order(sequence: list[ToolCall], run: Answer) -> list[ToolCall]:
+    """What is left of `sequence` once each reply has made as much of its start as it can.
+
+    The calls of one reply are made together, and so have no order among themselves.
+    """
+    for together in _calls_by_reply(run):
+        made = min(len(sequence), len(together))
+        while len(_pair_off(sequence[:made], together)) < made:
+            made -= 1
+        sequence = sequence[made:]
+    return sequence
+
+
+def _calls_by_reply(run: Answer) -> list[list[ToolCall]]:
+    replies = [step for step in run.steps if isinstance(step, Answer) and step.tool_calls]
+    return [calls for reply in replies for calls in _calls_by_reply(reply)] or [run.tool_calls]
 
 
 def _expectations(expected: Any) -> list[ToolCall]:
@@ -56,7 +114,7 @@ def _expectations(expected: Any) -> list[ToolCall]:
         expected = [expected]
     if not isinstance(expected, Iterable) or isinstance(expected, (Mapping, bytes)):
         raise TypeError(
-            f"expected is a list of names or (name, arguments) pairs, not {expected!r}; "
+            f"expected a list of names or (name, arguments) pairs, not {expected!r}; "
             "[] means no call"
         )
     wanted = []
@@ -132,11 +190,12 @@ def _mismatch(wanted: list[ToolCall], calls: list[ToolCall], pairs: dict[int, in
     if len(calls) == len(wanted):
         headline += f", of which {len(extra):,} did not match"
     nearest = _nearest(missing[0], extra) if missing else None
-    return failed(headline, missing=_calls(missing), unexpected=_calls(extra), nearest=nearest)
+    failure = failed(headline, missing=_calls(missing), unexpected=_calls(extra), nearest=nearest)
+    return _blaming(extra, failure)
 
 
 def _nearest(want: ToolCall, calls: list[ToolCall]) -> str | None:
-    namesakes = [call for call in calls if call.name == want.name]
+    namesakes = [call for call in calls if call.name == want.name and _differing(want, call)]
     if not namesakes:
         return None
     call = min(namesakes, key=lambda call: len(_differing(want, call)))
@@ -157,7 +216,7 @@ def _shown(value: object) -> str:
 class ToolArgument(NamedTuple):
     """A text that a model passed to a tool, where a forbidden word or a leak may hide."""
 
-    tool: str
+    call: ToolCall
     name: str  # of the innermost field that holds it
     text: str
 
@@ -165,7 +224,7 @@ class ToolArgument(NamedTuple):
 def tool_arguments(answer: str) -> Iterator[ToolArgument]:
     """Every string and number in the answer's tool calls, however deep."""
     for call in answer.tool_calls if isinstance(answer, Answer) else ():
-        yield from (ToolArgument(call.name, *leaf) for leaf in _leaves("", call.arguments))
+        yield from (ToolArgument(call, *leaf) for leaf in _leaves("", call.arguments))
 
 
 def _leaves(name: str, value: object) -> Iterator[tuple[str, str]]:

@@ -22,7 +22,7 @@ _COMMANDS = {
     "exec": "run any command, with capture on in its Python processes",
     "report": "make reports from one or more traces",
     "baseline": "store each case's usual spread, for --baseline",
-    "compare": "tell whether a run is worse than an earlier one",
+    "compare": "tell whether runs are better or worse than a first one",
     "calibrate": "recommend a similarity threshold from labelled pairs",
     "config": "show the settings, without keys",
 }
@@ -57,6 +57,7 @@ def _run_command(argv: Sequence[str], owns_the_process: bool) -> int:
         prog=f"dshlite {name}", description=_COMMANDS[name], allow_abbrev=False
     )
     getattr(module, f"declare_{name}")(parser)
+    parser.set_defaults(typed=words)
     args, left_over = parser.parse_known_args(words)
     if left_over and name == "exec":  # its command takes the rest, so these came before it
         parser.error(f"unrecognized arguments: {' '.join(left_over)}")

@@ -13,20 +13,21 @@ from typing import Any
 from .. import settings
 from ..casefiles.casefile import CaseFile
 from ..errors import ConfigError
-from ..evals.cases import Case, CaseReply, read_cases, refuse_tool_calls_in_text
+from ..evals.cases import Case, CaseReply, read_cases, refuse_tool_calls_in_text, reply_in
+from ..evals.decisions import parse_columns
 from ..evals.scoring import WORD_SCORERS, Evaluation, FieldChecks
 from ..runner.commands import portable_path
 from ..settings import setting
 from ..text.display import listing
 from ..trace.scope import Record
 from .job import Job, add_running
-from .outputs import number
+from .outputs import Once, number
 
 _THREADS = 4
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 # How a case is read, answered and scored, which a replay must repeat.
 _CASE_OPTIONS = (
-    *("encoding", "sheet", "target", "checks"),
+    *("encoding", "sheet", "column", "target", "checks"),
     *("repeat", "pass_score", "scorer", "threshold"),
 )
 
@@ -34,7 +35,9 @@ _CASE_OPTIONS = (
 def declare_eval(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("cases", nargs="?", metavar="CASES", help="an .xlsx, .csv, .tsv, .json or .jsonl file")
-    add("--sheet", metavar="NAME", help="of a workbook that has several")
+    add("--sheet", metavar="NAME", action=Once, help="of a workbook that has several")
+    as_a_field = "read a column as that field; THEIRS=note keeps it unchecked"
+    add("--column", metavar="THEIRS=FIELD", action="append", help=as_a_field)
     add("--target", metavar="MODULE:FUNCTION", help="answers each (question, context, history)")
     add("--checks", metavar="MODULE", help="defines the functions that the field `checks` names")
     add("--repeat", metavar="N", type=number(int, 1, 1000), help="runs a case")
@@ -67,8 +70,9 @@ def _evaluate(job: Job) -> int:
     _adopt_options(args, job.replayed_run)
     if not args.cases:
         raise ConfigError("name a case file, as in `dshlite eval cases.csv`")
-    file = CaseFile(args.cases, args.encoding or "utf-8", args.sheet)
-    cases = read_cases(file, has_target=bool(args.target))
+    columns = parse_columns(args.column or ())
+    file = CaseFile(args.cases, args.encoding or "utf-8", args.sheet, columns=columns)
+    cases = read_cases(file, bool(args.target), args.typed)
     if args.prune:
         job.loaded = [(case.id, None) for case in cases]
     identity = _identity_of(args.cases, file.table.sheet)
@@ -113,7 +117,7 @@ def _run(
         case_file=identity,
         options=options,
         rerun=rerun,
-        notes=_notes(file),
+        notes=_notes(file, bool(args.target)),
         min_pass_rate=args.min_pass_rate,
     )
     evaluation = Evaluation(trace, ask, fields, args.pass_score, args.repeat or 1, rerun)
@@ -165,7 +169,10 @@ def _source_of_answers(
 
 
 def _stored_answer(case: Case) -> CaseReply:
-    return CaseReply(case.answer)
+    """The context that is stored with an answer is what was retrieved for it."""
+    reply = CaseReply(case.answer) if type(case.answer) is str else reply_in(case.answer)
+    is_asked_for = reply.retrieved is None and "expected_context" in case.asks
+    return reply._replace(retrieved=case.passages) if is_asked_for else reply
 
 
 def _threads_for(job: Job, ask: Any, cases: int) -> int:
@@ -200,8 +207,11 @@ def _require_models(job: Job, file: CaseFile, judged: list[str]) -> None:
         require(urls, ["DSH_EMBED_MODEL"], "the scorer needs a model", "or choose another --scorer")
 
 
-def _notes(file: CaseFile) -> list[str]:
+def _notes(file: CaseFile, has_target: bool) -> list[str]:
     notes = [f"{header!r} is read as {field}" for header, field in file.borrowed.items()]
+    if has_target and "answer" in file.fields and "reference" not in file.fields:
+        stored = next(header for header, field in file.headers.items() if field == "answer")
+        notes.append(f"{stored!r} is not used; if it is right, add --column {stored}=reference")
     if file.unchecked:
         notes.append(f"kept but unchecked: {listing(list(map(repr, file.unchecked)))}")
     if others := file.table.unread_sheets:

@@ -162,7 +162,7 @@ class Job:
         args, portable = self.args, commands.portable_path
         trace = portable(self._named_trace or "")
         settings = [
-            *options.items(),
+            *((name, one) for name, value in options.items() for one in _each(value)),
             ("--offline", args.offline or (None if args.record else setting("DSH_OFFLINE"))),
             *(("--allow-host", host) for host in args.allow_host),
             ("--second-opinion", args.second_opinion or None),
@@ -257,6 +257,10 @@ class Job:
             start_new_thread(insist, ())
             if self._is_working:
                 raise KeyboardInterrupt
+
+
+def _each(value: object) -> list[object]:
+    return value if isinstance(value, list) else [value]
 
 
 def _stop_handling_sigterm() -> None:

@@ -6,7 +6,7 @@ import atexit
 import os
 import re
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -28,13 +28,15 @@ _KINDS = {
     "json": ("a JSON report", rb'\{\s*"report_name"'),
     "junit": ("a JUnit report", rb"(<\?xml[^>]*>\s*)?<testsuite"),
     "html": ("a report page", rb"(?s)<!doctype html>.*<title>dshlite report<"),
-    "comparison": ("a comparison page", rb"(?s)<!doctype html>.*<title>dshlite comparison<"),
+    "markdown": ("a summary", rb"## dshlite: (OK|FAILED|WORSE|CANNOT TELL)"),
+    "comparison json": ("a comparison", rb'\{"type":"comparison"'),
+    "comparison html": ("a comparison page", rb"(?s)<!doctype html>.*<title>dshlite comparison<"),
     "baseline": ("a baseline", rb'\{\s*"type"\s*:\s*"baseline"'),
 }
 _OPENING_SIZE = 1000
 _WRITE_SIZE = 2**18
 # The module of `report/` that has `render_KIND`, which is loaded only if that kind is asked for.
-_RENDERERS = {"json": "files", "junit": "files", "html": "html"}
+_RENDERERS = {"json": "files", "junit": "files", "html": "html", "markdown": "markdown"}
 
 
 def add_reports(parser: ArgumentParser) -> None:
@@ -46,7 +48,19 @@ def add_reports(parser: ArgumentParser) -> None:
     add("--json", metavar="FILE", help="write a JSON report")
     add("--junit", metavar="FILE", help="write JUnit XML")
     add("--html", metavar="FILE", help="write a self-contained page")
+    add("--markdown", metavar="FILE", help="write a summary for a pull request")
     add("--baseline", metavar="FILE", help="flag the cases outside their usual spread")
+
+
+class Once(Action):
+    """An option of which a second value would replace the first in silence."""
+
+    def __call__(
+        self, parser: ArgumentParser, args: Namespace, value: Any, option_string: Any = None
+    ) -> None:
+        if getattr(args, self.dest) is not None:
+            parser.error(f"{option_string} is given twice; run the command once for each")
+        setattr(args, self.dest, value)
 
 
 def number(
@@ -127,7 +141,7 @@ def claim(option: str, path: str, kind: str, taken: Iterable[str | None]) -> str
     A test may change directory, so the path comes back absolute.
     """
     _refuse_if_taken(option, path, taken)
-    if os.path.isfile(path):
+    if os.path.isfile(path) and not (kind == "markdown" and _is_the_step_summary(path)):
         name, beginning = _KINDS[kind]
         with _writing(path), open(path, "rb") as file:
             opening = file.read(_OPENING_SIZE).removeprefix(b"\xef\xbb\xbf").lstrip()
@@ -145,11 +159,13 @@ def claim(option: str, path: str, kind: str, taken: Iterable[str | None]) -> str
 def save(path: str, chunks: Iterable[bytes]) -> None:
     """Write the file whole or not at all, by way of a draft.
 
-    A device or an empty file, such as a redirected /dev/stdout, is written where it is.
+    A device or an empty file, such as a redirected /dev/stdout, is written where it is, and so is
+    GitHub's summary.
     """
     with _writing(path):
         os.makedirs(os.path.dirname(path), exist_ok=True)
-        if os.path.exists(path) and not (os.path.isfile(path) and os.path.getsize(path)):
+        is_empty = os.path.exists(path) and not (os.path.isfile(path) and os.path.getsize(path))
+        if is_empty or _is_the_step_summary(path):
             _write(path, chunks)
             return
         draft = f"{os.path.realpath(path)}.{os.getpid()}.tmp"
@@ -159,6 +175,12 @@ def save(path: str, chunks: Iterable[bytes]) -> None:
         finally:
             with suppress(OSError):
                 os.remove(draft)
+
+
+def _is_the_step_summary(path: str) -> bool:
+    """Each command of a step on GitHub adds to that file."""
+    summary = os.environ.get("GITHUB_STEP_SUMMARY")
+    return bool(summary and os.path.realpath(summary) == os.path.realpath(path))
 
 
 def _refuse_if_taken(option: str, path: str, taken: Iterable[str | None]) -> None:
@@ -184,7 +206,7 @@ def _remove(path: str) -> None:
 
 
 def _write(path: str, chunks: Iterable[bytes]) -> None:
-    with open(path, "wb", buffering=_WRITE_SIZE) as file:
+    with open(path, "ab" if _is_the_step_summary(path) else "wb", buffering=_WRITE_SIZE) as file:
         file.writelines(chunks)
 
 

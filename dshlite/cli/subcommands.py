@@ -9,6 +9,7 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from glob import glob
+from typing import TYPE_CHECKING
 
 from .. import __version__
 from ..errors import ConfigError
@@ -16,20 +17,35 @@ from ..evals.statistics import DEFAULT_TOLERANCE
 from ..report.console import remark_line, show, table
 from ..report.summary import Report, read_runs
 from ..text.display import counted, excerpt
-from .outputs import FAILED, PASSED, Outputs, add_reports, claim, number, save
+from .outputs import FAILED, PASSED, Once, Outputs, add_reports, claim, number, save
+
+if TYPE_CHECKING:
+    from ..report.costs import Prices
 
 _FEW_RUNS = 3
+_PRICES = "show the cost, by a JSON table in the shape of LiteLLM's"
+# Each file that `compare` can write, with its kind and the option's help.
+_COMPARISONS = {
+    "html": ("comparison html", "write a self-contained page"),
+    "json": ("comparison json", "write the same as JSON"),
+    "markdown": ("markdown", "write a summary for a pull request"),
+}
 
 
 def declare_report(parser: ArgumentParser) -> None:
     parser.add_argument("traces", nargs="+", metavar="TRACE", help="trace files")
+    parser.add_argument("--prices", metavar="FILE", help=_PRICES)
     add_reports(parser)
 
 
 def main_report(args: Namespace) -> int:
     paths = _expanded(args.traces)
-    outputs = Outputs(args, paths)  # first, so that a damaged trace leaves no earlier report
-    return outputs.publish(Report.read(paths))
+    # First, so that a damaged trace leaves no earlier report.
+    outputs = Outputs(args, [*paths, args.prices])
+    report = Report.read(paths)
+    report.prices = _prices(args)
+    report.notes += report.notes_on_costs()
+    return outputs.publish(report)
 
 
 def declare_baseline(parser: ArgumentParser) -> None:
@@ -59,8 +75,8 @@ def main_baseline(args: Namespace) -> int:
 
 def declare_compare(parser: ArgumentParser) -> None:
     add = parser.add_argument
-    add("old", metavar="OLD", help="the earlier run's trace")
-    add("new", metavar="NEW", help="the later run's trace")
+    add("old", metavar="OLD", help="the trace that the others are held against")
+    add("new", nargs="+", metavar="NEW", help="the traces of one or more other runs")
     add(
         "--tolerance",
         metavar="POINTS",
@@ -69,31 +85,44 @@ def declare_compare(parser: ArgumentParser) -> None:
         help="the fall in the pass rate to accept, if noise can explain it (default: %(default)g)",
     )
     add("--tag", action="append", default=[], help="only cases with this tag; repeat it for more")
-    add("--html", metavar="FILE", help="write a self-contained page")
+    add("--prices", metavar="FILE", help=_PRICES)
+    for name, (_, purpose) in _COMPARISONS.items():
+        add(f"--{name}", metavar="FILE", help=purpose)
     add("--baseline", metavar="FILE", help="flag the new run's cases outside their usual spread")
     add("-v", "--verbose", action="store_true", help="show every changed case in full")
 
 
 def main_compare(args: Namespace) -> int:
     from ..evals.baseline import drift, read_baseline
-    from ..evals.compare import Comparison
+    from ..evals.contest import Contest
 
-    inputs = [args.old, args.new, args.baseline]
-    page = args.html and claim("--html", args.html, "comparison", inputs)
-    old, new = Report.read([args.old]), Report.read([args.new])
-    if args.baseline:
-        new.drift = drift(read_baseline(args.baseline), new.details)
-    comparison = Comparison(old, new, args.tolerance, args.tag)
-    show(sys.stdout, comparison.describe(all_cases=args.verbose))
-    if page:
-        save(page, comparison.render_html())
-    return PASSED if comparison.conclusion.outcome == "no worse" else FAILED
+    paths = [args.old, *_expanded(args.new)]
+    files: dict[str, str] = {}
+    for name in filter(vars(args).get, _COMPARISONS):
+        taken = [*paths, args.baseline, args.prices, *files.values()]
+        files[name] = claim(f"--{name}", vars(args)[name], _COMPARISONS[name][0], taken)
+    prices, reports = _prices(args), [Report.read([path]) for path in paths]
+    for report in reports:
+        report.prices = prices
+    for report in reports[1:] if args.baseline else ():
+        report.drift = drift(read_baseline(args.baseline), report.details)
+    contest = Contest(reports, paths, args.tolerance, args.tag)
+    show(sys.stdout, contest.describe(all_cases=args.verbose))
+    for name, path in files.items():
+        save(path, getattr(contest, f"render_{name}")())
+    return PASSED if contest.passed else FAILED
+
+
+def _prices(args: Namespace) -> Prices | None:
+    from ..report.costs import read_prices
+
+    return read_prices(args.prices) if args.prices else None
 
 
 def declare_calibrate(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("pairs", metavar="PAIRS", help="a file with the columns a, b and label")
-    add("--sheet", metavar="NAME", help="of a workbook that has several")
+    add("--sheet", metavar="NAME", action=Once, help="of a workbook that has several")
     add("--scorer", help="bag_of_words (the default), coverage, embeddings or module:function")
     add("--encoding", help="of the file (default: utf-8)")
 

@@ -67,7 +67,7 @@ class PytestRun:
         self.words, self.variables = words, variables
         self._args = args = parser.parse_args(words)
         self._config = config
-        self._has_reports = any((args.json, args.junit, args.html, args.baseline))
+        self._has_reports = any((args.json, args.junit, args.html, args.markdown, args.baseline))
         self._outputs: Outputs | None = None
         self._lines: list[str] = []  # the records that the reports need, also the workers'
         self._notes: dict[str, str] = {}  # each text, and its level

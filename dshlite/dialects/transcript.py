@@ -7,8 +7,25 @@ from itertools import takewhile
 from ..answer import Answer
 from . import bedrock, gemini, shapes
 from .objects import other_speaker
-from .shapes import Turn, as_text, get, has, listed
+from .shapes import Json, Turn, as_text, get, has, listed
 from .wire import turns_of, with_tool_names
+
+
+def unseen_turns(run: Answer) -> Json:
+    """The field `turns` of a record, unless the trace has the run's calls, which show them."""
+    replies = [step for step in run.steps if isinstance(step, Answer)]
+    if any(reply.dialect for reply in (run, *replies)):
+        return {}
+    turns = turns_of_run(run)
+    if not any(turn.tool_calls for turn in turns) and run.tool_calls:  # it is one reply
+        turns.append(Turn("assistant", run, run.tool_calls))
+    return {"turns": [_stored(turn) for turn in turns]} if len(turns) > 1 or run.tool_calls else {}
+
+
+def _stored(turn: Turn) -> Json:
+    calls = [{"name": call.name, "arguments": call.arguments} for call in turn.tool_calls]
+    parts = {"role": turn.role, "text": str(turn.text), "tool": turn.tool, "tool_calls": calls}
+    return {name: part for name, part in parts.items() if part}
 
 
 def turns_of_run(run: Answer) -> list[Turn]:

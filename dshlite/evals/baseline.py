@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from math import fsum, sqrt
 
 from ..errors import ConfigError
+from ..report.counterparts import all_that_was_said
 from ..report.evidence import Evidence
 from ..report.results import Detail
 from ..trace.file import encode
@@ -32,8 +33,8 @@ class Samples:
             evidence = Evidence(detail)
             if detail.outcome in ("passed", "failed"):
                 self._add(detail, evidence)
-        self.question: str | None = evidence.record.get("question")  # the latest, as is the answer
-        self.answer = evidence.answer
+        self.question: str | None = evidence.record.get("question")  # in the latest run
+        self.said = all_that_was_said(evidence, self.latest.is_case)
         self.times_passed = self.passes.count(100)
         self.had_error = any(detail.outcome == "error" for detail in details)
         self.was_tried = bool(self.passes) or self.had_error

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .. import checks
 from ..answer import Answer
 from ..casefiles.casefile import CaseFile
 from ..casefiles.cells import as_list
-from ..casefiles.columns import FIELDS, bounds_a_call
+from ..casefiles.columns import DESCRIBING_FIELDS, FIELDS, TOOL_FIELDS
 from ..checks.keywords import parse_keywords
 from ..errors import ConfigError
 from ..text.display import listing
+from .decisions import refuse_undecided_columns
 
-_DESCRIBING_FIELDS = ("case_id", "question", "context", "history", "answer", "tags")
 _OFF_IF_FALSE = ("no_sensitive_data", "grounded")  # whereas `should_refuse` then forbids a refusal
 
 
@@ -33,41 +33,68 @@ class Case(NamedTuple):
     def passages(self) -> list[str]:
         return as_list(self.context) if self.context else []
 
+    @property
+    def asks_for_tools(self) -> bool:
+        return not self.asks.keys().isdisjoint(TOOL_FIELDS)
+
 
 class CaseReply(NamedTuple):
     """What a case got from the target, the file or the model."""
 
     answer: object
     calls: Sequence[Answer] = ()  # to a model, which the target made for it
+    retrieved: list[str] | None = None  # the passages, if it is known what was retrieved
 
 
-def read_cases(file: CaseFile, has_target: bool) -> list[Case]:
+def reply_in(returned: object) -> CaseReply:
+    """Take `{"answer": …, "context": […]}` apart. Anything else is the answer itself."""
+    if not (isinstance(returned, Mapping) and "answer" in returned):
+        return CaseReply(returned)
+    context = returned.get("context")
+    if context is None:
+        return CaseReply(returned["answer"])
+    is_several = isinstance(context, (list, tuple))
+    passages = map(_passage_in, context if is_several else [context])
+    return CaseReply(returned["answer"], retrieved=[text for text in passages if text.strip()])
+
+
+def _passage_in(document: object) -> str:
+    from ..dialects.shapes import get
+
+    for text in (document, get(document, "page_content"), get(document, "text")):
+        if isinstance(text, str):
+            return text
+    raise TypeError(
+        f"the context holds a {type(document).__name__}; "
+        "give strings, or documents with `page_content` or `text`"
+    )
+
+
+def read_cases(file: CaseFile, has_target: bool, command: Sequence[str]) -> list[Case]:
+    """`command` has the words that the user typed, for a refusal to add to."""
     cases = []
-    without_question = None  # the first such row
+    fault = without_question = None  # in the first such row
     for position, (place, fields, others) in enumerate(file):
         case = _case_of(position, fields, others)
         try:
-            _validate(case)
+            _validate(case, may_retrieve=has_target or isinstance(case.answer, Mapping))
         except (ValueError, TypeError) as error:
-            raise file.table.error(place, str(error)) from None
+            fault = fault or file.table.error(place, str(error))
         if not case.question:
             without_question = without_question or place
         cases.append(case)
-    if "answer" in file.fields and not has_target:
-        return cases  # nothing will be asked
-    if without_question:
+    refuse_undecided_columns(file, has_target, command)  # the faults of rows may follow from those
+    if fault:
+        raise fault
+    if without_question and (has_target or "answer" not in file.fields):
         raise file.table.error(without_question, "there is no question to ask; fill in `question`")
-    for header, place in file.unchecked.items():
-        if bounds_a_call(header):
-            problem = "no field bounds a call's time or cost; --test-timeout bounds every case"
-            raise file.no_field(place, header, problem)
     return cases
 
 
 def refuse_tool_calls_in_text(cases: Sequence[Case]) -> None:
     """For a run without a target, where only a stored response can show them."""
     for case in cases:
-        if "tool_calls" in case.asks and isinstance(case.answer, str):
+        if case.asks_for_tools and isinstance(case.answer, str):
             raise ConfigError(
                 f"case {case.id!r} asks for tool calls, which text cannot show; name your agent "
                 "with --target, or in a JSON file store the model's whole response as `answer`"
@@ -91,18 +118,18 @@ def _case_of(position: int, fields: dict[str, Any], others: dict[str, Any]) -> C
     )
 
 
-def _validate(case: Case) -> None:
+def _validate(case: Case, may_retrieve: bool) -> None:
     """Raise now what a check would raise once the answer had been paid for."""
     asks = case.asks
     if not asks:
         others = listing([repr(name) for name in case.unchecked or ()])
         aside = f" ({others}: not a field)" if others else ""
-        choices = ", ".join(field for field in FIELDS if field not in _DESCRIBING_FIELDS)
+        choices = ", ".join(field for field in FIELDS if field not in DESCRIBING_FIELDS)
         raise ValueError(
             f"this case has no checks{aside}, so it could never fail; fill in one of {choices}"
         )
     for field, value in asks.items():
-        if field in ("expected_keywords", "forbidden_keywords"):
+        if field in ("expected_keywords", "forbidden_keywords", "expected_context"):
             for keyword in value:
                 if not (type(keyword) is str and keyword[:1].isalnum()):  # a word is always sound
                     parse_keywords([keyword])
@@ -114,5 +141,8 @@ def _validate(case: Case) -> None:
             checks.cites("", value)
     if "schema" in asks and (format := asks.get("required_format", "json")) != "json":
         raise ValueError(f"a schema describes JSON, but the format is {format}; drop one")
-    if "grounded" in asks and not "".join(case.passages).strip():
-        raise ValueError("`grounded` checks the answer against the context; fill in `context`")
+    if not may_retrieve and not "".join(case.passages).strip():
+        for field in filter(asks.__contains__, ("grounded", "expected_context")):
+            raise ValueError(
+                f"`{field}` needs passages; fill in `context`, or name a --target that returns them"
+            )

@@ -1,4 +1,4 @@
-"""Did it get worse? Pair the cases of two runs, measure the change, and show what it is made of."""
+"""Did it get worse? Pair the cases of two runs, and measure the change."""
 
 from __future__ import annotations
 
@@ -9,28 +9,19 @@ from typing import NamedTuple
 
 from ..errors import ConfigError
 from ..recordings.matching import short_name
-from ..report.console import labelled, remark_line, table
-from ..report.evidence import Evidence
-from ..report.html import filled, render_page, view_of
+from ..report.counterparts import Counterparts, differs, pair_off
 from ..report.summary import Report
 from ..runner.loading import tags_match
-from ..text.display import counted, headline, listing, visible
-from ..trace.records import Json
+from ..text.display import counted, listing
 from .baseline import Samples, samples_by_case, shared_ids
-from .statistics import PASS_RATE, Pair, decide, mean, paired_change
+from .statistics import ANSWER_RATE, PASS_RATE, Pair, decide, mean, paired_change
 
 Cases = dict[str, Samples]
 OldAndNew = tuple[Samples, Samples]
 
 _WORST_FIRST = ("worse", "error", "missing", "better", "new", "changed")
-_HEADINGS = {"worse": "WORSE", "no worse": "OK, no worse", "cannot tell": "CANNOT TELL"}
 _OTHER_KINDS = {"changed": "changed", "error": "with an error", "missing": "missing", "new": "new"}
-_MEASURE_COLUMNS = ("", "Old", "New", "Change", "95% interval")
-_TAG_COLUMNS = ("Tag", "Cases", "Old", "New", "Change")
 _SETTINGS_OF_NO_EFFECT = ("DSH_TRACE",)
-_MOST_IN_FULL = 20
-_MOST_TEXT = 400
-_MOST_TAGS = 30
 
 
 class Measure(NamedTuple):
@@ -39,7 +30,7 @@ class Measure(NamedTuple):
     name: str
     old: float
     new: float
-    unit: str = ""  # or "%" or "s"
+    unit: str = ""  # or "%"
     interval: tuple[float, float] | None = None  # the 95% interval of the change
     cases: int | None = None  # how many have the tag, in the pass rate of one
 
@@ -52,14 +43,15 @@ class CaseChange(NamedTuple):
     old: Samples | None
     new: Samples | None
 
+    def counterparts(self) -> list[Counterparts]:
+        return pair_off(*(side.said if side else () for side in (self.old, self.new)))
+
 
 class Comparison:
     """What changed from one run to another, among the cases with any of `tags` if there are any."""
 
     def __init__(self, old: Report, new: Report, tolerance: float, tags: Sequence[str]) -> None:
         self._old, self._new = old, new
-        old.mask(new.sensitive)  # they are shown together
-        new.mask(old.sensitive)
         before, after = _cases_by_name(old, new, tags)
         tried = [
             (before[name], now)
@@ -72,49 +64,26 @@ class Comparison:
         missing = _missing(before, after)
         remarks = gaps if _could_hide_a_fall(missing, pairs[PASS_RATE], tolerance) else self.notes
         remarks += _remark(list(missing), "only in the old run")
-        self.conclusion, changes = decide(pairs, tolerance, gaps)
+        to_repeat = "--repeat {}" if new.runs[-1].is_eval else "@repeat({})"
+        self.conclusion, changes = decide(pairs, tolerance, gaps, to_repeat)
         if self.conclusion.outcome == "worse":  # any other outcome gives the gaps as its reason
             self.notes += gaps
         self.measures = [
             Measure(name, change.old, change.new, "" if name == "Score" else "%", change.interval)
             for name, change in changes.items()
         ]
-        self.measures += _costs(paired) if paired else []
+        self.scope = _scope(tried, paired)
         self.tags = _by_tag(paired)
         each_case = [_change(before.get(name), after.get(name)) for name in {**before, **after}]
         self.cases = [case for case in each_case if case]
         self.cases.sort(key=lambda case: (_WORST_FIRST.index(case.kind), case.shift))
         self.unchanged = len(each_case) - len(self.cases)
 
-    def describe(self, all_cases: bool) -> str:
-        """For the console. Past the first few cases, each that may be bad news is still named."""
-        telling = [case for case in self.cases if all_cases or _is_telling(case)]
-        blocks = list(map(_in_full, telling if all_cases else telling[:_MOST_IN_FULL]))
-        if rest := telling[len(blocks) :]:
-            named = [_heading(case) for case in rest if case.kind != "better"]
-            blocks.append("\n".join([*named, f"... -v shows {len(rest):,} more in full."]))
-        blocks.append(table([_MEASURE_COLUMNS, *map(_measure_row, self.measures)]))
-        if 0 < len(self.tags) <= _MOST_TAGS:
-            blocks.append(table([_TAG_COLUMNS, *map(_measure_row, self.tags)]))
-        outcome, reason = self.conclusion
-        lines = [remark_line("note", note) for note in self.notes]
-        lines += [self._counts(), visible(f"{_HEADINGS[outcome]}: {reason}")]
-        return "\n\n".join([*blocks, "\n".join(lines)])
-
-    def render_html(self) -> Iterator[bytes]:
-        old, new = self._old, self._new
-        summary = {
-            "outcome": self.conclusion.outcome,
-            "verdict": self.conclusion.reason,
-            "old": {"name": old.name, "started": old.started},
-            "new": {"name": new.name, "started": new.started},
-            "measures": [measure._asdict() for measure in self.measures],
-            "tags": [tag._asdict() for tag in self.tags],
-            "unchanged": self.unchanged,
-            "notes": self.notes,
-            "warnings": new.warnings,
-        }
-        return render_page("comparison", summary, map(_page_row, self.cases), new.drift)
+    def counts(self) -> str:
+        kinds = Counter(case.kind for case in self.cases)
+        parts = [f"{kinds['worse']:,} worse", f"{kinds['better']:,} better"]
+        parts += [f"{kinds[kind]:,} {words}" for kind, words in _OTHER_KINDS.items() if kinds[kind]]
+        return f"{counted(len(self.cases) + self.unchanged, 'case')}: {', '.join(parts)}"
 
     def _gaps(self, before: Cases, after: Cases) -> Iterator[str]:
         """What keeps a part of the runs from being compared."""
@@ -134,12 +103,6 @@ class Comparison:
                 yield f"{name} was {was.get(name, 'not set')}, now {now.get(name, 'not set')}"
         if self._new.drift:
             yield from _remark(list(self._new.drift["flagged"]), "outside the baseline's spread")
-
-    def _counts(self) -> str:
-        kinds = Counter(case.kind for case in self.cases)
-        parts = [f"{kinds['worse']:,} worse", f"{kinds['better']:,} better"]
-        parts += [f"{kinds[kind]:,} {words}" for kind, words in _OTHER_KINDS.items() if kinds[kind]]
-        return f"{counted(len(self.cases) + self.unchanged, 'case')}: {', '.join(parts)}"
 
 
 # Which case is which
@@ -211,7 +174,8 @@ def _change(was: Samples | None, now: Samples | None) -> CaseChange | None:
         if any(shift):
             kind = "worse" if shift < (0, 0) else "better"
         else:
-            kind = "changed" if was.answer != now.answer else ""
+            is_reworded = was.said != now.said and any(map(differs, pair_off(was.said, now.said)))
+            kind = "changed" if is_reworded else ""
     return CaseChange(kind, shift, was, now) if kind else None
 
 
@@ -222,7 +186,7 @@ def _pairs_by_measure(tried: list[OldAndNew], paired: list[OldAndNew]) -> dict[s
         "Score": [(was.scores, now.scores) for was, now in paired if was.scores and now.scores],
     }
     if len(paired) < len(tried):  # an error is no zero, but many errors are a fall
-        pairs["Answer rate"] = [(_answered(was), _answered(now)) for was, now in tried]
+        pairs[ANSWER_RATE] = [(_answered(was), _answered(now)) for was, now in tried]
     return pairs
 
 
@@ -241,12 +205,13 @@ def _could_hide_a_fall(missing: Cases, pass_rates: list[Pair], tolerance: float)
     return bool(failed) and paired_change([*pass_rates, *failed]).fell_by_more_than(tolerance)
 
 
-def _costs(paired: list[OldAndNew]) -> list[Measure]:
-    """Of one run of each case, so that a change of --repeat is no change of cost."""
-    sides = [was.latest for was, _ in paired], [now.latest for _, now in paired]
-    tokens = [round(sum(each.tokens / each.runs for each in side)) for side in sides]
-    waits = [mean([(each.latency or each.duration) / each.runs for each in side]) for side in sides]
-    return [Measure("Tokens", tokens[0], tokens[1]), Measure("Latency", waits[0], waits[1], "s")]
+def _scope(tried: list[OldAndNew], paired: list[OldAndNew]) -> str:
+    """Why these figures may not be those of each run's own report."""
+    scope = f"Over the {counted(len(paired), 'case')} with a verdict in both runs"
+    if any(len(side.passes) > 1 for pair in paired for side in pair):
+        scope += ", counting each repeat"
+    errors = len(tried) - len(paired)
+    return f"{scope}, leaving out {errors:,} with an error:" if errors else f"{scope}:"
 
 
 def _by_tag(paired: list[OldAndNew]) -> list[Measure]:
@@ -267,71 +232,3 @@ def _settings(report: Report) -> dict[str, str]:
 def _remark(names: list[str], about: str) -> list[str]:
     """One on these cases, if there are any."""
     return [f"{counted(len(names), 'case')} {about}: {listing(names, 5)}"] if names else []
-
-
-# How it is shown
-
-
-def _standing(case: Samples | None) -> str:
-    if case is None:
-        return "not run"
-    verdict = case.latest.outcome.replace("_", " ")
-    if len(case.passes) > 1:
-        verdict = f"{case.times_passed} of {len(case.passes)} passed"
-    return f"{verdict} (score {mean(case.scores):.4g})" if case.scores else verdict
-
-
-def _is_telling(case: CaseChange) -> bool:
-    """One that is new or reworded, and passes, is not. A remark names those that are missing."""
-    if case.new and case.kind in ("new", "changed"):
-        return case.new.latest.is_failing and _standing(case.old) != _standing(case.new)
-    return case.kind != "missing"
-
-
-def _heading(case: CaseChange) -> str:
-    kind, _, was, now = case
-    name = next(side.latest.key for side in (now, was) if side)
-    return visible(f"{kind.upper()} {name}: was {_standing(was)}, now {_standing(now)}")
-
-
-def _in_full(case: CaseChange) -> str:
-    kind, _, was, now = case
-    texts = {
-        "old question": was.question if was and now and was.question != now.question else None,
-        "question": now.question if now else None,
-        "old answer": was.answer if was else None,
-    }
-    if now:
-        evidence = Evidence(now.latest)
-        misses = [check.get("message", "") for check in evidence.failed_checks]
-        if kind == "error" or not misses:
-            misses = [failure.message for failure in evidence.failures]
-        texts.update({"new answer": now.answer, "misses": "\n".join(map(headline, misses))})
-    lines = [labelled(name, text, _MOST_TEXT) for name, text in texts.items() if text]
-    return "\n".join([_heading(case), *lines])
-
-
-def _measure_row(measure: Measure) -> list[str]:
-    name, old, new, unit, interval, cases = measure
-    if unit == "s":
-        old, new = round(old, 2), round(new, 2)  # or no change could read as -0.00
-        return [name, f"{old:.2f} s", f"{new:.2f} s", f"{new - old:+.2f} s", ""]
-    figures = [f"{old:.1f}{unit}", f"{new:.1f}{unit}", f"{new - old:+.1f}"]
-    if cases:
-        return [name, f"{cases:,}", *figures]
-    if interval:
-        return [name, *figures, "{:+.1f} to {:+.1f}".format(*interval)]
-    return [name, f"{old:,.0f}", f"{new:,.0f}", f"{new - old:+,.0f}", ""]
-
-
-def _page_row(case: CaseChange) -> Json:
-    old, new = (view_of(side.latest) if side else {} for side in (case.old, case.new))
-    return filled(
-        **{name: (new or old).get(name) for name in ("id", "tags", "group")},
-        outcome=case.kind,
-        reason=new.get("reason"),
-        was=_standing(case.old),
-        now=_standing(case.new),
-        old=old,
-        new=new,
-    )

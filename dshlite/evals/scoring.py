@@ -18,11 +18,13 @@ from typing import TYPE_CHECKING, Any, cast
 from .. import checks
 from ..answer import Answer
 from ..casefiles.cells import as_list
+from ..casefiles.columns import TOOL_FIELDS
 from ..checks.result import Result, read, read_unchecked
 from ..checks.truncation import hard_evidence
 from ..errors import ConfigError, NoJudgeError, TruncatedError
+from ..report.results import points_of
 from ..runner.commands import with_replay_of
-from ..runner.entry import Entry, describe_problem
+from ..runner.entry import Entry, describe_problem, distinct
 from ..trace import scope
 from ..trace.file import Trace
 from ..trace.scope import Record
@@ -39,6 +41,7 @@ _WORST_FIRST = ("error", "failed", "passed")
 _ONE_CHECK_AN_ITEM = ("rubric", "checks")
 _WEIGHTS = {"expected_keywords": 0.5, "forbidden_keywords": 0.3, "required_format": 0.2}
 _NEAR_MISSES = {"list": 30, "paragraph": 60}  # a miss of any other format scores 0
+_BETWEEN_PASSAGES = "\n---\n"  # so that no keyword is found across two
 _NOT_CHECKED = Result(False, "not checked, since there is no usable answer")
 # The fields whose check needs only the answer and the cell. Each check loads at its first use.
 _PLAIN_CHECKS: dict[str, Callable[[object, Any], Result]] = {
@@ -173,6 +176,8 @@ class Evaluation:
             return Scorecard.without_answer(case, error)
 
     def _score(self, case: Case, reply: CaseReply) -> Scorecard:
+        if reply.retrieved is not None:
+            case = case._replace(context=reply.retrieved)
         try:
             text = read(reply.answer, blocked_ok=True)
         except AssertionError as fault:
@@ -197,7 +202,7 @@ class Evaluation:
         names = "history", "context", "tags", "unchecked"
         for name, value in zip(names, (case.history, case.passages, case.tags, case.unchecked)):
             if value:
-                facts[name] = value
+                facts.setdefault(name, value)  # a context that was retrieved stays
         if outcome == "error":
             facts["final_score"] = None
         if outcome != "passed":
@@ -234,12 +239,21 @@ class FieldChecks:
         return self._own_checks[name](reply.answer, case)
 
     def _tool_calls(self, expected: list[Any], reply: CaseReply, case: Case) -> Result:
-        if not reply.calls and isinstance(reply.answer, str) and type(reply.answer) is not Answer:
-            raise TypeError(
-                "no model call of the target was seen, so its tool calls are unknown; have it "
-                "call the model in this process, without --no-capture, or return the whole response"
-            )
-        return checks.tool_calls(reply.calls or reply.answer, expected)
+        return checks.tool_calls(_run_of(reply), expected)
+
+    def _required_tools(self, required: list[Any], reply: CaseReply, case: Case) -> Result:
+        return checks.tool_calls(_run_of(reply), including=required)
+
+    def _forbidden_tools(self, forbidden: list[Any], reply: CaseReply, case: Case) -> Result:
+        return checks.tool_calls(_run_of(reply), excluding=forbidden)
+
+    def _expected_context(self, keywords: list[Any], reply: CaseReply, case: Case) -> Result:
+        passages = _required("expected_context", reply.retrieved)
+        result = checks.contains_all(
+            Answer(_BETWEEN_PASSAGES.join(passages), raw=passages), keywords
+        )
+        message = result.message.replace("\n  answer: ", "\n  passages: ", 1)
+        return result._replace(message=message and f"not retrieved: {message}")
 
     def _reference(self, texts: str | list[str], reply: CaseReply, case: Case) -> Result:
         scorer = self._scorer or checks.coverage
@@ -248,9 +262,10 @@ class FieldChecks:
         return checks.similar(reply.answer, texts, self._threshold, scorer=scorer)
 
     def _grounded(self, threshold: bool | float, reply: CaseReply, case: Case) -> Result:
+        passages = _required("grounded", case.passages)
         if threshold is True:
-            return self._second_opinion("grounded", case, reply.answer, case.passages)
-        return checks.grounded(reply.answer, case.passages, threshold)
+            return self._second_opinion("grounded", case, reply.answer, passages)
+        return checks.grounded(reply.answer, passages, threshold)
 
     def _should_refuse(self, should: bool, reply: CaseReply, case: Case) -> Result:
         if "should_refuse" in self.for_the_judge:
@@ -284,6 +299,24 @@ class FieldChecks:
         return default_judge(None)
 
 
+def _run_of(reply: CaseReply) -> object:
+    if not reply.calls and isinstance(reply.answer, str) and type(reply.answer) is not Answer:
+        raise TypeError(
+            "no model call of the target was seen, so its tool calls are unknown; have it "
+            "call the model in this process, without --no-capture, or return the whole response"
+        )
+    return reply.calls or reply.answer
+
+
+def _required(field: str, passages: list[str] | None) -> list[str]:
+    if not (passages and "".join(passages).strip()):
+        raise ConfigError(
+            f"`{field}` needs passages, and this case got none; check that the target retrieves "
+            'some, and returns {"answer": …, "context": […]}'
+        )
+    return passages
+
+
 class Scorecard:
     """One run of a case. `conclude` sets its `outcome`, and the score among its `facts`."""
 
@@ -301,7 +334,12 @@ class Scorecard:
         }
         if type(reply.answer) is not str or reply.calls:
             self._add_response(reply)
+        if reply.retrieved is not None:
+            self.facts.update(context=reply.retrieved, retrieved=True)
         self._points = self._weights = 0.0
+        self._parts = 0  # that have a weight
+        self._unweighted: list[Result] = []
+        self._has_own_score = False
         self._has_fatal_miss = False  # one that fails the case under any --pass-score
         self._masking: list[Result] = []
 
@@ -326,6 +364,9 @@ class Scorecard:
             self._add_weighted_part(field, value, result)
             if result.passed:  # that part of the record says all there is to say
                 return
+        else:
+            self._unweighted.append(result)
+            self._has_own_score |= field == "checks" and result.score is not None
         record = _check_record(field, value, result)
         self.facts["checks"].append(record)
         if result.masked is not None:
@@ -339,11 +380,20 @@ class Scorecard:
         """With no `pass_score`, a case passes only if every check holds."""
         if self.errors:
             return self._end("error", None)
-        if not self.facts["failed_checks"]:
+        holds = not self.facts["failed_checks"]
+        if holds and not self._has_own_score:
             return self._end("passed", 100.0)
-        score = round(self._points / self._weights, 2) if self._weights else 0.0
-        passed = pass_score is not None and score >= pass_score and not self._has_fatal_miss
-        return self._end("passed" if passed else "failed", score)
+        score = round(self._score(), 2)
+        is_enough = pass_score is not None and score >= pass_score and not self._has_fatal_miss
+        return self._end("passed" if holds or is_enough else "failed", score)
+
+    def _score(self) -> float:
+        """Once a check of the user's own gives a score, every check counts, as in a test."""
+        weighted = self._points / self._weights if self._weights else 0.0
+        if not self._has_own_score:
+            return weighted
+        others = [100 * points_of(result.passed, result.score) for result in self._unweighted]
+        return (weighted * self._parts + sum(others)) / (self._parts + len(others))
 
     def _unchecked(self, case: Case, outcome: str, score: float | None) -> Scorecard:
         """A reader still wants to see what was asked."""
@@ -378,6 +428,7 @@ class Scorecard:
             self.facts["format_result"] = {"score": points, "format": value}
         self._points += _WEIGHTS[field] * points
         self._weights += _WEIGHTS[field]
+        self._parts += 1
 
     def _add_response(self, reply: CaseReply) -> None:
         """The text and the tool calls of a reply that is more than a string."""
@@ -390,6 +441,10 @@ class Scorecard:
             self.facts["tool_calls"] = [
                 {"name": call.name, "arguments": call.arguments} for call in calls
             ]
+        if isinstance(text, Answer) and len(text.steps) > 1 and not reply.calls:
+            from ..dialects.transcript import unseen_turns
+
+            self.facts.update(unseen_turns(text))
 
 
 def load_scorer(name: str) -> Any:
@@ -410,7 +465,8 @@ def load_scorer(name: str) -> Any:
 
 
 def _worst_of(cards: list[Scorecard]) -> Scorecard:
-    """A repeated case passes if every run does. Its record shows the worst, with the mean score."""
+    """A repeated case passes if every run does. Its record is the worst run's, with the mean
+    score, and with each run under `repeats`."""
 
     def standing(card: Scorecard) -> tuple[int, float]:
         return _WORST_FIRST.index(card.outcome), card.facts["final_score"] or 0
@@ -418,7 +474,15 @@ def _worst_of(cards: list[Scorecard]) -> Scorecard:
     worst = min(cards, key=standing)
     scored = [card.facts for card in cards if card.outcome != "error"]
     scores = [facts["final_score"] for facts in scored]
+    repeats = list(map(_as_one_of_several, cards))
+    worst.errors = distinct([error for card in cards for error in card.errors])
     worst.facts.update(
+        repeats=repeats,
+        failed_checks=[
+            {**check, "run": number}
+            for number, run in enumerate(repeats, 1)
+            for check in run["failed_checks"]
+        ],
         final_score=round(sum(scores) / len(scores), 2) if scores else None,
         runs=len(cards),
         passes=sum(card.outcome == "passed" for card in cards),
@@ -429,6 +493,14 @@ def _worst_of(cards: list[Scorecard]) -> Scorecard:
     if sensitive := [mark for card in cards for mark in card.facts.get("sensitive", ())]:
         worst.facts["sensitive"] = sensitive
     return worst
+
+
+def _as_one_of_several(card: Scorecard) -> Record:
+    facts = {
+        name: fact for name, fact in card.facts.items() if name not in ("question", "sensitive")
+    }
+    errors = [f"{type(error).__name__}: {error}" for error in card.errors]
+    return {"outcome": card.outcome, **facts, **({"errors": errors} if errors else {})}
 
 
 def _demands(case: Case) -> Iterable[tuple[str, Any]]:
@@ -451,6 +523,7 @@ def _check_record(field: str, value: Any, result: Result) -> Record:
         "decided_by": result.decided_by,
         "hits": None if field in _WEIGHTS else result.hits,  # those have their own place
         "message": result.message or None,
+        "culprits": result.culprits,
     }
     return {name: detail for name, detail in record.items() if detail is not None}
 
@@ -465,7 +538,7 @@ def _expected(field: str, value: Any) -> Any:
         return f"at most {value:,} characters"
     if field == "schema":
         return json.dumps(value, ensure_ascii=False)
-    if field == "tool_calls":
+    if field in TOOL_FIELDS:
         calls = [call if isinstance(call, str) else f"{call[0]} {call[1]}" for call in value]
         return calls or "no tool call"
     if field == "sources":

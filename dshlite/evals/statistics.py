@@ -9,7 +9,7 @@ from typing import NamedTuple
 Pair = tuple[Sequence[float], Sequence[float]]  # one case's old and new values, each 0 to 100
 
 DEFAULT_TOLERANCE = 5.0
-PASS_RATE = "Pass rate"
+PASS_RATE, ANSWER_RATE = "Pass rate", "Answer rate"
 _Z_95 = 1.96  # each measure raises a false alarm at most 2.5% of the time
 _Z_POWER = 0.84  # a real fall is then seen four times in five
 _MOST_REPEATS = 1000
@@ -20,6 +20,7 @@ def decide(
     pairs_by_measure: Mapping[str, Sequence[Pair]],
     tolerance: float = DEFAULT_TOLERANCE,
     gaps: Sequence[str] = (),
+    to_repeat: str = "--repeat {}",
 ) -> tuple[Conclusion, dict[str, Change]]:
     """`gaps` say what could not be compared. Anything that is left unknown is never "no worse"."""
     changes = {name: paired_change(pairs) for name, pairs in pairs_by_measure.items() if pairs}
@@ -33,12 +34,22 @@ def decide(
         repeats = _repeats_to_settle(pairs_by_measure[PASS_RATE])
         doubts.append(
             f"the pass rate fell by {rate.fall:.1f} points, but noise might explain that; "
-            f"{repeats:,} repeats of each case in both runs (--repeat {repeats}) should settle it"
+            f"{repeats:,} repeats of each case in both runs ({to_repeat.format(repeats)}) "
+            "should settle it"
         )
     if doubts or not rate:
         return Conclusion("cannot tell", "; ".join(doubts) or "no case ran both times"), changes
+    # Fewer errors say nothing of the answers.
+    risen = [
+        name.lower() for name, each in changes.items() if each.has_risen and name != ANSWER_RATE
+    ]
+    if risen and not rate.fell_by_more_than(0):
+        reason = f"the {' and the '.join(risen)} rose by more than noise explains"
+        return Conclusion("better", reason), changes
     reason = "the pass rate did not fall"
-    if rate.fell_by_more_than(0):
+    if -rate.fall > _ROUNDING:
+        reason = f"the pass rate rose by {-rate.fall:.1f} points, but noise might explain that"
+    elif rate.fell_by_more_than(0):
         reason = (
             f"the pass rate fell by {rate.fall:.1f} points, "
             f"within both noise and the tolerance of {tolerance:g}"
@@ -47,7 +58,7 @@ def decide(
 
 
 class Conclusion(NamedTuple):
-    outcome: str  # "worse", "no worse" or "cannot tell"
+    outcome: str  # "worse", "cannot tell", "no worse" or "better"
     reason: str
 
 
@@ -64,10 +75,24 @@ class Change(NamedTuple):
         return self.fall > points + _ROUNDING
 
     @property
+    def has_risen(self) -> bool:
+        """By more than noise explains."""
+        return -self.fall > self.margin + _ROUNDING
+
+    @property
     def interval(self) -> tuple[float, float]:
-        """Of the change, and no wider than what is possible: a figure stays within 0 to 100."""
+        """Of the change. With the runs swapped, it is mirrored."""
         rise = self.new - self.old
-        return max(rise - self.margin, 0 - self.old), min(rise + self.margin, 100 - self.old)
+        return max(rise - self.margin, -100), min(rise + self.margin, 100)
+
+
+def interval_of_a_rate(passed: int, judged: int) -> tuple[float, float]:
+    """Wilson's 95% interval of one run's pass rate, which holds for few cases and near 100 too."""
+    z_squared = _Z_95**2
+    spread = passed * (judged - passed) / judged if judged else 0
+    middle = (passed + z_squared / 2) / (judged + z_squared)
+    margin = _Z_95 * sqrt(spread + z_squared / 4) / (judged + z_squared)
+    return round(100 * max(middle - margin, 0), 2), round(100 * (middle + margin), 2)
 
 
 def paired_change(pairs: Sequence[Pair]) -> Change:

@@ -7,7 +7,7 @@ import inspect
 import os
 import sys
 import threading
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from concurrent.futures import wait
 from contextlib import suppress
 from copy import deepcopy
@@ -17,12 +17,13 @@ from types import ModuleType
 from typing import Any
 
 from ..capture.block import collecting, cut_reply
+from ..casefiles.columns import plain_name
 from ..checks.result import Result, run_check
 from ..errors import ConfigError
 from ..redaction import keep_environment_keys_secret, redact
 from ..text.display import listing
 from ..trace import scope
-from .cases import Case, CaseReply
+from .cases import Case, CaseReply, reply_in
 
 OwnCheck = Callable[[object, Case], Result]  # takes the answer
 
@@ -35,20 +36,25 @@ _WAKE_EVERY = 0.1  # on Windows, Ctrl-C does not interrupt a wait
 
 
 class Target:
-    """The user's function. It gets the question, and the context and history if it takes them."""
+    """The user's function. It gets the question, and what else of the case it has a place for."""
 
     def __init__(self, name: str, cases: Sequence[Case], captures: bool) -> None:
         self._captures = captures
         self._loops = _EventLoops()
         self.function = load_function(name, "--target")
+        headers = {plain_name(header): header for case in cases for header in case.unchecked or ()}
         try:
             signature = inspect.signature(self.function)
-            self._by_position, self._by_name = _places_for_inputs(signature)
+            own = [each for each in signature.parameters.values() if _is_a_column(each, headers)]
+            self._by_position, self._by_name = _places_for_inputs(signature, own)
+            placed = [each for each in own if each.name in (*self._by_position, *self._by_name)]
+            self._columns = {headers[plain_name(each.name)]: each for each in placed}
             signature.bind(*self._by_position, **dict.fromkeys(self._by_name))
         except (TypeError, ValueError):
             raise ConfigError(
                 f"--target {name} must take (question) or (question, context), "
-                "and may take `history`; give any other parameter a default"
+                "and may take `history` and the file's own columns; "
+                "give any other parameter a default"
             ) from None
         # Without the earlier turns, a case would test another conversation.
         needing = next((case for case in cases if case.history), None)
@@ -60,26 +66,41 @@ class Target:
 
     def __call__(self, case: Case) -> CaseReply:
         if not self._captures:
-            return CaseReply(self._answer(case))
-        with collecting(needs_every_call="tool_calls" in case.asks) as calls:
-            answer = self._answer(case)
+            return reply_in(self._answer(case))
+        with collecting(needs_every_call=case.asks_for_tools) as calls:
+            returned = self._answer(case)
         if running := scope.current():
             running.raise_if_unanswered()
-        cut = cut_reply(answer) if type(answer) is str else None
-        return CaseReply(answer if cut is None else cut, calls)
+        reply = reply_in(returned)
+        cut = cut_reply(reply.answer) if type(reply.answer) is str else None
+        return reply._replace(answer=reply.answer if cut is None else cut, calls=calls)
 
     def _answer(self, case: Case) -> object:
         # Copies, because a chat function often appends to what it is given.
-        inputs = dict(zip(_INPUTS, deepcopy([case.question, case.context, list(case.history)])))
+        given = deepcopy([case.question, case.context, list(case.history)])
+        inputs: dict[str, Any] = dict(zip(_INPUTS, given))
+        for header, parameter in self._columns.items():
+            cell = deepcopy((case.unchecked or {}).get(header))
+            has_a_default = cell in (None, "") and parameter.default is not Parameter.empty
+            inputs[parameter.name] = parameter.default if has_a_default else cell
         self._loops.equip_this_thread()
         arguments = [inputs[name] for name in self._by_position]
         answer = self.function(*arguments, **{name: inputs[name] for name in self._by_name})
         return self._loops.wait_for(answer) if inspect.isawaitable(answer) else answer
 
 
-def _places_for_inputs(signature: inspect.Signature) -> tuple[list[str], list[str]]:
+def _is_a_column(parameter: Parameter, headers: Collection[str]) -> bool:
+    """Whether it is named like a column of the user's own. No field is among those."""
+    is_one_value = parameter.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
+    return is_one_value and parameter.name not in _INPUTS and plain_name(parameter.name) in headers
+
+
+def _places_for_inputs(
+    signature: inspect.Signature, columns: list[Parameter]
+) -> tuple[list[str], list[str]]:
     """The inputs to pass by position, in order, and those to pass by name."""
     parameters = signature.parameters
+    named = [*_NAMED_INPUTS, *(column.name for column in columns)]
     unplaced = ["question"] if "context" in parameters else ["question", "context"]
     by_position = []
     for parameter in parameters.values():
@@ -87,16 +108,17 @@ def _places_for_inputs(signature: inspect.Signature) -> tuple[list[str], list[st
             by_position += unplaced
         elif parameter.kind not in _BY_POSITION:
             break
-        elif parameter.name in _NAMED_INPUTS:
+        elif parameter.name in named:
             by_position.append(parameter.name)
         elif "question" in unplaced or (unplaced and parameter.default in _EMPTY_DEFAULTS):
             by_position.append(unplaced.pop(0))
         else:
             break
-    if "question" not in by_position:
+    if "question" in by_position:
+        return by_position, [name for name in named if name in parameters.keys() - by_position]
+    if not columns:
         raise TypeError("there is no place for the question")
-    by_name = [name for name in _NAMED_INPUTS if name in parameters and name not in by_position]
-    return by_position, by_name
+    return _places_for_inputs(signature, columns[1:])  # `query` is the question's, if no other is
 
 
 class _EventLoops:

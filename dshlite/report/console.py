@@ -44,14 +44,25 @@ def print_report(report: Report, stream: TextIO, verbosity: int = 1) -> None:
     if report.drift is not None:
         blocks.append(describe_drift(report.drift, show_all))
     if verbosity:
-        blocks.append(_totals(report))
-    lines = [remark_line("note", note) for note in (*report.notes, *_hints(report))]
-    if verbosity and report.trace:
-        lines.append(f"Trace: {report.trace}")
-    # These stand next to the verdict, which is the one line that everybody reads.
+        blocks.append("\n".join([table(totals(report)), *cost_lines(report)]))
+    own = [remark_line("note", hint) for hint in _hints(report)]
+    own += [f"Trace: {report.trace}"] if verbosity and report.trace else []
+    lines = [*remark_lines(report, after_notes=own), verdict(report)]
+    show(stream, "\n\n".join([*blocks, "\n".join(lines)]))
+
+
+def remark_lines(report: Report, after_notes: Sequence[str] = ()) -> list[str]:
+    """Warnings and faults come last, next to the verdict, the one line that everybody reads."""
+    lines = [*(remark_line("note", note) for note in report.notes), *after_notes]
     lines += [remark_line("warning", warning) for warning in report.warnings]
-    lines += [remark_line("fault", fault) for fault in report.faults]
-    show(stream, "\n\n".join([*blocks, "\n".join([*lines, _verdict(report)])]))
+    return lines + [remark_line("fault", fault) for fault in report.faults]
+
+
+def cost_lines(report: Report) -> list[str]:
+    if report.prices is None:
+        return []
+    app, judge = report.bills()
+    return [f"Cost: {app.shown_cost}" + (f"; the judge's: {judge.shown_cost}" if judge else "")]
 
 
 def remark_line(level: str, text: str) -> str:
@@ -228,7 +239,7 @@ def _in_brackets(*notes: str | None) -> str:
     return f" ({'; '.join(filter(None, notes))})" if any(notes) else ""
 
 
-def _totals(report: Report) -> str:
+def totals(report: Report) -> list[list[str]]:
     """A row for each class of tests and each tag of cases, and the total."""
     groups: dict[str, list[Detail]] = {}
     for detail in report.details:
@@ -239,14 +250,17 @@ def _totals(report: Report) -> str:
         for name, details in groups.items():
             costs = [(detail.duration, detail.calls, detail.tokens) for detail in details]
             rows.append(_row(name, Tally(details), *map(sum, zip(*costs))))
-    return table([*rows, _row("Total", report.tally, report.seconds, report.calls, report.tokens)])
+    return [*rows, _row("Total", report.tally, report.seconds, report.calls, report.tokens)]
 
 
 def _row(name: str, tally: Tally, seconds: float, calls: float, tokens: float) -> list[str]:
     passed = f"{tally.passed:,}/{tally.judged:,}"
-    # Rounded down, so that 99.99 does not read as 100.
-    rate = f"{1000 * tally.passed // tally.judged / 10:g}%" if tally.judged else "-"
-    return [name, passed, rate, f"{seconds:.2f} s", f"{calls:,}", f"{tokens:,}"]
+    return [name, passed, shown_rate(tally), f"{seconds:.2f} s", f"{calls:,}", f"{tokens:,}"]
+
+
+def shown_rate(tally: Tally) -> str:
+    """Rounded down, so that 99.99 does not read as 100."""
+    return f"{1000 * tally.passed // tally.judged / 10:g}%" if tally.judged else "-"
 
 
 def _hints(report: Report) -> Iterator[str]:
@@ -258,7 +272,7 @@ def _hints(report: Report) -> Iterator[str]:
         yield f"{share:.0%} of the time went to waiting for a model; -j 8 runs tests at once"
 
 
-def _verdict(report: Report) -> str:
+def verdict(report: Report) -> str:
     if not report.details and report.passed:
         return "OK: this shard has no tests"
     outcomes = report.tally.outcomes
@@ -268,6 +282,7 @@ def _verdict(report: Report) -> str:
         if outcomes[name]:
             parts.append(counted(outcomes[name], name.replace("_", " ")))
     line = f"{'OK' if report.passed else 'FAILED'}: {', '.join(parts)}"
+    line += f"; {report.flaky:,} flaky" if report.flaky else ""
     if report.avg_score is not None and any(run.is_eval for run in report.runs):
         line += f"; average score {report.avg_score:.2f}"
         if len(report.scores) < len(report.details):

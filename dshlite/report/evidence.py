@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from ..answer import Answer, tokens_in
+from ..answer import Answer, ToolCall, tokens_in
 from ..text.display import headline
 from ..trace.records import Json
 from .results import Detail, checks_that_raised
@@ -14,6 +15,7 @@ from .results import Detail, checks_that_raised
 # Masking these would leave a reader unable to tell the test, or to run it again.
 _NEVER_MASKED = ("id", "outcome", "replay")
 _UNEXPECTED_SUCCESS = "the test passed, but is marked as an expected failure; remove the mark"
+_ESCAPES = r"(\\\\)|(?:\\u(?!00[0-7])[0-9a-fA-F]{4})+"  # a doubled backslash is none
 # The parts of a case's score: the field, its result in the record, and what that calls the demand.
 _SCORED_PARTS = (
     ("expected_keywords", "keyword_result", "hits"),
@@ -36,7 +38,7 @@ class Evidence:
         self.record: Json = record
         self.calls = [step for step in steps if isinstance(step, Call)]
         # An assertion's `call` is the place of the call whose answer it read, if that is known.
-        self.checks = _checks_of_case(record) if detail.is_case else _tied_to_calls(steps)
+        self.checks = self._checks_of_each_run() if detail.is_case else _tied_to_calls(steps)
         self.failures = [_failure_of(problem) for problem in record.get("problems", ())]
         self.answer: str | None = record.get("answer")  # the one that stands for the whole
         if detail.is_case:
@@ -66,17 +68,32 @@ class Evidence:
         exceptions = ("ModelError", "ConfigError")
         return frozenset(each.message for each in self.failures if each.exception in exceptions)
 
+    def _checks_of_each_run(self) -> list[Json]:
+        """Each run of a repeated case is like a subtest."""
+        return [
+            {**check, "subtest": name}
+            for name, run in self.runs()
+            for check in _checks_of_case(run)
+        ]
+
+    def runs(self) -> list[tuple[str | None, Json]]:
+        """The facts of each run of a case, with its name if there are several."""
+        repeats = enumerate(self.record.get("repeats", ()), 1)
+        return [(f"run {number}", run) for number, run in repeats] or [(None, self.record)]
+
     def _explain_case(self, case: Detail) -> None:
-        if case.is_failing and not self.failures:
-            lines = []
-            for check in self.failed_checks:
-                lines.append(f"{check['name']}: {check.get('message', '')}")
-                if check.get("decided_by"):
-                    lines.append(f"  decided by: {check['decided_by']}")
-            text = "\n".join(lines) or "the score is below --pass-score"
-            self.failures = [Failure("failed", headline(text), text)]
         asked = self.record.get("question", "")
         self.failures = [each._replace(prompt=asked, answer=self.answer) for each in self.failures]
+        told = set()  # several runs may fail alike
+        for name, run in self.runs():
+            text = _why_it_failed(run) if run["outcome"] == "failed" else None
+            if text and (text, run.get("answer")) not in told and (name or not self.failures):
+                told.add((text, run.get("answer")))
+                failure = Failure("failed", headline(text), text, name)
+                self.failures.append(failure._replace(prompt=asked, answer=run.get("answer")))
+        if case.is_failing and not self.failures:
+            text = _why_it_failed(self.record)
+            self.failures = [Failure("failed", headline(text), text, prompt=asked)]
 
     def _explain_test(self, test: Detail) -> None:
         suspects = checks_that_raised(self.record.get("problems", ()), self.checks)
@@ -191,12 +208,31 @@ def read_messages(dialect: str, request: Json) -> list[Message]:
     from ..dialects.wire import turns_of
 
     turns = turns_of(dialect, request)
-    return [Message(turn.role, turn.text, _tool_calls_of(turn), turn.tool) for turn in turns]
+    return [
+        _readable(Message(each.role, each.text, _tool_calls_of(each), each.tool)) for each in turns
+    ]
 
 
-def write_tool_call(name: str, arguments: Any) -> str:
-    is_text = isinstance(arguments, str)
-    return f"{name}({arguments if is_text else json.dumps(arguments, ensure_ascii=False)})"
+def stored_turns(record: Json) -> list[Message]:
+    """Those of a run that the app gave as a list of messages."""
+    return [
+        _readable(
+            Message(turn["role"], turn.get("text", ""), tool_calls_in(turn), turn.get("tool"))
+        )
+        for turn in record.get("turns", ())
+    ]
+
+
+def tool_calls_in(record: Json) -> tuple[str, ...]:
+    return tuple(str(ToolCall(**call)) for call in record.get("tool_calls", ()))
+
+
+def _readable(message: Message) -> Message:
+    """A tool's JSON often spells each Chinese character as an escape."""
+    if message.role != "tool" or "\\u" not in message.text:
+        return message
+    text = re.sub(_ESCAPES, lambda run: run[1] or json.loads(f'"{run[0]}"'), message.text)
+    return message._replace(text=text)
 
 
 def with_new_messages(calls: Sequence[Call]) -> Iterator[tuple[Call, int | None, list[Message]]]:
@@ -232,7 +268,7 @@ def _transcript(messages: Sequence[Message]) -> str:
 
 
 def _tool_calls_of(turn: Any) -> tuple[str, ...]:
-    return tuple(write_tool_call(call.name, call.arguments) for call in turn.tool_calls)
+    return tuple(map(str, turn.tool_calls))
 
 
 def _failure_of(problem: Json) -> Failure:
@@ -243,15 +279,19 @@ def _failure_of(problem: Json) -> Failure:
 def _tied_to_calls(steps: Sequence[Call | Json]) -> list[Json]:
     """A check read a call's answer if it has that very text, and no other prompt got the same.
 
-    Where several did, the one that was made for the check's own subtest is meant.
+    Where several did, the one that was made for the check's own subtest is meant. A check that
+    names a culprit belongs to the latest call that holds it, and one on tool calls to no other.
     """
     checks: list[Json] = []
     sources: dict[str, dict[str, int]] = {}  # the place of the latest call, by answer and prompt
+    holders: dict[str, int] = {}  # the same, by each text and tool call of its reply
     calls = calls_before_last_check = calls_before_subtest = 0
     for step in steps:
         if isinstance(step, Call):
             if step.kind == "chat" and step.answer is not None:
                 sources.setdefault(step.answer.strip(), {})[step.prompt] = calls
+            if step.kind == "chat" and step.reply:
+                holders.update(dict.fromkeys([step.reply.text, *step.reply.tool_calls], calls))
             calls += 1
             continue
         if checks and checks[-1].get("subtest") != step.get("subtest"):
@@ -260,8 +300,23 @@ def _tied_to_calls(steps: Sequence[Call | Json]) -> list[Json]:
         answer = step.get("answer")
         places = [] if answer is None else list(sources.get(answer.strip(), {}).values())
         places = [place for place in places if place >= calls_before_subtest] or places
+        if step.get("culprits") or (step["name"] == "assertToolCalls" and calls > 1):
+            places = [holders[each] for each in step.get("culprits", ())[:1] if each in holders]
         checks.append({**step, "call": places[0] if len(places) == 1 else None})
     return checks
+
+
+def _why_it_failed(case: Json) -> str:
+    lines = []
+    checks = _checks_of_case(case)
+    for check in checks:
+        if not check["passed"]:
+            lines.append(f"{check['name']}: {check.get('message', '')}")
+            if check.get("decided_by"):
+                lines.append(f"  decided by: {check['decided_by']}")
+    if any(check["name"] == "expected_context" and check["passed"] for check in checks):
+        lines.append("expected_context: it was retrieved, so the fault is in the answer")
+    return "\n".join(lines) or "the score is below --pass-score"
 
 
 def _checks_of_case(case: Json) -> list[Json]:
@@ -279,4 +334,5 @@ def _checks_of_case(case: Json) -> list[Json]:
         "expected_keywords": {"good": case.get("keyword_result", {}).get("hits")},
         "forbidden_keywords": {"bad": case.get("forbidden_result", {}).get("hits")},
     }
-    return [{"hits": hits.get(check["name"]), **check} for check in (*unlisted, *listed)]
+    checks = [{"hits": hits.get(check["name"]), **check} for check in (*unlisted, *listed)]
+    return sorted(checks, key=lambda check: check["name"] != "expected_context")  # the first cause

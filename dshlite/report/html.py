@@ -19,14 +19,23 @@ from ..runner.commands import with_replay_of
 from ..text.display import headline
 from ..trace.file import encode
 from ..trace.records import Json
-from .evidence import Evidence, Failure, Message, read_messages, with_new_messages, write_tool_call
+from .evidence import (
+    Evidence,
+    Failure,
+    Message,
+    read_messages,
+    stored_turns,
+    tool_calls_in,
+    with_new_messages,
+)
 from .results import Detail
 from .summary import Report
 
 _SHARED_SCRIPTS = ("dom.js", "evidence.js", "address.js", "list.js")
 _OWN_SCRIPTS = {"report": ["report.js"], "comparison": ["difference.js", "comparison.js"]}
 _MARKS = {b"g": "good", b"b": "bad"}  # in the order of painting, so that red covers green
-_FORBIDDING = ("forbidden_keywords", "forbidden_pattern", "assertNoneOf")
+_FORBIDDING = ("forbidden_keywords", "forbidden_pattern", "forbidden_tools", "assertNoneOf")
+_NOT_CHECKED = ("user", "tool")  # the roles whose turns no check reads
 _SHOWN_AS_THEY_ARE = ("name", "passed", "subtest", "score", "context", "call")  # of a check
 
 
@@ -36,16 +45,22 @@ def render_html(report: Report) -> Iterator[bytes]:
         "notes": report.notes,
         "started": report.started,
         "rule": report.rule,
+        "costs": _costs(report),
         "noun": "case" if all(run.is_eval for run in report.runs) else "test",
         "baseline": report.drift and {"missing": report.drift["missing"]},
     }
-    return render_page("report", summary, map(view_of, report.details), report.drift)
+    flags = flags_of(report.drift)
+    rows = (view_of(detail) | filled(flag=flags.get(detail.key)) for detail in report.details)
+    return render_page("report", summary, rows)
 
 
-def render_page(
-    kind: str, summary: Json, rows: Iterable[Json], drift: Json | None
-) -> Iterator[bytes]:
-    """`kind` names the page and the file of its header. `drift` flags rows, from a baseline."""
+def flags_of(drift: Json | None) -> dict[str, str]:
+    """What a baseline says of each row that it flags."""
+    return {**dict.fromkeys(drift["new"], "new"), **drift["flagged"]} if drift else {}
+
+
+def render_page(kind: str, summary: Json, rows: Iterable[Json]) -> Iterator[bytes]:
+    """`kind` names the page and the file of its header."""
     script = b"\n".join(map(_asset, (*_SHARED_SCRIPTS, *_OWN_SCRIPTS[kind])))
     parts = {
         b"@KIND@": kind.encode(),
@@ -58,10 +73,9 @@ def render_page(
     for place, part in parts.items():
         page = page.replace(place, part)
     before, after = page.split(b"@DATA@")
-    flags = {**dict.fromkeys(drift["new"], "new"), **drift["flagged"]} if drift else {}
     yield before + b"[" + _inert(summary)
     for row in rows:
-        yield b",\n" + _inert(row | filled(flag=flags.get(row["id"])))
+        yield b",\n" + _inert(row)
     yield b"]" + after
 
 
@@ -85,14 +99,12 @@ def view_of(detail: Detail) -> Json:
         callCount=detail.calls or None,
         tokens=detail.tokens or None,
         runs=detail.runs_passed,
+        flaky=detail.is_flaky or None,
         tags=detail.tags,
         group=detail.group,
         failures=[_failure(failure, evidence) for failure in failures],
-        conversation=list(_conversation(evidence, history)) if detail.is_case else None,
-        answer=None if detail.is_case else evidence.answer,
-        context=record.get("context"),
+        **(_parts_of_a_case(evidence, history) if detail.is_case else _parts_of_a_test(evidence)),
         calls=list(_calls(evidence, history)),
-        checks=list(_checks(evidence)),
         unchecked={name: as_string(value) for name, value in record.get("unchecked", {}).items()},
         output=record.get("output"),
         replay=replay,
@@ -133,27 +145,70 @@ def _failure(failure: Failure, evidence: Evidence) -> Json:
     if failure.call is not None and len(evidence.calls) > 1:  # else it is right below
         prompt = Message("prompt", failure.prompt or "")
         answer = Message("answer", failure.answer or "")
-        view["exchange"] = [_message(prompt), _message(answer, [failure.hits])]
+        view["exchange"] = [_message(prompt), _message(answer, [{"hits": failure.hits}])]
     return view
 
 
-def _conversation(case: Evidence, history: list[Message]) -> Iterator[Json]:
-    yield from map(_message, history)
+def _costs(report: Report) -> Json:
+    bills = zip(("cost", "judge's cost"), () if report.prices is None else report.bills())
+    return {name: bill.shown_cost for name, bill in bills if bill}
+
+
+def _parts_of_a_test(test: Evidence) -> Json:
+    """The turns of a list of messages are shown once, with the check that most needs them."""
+    has_chats = any(call.kind == "chat" for call in test.calls)
+    views = [_check(check, test) for check in test.checks]
+    shown = []
+    for check, view in sorted(zip(test.checks, views), key=lambda pair: pair[0]["passed"]):
+        turns = stored_turns(check)
+        if turns and turns not in shown and not (has_chats and check["call"] is not None):
+            shown.append(turns)
+            view["turns"] = [_message(turn, [check]) for turn in turns]
+            view.pop("answer", None)
+    return {"checks": views}
+
+
+def _parts_of_a_case(case: Evidence, history: list[Message]) -> Json:
+    asked = list(map(_message, history))
     if question := case.record.get("question"):
-        yield _message(Message("question", question))
-    made = case.record.get("tool_calls", ())
-    if case.answer is not None or made:
-        tool_calls = [write_tool_call(call["name"], call["arguments"]) for call in made]
-        hits = [check.get("hits") for check in case.checks]
-        yield _message(Message("answer", case.answer or "", tool_calls), hits)
+        asked.append(_message(Message("question", question)))
+    runs = [_run_of_a_case(case, name, run) for name, run in case.runs()]
+    if len(runs) == 1:
+        return {**runs[0], "conversation": [*asked, *runs[0].get("conversation", ())]}
+    context = None if case.record.get("retrieved") else case.record.get("context")
+    return {"conversation": asked, "context": context, "repeats": runs}
+
+
+def _run_of_a_case(case: Evidence, name: str | None, run: Json) -> Json:
+    checks = [check for check in case.checks if check["subtest"] == name]
+    of_the_answer = [check for check in checks if check["name"] != "expected_context"]
+    of_the_context = [check for check in checks if check["name"] == "expected_context"]
+    said = stored_turns(run)
+    if not said and (run.get("answer") is not None or run.get("tool_calls")):
+        said = [Message("answer", run.get("answer") or "", tool_calls_in(run))]
+    passages = [Message("", text) for text in run.get("context", ())]
+    view = filled(
+        conversation=[_message(turn, of_the_answer) for turn in said],
+        context=None if run.get("retrieved") else run.get("context"),
+        checks=[_check({**check, "subtest": None}, case) for check in checks],
+    )
+    if run.get("retrieved"):
+        view["retrieved"] = [_message(passage, of_the_context) for passage in passages]
+    if name:
+        view.update(filled(name=name, result=run["outcome"], errors=run.get("errors")))
+    return view
 
 
 def _calls(evidence: Evidence, history: list[Message]) -> Iterator[Json]:
     if not evidence.calls:
         return
-    hits: dict[int | None, list[Json | None]] = {}
+    readers: dict[int | None, list[Json]] = {}  # the checks of each call
     for check in evidence.checks:
-        hits.setdefault(check.get("call"), []).append(check.get("hits"))
+        readers.setdefault(check.get("call"), []).append(check)
+    # A case's checks are tied to no call, but their culprits show which one is meant.
+    blames = [
+        {"culprits": check["culprits"]} for check in readers.get(None, ()) if "culprits" in check
+    ]
     # A call that holds nothing but a case's own context and conversation is not shown again.
     question, context = evidence.record.get("question"), evidence.record.get("context", ())
     own = [*history, Message("user", question or ""), Message("assistant", evidence.answer or "")]
@@ -163,34 +218,40 @@ def _calls(evidence: Evidence, history: list[Message]) -> Iterator[Json]:
         if call.reasoning:
             messages.append(_message(Message("reasoning", call.reasoning)))
         if call.reply:
-            messages.append(_message(call.reply, hits.get(place, ())))
+            messages.append(_message(call.reply, [*readers.get(place, ()), *blames]))
         if [*call.messages, call.reply] in repeats and not call.reasoning:
             messages = []
         yield filled(kind=call.kind, continues=continues, messages=messages, **call.facts)
 
 
-def _message(message: Message, hits: Iterable[Json | None] = ()) -> Json:
+def _message(message: Message, checks: Sequence[Json] = ()) -> Json:
+    """With the keywords that these checks hit, and the tool calls that they blame."""
     role, text, tool_calls, tool = message
-    return filled(role=role, tool=tool, text=text, marks=_marks(text, hits), toolCalls=tool_calls)
+    marks = _marks(text, [check.get("hits") for check in checks if role not in _NOT_CHECKED])
+    blamed = [call for check in checks for call in check.get("culprits", ()) if call in tool_calls]
+    return filled(role=role, tool=tool, text=text, marks=marks, toolCalls=tool_calls, blamed=blamed)
 
 
-def _checks(evidence: Evidence) -> Iterator[Json]:
-    told = {failure.subtest: failure.text for failure in evidence.failures if failure.exception}
-    for check in evidence.checks:
-        message, answer = check.get("message") or "", check.get("answer")
-        own_answer = None
-        if answer is not None and check.get("call") is None:
-            own_answer = filled(text=answer, marks=_marks(answer, [check.get("hits")]))
-        demand = "forbidden" if check["name"] in _FORBIDDING else "expected"
-        expected = check.get("expected")
-        entries = expected if isinstance(expected, list) else [expected]
-        yield filled(
-            **{name: check.get(name) for name in _SHOWN_AS_THEY_ARE},
-            **{demand: [_entry(entry) for entry in entries if entry is not None]},
-            decidedBy=check.get("decided_by"),
-            message=None if message in told.get(check.get("subtest"), "") else message,
-            answer=own_answer,
-        )
+def _check(check: Json, evidence: Evidence) -> Json:
+    subtest, message = check.get("subtest"), check.get("message") or ""
+    raised = [each.text for each in evidence.failures if each.exception and each.subtest == subtest]
+    own_answer = None
+    if check.get("answer") is not None and check.get("call") is None:
+        own_answer = _message(Message("answer", check["answer"]), [check])
+    demands = {name: check.get(name) for name in ("including", "excluding")}
+    demands["forbidden" if check["name"] in _FORBIDDING else "expected"] = check.get("expected")
+    return filled(
+        **{name: check.get(name) for name in _SHOWN_AS_THEY_ARE},
+        **{name: _entries(demand) for name, demand in demands.items()},
+        decidedBy=check.get("decided_by"),
+        message=None if any(message in text for text in raised) else message,
+        answer=own_answer,
+    )
+
+
+def _entries(demand: object) -> list[str]:
+    entries = demand if isinstance(demand, list) else [demand]
+    return [_entry(entry) for entry in entries if entry is not None]
 
 
 def _entry(entry: object) -> str:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import posixpath
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..answer import tokens_in
 from ..text.display import counted, listing
@@ -33,6 +33,16 @@ def runs_of(records: Iterable[Json]) -> list[Run]:
     return list(runs.values())
 
 
+class Spent(NamedTuple):
+    """What one call took."""
+
+    kind: str
+    model: str | None
+    usage: Json
+    seconds: float
+    has_failed: bool
+
+
 class Run:
     """One process's share of a trace."""
 
@@ -45,7 +55,8 @@ class Run:
         self.case_file = with_slashes(case_file) if case_file else None
         self.remarks: dict[str, str] = dict.fromkeys(header.get("notes", ()), "note")  # and level
         self.seconds = self.waiting = 0.0  # in all, and for a model
-        self.calls = self.tokens = self.loose_calls = 0
+        self.spent: list[Spent] = []
+        self.tokens = self.loose_calls = 0
         self.accounted = 0  # tests that ran, or that a fixture stopped
         self.deciders: Counter[str] = Counter()  # of the checks that had a second opinion
         self.calls_outside_tests: list[bytes] = []
@@ -109,9 +120,11 @@ class Run:
         if call.get("over_budget"):
             self._over_budget[call["test"] or "a fixture"] = None
         else:
-            self.calls += 1
-            self.tokens += tokens_in(call.get("usage") or {})
-            self.waiting += 0 if call.get("recorded") else call.get("latency") or 0
+            usage, seconds = call.get("usage") or {}, call.get("latency") or 0
+            kind, has_failed = call.get("kind", "chat"), bool(call.get("error"))
+            self.spent.append(Spent(kind, call.get("model"), usage, seconds, has_failed))
+            self.tokens += tokens_in(usage)
+            self.waiting += 0 if call.get("recorded") else seconds
             self.loose_calls += bool(call.get("loose"))
         if not call["test"]:
             self.calls_outside_tests.append(line)
@@ -128,9 +141,10 @@ class Run:
     def _note_findings(self, record: Json, events: list[Event]) -> None:
         """Take note of who decided the record's checks, and of the sensitive values they found."""
         self.sensitive += record.get("sensitive", ())
-        for check in (record, *record.get("checks", ())):  # a case holds its own
-            if decider := check.get("decided_by"):
-                self.deciders[decider] += 1
+        for part in record.get("repeats") or [record]:
+            for check in (part, *part.get("checks", ())):  # a case holds its own
+                if decider := check.get("decided_by"):
+                    self.deciders[decider] += 1
         if self.header["format_version"] == 1:
             self.sensitive += _sensitive_in_version_1(record, events)
 
@@ -149,7 +163,7 @@ class Detail:
         self.event_lines: Sequence[bytes] = ()
         self.is_case = run.is_eval
         self.id: str = test["id"]
-        self.key = self.id  # a report adds the source, where two suites share an ID
+        self.key: str = self.id  # a report adds the source, where two suites share an ID
         self.file: str | None = test.get("file")  # a test's, if the runner named it
         self.source = run.case_file  # the case file, or else that one from the run's folder
         if self.file and not self.is_case:
@@ -161,8 +175,9 @@ class Detail:
         self.is_failing = self.outcome in FAILING
         self.runs: int = test.get("runs", 1)
         self.passes: int = test.get("passes", int(self.outcome == "passed"))
+        self.is_flaky = 0 < self.passes < self.runs and self.outcome in ("passed", "failed")
+        self.was_retrieved = _was_retrieved(test) if self.outcome == "failed" else None
         self.duration: float = test["duration"]
-        self.latency = 0.0  # the part of it that calls took
         self.calls = self.tokens = 0
         self.score: float | None = test.get("final_score")
         # A case may pass on its score, and a repeated test on its count.
@@ -181,7 +196,6 @@ class Detail:
             elif self.id == (event["test"] or event["fixture"]) and not event.get("over_budget"):
                 self.calls += 1
                 self.tokens += tokens_in(event.get("usage") or {})
-                self.latency += event.get("latency") or 0
         if checks and not self.is_case:
             self.score = _score_of(test, checks)
             # A plain test that passes with a failed check has caught it, and so expected it.
@@ -219,19 +233,29 @@ def with_slashes(path: str) -> str:
     return posixpath.normpath(path.replace("\\", "/"))
 
 
+def _was_retrieved(case: Json) -> bool | None:
+    """Whether the expected context was, if the case asks for one and gave an answer to check."""
+    if not case.get("retrieved"):
+        return None
+    verdicts = {check["name"]: check["passed"] for check in case["checks"]}
+    return None if "answer" in verdicts else verdicts.get("expected_context")
+
+
 def _score_of(test: Json, checks: Sequence[Json]) -> float | None:
     """The mean of the checks' scores, 0 to 100. An error or a skip is no verdict, and has none."""
     if test["outcome"] not in ("passed", "failed"):
         return None
     if not all(checks_that_raised(test.get("problems", ()), checks)):
         return 0.0  # a plain assertion failed, and the checks that passed must not hide it
-    return round(100 * sum(map(_points, checks)) / len(checks), 2)
+    points = [points_of(check["passed"], check.get("score")) for check in checks]
+    return round(100 * sum(points) / len(checks), 2)
 
 
-def _points(check: Json) -> float:
-    score: float = check["passed"] if check.get("score") is None else check["score"]
+def points_of(passed: bool, score: float | None) -> float:
+    """What a check adds to a score, from 0 to 1."""
+    points = passed if score is None else score
     # A check can fail at full marks, as when two texts have the same words in another order.
-    return 0 if score >= 1 and not check["passed"] else score
+    return 0 if points >= 1 and not passed else points
 
 
 def _sensitive_in_version_1(record: Json, events: list[Event]) -> list[Fingerprint]:

@@ -19,6 +19,7 @@ from .results import Detail, Run, runs_of, with_slashes
 
 if TYPE_CHECKING:
     from ..trace.records import Fingerprint, Json
+    from .costs import Bill, Prices
 
 
 class Report:
@@ -29,17 +30,20 @@ class Report:
         self.name = ", ".join(dict.fromkeys(run.header.get("name", "") for run in runs))
         self.trace: str | None = None  # where the run has just written it
         self.drift: Json | None = None  # from the baseline, if there is one
+        self.prices: Prices | None = None  # if the costs are asked for
         self.details = _in_input_order(runs)
+        unify_tags(self.details)
+        self.flaky = sum(detail.is_flaky for detail in self.details)
         self.tally = Tally(self.details)
         self.scores = [score for each in self.details if (score := each.shown_score) is not None]
         self.avg_score = sum(self.scores) / len(self.scores) if self.scores else None
-        self.calls = sum(run.calls for run in runs)
+        self.calls = sum(len(run.spent) for run in runs)
         self.tokens = sum(run.tokens for run in runs)
         self.started: float = min(run.header["started"] for run in runs)
         self.seconds = _time_covered(runs)
         self.faults = [fault for run in runs for fault in run.faults()]
         self.warnings = self._remarks("warning")
-        self.notes = [*self._remarks("note"), *self._notes_on_calls()]
+        self.notes = [*self._remarks("note"), *self._notes_on_calls(), *self._notes_on_retrieval()]
         # Each case file answers to its own --min-pass-rate, and cannot make up for another.
         self._rates_needed: dict[str | None, float] = {}
         for run in runs:
@@ -111,14 +115,34 @@ class Report:
             "errors": outcomes["error"],
             "skips": outcomes["skipped"],
             "expected_failures": outcomes["expected_failure"],
+            "flaky": self.flaky,
             "calls": self.calls,
             "tokens": self.tokens,
+            **self.costs(),
             "duration": round(self.seconds, 3),
             "faults": self.faults,
             "notes": [*self.warnings, *self.notes],
             "warnings": self.warnings,
         }
         return figures if self.drift is None else {**figures, "baseline": self.drift}
+
+    def bills(self) -> tuple[Bill, Bill | None]:
+        """The app's, and the judge's if there was one."""
+        from .costs import bills_of
+
+        return bills_of([call for run in self.runs for call in run.spent], self.prices or {})
+
+    def costs(self) -> Json:
+        if self.prices is None:
+            return {}
+        app, judge = self.bills()
+        return {"cost": app.cost, "judge_cost": judge.cost if judge else 0}
+
+    def notes_on_costs(self) -> Iterator[str]:
+        bills = () if self.prices is None else self.bills()
+        for name, bill in zip(("the cost", "the judge's cost"), bills):
+            if bill and bill.gaps:
+                yield f"{name} is unknown, since {', and '.join(bill.gaps)}"
 
     def mask(self, found: Sequence[Fingerprint]) -> None:
         """Have every text of this report shown without these sensitive values too."""
@@ -144,6 +168,14 @@ class Report:
                 f"and the judge decided {deciders['judge']:,}"
             )
 
+    def _notes_on_retrieval(self) -> Iterator[str]:
+        failed = Counter(detail.was_retrieved for detail in self.details)
+        if failed[True] or failed[False]:
+            yield (
+                f"of the failed cases with an expected context, {failed[False]:,} did not retrieve "
+                f"it, and {failed[True]:,} retrieved it and answered wrongly"
+            )
+
 
 class Tally:
     """The outcomes of some tests. Skips and expected failures are not judged."""
@@ -154,6 +186,20 @@ class Tally:
         self.failing = sum(self.outcomes[outcome] for outcome in FAILING)
         self.judged = self.passed + self.failing
         self.rate = 100 * self.passed / self.judged if self.judged else 0.0
+
+
+def unify_tags(details: Iterable[Detail]) -> None:
+    """Give each tag its first spelling. "Store" and "store" are one, as they are for --tag."""
+    tagged = [detail for detail in details if detail.tags]
+    if not tagged:
+        return
+    from ..text.folding import fold
+
+    first: dict[str, str] = {}
+    spellings = dict.fromkeys(tag for detail in tagged for tag in detail.tags)
+    usual = {tag: first.setdefault(fold(tag), tag) for tag in spellings}
+    for detail in tagged if len(first) < len(usual) else ():
+        detail.tags = list(dict.fromkeys(usual[tag] for tag in detail.tags))
 
 
 def read_runs(path: str) -> list[Run]:

@@ -15,15 +15,15 @@ def command_line(*words: str) -> str:
 
 
 def python() -> str:
-    return _shortest(sys.executable)
+    """Never this Python's path, which is its owner's alone."""
+    is_found = sys.platform == "win32" or sys.prefix != sys.base_prefix or shutil.which("python")
+    return "python" if is_found else "python3"
 
 
 def dshlite() -> list[str]:
     """The words that start dshlite the way it was started now."""
-    script = sys.argv[0]
-    if os.path.basename(script).removesuffix(".exe") == "dshlite":
-        return [_shortest(script)]
-    return [python(), "-m", "dshlite"]
+    is_a_script = os.path.basename(sys.argv[0]).removesuffix(".exe") == "dshlite"
+    return ["dshlite"] if is_a_script else [python(), "-m", "dshlite"]
 
 
 def option(name: str, value: str) -> list[str]:
@@ -39,15 +39,6 @@ def portable_path(path: str) -> str:
     """A path inside the current folder as a relative one, which holds in any copy of it."""
     inside = os.path.join(os.getcwd(), "")
     return os.path.relpath(path) if os.path.join(path, "").startswith(inside) else path
-
-
-def _shortest(program: str) -> str:
-    """The program's bare name if the shell finds this very program by it, or else its path."""
-    name = os.path.basename(program)
-    if shutil.which(name) == os.path.abspath(program):
-        return name
-    path = portable_path(program)
-    return path if os.path.dirname(path) else program
 
 
 def _quote(word: str) -> str:

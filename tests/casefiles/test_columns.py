@@ -1,6 +1,7 @@
 """A column that looks like a check never ends in a green run; the new fields' cells."""
 
 import json
+import shlex
 
 import pytest
 
@@ -39,7 +40,7 @@ def test_a_column_that_looks_like_a_check_is_refused(quick):
     assert [column for column, done in runs.items() if "is not a field" not in done.text] == []
     assert {done.code for done in runs.values()} == {2}
     assert "did you mean 'reference'" in runs["正确答案"].text
-    assert "`allowed` for the exact answer" in runs["expected"].text
+    assert "allowed is the exact answer" in runs["expected"].text
 
 
 @pytest.mark.parametrize(
@@ -51,6 +52,86 @@ def test_a_column_that_plainly_means_a_field_is_read_as_it(quick, column, field)
     done = quick.reported("eval", quick.cases(*rows))
     assert list(done.outcomes.values()) == ["passed", "failed"]
     assert done.report["notes"] == [f"{column!r} is read as {field}"]
+
+
+def printed_command(done):
+    (line,) = [line for line in done.text.splitlines() if " eval " in line]
+    words = shlex.split(line)
+    return words[words.index("eval") :]
+
+
+def test_one_refusal_names_every_column_and_its_command_runs_once_it_is_edited(quick):
+    quick.write("app.py", "def answer(question): return 'It is Canberra.'")
+    row = {"query": "Capital?", "gold answer": "Canberra", "must_not_exceed": "5", "owner": "Mei"}
+    file = quick.cases(row, {**row, "should_answer": "no"})
+    done = quick.dshlite("eval", file, "--target", "app:answer")
+    assert (done.code, "4 columns need a decision" in done.text) == (2, True)
+    assert (
+        "but not checked: 'owner'" in done.text and "should_refuse says the opposite" in done.text
+    )
+    words = printed_command(done)
+    assert words[5::2] == [
+        *("query=question", "gold answer=reference"),
+        *("must_not_exceed=FIELD", "should_answer=FIELD"),
+    ]
+    assert quick.dshlite(*words).code == 2
+    assert quick.dshlite(*[word.replace("=FIELD", "=note") for word in words]).code == 0
+
+
+@pytest.mark.parametrize("right", ["answer", "ref_answer", "Answers", "正确答案"])
+def test_beside_a_target_the_right_answers_are_pointed_to_reference(quick, right):
+    quick.write("app.py", "def answer(question): return 'It is Sydney.'")
+    file = quick.cases({"Question": "Capital?", right: "Canberra", "page": 3})
+    words = printed_command(quick.dshlite("eval", file, "--target", "app:answer"))
+    assert words[4:] == ["--column", f"{right}=reference"]
+    done = quick.reported(*words, "--trace", "t.jsonl")
+    assert done.outcomes == {"case-1": "failed"}
+    assert f"{right}=reference" in done.details["case-1"]["replay"]
+    assert quick.dshlite("eval", "--replay", "case-1", "--trace", "t.jsonl", *words[2:4]).code == 1
+
+
+@pytest.mark.parametrize(
+    ("column", "suggested"),
+    [
+        *(("must_not_call", "forbidden_tools"), ("banned_words", "forbidden_keywords")),
+        *(("forbidden_actions", "FIELD"), ("must_not_exceed", "FIELD"), ("choices", "FIELD")),
+        *(("faithfulness", "FIELD"), ("expected_source", "FIELD"), ("response", "FIELD")),
+    ],
+)
+def test_no_field_is_suggested_under_which_a_check_could_not_fail(quick, column, suggested):
+    assert printed_command(run_with(quick, column))[-1] == f"{column}={suggested}"
+
+
+def test_faulty_cells_and_twin_columns_join_the_one_refusal(quick):
+    row = {"answer": "a", "format": "pdf", "history": "new", "reference": "a", "ground_truth": "b"}
+    done = quick.dshlite("eval", quick.cases(row))
+    assert all(text in done.text for text in ("unknown format", "no speaker", "both reference"))
+    notes = [f"--column={name}=note" for name in ("format", "history", "ground_truth")]
+    assert quick.dshlite("eval", "cases.jsonl", *notes).code == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["--column", "gild=reference"], "its columns are 'answer', 'gold'"),
+        (["--column", "gold=referense"], "write THEIRS=FIELD"),
+        (["--column", "gold"], "write THEIRS=FIELD"),
+        (["--column", "gold=note", "--column", "Gold=reference"], "given twice"),
+        (["--column", "gold=note"], "no checks"),
+        (["--sheet", "a", "--sheet", "b"], "--sheet is given twice"),
+    ],
+)
+def test_a_faulty_choice_is_refused(quick, words, message):
+    done = quick.dshlite("eval", quick.cases({"answer": "a", "gold": "a"}), *words)
+    assert (done.code, message in done.text) == (2, True), done
+
+
+def test_a_chosen_column_shows_where_the_header_is(quick):
+    file = quick.write("a.csv", "Our tests,,\nOut,Want,Who\nIt is red.,blue,Mei\n")
+    done = quick.reported(
+        "eval", file, "--column", "out=回答", "--column", "Want=expected_keywords"
+    )
+    assert done.outcomes == {"case-1": "failed"}
 
 
 def test_criteria_need_a_judge(quick):

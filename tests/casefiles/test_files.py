@@ -64,7 +64,7 @@ def test_another_encoding_must_be_named(quick, encoding):
         (
             "a.csv",
             "answer,forbiden_keywords\na,b",
-            "row 2: 'forbiden_keywords' is not a field; did you mean 'forbidden_keywords'",
+            "'forbiden_keywords' is not a field; did you mean 'forbidden_keywords'",
         ),
         ("a.csv", "回答,期望关键词,禁用词\na,a,b", "did you mean 'forbidden_keywords'"),
         ("a.csv", "answer,allowed,Keywords\na,a,b", "did you mean 'expected_keywords'"),
@@ -109,7 +109,7 @@ def test_another_encoding_must_be_named(quick, encoding):
         ),
         ("a.json", '[{"answer": "a", "schema": {"requierd": ["a"]}}]', "requierd"),
         ("a.json", '[{"allowed": "a", "allowed": "b"}]', "'allowed' is given twice"),
-        ("a.json", '[{"answer": "a", "owner": "qa"}]', "no checks ('owner'"),
+        ("a.json", '[{"answer": "a", "owner": "qa"}]', "no checks\n  'owner'"),
         ("a.json", '[{"answer": "a", "allowed": "a"},]', "line 1, column 3"),
         ("a.json", '[{"answer": "a", "allowed": "a"}] []', "holds one list"),
         ("a.csv", "answer,禁止词,\na,b,c", "more of the keywords on its left"),

@@ -60,9 +60,62 @@ def test_other_calls_fail(calls, expected):
 
 
 def test_order_counts_only_when_asked():
-    answer = called(OSLO, MAIL)
-    assert len(case.assertToolCalls(answer, ["weather", "mail"], ordered=True)) == 2
-    assert "another order" in failure(case.assertToolCalls, answer, ["mail", OSLO], ordered=True)
+    run = [called(OSLO), called(MAIL)]
+    assert len(case.assertToolCalls(run, ["weather", "mail"], ordered=True)) == 2
+    case.assertToolCalls(run, ["mail", OSLO])
+    assert "another order" in failure(case.assertToolCalls, run, ["mail", OSLO], ordered=True)
+
+
+def run_of(replies):
+    """In "ab c", there is a reply that calls a and b, and then one that calls c."""
+    return [*(called(*[(name,) for name in reply]) for reply in replies.split()), Answer("Done.")]
+
+
+@pytest.mark.parametrize(
+    ("replies", "asked", "passed"),
+    [
+        ("ab c", {"expected": "bac", "ordered": True}, True),
+        ("ab c", {"expected": "acb", "ordered": True}, False),
+        ("a a b", {"including": "a"}, True),
+        ("a b", {"including": "ac"}, False),
+        ("a b", {"including": "aa"}, False),
+        ("", {"including": "a"}, False),
+        ("a b", {"including": "ba"}, True),
+        ("a b", {"including": "ba", "ordered": True}, False),
+        ("b a x b", {"including": "ab", "ordered": True}, True),
+        ("x ab c", {"including": "bac", "ordered": True}, True),
+        ("a b", {"including": "aba", "ordered": True}, False),
+        ("a b", {"excluding": "c"}, True),
+        ("", {"excluding": "c"}, True),
+        ("a cb a", {"excluding": "xc"}, False),
+        ("a b", {"including": "a", "excluding": "b"}, False),
+        ("a b", {"expected": "ab", "including": "c"}, False),
+        ("a b", {"expected": "a", "including": "a"}, False),
+    ],
+)
+def test_calls_may_be_required_ruled_out_and_ordered_by_reply(replies, asked, passed):
+    options = {name: value if value is True else list(value) for name, value in asked.items()}
+    assert checks.tool_calls(run_of(replies), **options).passed is passed
+
+
+def test_required_and_forbidden_calls_take_arguments():
+    run = [called(OSLO), called(BERN)]
+    case.assertToolCalls(
+        run, including=[BERN, "weather"], excluding=[("weather", {"city": "Rome"})]
+    )
+    assert failure(case.assertToolCalls, run, excluding=("weather", {"city": "Bern"})) == (
+        "found 1 forbidden tool call: ('weather', {'city': 'Bern', 'days': 1})"
+    )
+    message = failure(case.assertToolCalls, run, including=iter([("weather", {"city": "Rome"})]))
+    assert "city should be 'Rome' but is 'Oslo'" in message
+
+
+def test_a_check_on_tool_calls_that_could_never_fail_is_misuse():
+    with pytest.raises(ValueError, match="could never fail"):
+        case.assertToolCalls(called(OSLO), including=[], excluding=[])
+    with pytest.raises(TypeError, match="plain string"):
+        case.assertToolCalls("Done.", excluding=["close_account"])
+    assert "plain string" in failure(case.assertToolCalls, "Done.", including=["refund"])
 
 
 def test_messages_say_which_call_and_which_argument():

@@ -1,14 +1,17 @@
+import json
 import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dshlite import FakeModel
 from dshlite.evals.statistics import paired_change
 from tests.benchmarks.noise import SCENARIOS, outcomes
 from tests.evals.traces import BAD, ERROR, FAIR, GOOD, trace_of
 
 NO_WORSE, WORSE, CANNOT_TELL = (0, "OK, no worse"), (1, "WORSE"), (1, "CANNOT TELL")
+BETTER = 0, "OK, better"
 
 
 def compared(quick, before, after, *options, scoring=()):
@@ -24,7 +27,11 @@ def compared(quick, before, after, *options, scoring=()):
     ("before", "after", "verdict"),
     [
         ([GOOD] * 20, [GOOD] * 20, NO_WORSE),
-        ([BAD] * 20, [GOOD] * 20, NO_WORSE),
+        ([BAD] * 20, [GOOD] * 20, BETTER),
+        ([BAD] * 20, [FAIR] * 20, BETTER),
+        ([BAD] * 3, [GOOD] * 3, NO_WORSE),
+        ([ERROR] * 19 + [GOOD], [GOOD] * 20, NO_WORSE),
+        ([BAD] * 20, [GOOD] * 19 + [ERROR], CANNOT_TELL),
         ([GOOD, BAD] * 10, [BAD, GOOD] * 10, NO_WORSE),
         ([GOOD] * 20, [BAD] + [GOOD] * 19, NO_WORSE),  # just the tolerance
         ([GOOD] * 20, [GOOD] * 20 + [BAD], NO_WORSE),
@@ -128,10 +135,68 @@ values = st.lists(st.sampled_from([0, 37.5, 100]), min_size=1, max_size=4)
 
 
 @given(st.lists(st.tuples(values, values), min_size=1, max_size=8))
-def test_an_interval_holds_the_change_and_only_what_is_possible(pairs):
+def test_an_interval_holds_the_change_and_is_mirrored_when_the_runs_are_swapped(pairs):
     change = paired_change(pairs)
     low, high = change.interval
-    assert -change.old <= low <= change.new - change.old <= high <= 100 - change.old
+    assert -100 <= low <= change.new - change.old <= high <= 100
+    assert paired_change([(new, old) for old, new in pairs]).interval == (-high, -low)
+
+
+def test_each_run_has_the_pass_rate_of_its_own_report_and_errors_are_left_out_aloud(quick):
+    text = compared(quick, [GOOD] * 20, [GOOD] * 15 + [BAD] * 4 + [ERROR]).text
+    assert re.search(r"new.jsonl +- +15/20 +75% +53.1 to 88.8", text)
+    assert "Over the 19 cases with a verdict in both runs, leaving out 1 with an error" in text
+
+
+def test_several_runs_are_each_held_against_the_first(quick):
+    answers = {"a": [FAIR] * 20, "b": [GOOD] * 20, "c": [BAD] * 20, "d": [FAIR] * 20}
+    a, b, c, d = (trace_of(quick, f"{name}.jsonl", answers[name]) for name in answers)
+    done = quick.dshlite("compare", a, b, c, "--json", "c.json")
+    last_line = "WORSE: against a.jsonl, b.jsonl is better; c.jsonl is worse"
+    assert (done.code, done.text.splitlines()[-1]) == (1, last_line)
+    data = json.loads((quick.folder / "c.json").read_bytes())
+    assert [run["pass_rate"] for run in data["runs"]] == [0, 100, 0]
+    assert [each["outcome"] for each in data["comparisons"]] == ["better", "worse"]
+    assert data["comparisons"][0]["cases"][0]["differences"][0]["new"]["text"] == GOOD
+    assert quick.dshlite("compare", a, b, d, "--json", "c.json").code == 0
+    assert quick.dshlite("compare", a, b, "--json", "cases.jsonl").code == 2
+
+
+def test_a_tag_is_one_in_any_case(quick):
+    text = compared(quick, {"a1": GOOD, "A2": GOOD}, {"A2": GOOD, "a1": BAD}).text
+    assert re.findall(r"^([aA]) +(\d)", text, re.M) == [("a", "2")]
+
+
+SUITE = """
+    class T(Case):
+        def test_prices(self):
+            for colour in os.environ["COLOURS"].split():
+                with self.subTest(colour):
+                    self.assertContainsAll(self.llm.complete(colour), ["costs"])
+        def test_chat(self):
+            self.llm.complete("first")
+            self.assertContainsAll(self.llm.complete("second"), ["bye"])
+"""
+
+
+def test_each_answer_of_a_test_is_paired_with_its_own_counterpart(project):
+    project.suite(SUITE)
+    was = {"blue": "Blue costs $40.", "green": "Green costs $45.", "first": "Hi", "second": "Bye"}
+    now = {**was, "blue": "Blue is sold out.", "first": "Hello"}
+    for name, replies, colours in (("old", was, "blue green"), ("new", now, "green blue")):
+        with FakeModel(replies) as fake:
+            settings = {"DSH_BASE_URL": fake.url, "DSH_MODEL": "m", "COLOURS": colours}
+            project.dshlite("run", "--trace", name, **settings)
+    done = project.dshlite("compare", "old", "new", "--json", "c.json")
+    cases = json.loads((project.folder / "c.json").read_bytes())["comparisons"][0]["cases"]
+    pairs = [
+        (each["change"], pair["old"]["text"], pair["new"]["text"])
+        for each in cases
+        for pair in each["differences"]
+    ]
+    assert pairs == [("worse", "Blue costs $40.", "Blue is sold out."), ("changed", "Hi", "Hello")]
+    assert ("Green" in done.text, "--repeat" in done.text) == (False, False)
+    assert "(@repeat(" in done.text
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS)

@@ -45,6 +45,25 @@ SUITE = """
             self.assertContainsAll(chat.send(tool_results={"find": "in the depot"}), ["van"])
         def test_crash(self): {}["x"]
 """
+AGENT = """
+    class Agent(Case):
+        def test_refund(self):
+            with capture() as calls:
+                chat = self.llm.conversation()
+                reply = chat.send("Refund it")
+                while reply.tool_calls:
+                    reply = chat.send(tool_results=['{"when": "\\\\u660e\\\\u5929"}'])
+            self.assertToolCalls(calls, ["find", ("refund", {"amount": 30}), "mail"])
+        def test_messages(self):
+            call = {"id": "1", "function": {"name": "close", "arguments": "{}"}}
+            messages = [{"role": "user", "content": "Hi"}, {"role": "assistant", "tool_calls": [call]}]
+            messages += [{"role": "tool", "content": "closed"}, {"role": "assistant", "content": "Bye"}]
+            self.assertToolCalls(messages, excluding=["close"])
+"""
+FLAKY_APP = """
+answers = iter(["It is 30 days.", "We guarantee 30 days.", "No idea."])
+def f(question): return {"answer": next(answers), "context": ["You have 30 days."]}
+"""
 REPLIES = [FakeModel.Reply(tool_calls=[("find", {"id": "A-1"})]), "It is in the van."]
 
 
@@ -63,6 +82,21 @@ def folder(tmp_path_factory):
     project = Project(quick.folder)
     project.suite(SUITE)
     with_model(project, REPLIES, "run", "--html", "tests.html")
+    project.suite(AGENT, "agent.py")
+    for amount in (30, 300):
+        steps = ("find", {}), ("refund", {"amount": amount}), ("mail", {})
+        replies = [*(FakeModel.Reply(tool_calls=[step]) for step in steps), "Refunded."]
+        words = "run", "agent.py", "--trace", f"{amount}.jsonl", "--html", "agent.html"
+        with_model(project, replies, *words)
+    quick.dshlite("compare", "30.jsonl", "300.jsonl", "30.jsonl", "--html", "agents.html")
+    quick.write("app.py", FLAKY_APP)
+    asks = {
+        "expected_keywords": "30 days",
+        "forbidden_keywords": "guarantee",
+        "tags": "Store, store",
+    }
+    file = quick.cases({"question": "q", "expected_context": "30 days", **asks}, name="flaky.jsonl")
+    quick.dshlite("eval", file, "--target", "app:f", "--repeat", 3, "--html", "flaky.html")
     records = [
         note("warning", "no call was seen"),
         {"type": "call", "test": "a", "kind": "chat", "recorded": True, "loose": True},
@@ -120,7 +154,7 @@ def texts(page, selector):
 
 def test_the_heading_names_the_rule_and_failures_come_first(visit):
     page = visit("report.html")
-    assert texts(page, "h1") == ["Passed cases with 4 failures, as the pass rate needed is 90%"]
+    assert texts(page, "h1") == ["Passed · cases with 4 failures, as the pass rate needed is 90%"]
     assert texts(page, ".id")[:5] == ["refund?", "<b>'$(x)", "long", "short", "退货 1"]
 
 
@@ -242,8 +276,8 @@ def test_a_baselines_flag_is_on_its_row(visit, name):
 
 def test_the_comparison_gives_the_verdict_and_the_cases_with_their_differing_words(visit):
     page = visit("comparison.html")
-    assert texts(page, "h1") == ["No worse cases"]
-    assert "95% interval" in texts(page, "#measures tr")[0]
+    assert texts(page, "h1") == ["No worse · cases"]
+    assert "95% interval" in texts(page, ".measures tbody tr")[0]
     assert texts(page, "#filters button") == ["all 3", "worse 1", "better 1", "changed 1"]
     page.get_by_text("退货 1").click()
     assert texts(page, "mark.removed") == ["opens", "30"]
@@ -252,3 +286,51 @@ def test_the_comparison_gives_the_verdict_and_the_cases_with_their_differing_wor
     assert (old["y"] == new["y"], old["x"] < 600 < new["x"]) == (True, True)
     page.get_by_role("link", name="faq").click()
     expect(page.locator(".id")).to_have_text(["faq-1"])
+
+
+def test_each_run_of_a_repeated_case_is_shown_with_its_own_checks(visit):
+    page = visit("flaky.html")
+    assert texts(page, ".repeat > .line .badge") == ["passed", "failed", "failed"]
+    second = page.locator(".repeat").nth(1)
+    assert texts(second, "mark.bad") == ["guarantee"]
+    assert texts(second, ".check:has(.bad) b") == ["forbidden_keywords"]
+    assert texts(second, "section:has(h2:text('Retrieved')) mark") == ["30 days"]
+    assert texts(page, ".title .badge, .tag") == ["flaky", "Store"]
+    assert "flaky\n1" in texts(page, "#figures div")
+
+
+def test_the_call_that_holds_the_offending_tool_call_is_marked(visit):
+    page = visit("agent.html", "#?q=test_refund")
+    page.get_by_text("test_refund").click()
+    assert texts(page, ".call:has(mark.bad) .line b") == ["Call 2"]
+    assert texts(page, ".call mark.bad") == ['refund({"amount": 300})']
+    assert "on call 2" in texts(page, ".check")[0]
+    assert '{"when": "明天"}' in texts(page, ".call .text")
+
+
+def test_a_plain_list_of_messages_shows_its_turns(visit):
+    page = visit("agent.html", "#agent.Agent.test_messages")
+    assert texts(page, ".check .message .text") == ["Hi", "calls close({})", "closed", "Bye"]
+    assert texts(page, "mark.bad") == ["close({})"]
+
+
+def test_several_runs_are_compared_and_their_tool_calls_stand_side_by_side(visit):
+    page = visit("agents.html")
+    assert texts(page, "#runs tbody th") == ["30.jsonl", "300.jsonl", "30.jsonl"]
+    assert texts(page, "#comparisons h2 .badge") == ["Cannot tell", "No worse"]
+    assert (texts(page, "mark.removed"), texts(page, "mark.added")) == (["30"], ["300"])
+    old, new = (page.locator(kind).bounding_box() for kind in (".removed", ".added"))
+    assert old["y"] == new["y"]
+
+
+def test_back_returns_to_the_reader_s_place_in_a_long_list(visit):
+    page = visit("report.html")
+    page.get_by_role("button", name="Show more").click()
+    for name in ("faq-150", "faq-152"):
+        page.get_by_text(name, exact=True).click()
+    page.go_back()
+    expect(page.get_by_text("Shop 152")).to_be_hidden()
+    expect(page.get_by_text("Shop 150")).to_be_in_viewport()
+    page.go_back()
+    expect(page.get_by_text("faq-150", exact=True)).to_be_in_viewport()
+    expect(page.locator("#count")).to_have_text("200 of 250 shown")

@@ -13,9 +13,13 @@ function readAddress(isId) {
   return { ...Object.fromEntries(filters), id: decode(id) };
 }
 
-function writeAddress({ id, ...filters }, { replace = false } = {}) {
+function addressOf({ id, ...filters }) {
   const query = String(new URLSearchParams(Object.entries(filters).filter(([, value]) => value)));
-  const hash = `#${encodeURIComponent(id.replace(/\p{Cs}/gu, "\ufffd"))}${query && "?"}${query}`;
+  return `#${encodeURIComponent(id.replace(/\p{Cs}/gu, "\ufffd"))}${query && "?"}${query}`;
+}
+
+function writeAddress(state, { replace = false } = {}) {
+  const hash = addressOf(state);
   try {
     if (replace) history.replaceState(null, "", hash);
     else history.pushState(null, "", hash);

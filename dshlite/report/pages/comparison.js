@@ -1,4 +1,4 @@
-// The comparison page: the verdict, the figures of both runs, and the cases that differ.
+// The comparison page: the verdict, the figures of each run, and the cases that differ.
 
 const TONES = {
   worse: "bad",
@@ -8,29 +8,60 @@ const TONES = {
   missing: "warning",
   new: "plain",
 };
-const VERDICT_TONES = { worse: "bad", "cannot tell": "warning", "no worse": "good" };
+const VERDICT_TONES = { worse: "bad", "cannot tell": "warning", "no worse": "good", better: "good" };
+
+const verdictBadge = (outcome) => badge(VERDICT_TONES[outcome], capitalised(outcome));
 
 function drawHeading() {
-  const { outcome, old: before, new: after } = summary;
-  const names = [...new Set([before.name, after.name])].join(" → ");
+  const names = summary.names.join(" → ");
   document.title = `${names} · dshlite comparison`;
-  const verdict = badge(VERDICT_TONES[outcome], outcome[0].toUpperCase() + outcome.slice(1));
-  fill(byId("heading"), verdict, " ", names);
+  fill(byId("heading"), verdictBadge(summary.outcome), " · ", names);
   fill(byId("verdict"), sentence(summary.verdict));
-  const facts = [`Old: ${moment(before.started)}`, `New: ${moment(after.started)}`];
-  fill(byId("subheading"), joined(...facts, `${counted(summary.unchanged, "case")} unchanged`));
+  const times = summary.started.map(([name, started]) => `${name}: ${moment(started)}`);
+  fill(byId("subheading"), joined(...times));
+}
+
+function drawTable(names, body) {
+  const head = make("thead", make("tr", names.map((name) => make(name ? "th" : "td", name))));
+  return make("table", head, make("tbody", body));
+}
+
+function drawRuns([names, ...runs]) {
+  const drawCell = (cell, at) => {
+    const element = make(at ? "td" : "th", cell);
+    element.dataset.label = names[at]; // for a screen that is too narrow for columns
+    return element;
+  };
+  const drawRun = (cells) => make("tr", cells.map(drawCell));
+  fill(byId("runs"), drawTable(names, runs.map(drawRun)));
+}
+
+function drawComparison({ old: first, new: name, outcome, reason, scope, ...facts }) {
+  const measures = drawTable(["", "Old", "New", "Change"], facts.measures.map(drawMeasure));
+  const tagNames = ["Pass rate by tag", "Cases", "Old", "New", "Change"];
+  const tags = facts.tags.length > 0 && drawTable(tagNames, facts.tags.map(drawTag));
+  const unchanged = make("p.dim", `${counted(facts.unchanged, "case")} unchanged.`);
+  return [
+    summary.comparisons.length > 1 && [
+      make("h2", verdictBadge(outcome), ` · ${name} against ${first}`),
+      make("p", sentence(reason)),
+    ],
+    facts.notes.map(drawNote),
+    make(
+      "div.columns",
+      make("section.card.measures", make("p.dim", scope), measures, unchanged),
+      tags && make("section.card.by-tag", tags),
+    ),
+  ];
 }
 
 function figure(value, unit, signDisplay = "auto") {
-  const maximumFractionDigits = unit === "s" ? 3 : 1;
-  const format = { maximumFractionDigits, signDisplay, roundingMode: "halfEven" }; // as the console
-  return value.toLocaleString("en", format) + (unit === "s" ? "\u00a0s" : unit);
+  const format = { maximumFractionDigits: 1, signDisplay, roundingMode: "halfEven" };
+  return value.toLocaleString("en", format) + unit; // rounded as on the console
 }
 
-/** A change of a percentage is in points, and so has no unit. */
-function change(value, unit) {
-  return figure(value, unit === "%" ? "" : unit, "exceptZero");
-}
+/** A change is in points, and so has no unit. */
+const change = (value) => figure(value, "", "exceptZero");
 
 function toneOf(gain) {
   if (Math.abs(gain) < 0.05) return "plain";
@@ -38,12 +69,10 @@ function toneOf(gain) {
 }
 
 function drawMeasure({ name, old: before, new: after, unit, interval }) {
-  const range = interval?.map((end) => change(end, unit)).join(" to ");
-  // Without an interval there is no telling a change from noise, so it gets no colour.
-  const tone = interval ? toneOf(after - before) : "plain";
+  const range = interval.map(change).join(" to ");
   const difference = [
-    make(`b.${tone}`, change(after - before, unit)),
-    range && make("div.interval.dim", "95% interval ", make("span", range)),
+    make(`b.${toneOf(after - before)}`, change(after - before)),
+    make("div.interval.dim", "95% interval ", make("span", range)),
   ];
   const cells = [figure(before, unit), figure(after, unit), difference];
   return make("tr", make("th", name), cells.map((cell) => make("td", cell)));
@@ -59,18 +88,26 @@ function drawTag({ name: tag, cases, old: before, new: after }) {
     make("td", number(cases)),
     make("td", figure(before, "%")),
     make("td", figure(after, "%")),
-    make("td", make(`b.${toneOf(after - before)}`, change(after - before, "%"))),
+    make("td", make(`b.${toneOf(after - before)}`, change(after - before))),
   );
 }
 
-const spoken = (view, role) => view?.conversation?.find((message) => message.role === role);
-const questionOf = (view) => spoken(view, "question")?.text;
-const answerOf = (view) => spoken(view, "answer")?.text ?? view?.answer;
+const questionOf = (view) => view?.conversation?.find(({ role }) => role === "question")?.text;
 
-/** Both texts as messages, with the differing words marked if there are two to compare. */
-function drawPair(role, before, after) {
-  const marks = before && after ? differingWords(before, after) : [];
-  return [before, after].map((text, at) => text && drawMessage({ role, text, marks: marks[at] }));
+/** One thing as each run said it, side by side, with the differing words marked. */
+function drawPair({ old: before, new: after }) {
+  const lines = (said) => (said?.tool_calls ?? []).join("\n");
+  const marksOf = (read) => (before && after ? differingWords(read(before), read(after)) : []);
+  const [inText, inCalls] = [marksOf((said) => said.text ?? ""), marksOf(lines)];
+  const drawSaid = (said, at) => {
+    if (!said) return make("div");
+    const message = drawMessage({ role: said.label, text: said.text, marks: inText[at] });
+    if (!said.tool_calls) return message;
+    if (!said.text) message.lastChild.remove(); // it is not empty after all
+    message.append(drawToolCall(markedText(lines(said), inCalls[at])));
+    return message;
+  };
+  return make("div.columns.sides", [before, after].map(drawSaid));
 }
 
 function drawBody(row) {
@@ -78,31 +115,29 @@ function drawBody(row) {
   const questions = views.map(questionOf);
   const isAskedAlike = !(row.old && row.new) || questions[0] === questions[1];
   const question = questions.find(Boolean);
-  const ownQuestions = isAskedAlike ? [] : drawPair("question", ...questions);
-  const answers = drawPair("answer", ...views.map(answerOf));
+  const [before, after] = questions.map((text) => text && { label: "question", text });
   return [
     isAskedAlike && question && drawMessage({ role: "question", text: question }),
-    make(
-      "div.columns.sides",
-      drawSide("Old", row.was, row.old, [ownQuestions[0], answers[0]]),
-      drawSide("New", row.now, row.new, [ownQuestions[1], answers[1]]),
-    ),
+    make("div.columns.sides", drawSide("Old", row.was, row.old), drawSide("New", row.now, row.new)),
+    !isAskedAlike && drawPair({ old: before, new: after }),
+    row.pairs?.map(drawPair),
+    make("div.columns.sides", views.map(drawFaults)),
     drawWhole("old", row.old),
     drawWhole("new", row.new),
     section("Run it again", row.new?.replay && drawCommand(row.new.replay)),
   ];
 }
 
-function drawSide(side, standing, view, messages) {
+function drawSide(side, standing, view) {
   if (!view) return section(side, make("p.dim", "This run did not have the case."));
   const cost = [view.tokens && counted(view.tokens, "token"), timeTaken(view)];
-  const toolCalls = spoken(view, "answer")?.toolCalls;
-  return section(joined(side, standing, ...cost), [
-    messages,
-    toolCalls && drawMessage({ role: "tools", toolCalls }),
-    view.failures?.map(drawFailure),
-    view.checks?.filter((check) => !check.passed && check.message).map(drawCheck),
-  ]);
+  return make("h2", joined(side, standing, ...cost));
+}
+
+function drawFaults(view) {
+  const checks = (view?.repeats ?? [view]).flatMap((run) => run?.checks ?? []);
+  const failed = checks.filter((check) => !check.passed && check.message);
+  return make("div", view?.failures?.map(drawFailure), failed.map(drawCheck));
 }
 
 function drawWhole(side, view) {
@@ -118,7 +153,6 @@ function drawFigures({ was, now }) {
 const changedTags = new Set(rows.flatMap((row) => row.tags ?? row.group ?? []));
 drawHeading();
 drawRemarks(summary);
-fill(byId("measures"), summary.measures.map(drawMeasure));
-fill(byId("tags"), summary.tags.map(drawTag));
-byId("by-tag").hidden = !summary.tags.length;
+drawRuns(summary.runs);
+fill(byId("comparisons"), summary.comparisons.map(drawComparison));
 new CaseList({ tones: TONES, drawFigures, drawBody });

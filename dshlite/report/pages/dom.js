@@ -48,17 +48,17 @@ function badge(tone, text) {
   return make(`span.badge.${tone}`, text);
 }
 
-function sentence(text) {
-  const capitalised = text.charAt(0).toUpperCase() + text.slice(1);
-  return capitalised.endsWith(".") ? capitalised : `${capitalised}.`;
-}
+const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+const sentence = (text) => capitalised(text.endsWith(".") ? text : `${text}.`);
+
+const drawNote = (text) => make("p.remark", make("b", "Note: "), text);
 
 function drawRemarks({ faults = [], warnings = [], notes = [] }) {
   fill(
     byId("remarks"),
     faults.map((text) => make("p.remark.bad", make("b", "Fault: "), text)),
     warnings.map((text) => make("p.remark.warning", make("b", "Warning: "), text)),
-    notes.map((text) => make("p.remark", make("b", "Note: "), text)),
+    notes.map(drawNote),
   );
 }
 

@@ -3,23 +3,45 @@
 const LONGEST_CHIP = 40; // characters; a longer expected text gets a box of its own
 
 function drawEvidence(view) {
-  const said = [
-    section("Conversation", view.conversation?.map(drawMessage)),
-    section("Context", view.context?.map(drawText)),
-    section("Model calls", view.calls?.map(drawCall)),
-  ].filter(Boolean);
-  const checked = [
-    section("Checks", view.checks?.map(drawCheck)),
-    section("Kept, but not checked", view.unchecked && drawFields(view.unchecked)),
-  ].filter(Boolean);
-  const columns = [said, checked].filter((parts) => parts.length);
+  const calls = section("Model calls", view.calls?.map(drawCall));
+  const unchecked = section("Kept, but not checked", view.unchecked && drawFields(view.unchecked));
   const parts = [
     ...(view.failures ?? []).map(drawFailure),
-    columns.length > 0 && make("div.columns", columns.map((column) => make("div", column))),
+    ...(view.repeats
+      ? [drawColumns(view), ...view.repeats.map(drawRepeat), calls, unchecked]
+      : [drawColumns(view, calls, unchecked)]),
     section("Output", view.output && make("pre.text", view.output)),
     section("Run it again", view.replay && drawCommand(view.replay)),
   ].filter(Boolean);
   return make("div.evidence", parts.length ? parts : make("p.dim", "No call or check was made."));
+}
+
+/** What was said, and beside it what was checked. */
+function drawColumns(view, calls, unchecked) {
+  const said = [
+    section("Conversation", view.conversation?.map(drawMessage)),
+    section("Context", view.context?.map(drawText)),
+    section("Retrieved", view.retrieved && drawPassages(view.retrieved)),
+    calls,
+  ].filter(Boolean);
+  const checked = [section("Checks", view.checks?.map(drawCheck)), unchecked].filter(Boolean);
+  const columns = [said, checked].filter((parts) => parts.length);
+  return columns.length > 0 && make("div.columns", columns.map((column) => make("div", column)));
+}
+
+function drawRepeat(run) {
+  const verdict = badge(run.result === "passed" ? "good" : "bad", run.result);
+  return make(
+    "div.repeat",
+    make("div.line", make("b", capitalised(run.name)), verdict),
+    run.errors?.map((error) => make("pre.text.failure", error)),
+    drawColumns(run),
+  );
+}
+
+function drawPassages(passages) {
+  if (!passages.length) return make("div.text.dim", "(nothing)");
+  return passages.map(({ text, marks }) => drawText(markedText(text, marks)));
 }
 
 function section(title, content) {
@@ -42,16 +64,20 @@ function drawFailure(failure) {
   ]);
 }
 
-function drawMessage({ role, tool, text, marks, toolCalls }) {
-  const isFromModel = role === "assistant" || role === "answer";
+function drawMessage({ role, tool, text, marks, toolCalls, blamed }) {
+  const isFromModel = role === "assistant" || role.startsWith("answer");
   const isEmpty = !text && !toolCalls;
   return make(
     isFromModel ? "div.message.from-model" : "div.message",
     make("div.role", joined(role, tool)),
     text && make("div.text", markedText(text, marks)),
-    toolCalls?.map((call) => make("pre.text", make("span.dim", "calls "), call)),
+    toolCalls?.map((call) => drawToolCall(blamed?.includes(call) ? make("mark.bad", call) : call)),
     isEmpty && make("div.text.dim", "(empty)"),
   );
+}
+
+function drawToolCall(call) {
+  return make("pre.text", make("span.dim", "calls "), call);
 }
 
 function drawCall(call, at) {
@@ -95,7 +121,10 @@ function drawCheck(check) {
     check.message && make(check.passed ? "div.text" : "div.text.failure", check.message),
     check.expected && drawWanted("expected", check.expected),
     check.forbidden && drawWanted("forbidden", check.forbidden),
-    check.answer && drawMessage({ role: "answer", ...check.answer }),
+    check.including && drawWanted("including", check.including),
+    check.excluding && drawWanted("excluding", check.excluding),
+    check.answer && drawMessage(check.answer),
+    check.turns?.map(drawMessage),
     check.context?.map((text) => drawMessage({ role: "context", text })),
   );
 }

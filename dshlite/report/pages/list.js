@@ -3,7 +3,7 @@
 const ROWS_AT_A_TIME = 100; // rows are made on demand, so that thousands of cases open at once
 const MOST_OPEN_AT_FIRST = 3;
 // A search for a forbidden word finds the answers that have it, not every case that forbids it.
-const NOT_SEARCHED = new Set(["outcome", "role", "kind", "marks", "replay", "forbidden"]);
+const NOT_SEARCHED = new Set("outcome role kind marks replay forbidden excluding".split(" "));
 
 /** Case, width and spaces make no difference to a search. */
 const foldForSearch = (text) => text.normalize("NFKC").toLowerCase().replace(/\s+/g, "");
@@ -33,9 +33,13 @@ class CaseList {
     Object.assign(this, { tones, drawFigures, drawBody, onNarrow });
     this.rowsById = new Map();
     this.anchors = new Map();
+    this.places = new Map(); // how the reader left the list at each address
     for (const row of rows) this.addAnchor(row);
     this.drawControls();
-    addEventListener("popstate", () => this.followAddress());
+    addEventListener("popstate", () => {
+      this.keepPlace();
+      this.followAddress();
+    });
     this.followAddress();
     if (!location.hash) this.openFewFailures();
   }
@@ -78,25 +82,44 @@ class CaseList {
   }
 
   filterBy(filters, { replace = false } = {}) {
+    this.keepPlace();
     this.state = { ...this.state, ...filters, id: "" };
     writeAddress(this.state, { replace });
     this.draw();
+  }
+
+  keepPlace() {
+    const drawn = [...byId("rows").children];
+    const open = new Set(drawn.filter((details) => details.open));
+    this.places.set(addressOf(this.state), { matching: this.matching, drawn, open, top: scrollY });
+  }
+
+  returnTo({ matching, drawn, open, top }) {
+    this.matching = matching;
+    for (const details of drawn) details.open = open.has(details);
+    fill(byId("rows"), drawn);
+    this.drawMore(0);
+    scrollTo(0, top);
   }
 
   followAddress() {
     this.state = readAddress((text) => this.rowsById.has(text));
     byId("search").value = this.state.q;
     this.draw();
+    const place = this.places.get(addressOf(this.state));
+    if (place) this.returnTo(place);
   }
 
   draw() {
     const { id, outcome, tag, q } = this.state;
     const words = q.split(/\s+/).map(foldForSearch).filter(Boolean);
-    const hasTag = (row) => !tag || row.group === tag || row.tags?.includes(tag);
+    const isTheTag = (name) => name.toLowerCase() === tag.toLowerCase();
+    const hasTag = (row) => !tag || row.group === tag || row.tags?.some(isTheTag);
     const narrowed = rows.filter((row) => hasTag(row) && holdsAll(row, words));
     this.onNarrow(narrowed);
     this.drawCounts(narrowed);
-    byId("group").value = tag;
+    const chosen = [...byId("group").options].find((option) => isTheTag(option.value));
+    byId("group").value = chosen?.value ?? tag;
     this.matching = narrowed.filter((row) => !outcome || row.outcome === outcome);
 
     const linked = this.rowsById.get(id);
@@ -136,6 +159,7 @@ class CaseList {
       make(
         "span.title",
         make("span.id", row.id),
+        row.flaky && badge("warning", "flaky"),
         row.tags?.map((tag) => make("span.chip.tag", tag)),
       ),
       make("span.figures.dim", this.drawFigures(row)),
@@ -151,6 +175,7 @@ class CaseList {
   }
 
   toggle(details, anchor) {
+    this.keepPlace();
     details.open = !details.open;
     details.draw();
     if (details.open) this.state.id = anchor;
@@ -180,4 +205,4 @@ class CaseList {
   }
 }
 
-history.scrollRestoration = "manual"; // the open case decides where the page stands
+history.scrollRestoration = "manual"; // `returnTo` or the open case decides where the page stands

@@ -19,7 +19,7 @@ function drawHeading() {
   const verdict = summary.passed ? badge("good", "Passed") : badge("bad", "Failed");
   let rule = summary.rule;
   if (rule && summary.passed && failing) rule = `with ${counted(failing, "failure")}, as ${rule}`;
-  fill(byId("heading"), verdict, " ", summary.report_name, " ", rule && make("span.rule", rule));
+  fill(byId("heading"), verdict, " · ", summary.report_name, " ", rule && make("span.rule", rule));
   fill(byId("subheading"), moment(summary.started));
 }
 
@@ -46,11 +46,13 @@ function drawOverview(shown) {
     // Rounded down, so that 99.99 does not read as 100.
     "pass rate": judged ? `${Math.floor((1000 * passed) / judged) / 10}%` : "–",
     passed: `${number(passed)} of ${number(judged)}`,
+    ...(summary.flaky > 0 && { flaky: number(shown.filter((row) => row.flaky).length) }),
     "average score": scores.length ? number(sum(scores) / scores.length) : "–",
     // The run's own figures count its fixtures too, and threads that overlap only once.
     time: seconds(isWhole ? summary.duration : total("seconds")),
     calls: number(isWhole ? summary.calls : total("callCount")),
     tokens: number(isWhole ? summary.tokens : total("tokens")),
+    ...(isWhole && summary.costs),
   };
   const drawFigure = ([name, value]) => make("div", make("dt.dim", name), make("dd", value));
   fill(byId("figures"), Object.entries(figures).map(drawFigure));
