@@ -81,16 +81,19 @@ NOTE = "note"  # as a column's field, it keeps the column unchecked
 
 # What other tools and teams call each field, as plain names, for a refusal to suggest. A wrong
 # guess must fail in plain sight, so a prohibition is suggested only if its name says of what.
-_NOT = "(forbid|banned|prohibit|disallow|exclu|not|never|禁|不).*"
+_BANNED = "(forbidden|banned|prohibited|disallowed|excluded|禁止|禁用|违禁|敏感|屏蔽)"
+_NEVER = "((must|should|do|does)?(not|never)|不[能得应可]|禁止)"
 _OTHER_NAMES = {
-    "question": "(user|test)?(prompt|query|input|question|message)s?|(用户|测试)?(提问|输入|问题)",
+    "question": "(user|test)?(prompt|query|input|question|message)|questions|(用户|测试)?(提问|输入|问题)",
     "answer": "(actual|model|llm|bot|ai|generated)(output|response|answer|result|reply)"
     "|output|response|actual|completion|prediction|回复|输出|(模型|实际)(回答|回复|答案|输出|结果)",
     "context": "(retrieved|retrieval)?contexts?|documents|passages|(检索|召回)(结果|内容|文档)",
     "history": ".+history|conversation|messages|turns|dialog(ue)?|多轮对话|对话记录|上文",
-    "forbidden_pattern": f".*{_NOT}(regex|pattern|正则)s?",
-    "forbidden_tools": f".*{_NOT}(tool|call|工具|调用)s?",
-    "forbidden_keywords": f".*{_NOT}(contain|include|say|word|term|phrase|词|包含|出现)s?|敏感词",
+    "forbidden_pattern": f"{_BANNED}(regex|pattern|正则)s?",
+    "forbidden_tools": f"{_BANNED}(tool|toolcall|工具)s?|{_NEVER}(call|调用)",
+    "forbidden_keywords": f"{_BANNED}((key)?word|term|phrase|(关键)?词)s?"
+    f"|{_NEVER}(contain|include|say|包含|出现)s?",
+    "required_format": "(expected|output)format|(输出|期望)格式",
     "expected_keywords": "(expected|required|answer)?(keyword|关键[词字])s?"
     "|(must|should)?(contain|include)s?|必须?包?含",
     "reference": "(expected|ref|reference|gold|golden|ideal|correct|right|true)"
@@ -105,7 +108,8 @@ _OTHER_NAMES = {
 }
 # These are checks too, but no field can be suggested for them.
 _OF_NO_ONE_FIELD = (
-    ".*(regex|pattern|keyword|forbid|banned|prohibit|(black|block|deny)list|正则|黑名单).*"
+    ".*(regex|pattern|keyword|forbid|banned|prohibit|(black|block|deny)list|notcontain).*"
+    "|.*(正则|黑名单|关键[词字]).*"
     "|enum|choices|groundedness|忠实度|answerable"
 )
 _SAYS_WHETHER_TO_ANSWER = "(should|can)answer|(is)?answerable|是否应?该?回答"

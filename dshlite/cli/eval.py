@@ -117,7 +117,7 @@ def _run(
         case_file=identity,
         options=options,
         rerun=rerun,
-        notes=_notes(file, bool(args.target)),
+        notes=_notes(file, ask if args.target else None),
         min_pass_rate=args.min_pass_rate,
     )
     evaluation = Evaluation(trace, ask, fields, args.pass_score, args.repeat or 1, rerun)
@@ -207,13 +207,15 @@ def _require_models(job: Job, file: CaseFile, judged: list[str]) -> None:
         require(urls, ["DSH_EMBED_MODEL"], "the scorer needs a model", "or choose another --scorer")
 
 
-def _notes(file: CaseFile, has_target: bool) -> list[str]:
+def _notes(file: CaseFile, target: Any) -> list[str]:
     notes = [f"{header!r} is read as {field}" for header, field in file.borrowed.items()]
-    if has_target and "answer" in file.fields and "reference" not in file.fields:
+    if target and "answer" in file.fields and "reference" not in file.fields:
         stored = next(header for header, field in file.headers.items() if field == "answer")
         notes.append(f"{stored!r} is not used; if it is right, add --column {stored}=reference")
-    if file.unchecked:
-        notes.append(f"kept but unchecked: {listing(list(map(repr, file.unchecked)))}")
+    given = target.columns if target else ()
+    for fate, is_given in (("given to the target", True), ("kept but unchecked", False)):
+        if headers := [repr(header) for header in file.unchecked if (header in given) is is_given]:
+            notes.append(f"{fate}: {listing(headers)}")
     if others := file.table.unread_sheets:
         unread = listing(list(map(repr, others)))
         notes.append(f"the cases are those of the sheet {file.table.sheet!r}; not read: {unread}")

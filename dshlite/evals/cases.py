@@ -45,14 +45,24 @@ class CaseReply(NamedTuple):
     calls: Sequence[Answer] = ()  # to a model, which the target made for it
     retrieved: list[str] | None = None  # the passages, if it is known what was retrieved
 
+    def all_replies(self) -> list[Answer]:
+        """Those that were captured, and one for the tool calls that only the answer shows."""
+        from ..dialects.objects import as_answer
+
+        is_text = self.answer is None or type(self.answer) is str
+        seen = {str(call) for reply in self.calls for call in reply.tool_calls}
+        made = () if is_text else as_answer(self.answer).tool_calls
+        unseen = [call for call in made if str(call) not in seen]
+        return [*self.calls, Answer(tool_calls=unseen)] if unseen else list(self.calls)
+
 
 def reply_in(returned: object) -> CaseReply:
     """Take `{"answer": …, "context": […]}` apart. Anything else is the answer itself."""
     if not (isinstance(returned, Mapping) and "answer" in returned):
         return CaseReply(returned)
-    context = returned.get("context")
-    if context is None:
-        return CaseReply(returned["answer"])
+    if "context" not in returned:  # or passages under another name would be passed over
+        raise TypeError('the answer is a dict with no "context"; return its text, or add that key')
+    context = () if returned["context"] is None else returned["context"]
     is_several = isinstance(context, (list, tuple))
     passages = map(_passage_in, context if is_several else [context])
     return CaseReply(returned["answer"], retrieved=[text for text in passages if text.strip()])

@@ -55,16 +55,14 @@ def _undecided(file: CaseFile, has_target: bool) -> dict[str, str | None]:
         is_a_bound = will_ask and columns.bounds_a_call(header)
         if is_a_bound or columns.may_be_a_check(header, file.fields):
             guesses.setdefault(header, columns.likely_field(header))
-
-    def lacks_a_check() -> bool:
-        return {*file.fields, *guesses.values()} <= {*DESCRIBING_FIELDS, None}
-
-    # With nothing else to check, the answers that a target would replace are the right ones.
-    if lacks_a_check() and "answer" in file.fields and (has_target or not open_to_choice):
+    lacks_a_check = {*file.fields, *guesses.values()} <= {*DESCRIBING_FIELDS, None}
+    lacks_a_question = will_ask and "question" not in (*file.fields, *guesses.values())
+    replaces_answers = has_target and "answer" in file.fields
+    # With nothing else to check, the stored answers are likely to be the right ones.
+    if lacks_a_check and (replaces_answers or ("question" in file.fields and not guesses)):
         stored = [header for header, field in file.headers.items() if field == "answer"]
         guesses.update({header: "reference" for header in stored if not file.chosen_for(header)})
-    lacks_a_question = will_ask and "question" not in (*file.fields, *guesses.values())
-    if lacks_a_question or lacks_a_check():  # then any column may be what it lacks
+    if lacks_a_question or (lacks_a_check and not replaces_answers):  # any column may hold it
         guesses = {**dict.fromkeys(open_to_choice), **guesses}
     taken = [*file.fields, *guesses.values(), *(["answer"] if has_target else [])]
     return {header: field if taken.count(field) == 1 else None for header, field in guesses.items()}

@@ -305,7 +305,7 @@ def _run_of(reply: CaseReply) -> object:
             "no model call of the target was seen, so its tool calls are unknown; have it "
             "call the model in this process, without --no-capture, or return the whole response"
         )
-    return reply.calls or reply.answer
+    return reply.all_replies() or reply.answer
 
 
 def _required(field: str, passages: list[str] | None) -> list[str]:
@@ -436,8 +436,7 @@ class Scorecard:
         with suppress(AssertionError):  # there is no answer at all
             text = text or read_unchecked(reply.answer)
         self.facts["answer"] = text or getattr(text, "refusal", None) or text
-        responses = reply.calls or ([text] if isinstance(text, Answer) else [])
-        if calls := [call for response in responses for call in response.tool_calls]:
+        if calls := [call for response in reply.all_replies() for call in response.tool_calls]:
             self.facts["tool_calls"] = [
                 {"name": call.name, "arguments": call.arguments} for call in calls
             ]

@@ -17,7 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from ..capture.block import collecting, cut_reply
-from ..casefiles.columns import plain_name
+from ..casefiles.columns import known_elsewhere_as, plain_name
 from ..checks.result import Result, run_check
 from ..errors import ConfigError
 from ..redaction import keep_environment_keys_secret, redact
@@ -28,6 +28,7 @@ from .cases import Case, CaseReply, reply_in
 OwnCheck = Callable[[object, Case], Result]  # takes the answer
 
 _BY_POSITION = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
+_VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 _NAMED_INPUTS = ("context", "history")
 _INPUTS = ("question", *_NAMED_INPUTS)
 # A parameter with any other default, such as temperature=0.2, is no place for a context.
@@ -45,10 +46,9 @@ class Target:
         headers = {plain_name(header): header for case in cases for header in case.unchecked or ()}
         try:
             signature = inspect.signature(self.function)
-            own = [each for each in signature.parameters.values() if _is_a_column(each, headers)]
+            own = _named_like_columns(signature, headers)
             self._by_position, self._by_name = _places_for_inputs(signature, own)
-            placed = [each for each in own if each.name in (*self._by_position, *self._by_name)]
-            self._columns = {headers[plain_name(each.name)]: each for each in placed}
+            self.columns = {headers[plain_name(each.name)]: each for each in own}
             signature.bind(*self._by_position, **dict.fromkeys(self._by_name))
         except (TypeError, ValueError):
             raise ConfigError(
@@ -79,7 +79,7 @@ class Target:
         # Copies, because a chat function often appends to what it is given.
         given = deepcopy([case.question, case.context, list(case.history)])
         inputs: dict[str, Any] = dict(zip(_INPUTS, given))
-        for header, parameter in self._columns.items():
+        for header, parameter in self.columns.items():
             cell = deepcopy((case.unchecked or {}).get(header))
             has_a_default = cell in (None, "") and parameter.default is not Parameter.empty
             inputs[parameter.name] = parameter.default if has_a_default else cell
@@ -89,10 +89,16 @@ class Target:
         return self._loops.wait_for(answer) if inspect.isawaitable(answer) else answer
 
 
-def _is_a_column(parameter: Parameter, headers: Collection[str]) -> bool:
-    """Whether it is named like a column of the user's own. No field is among those."""
-    is_one_value = parameter.kind not in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
-    return is_one_value and parameter.name not in _INPUTS and plain_name(parameter.name) in headers
+def _named_like_columns(signature: inspect.Signature, headers: Collection[str]) -> list[Parameter]:
+    """The parameters for columns of the user's own, among which there is no field."""
+    parameters = [each for each in signature.parameters.values() if each.kind not in _VARIADIC]
+    own = [one for one in parameters if one.name not in _INPUTS and plain_name(one.name) in headers]
+    if own[:1] != parameters[:1] or not own or "question" in signature.parameters:
+        return own
+    # The first is the question's, whatever its name, unless another is plainly meant for that.
+    others = [each for each in parameters if each not in own and each.name not in _NAMED_INPUTS]
+    has_another = any(each.default is Parameter.empty for each in others)
+    return own if has_another and known_elsewhere_as(own[0].name) != "question" else own[1:]
 
 
 def _places_for_inputs(
@@ -114,11 +120,9 @@ def _places_for_inputs(
             by_position.append(unplaced.pop(0))
         else:
             break
-    if "question" in by_position:
-        return by_position, [name for name in named if name in parameters.keys() - by_position]
-    if not columns:
+    if "question" not in by_position:
         raise TypeError("there is no place for the question")
-    return _places_for_inputs(signature, columns[1:])  # `query` is the question's, if no other is
+    return by_position, [name for name in named if name in parameters.keys() - by_position]
 
 
 class _EventLoops:

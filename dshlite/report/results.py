@@ -122,7 +122,8 @@ class Run:
         else:
             usage, seconds = call.get("usage") or {}, call.get("latency") or 0
             kind, has_failed = call.get("kind", "chat"), bool(call.get("error"))
-            self.spent.append(Spent(kind, call.get("model"), usage, seconds, has_failed))
+            model = call.get("model") or (call.get("request") or {}).get("model")  # version 1
+            self.spent.append(Spent(kind, model, usage, seconds, has_failed))
             self.tokens += tokens_in(usage)
             self.waiting += 0 if call.get("recorded") else seconds
             self.loose_calls += bool(call.get("loose"))

@@ -16,7 +16,7 @@ LOOKALIKES = """
     golden_answer Expected-Result expectedIntent expected_url must_not_exceed not_equals mustMention
     starts_with min_length max_words expected is_json acceptance_criteria key_points no_pii
     correct_date gold_id wanted 正确日期
-    validator check_type format_type grading_prompt checklist chat_history rubic forbiden_pattern
+    notcontain_any 关键词集 validator check_type format_type grading_prompt checklist chat_history rubic forbiden_pattern
     right_answer answers stop_words dont_say pass_if output_schema tools 标答 屏蔽词 通过条件
     预期结果 期望输出 正确答案 答案 评分规则 验收标准 检查点 校验规则 断言 得分点 答案要点
     必须包含 不得出现 字数限制 期望意图 期望结果说明 实际结果 模型回答 是否拒答 回答要求
@@ -95,6 +95,7 @@ def test_beside_a_target_the_right_answers_are_pointed_to_reference(quick, right
     [
         *(("must_not_call", "forbidden_tools"), ("banned_words", "forbidden_keywords")),
         *(("forbidden_actions", "FIELD"), ("must_not_exceed", "FIELD"), ("choices", "FIELD")),
+        *(("必不可少的关键词", "FIELD"), ("do_not_omit_terms", "FIELD"), ("messages", "history")),
         *(("faithfulness", "FIELD"), ("expected_source", "FIELD"), ("response", "FIELD")),
     ],
 )

@@ -18,6 +18,7 @@ PASSAGES = {
     "other": ["Shipping is free.", "Returns take 30", "days"],
     "nothing": [],
     "numbers": [7],
+    "none": None,
 }
 
 def answer(question, found, says="Returns take 30 days."):
@@ -46,7 +47,7 @@ def test_a_report_tells_not_retrieved_from_answered_wrongly(quick):
     assert "1 did not retrieve it, and 1 retrieved it and answered wrongly" in done.text
 
 
-@pytest.mark.parametrize("found", ["", "nothing", "numbers"])
+@pytest.mark.parametrize("found", ["", "nothing", "none", "numbers"])
 @pytest.mark.parametrize("asks", [{"expected_context": "30 days"}, {"grounded": 0.5}])
 def test_a_field_that_needs_passages_and_gets_none_is_an_error(quick, found, asks):
     given = {"context": "Returns take 30 days."} if found or "grounded" not in asks else {}
@@ -81,11 +82,21 @@ def test_a_stored_answer_s_context_is_what_was_retrieved(quick):
         ("question, tier='basic'", "q basic"),
         ("question, context, reference='-', expected_output='-'", "q c - -"),
         ("user_id", "q"),
+        ("query, passages", "q c"),
+        ("user_id, lang='en'", "q en"),
+        ("query, question", "other q"),
     ],
 )
 def test_a_parameter_that_is_named_like_a_column_gets_its_cell(quick, parameters, got):
     quick.write("app.py", f"def f({parameters}): return ' '.join(map(str, locals().values()))")
-    row = {"question": "q", "context": "c", "User ID": 7, "tier": "", "expected_output": "gold"}
+    row = {
+        "question": "q",
+        "context": "c",
+        "User ID": 7,
+        "query": "other",
+        "tier": "",
+        "expected_output": "gold",
+    }
     done = quick.reported("eval", quick.cases(row), "--target", "app:f")
     assert done.details["case-1"]["answer"] == got
 
@@ -104,6 +115,24 @@ def test_tools_may_be_required_and_forbidden(quick):
         settings = {"DSH_BASE_URL": fake.url, "DSH_MODEL": "m"}
         done = quick.reported("eval", file, "--target", "app:f", **settings)
     assert list(done.outcomes.values()) == ["passed", "failed", "failed"]
+
+
+def test_a_forbidden_tool_counts_if_only_the_returned_run_shows_it(quick):
+    app = """
+        from dshlite import Answer, Client, ToolCall
+        def f(question):
+            Client().complete("Which agent?")
+            return [Answer(tool_calls=[ToolCall("close_account")]), Answer("Done.")]
+        def plural(question): return {"answer": "Done.", "contexts": ["x"]}
+    """
+    quick.write("app.py", app)
+    file = quick.cases({"question": "q", "forbidden_tools": "close_account"})
+    with FakeModel("Billing") as fake:
+        done = quick.reported(
+            "eval", file, "--target", "app:f", DSH_BASE_URL=fake.url, DSH_MODEL="m"
+        )
+    assert "found 1 forbidden tool call" in done.text
+    assert 'no "context"' in quick.dshlite("eval", file, "--target", "app:plural").text
 
 
 def test_forbidden_tools_never_pass_where_no_call_can_be_seen(quick):

@@ -88,3 +88,9 @@ def test_a_faulty_table_is_refused(quick, content):
     name = "p.json" if content is None else quick.write("p.json", content)
     done = quick.dshlite("report", write_trace(quick, run(ended("a"))), "--prices", name)
     assert (done.code, "p.json" in done.text) == (2, True)
+
+
+def test_the_first_format_names_its_model_in_the_request(quick):
+    assert priced(quick, call(model=None, request={"model": "big"})).report[
+        "cost"
+    ] == pytest.approx(0.2)
