@@ -84,7 +84,8 @@ NOTE = "note"  # as a column's field, it keeps the column unchecked
 _BANNED = "(forbidden|banned|prohibited|disallowed|excluded|禁止|禁用|违禁|敏感|屏蔽)"
 _NEVER = "((must|should|do|does)?(not|never)|不[能得应可]|禁止)"
 _OTHER_NAMES = {
-    "question": "(user|test)?(prompt|query|input|question|message)|questions|(用户|测试)?(提问|输入|问题)",
+    "question": "(user|test)?(prompt|query|input|question|message)|questions"
+    "|(用户|测试)?(提问|输入|问题)",
     "answer": "(actual|model|llm|bot|ai|generated)(output|response|answer|result|reply)"
     "|output|response|actual|completion|prediction|回复|输出|(模型|实际)(回答|回复|答案|输出|结果)",
     "context": "(retrieved|retrieval)?contexts?|documents|passages|(检索|召回)(结果|内容|文档)",

@@ -46,13 +46,13 @@ class CaseReply(NamedTuple):
     retrieved: list[str] | None = None  # the passages, if it is known what was retrieved
 
     def all_replies(self) -> list[Answer]:
-        """Those that were captured, and one for the tool calls that only the answer shows."""
+        """Those that were captured, and one for the calls of tools that only the answer shows."""
         from ..dialects.objects import as_answer
 
         is_text = self.answer is None or type(self.answer) is str
-        seen = {str(call) for reply in self.calls for call in reply.tool_calls}
+        seen = {call.name for reply in self.calls for call in reply.tool_calls}
         made = () if is_text else as_answer(self.answer).tool_calls
-        unseen = [call for call in made if str(call) not in seen]
+        unseen = [call for call in made if call.name not in seen]
         return [*self.calls, Answer(tool_calls=unseen)] if unseen else list(self.calls)
 
 
