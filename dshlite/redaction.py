@@ -39,6 +39,7 @@ _URL_SIGNATURE = (
     r"|([\w-]{0,20}security-token=|(?:(?:access_)?token|api_?key)=(?=[\w%.+/-]{20})(?=\D{0,40}\d))))"
     r"[\w%+/=~-]{7,}(?:\.[\w-]{7,})*"
 )
+_END_OF_ITS_NAME = r"=(?<=(?i:sig|ure|ken|key)=)"  # far quicker to look for
 
 
 def redact(value: Any, mask: str = MASK) -> Any:
@@ -54,7 +55,8 @@ def redact(value: Any, mask: str = MASK) -> Any:
 
 def holds_secret(text: str) -> bool:
     """Whether `text` may hold a key, whole or cut, or a URL's signature."""
-    is_signed = "=" in text and "?" in text and re.search(_URL_SIGNATURE, text)
+    is_signed = "=" in text and "?" in text and re.search(_END_OF_ITS_NAME, text)
+    is_signed = is_signed and re.search(_URL_SIGNATURE, text)
     return bool(is_signed or (_secret_ends and _found_in(text, _secret_ends)))
 
 

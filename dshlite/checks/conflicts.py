@@ -13,8 +13,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from itertools import groupby, product, takewhile
-from operator import eq
+from itertools import compress, count, groupby, product, takewhile
+from operator import eq, is_not
 from typing import NamedTuple
 
 from ..text import lexicon, wordlists
@@ -22,7 +22,7 @@ from ..text.display import excerpt
 from ..text.folding import clean, simplified
 from ..text.lexicon import CONJUNCTIONS, END, FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, Choice, Word
 from ..text.wordlists import ARTICLES, BOUNDS, COPULAS, LIMITS, NO, PERSONS, YES
-from ..text.words import clauses, find_names, joined, length_in_words
+from ..text.words import SENTENCE_ENDS, clauses, find_names, joined, length_in_words
 
 Topic = dict[str, Word]  # what a clause is about: each term, and the word that has it
 _Stance = tuple[Choice, Hashable, int]  # a question, an answer to it, and the word that gives it
@@ -60,11 +60,19 @@ class Conflict(NamedTuple):
     ours: int | None
     theirs: int | None
 
+    def moved_by(self, our_start: int, their_start: int) -> Conflict:
+        """The same among all the words, if it was found among those from these places on."""
+        ours = None if self.ours is None else self.ours + our_start
+        return Conflict(self.kind, ours, None if self.theirs is None else self.theirs + their_start)
+
 
 def find_conflict(found: list[Word], wanted: list[Word], *, whole: bool = False) -> Conflict | None:
     """The first way in which the words disagree. `whole` means that neither text may say more."""
     if found == wanted:
         return None
+    start, tail = _shared_sentences(found, wanted) if whole else (0, 0)
+    if start or tail:
+        found, wanted = ([*words[start : len(words) - tail], END] for words in (found, wanted))
     conflict = (
         _other_stance(found, wanted, _figures)
         or _opposite_or_negation(found, wanted)
@@ -72,9 +80,23 @@ def find_conflict(found: list[Word], wanted: list[Word], *, whole: bool = False)
         or _other_stance(found, wanted, _moods)
         or _exchange(found, wanted, whole)
     )
-    if conflict or not whole:
-        return conflict
-    return _other_voice(found, wanted) or other_small_word(found, wanted)
+    if whole and not conflict:
+        conflict = _other_voice(found, wanted) or other_small_word(found, wanted)
+    return conflict and conflict.moved_by(start, start)
+
+
+def _shared_sentences(found: list[Word], wanted: list[Word]) -> tuple[int, int]:
+    """How many words the sentences have with which both texts open, and with which both close."""
+    start = _alike_up_to_a_stop(found, wanted)
+    # Backwards, the last stop belongs to the sentence that differs.
+    return start, max(_alike_up_to_a_stop(found[start:][::-1], wanted[start:][::-1]) - 1, 0)
+
+
+def _alike_up_to_a_stop(ours: list[Word], theirs: list[Word]) -> int:
+    alike = next(compress(count(), map(is_not, ours, theirs)), min(len(ours), len(theirs)))
+    while alike and ours[alike - 1].text not in SENTENCE_ENDS:
+        alike -= 1
+    return alike
 
 
 # Another stance. Many words answer a question: how much, which day, open or closed, can or must.
@@ -146,6 +168,8 @@ def _telling(words: list[Word], indexes: list[int]) -> list[int]:
 def _figures(words: list[Word], others: list[Word]) -> Iterator[_Stance]:
     """Numbers, IDs and links. A bare "4" is no rival to "4 days" or "GPT-4"."""
     ours = {index: word for index, word in enumerate(words) if word.is_figure}
+    if not ours:
+        return
     amounts = {word.amount for word in ours.values()}
     unmatched = [word for word in others if word.is_figure and word.amount not in amounts]
     bare = {part for word in unmatched for part in ([word.key] if word.unit else word.terms)}
@@ -186,11 +210,12 @@ def _sides(words: list[Word], others: list[Word]) -> Iterator[_Stance]:
     """Opposites and known sets, such as the weekdays; and "lock" if either text has "unlock"."""
     prefixed = {word.unprefixed for word in words + others if word.unprefixed}
     for index, word in enumerate(words):
-        for choice, side in word.sides.items():
-            yield choice, side, index
+        if word.sides:
+            yield from ((choice, side, index) for choice, side in word.sides.items())
     for index, word in enumerate(words if prefixed else []):
-        for plain in prefixed.intersection((word.key, word.unprefixed)):
-            yield Choice("prefix", plain), word.key, index
+        if word.unprefixed or word.key in prefixed:
+            for plain in prefixed.intersection((word.key, word.unprefixed)):
+                yield Choice("prefix", plain), word.key, index
 
 
 def _names(words: list[Word], others: list[Word]) -> Iterator[_Stance]:
@@ -499,8 +524,11 @@ def other_word(
     The two may be synonyms that no list holds. The longer a text is, and the more of it is
     reworded, the likelier that is, so the rule narrows as the texts grow.
     """
+    theirs = find_gaps(wanted, found)
+    ours = find_gaps(found, wanted) if theirs else []
+    if not ours:
+        return None
     length = max(length_in_words(wanted), 0 if may_say_more else length_in_words(found))
-    ours, theirs = find_gaps(found, wanted), find_gaps(wanted, found)
     if may_say_more:  # then words that stand in the place of none are no difference
         befores, afters = ({gap.place[side] for gap in theirs} for side in (0, 1))
         ours = [gap for gap in ours if gap.place[0] in befores or gap.place[1] in afters]
@@ -528,19 +556,24 @@ def other_word(
 
 def find_gaps(words: list[Word], others: list[Word]) -> list[Gap]:
     """The runs of `words` that `others` lack. A word that is replaced throughout is one gap."""
-    indexes = [index for index, word in enumerate(words) if word.weight > FUNCTION_WEIGHT]
-    ours = ["", *[words[index].key for index in indexes], ""]
+    ours = ["", *[word.key for word in words if word.weight > FUNCTION_WEIGHT], ""]
     theirs = ["", *[word.key for word in others if word.weight > FUNCTION_WEIGHT], ""]
+    their_counts = Counter(theirs)
+    counted = Counter(ours).items() - their_counts.items()
+    surplus = {key for key, times in counted if times > their_counts[key]}
+    if not surplus:
+        return []
     # Of a word that comes twice here and once there, the one with other neighbours is new.
-    surplus, known = Counter(ours) - Counter(theirs), set(zip(theirs, theirs[1:], theirs[2:]))
-    is_new = [keys[1] in surplus and keys not in known for keys in zip(ours, ours[1:], ours[2:])]
+    known = set(zip(theirs, theirs[1:], theirs[2:]))
+    triples = enumerate(zip(ours, ours[1:], ours[2:]))
+    places = [place for place, keys in triples if keys[1] in surplus and keys not in known]
+    indexes = [index for index, word in enumerate(words) if word.weight > FUNCTION_WEIGHT]
     gaps = {}
-    for lacks, group in groupby(range(len(indexes)), is_new.__getitem__):
-        if lacks:
-            run = list(group)
-            new = [words[indexes[number]] for number in run]
-            place = ours[run[0]], ours[run[-1] + 2]
-            gaps[_letters(new)] = Gap(new, indexes[run[0]], indexes[run[-1]] + 1, place)
+    for _, group in groupby(enumerate(places), lambda ranked: ranked[1] - ranked[0]):
+        run = [place for _, place in group]
+        new = [words[indexes[place]] for place in run]
+        between = ours[run[0]], ours[run[-1] + 2]
+        gaps[_letters(new)] = Gap(new, indexes[run[0]], indexes[run[-1]] + 1, between)
     return list(gaps.values())
 
 

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import dropwhile, groupby
 from typing import NamedTuple
 
@@ -48,6 +48,7 @@ _REFERENCES = (
     r"(?:资料|文档|文中|上下文)[中里]?并?(?:未|没有?)(?:提|说明)[^,;:]{1,100}",
 )
 _REFERENCE = "(?i)" + "|".join(_REFERENCES)
+_SIGN_OF_ONE = r"""[\d"未没]|n[o']t"""  # each has one of these, which are quicker to look for
 _QUOTATION = r'(?<![0-9A-Za-z])"([^"\s][^"\n]{0,999})"'  # not the inches of 27"
 _MOST_ITEMS = 20  # "Here are 5 tips:"
 _LARGEST_CASUAL_NUMBER = 10  # "two reasons"
@@ -103,37 +104,54 @@ def grounded(answer: object, context: Texts, threshold: float) -> Result:
 
 
 class _Passages:
-    """The words of the context, indexed so that a look-up is one step."""
+    """The words of the context, with indexes that are each made when a rule first needs one."""
 
     def __init__(self, passages: list[str]) -> None:
-        self.sentences = {
-            one: read_words(one) for text in passages for one in split_sentences(text)
-        }
-        words = [word for passage in passages for word in read_words(passage)]
-        self.terms = similarity.vocabulary(words)
-        self.chinese_pairs = chinese_pairs(words)
-        figures = [word for word in words if word.is_figure]
-        self._amounts = {word.amount for word in figures if word.kind == NUMBER}
-        self._scale = Scale(figures)
-        keys = [word.key for word in words if word.weight]
-        self.runs = set(zip(keys, keys[1:], keys[2:]))
-        roots = [word.root for word in words if word.weight >= FULL_WEIGHT]
-        self.near = {pair for gap in range(1, _NEAR + 1) for pair in zip(roots, roots[gap:])}
-        # The "warranty" of "a 2-year warranty".
-        self.counted_nouns = {
-            noun.key
-            for word, noun in zip(words, words[1:])
-            if word.measure and _needs_support(noun)
-        }
+        self._words = [word for passage in passages for word in read_words(passage)]
+        self.terms = similarity.vocabulary(self._words)
+        self.texts = dict.fromkeys(one for text in passages for one in split_sentences(text))
+
+    @cached_property
+    def sentences(self) -> dict[str, list[Word]]:
+        return {sentence: read_words(sentence) for sentence in self.texts}
+
+    @cached_property
+    def chinese_pairs(self) -> set[tuple[str, str]]:
+        return chinese_pairs(self._words)
+
+    @cached_property
+    def runs(self) -> set[tuple[str, str, str]]:
+        keys = [word.key for word in self._words if word.weight]
+        return set(zip(keys, keys[1:], keys[2:]))
+
+    @cached_property
+    def near(self) -> set[tuple[str, str]]:
+        roots = [word.root for word in self._words if word.weight >= FULL_WEIGHT]
+        return set().union(*(zip(roots, roots[gap:]) for gap in range(1, _NEAR + 1)))
+
+    @cached_property
+    def counted_nouns(self) -> set[str]:
+        """The "warranty" of "a 2-year warranty"."""
+        pairs = zip(self._words, self._words[1:])
+        return {noun.key for word, noun in pairs if word.measure and _needs_support(noun)}
+
+    @cached_property
+    def _amounts(self) -> set[tuple[str, str]]:
+        return {word.amount for word in self._words if word.kind == NUMBER}
+
+    @cached_property
+    def _scale(self) -> Scale:
+        return Scale(self._words)
 
     def read_claim(self, sentence: str) -> list[Word]:
         """What a sentence claims, with the context's own figure for a rounded or converted one."""
         words = list(without_courtesies(read_words(_without_references(sentence))))
-        rounded = set(rounded_numbers(words))
-        for index, word in enumerate(words):
-            if word.kind == NUMBER and not self.has_fact(word):
-                exact = self._scale.rounded_by(word) if index in rounded else None
-                words[index] = exact or self._scale.converted_by(word) or word
+        new = [i for i, word in enumerate(words) if word.kind == NUMBER and not self.has_fact(word)]
+        rounded = set(rounded_numbers(words)) if new else ()
+        for index in new:
+            word = words[index]
+            exact = self._scale.rounded_by(word) if index in rounded else None
+            words[index] = exact or self._scale.converted_by(word) or word
         return words
 
     def has_fact(self, word: Word) -> bool:
@@ -147,6 +165,8 @@ class _Passages:
         """How much of `word`, or of a kindred one, is there: from 0 to 1."""
         if word.is_figure:
             return self.has_fact(word)
+        if word.key in self.terms:
+            return 1
         if is_cjk(word.key[0]):
             return similarity.held(word, self.terms)
         return not self.terms.isdisjoint((word.key, word.root, word.unprefixed))
@@ -157,7 +177,8 @@ class _Passages:
 
 
 def _without_references(text: str) -> str:
-    return compiled(_REFERENCE).sub(" ", clean(text))
+    text = clean(text)
+    return compiled(_REFERENCE).sub(" ", text) if compiled(_SIGN_OF_ONE).search(text) else text
 
 
 def _leads_in(sentence: str) -> bool:
@@ -183,13 +204,16 @@ def _is_linking(word: Word) -> bool:
 def _describe_invented(text: str, claims: dict[str, list[Word]], source: _Passages) -> str | None:
     invented: dict[str, str] = {}  # each detail, and the sentence that holds it
     for sentence, words in claims.items():
-        lacking = [word for word in words if _is_fact(word) and not source.has_fact(word)]
+        unsure = [word for word in words if word.unit or word.key not in source.terms]
+        lacking = [word for word in unsure if _is_fact(word) and not source.has_fact(word)]
         counts = _own_counts(sentence, words) if lacking else ()
         details = [word.text for word in lacking if word.unit or word.value not in counts]
         if not _leads_in(sentence):  # which repeats the names of the question
             details += [*_invented_names(words, source), *_words_for_amounts(words, source)]
         invented.update(dict.fromkeys(details, sentence))
-    for quotation in re.findall(_QUOTATION, _without_references(text)):
+    for quotation in (
+        re.findall(_QUOTATION, _without_references(text)) if '"' in clean(text) else ()
+    ):
         keys = [word.key for word in read_words(quotation) if word.weight]
         if not source.runs.issuperset(zip(keys, keys[1:], keys[2:])):  # two words are only a term
             invented[quotation] = text
@@ -248,8 +272,13 @@ def _words_for_amounts(words: list[Word], source: _Passages) -> Iterator[str]:
 
 
 def _describe_contradicted(claims: dict[str, list[Word]], source: _Passages) -> str | None:
+    reworded = {
+        sentence: words for sentence, words in claims.items() if sentence not in source.texts
+    }
+    if not reworded:
+        return None
     stated, amounts = _StatedClauses(source), _amounts_by_measure(source)
-    for sentence, words in claims.items():
+    for sentence, words in reworded.items():
         if found := stated.contradicted_by(words) or _misplaced(words, amounts, source):
             conflict, original = found
             texts = sentence, words, original, source.sentences[original]
@@ -267,14 +296,14 @@ class _StatedClauses:
         for sentence, words in source.sentences.items():
             stated += _statements(words, sentence)
         self._index = ClauseIndex(stated)
-        self._copies = {joined(clause.words[:-1]) for clause in stated}
+        self._copies = set(map(_wording, stated))
         self._subject_of = cache(lambda sentence: _topic(source.sentences[sentence]))
 
     def contradicted_by(self, words: list[Word]) -> tuple[Conflict, str] | None:
         """The first conflict of an answer's sentence with one that it restates, and that one."""
         subject = _topic(words)
         for clause in _statements(words):
-            is_copy = joined(clause.words[:-1]) in self._copies
+            is_copy = _wording(clause) in self._copies
             if originals := not is_copy and self._index.best_fits(clause.topic):
                 sentence = originals[0].sentence
                 shared = subject.keys() & self._subject_of(sentence).keys()
@@ -284,6 +313,10 @@ class _StatedClauses:
                 if conflict := conflict or _change_in_copy(words, whole, self._source):
                     return conflict, sentence
         return None
+
+
+def _wording(clause: Clause) -> str:
+    return " ".join([word.text for word in clause.words])
 
 
 def _statements(words: list[Word], sentence: str = "") -> Iterator[Clause]:
@@ -298,9 +331,12 @@ def _statements(words: list[Word], sentence: str = "") -> Iterator[Clause]:
 
 def _topic(words: list[Word]) -> Topic:
     """What some words are about: their keys, less negations and numbers."""
-    content = [word for word in words if word.weight > FUNCTION_WEIGHT and word.kind != NUMBER]
-    claimed = [word for word in content if word.base not in FRAMING_WORDS and word.key != "not"]
-    return {word.unprefixed or word.key: word for word in claimed}
+    return {
+        word.unprefixed or word.key: word
+        for word in words
+        if word.weight > FUNCTION_WEIGHT and word.kind != NUMBER
+        if word.base not in FRAMING_WORDS and word.key != "not"
+    }
 
 
 def _conflict_with_all(clause: Clause, originals: list[Clause]) -> Conflict | None:
@@ -312,12 +348,7 @@ def _conflict_with_all(clause: Clause, originals: list[Clause]) -> Conflict | No
         conflict = conflicts.find_conflict(clause.words, original.words)
         if not conflict or not _is_in_place(conflict, clause, original):
             return None
-        kind, ours, theirs = conflict
-    return Conflict(
-        kind,
-        None if ours is None else clause.start + ours,
-        None if theirs is None else original.start + theirs,
-    )
+    return conflict and conflict.moved_by(clause.start, original.start)
 
 
 def _is_in_place(conflict: Conflict, clause: Clause, original: Clause) -> bool:
@@ -393,13 +424,16 @@ def _amounts_by_measure(source: _Passages) -> dict[str, list[_GivenAmount]]:
     amounts: dict[str, list[_GivenAmount]] = {}
     previous: list[Word] = []
     for sentence, words in source.sentences.items():
-        refers_back = _indexes(words, wordlists.REFERRING_WORDS)  # "It costs $5."
-        subjects = {word.key for word in (words + previous if refers_back else words)}
+        measured = [
+            (at, word) for at, word in enumerate(words) if word.measure or word.key in _FREE
+        ]
+        if measured:
+            refers_back = _indexes(words, wordlists.REFERRING_WORDS)  # "It costs $5."
+            subjects = {word.key for word in (words + previous if refers_back else words)}
+        for place, word in measured:
+            given = _GivenAmount(word, place, sentence, subjects)
+            amounts.setdefault(_measure(word), []).append(given)
         previous = words
-        for place, word in enumerate(words):
-            if measure := _measure(word):
-                given = _GivenAmount(word, place, sentence, subjects)
-                amounts.setdefault(measure, []).append(given)
     return {measure: given for measure, given in amounts.items() if len(given) <= _MOST_AMOUNTS}
 
 
@@ -410,6 +444,8 @@ def _misplaced(
 
     "Refunds take 30 days" is wrong if returns have 30 days and refunds have 7.
     """
+    if not any(word.measure or word.key in _FREE for word in words):
+        return None
     named = [word.key for word in words if _needs_support(word) and word.kind != NUMBER]
     subject = source.terms.intersection(named).difference(_FREE)
     for index, word in enumerate(words if subject else []):
@@ -434,14 +470,15 @@ def _least_support(
     all_held = all_words = 0.0
     all_absent = []
     for sentence, words in claims.items():
-        credits = _credits(words, source)
-        have = total = 0.0
-        for word, credit in credits.items():
+        credits = _credits(words, source, is_copied=sentence in source.texts)
+        lacking = {word: credit for word, credit in credits.items() if credit < 1}
+        have = total = length_in_words([word for word in credits if word not in lacking])
+        for word, credit in lacking.items():
             size = length_in_words([word])
             have += size * credit
             total += size * (credit + (1 - credit) * (_LINKING if _is_linking(word) else 1))
-        lacking = {word for word, credit in credits.items() if credit < 1}
-        absent = [list(run) for lacks, run in groupby(words, lacking.__contains__) if lacks]
+        runs = groupby(words, lacking.__contains__) if lacking else ()
+        absent = [list(run) for lacks, run in runs if lacks]
         if not _leads_in(sentence):
             score = (have + _SENTENCE_ALLOWANCE) / (total + _SENTENCE_ALLOWANCE)
             supports.append((score, sentence, absent))
@@ -452,14 +489,17 @@ def _least_support(
     return min(supports, key=lambda support: support[0])
 
 
-def _credits(words: list[Word], source: _Passages) -> dict[Word, float]:
+def _credits(words: list[Word], source: _Passages, is_copied: bool) -> dict[Word, float]:
     """How much the context holds of each word that needs support."""
     full = [word for word in words if _needs_support(word)]
+    if is_copied:  # so each word keeps the company that it has there
+        return {word: source.credit(word) for word in full}
     apart = set(full) if length_in_words(full) >= _LONG_SENTENCE else set()
-    for one, other in [*zip(full, full[1:]), *zip(full, full[2:])]:
+    for one, other in [*zip(full, full[1:]), *zip(full, full[2:])] if apart else ():
         if (one.root, other.root) in source.near or (other.root, one.root) in source.near:
             apart -= {one, other}
-    parts = similarity.strays(chinese_pairs(words), source.chinese_pairs)
+    pairs = chinese_pairs(words)
+    parts = similarity.strays(pairs, source.chinese_pairs) if pairs else set()
     credits = {}
     for word in full:
         doubt = _LOOSE if word in apart else 1

@@ -179,7 +179,7 @@ def _compare_bags(answer: str, expected: str) -> _Scored:
     ours, theirs = _bag(found), _bag(wanted)
     if "not" in ours and "not" in theirs:
         ours["not"] = theirs["not"] = _SHARED_NEGATION_WEIGHT
-    shared = fsum(min(ours[term], theirs[term]) for term in ours.keys() & theirs.keys())
+    shared = fsum([min(weight, theirs[term]) for term, weight in ours.items() if term in theirs])
     cosine = shared and min(shared / sqrt(fsum(ours.values()) * fsum(theirs.values())), 1.0)
     scored = _compare_whole(cosine, found, wanted)
     if scored.conflict or cosine <= _RELATED:
@@ -199,7 +199,7 @@ def _compare_whole(score: float, found: list[Word], wanted: list[Word]) -> _Scor
 def _bag(words: list[Word]) -> dict[str, float]:
     """The terms of `words`, with their weights."""
     terms: dict[str, float] = {}
-    for word in words:
+    for word in dict.fromkeys(words):
         terms.update(_with_trigrams(word) if word.is_spelt else word.terms)
     return terms
 
@@ -276,7 +276,8 @@ def vocabulary(words: Iterable[Word]) -> set[str]:
     """The keys, roots and terms of `words`."""
     distinct = set(words)
     terms = {word.key for word in distinct}
-    return terms.union([word.root for word in distinct], *[word.terms for word in distinct])
+    terms.update([word.root for word in distinct], *[word.terms for word in distinct])
+    return terms
 
 
 def held(word: Word, terms: set[str]) -> float:

@@ -207,7 +207,9 @@ class Rewritten:
         self._starts: list[int] = []  # of each rewrite, in the new text
         pieces = [""]
         read_to = size = 0
-        found = [rewrite for find in finders for rewrite in find(original)]
+        found: list[Rewrite] = []
+        for find in finders:
+            found += find(original)
         for start, end, standard in sorted(found, key=lambda rewrite: (rewrite[0], -rewrite[1])):
             if start < read_to:
                 continue

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Hashable, Mapping
-from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -16,7 +15,7 @@ from .wordlists.chinese import CHINESE, TITLES
 from .wordlists.english import ENGLISH, IRREGULAR_PLURALS, NEGATING_PREFIXES, UNPREFIXED
 from .wordlists.other_languages import OTHER_LANGUAGES
 
-CACHED_WORDS = 2**15
+CACHED_WORDS = 2**14
 ROOT_LETTERS = 5  # kindred words share so many
 
 # The kinds of word.
@@ -48,38 +47,64 @@ class Choice(NamedTuple):
     sides: Hashable  # what tells it from others of its kind, such as its line in the word lists
 
 
-@dataclass(eq=False)
+_NO_SIDES: Mapping[Choice, int] = {}
+_NO_FOLLOWERS: frozenset[str] = frozenset()
+
+
 class Word:
-    """A word, phrase, number, ID or pause. Instances are shared, so they are never changed."""
+    """A word, phrase, number, ID or pause. Instances are shared, so they are never changed.
 
-    text: str  # as it is written
-    base: str  # its dictionary form
-    key: str  # the same for all its forms and synonyms
-    root: str  # the same for kindred words too: "circular" and "circulation"
-    terms: dict[str, float]  # what it adds to a bag of words
-    kind: str = WORD
-    weight: float = FULL_WEIGHT
-    is_spelt: bool = False  # whether it is a full word in an alphabet
-    ending: str = ""  # "s", "ed" or "ing", also where the form is irregular
-    ends_clause: bool = False
-    negates: bool = False
-    unprefixed: str | None = None  # the key of "lock", for "unlock"
-    sides: dict[Choice, int] = field(default_factory=dict)  # which it takes in each choice
-    followers: frozenset[str] = frozenset()  # what may come next, if it opens a phrase
-    unit: Unit | None = None  # of a number, or the one that a word names
-    value: float = 0.0
+    A text of 1 MB may have 100,000 different ones, so each holds as little as it can.
+    """
 
-    def __post_init__(self) -> None:
-        self.is_figure = self.kind in (NUMBER, ID, LINK)
+    __slots__ = (
+        *("text", "base", "key", "root", "terms", "kind", "weight", "unit", "value", "is_spelt"),
+        *("ending", "ends_clause", "negates", "unprefixed", "sides", "followers", "may_join"),
+        *("is_figure", "is_character", "measure", "questions"),
+    )
+
+    def __init__(
+        self,
+        text: str,
+        key: str,
+        terms: dict[str, float],
+        kind: str = WORD,
+        weight: float = FULL_WEIGHT,
+        unit: Unit | None = None,
+        value: float = 0.0,
+    ) -> None:
+        self.text = text  # as it is written
+        self.key = key  # the same for all its forms and synonyms
+        self.terms = terms  # what it adds to a bag of words
+        self.kind = kind
+        self.weight = weight
+        self.unit = unit  # of a number, or the one that a word names
+        self.value = value
+        self.is_figure = kind in (NUMBER, ID, LINK)
         # A single Chinese character may be only part of a word.
-        self.is_character = len(self.text) == 1 and is_cjk(self.text)
-        self.measure = ""  # what a number with a unit measures
-        self.amount = self.key, ""  # the same for "2 weeks" and "14 days"
-        if self.unit and self.kind == NUMBER:
-            self.measure = self.unit.measure
-            self.amount = spell(self.value * self.unit.size), self.measure
+        self.is_character = len(text) == 1 and is_cjk(text)
+        self.measure = unit.measure if unit and kind == NUMBER else ""
+        self.ends_clause = kind == PAUSE
+        self.may_join = kind == NUMBER or unit is not None  # the next piece, or the one before
         # What it settles, and another word may settle otherwise: how long, or which day.
-        self.questions: Collection[Hashable] = [self.measure] if self.kind == NUMBER else self.sides
+        self.questions: Collection[Hashable] = ()
+        if kind == NUMBER:
+            self.questions = (self.measure,) if unit else ("",)
+        # `look_up` knows the rest better, from the word lists.
+        self.base = key  # its dictionary form
+        self.root = key  # the same for kindred words too: "circular" and "circulation"
+        self.is_spelt = False  # whether it is a full word in an alphabet
+        self.ending = ""  # "s", "ed" or "ing", also where the form is irregular
+        self.negates = False
+        self.unprefixed: str | None = None  # the key of "lock", for "unlock"
+        self.sides = _NO_SIDES  # which it takes in each choice
+        self.followers = _NO_FOLLOWERS  # what may come next, if it opens a phrase
+
+    @property
+    def amount(self) -> tuple[str, str]:
+        """The same for "2 weeks" and "14 days"."""
+        size = spell(self.value * self.unit.size) if self.unit and self.measure else self.key
+        return size, self.measure
 
 
 @lru_cache(maxsize=CACHED_WORDS)
@@ -88,28 +113,22 @@ def look_up(text: str, entry: str | None = None) -> Word:
     base = entry or _dictionary_form(text)
     head = head_of(base)
     key = stem(head)
-    ending = _ending_of(text)
     is_acronym = text.isupper() and len(text) > 1 and head in _FOREIGN_FUNCTION_WORDS  # EST, MIT
     weight = FULL_WEIGHT if is_acronym else _WEIGHTS.get(head, FULL_WEIGHT)
-    is_spelt = weight == FULL_WEIGHT and not is_cjk(key[0])
+    kind = NUMBER if base in NUMERALS else WORD
+    word = Word(text, key, _terms(head, key, weight), kind, weight, UNITS.get(head))
+    word.base, word.ending = base, _ending_of(text)
+    word.is_spelt = weight == FULL_WEIGHT and not is_cjk(key[0])
+    word.root = _root(key) if word.is_spelt else key
+    word.ends_clause = base in _CLAUSE_OPENERS
+    word.negates = head == "not" or base in _NEGATIVES
+    word.followers = _FOLLOWERS.get(base, _NO_FOLLOWERS)
+    word.may_join = word.may_join or bool(word.followers)
     # The contrasts name a word by its head, by one form of that, or by itself.
-    sides = _SIDES.get(head, []) + _SIDES.get(f"{head}+{ending}", []) + _SIDES.get(base, [])
-    word = Word(
-        text,
-        base,
-        key,
-        root=_root(key) if is_spelt else key,
-        terms=_terms(head, key, weight),
-        kind=NUMBER if base in NUMERALS else WORD,
-        weight=weight,
-        is_spelt=is_spelt,
-        ending=ending,
-        ends_clause=base in _CLAUSE_OPENERS,
-        negates=head == "not" or base in _NEGATIVES,
-        sides=dict(sides),
-        followers=_FOLLOWERS.get(base, frozenset()),
-        unit=UNITS.get(head),
-    )
+    names = head, f"{head}+{word.ending}", base
+    if not _SIDES.keys().isdisjoint(names):
+        word.sides = dict(side for name in names for side in _SIDES.get(name, ()))
+        word.questions = word.questions or word.sides
     if word.negates:
         word.terms["not"] = _NEGATION_WEIGHT
     elif weight == FULL_WEIGHT:
@@ -119,11 +138,11 @@ def look_up(text: str, entry: str | None = None) -> Word:
 
 def unlisted(text: str, key: str, kind: str = WORD, weight: float = FULL_WEIGHT) -> Word:
     """A word of which the word lists know nothing."""
-    return Word(text, key, key, key, {key: weight}, kind, weight)
+    return Word(text, key, {key: weight}, kind, weight)
 
 
 def pause(mark: str) -> Word:
-    return Word(mark, mark, mark, mark, {}, PAUSE, weight=0, ends_clause=True)
+    return Word(mark, mark, {}, PAUSE, weight=0)
 
 
 def head_of(base: str) -> str:

@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
 from functools import cache, lru_cache
 from itertools import chain, groupby, zip_longest
+from typing import TypeVar
 
 from .amounts import NUMERALS, SHORT_POWERS, parse_digits, read_number, spell
 from .compounds import find_compounds
@@ -44,8 +45,10 @@ from .wordlists import CURRENCIES, IMPERIAL, ROUGHLY
 from .wordlists.chinese import SURNAMES, TITLES
 from .wordlists.other_languages import PORTUGUESE_WORDS
 
+Known = TypeVar("Known")
+
 CHINESE_RUN = "([\u4e00-\u9fff]+)"
-_SENTENCE_ENDS = (".", "!", "?", "。", "\n")
+SENTENCE_ENDS = (".", "!", "?", "。", "\n")
 
 _PAUSES = ",.;:!?()|\n。、—"
 # Alphabets with their vowel signs and accents, which `\w` leaves out, less their punctuation.
@@ -90,8 +93,9 @@ def read_words(text: str) -> list[Word]:
     pieces = [*_read_pieces(standard_text(text)), END]
     joinable = [
         index
-        for index, (piece, following) in enumerate(zip(pieces, pieces[1:]))
-        if following.base in piece.followers or piece.kind is NUMBER or piece.unit
+        for index, piece in enumerate(pieces)
+        if piece.may_join
+        if pieces[index + 1].base in piece.followers or piece.kind is NUMBER or piece.unit
     ]
     words: list[Word] = []
     done = 0
@@ -128,7 +132,7 @@ def has_words(words: list[Word]) -> bool:
 
 def length_in_words(words: list[Word]) -> float:
     """How many words these come to. Most Chinese words have two characters."""
-    return sum(_CHARACTER if word.is_character else 1 for word in words if word.weight)
+    return sum([_CHARACTER if word.is_character else 1 for word in words if word.weight])
 
 
 def clauses(words: list[Word]) -> list[tuple[int, int]]:
@@ -156,17 +160,19 @@ def without_courtesies(words: list[Word]) -> list[Word]:
     """
     if not _has_cue(words):
         return words
-    sentences: list[list[list[Word]]] = [[]]
-    for start, end in clauses(words):
-        sentences[-1].append(words[start : end + 1])
-        if words[end].text in _SENTENCE_ENDS:
-            sentences.append([])
     kept: list[Word] = []
-    for sentence in sentences:
-        for is_polite, run in groupby(sentence, lambda clause: all(map(_is_polite, clause))):
-            said = list(chain.from_iterable(run))
-            kept += said[-1:] if is_polite and _has_cue(said) else said  # its last pause stays
+    ends = [index + 1 for index, word in enumerate(words) if word.text in SENTENCE_ENDS]
+    for start, end in zip([0, *ends], [*ends, len(words)]):
+        sentence = words[start:end]
+        kept += _without_polite_runs(sentence) if _has_cue(sentence) else sentence
     return kept
+
+
+def _without_polite_runs(sentence: list[Word]) -> Iterator[Word]:
+    parts = [sentence[start : end + 1] for start, end in clauses(sentence)]
+    for is_polite, run in groupby(parts, lambda clause: all(map(_is_polite, clause))):
+        said = list(chain.from_iterable(run))
+        yield from said[-1:] if is_polite and _has_cue(said) else said  # its last pause stays
 
 
 def _has_cue(words: list[Word]) -> bool:
@@ -278,9 +284,8 @@ def _read_pieces(text: str) -> list[Word]:
     parts = re.split(CHINESE_RUN, text) if has_cjk(text) else [text]
     pieces: list[Word] = []
     for between, characters in zip_longest(parts[::2], parts[1::2], fillvalue=""):
-        for chunk in between.split(" "):
-            pieces += _read_short_chunk(chunk) if len(chunk) <= _LONGEST_RUN else _read_chunk(chunk)
-        pieces += map(look_up, characters)
+        pieces += chain.from_iterable(map(_words_of_chunk, between.split(" ")))
+        pieces += map(_word_of_character, characters)
     return pieces
 
 
@@ -292,8 +297,24 @@ def _read_chunk(chunk: str) -> tuple[Word, ...]:
     return _read_each(_pattern(_LETTERS if has_other_letters else "").findall(chunk))
 
 
-# Texts are made of the same few thousand chunks.
-_read_short_chunk = lru_cache(maxsize=2 * CACHED_WORDS)(_read_chunk)
+class _Memo(dict[str, Known]):
+    """What `read` gives for each short text. A dict finds it twice as fast as `lru_cache` does."""
+
+    def __init__(self, read: Callable[[str], Known]) -> None:
+        self._read = read
+
+    def __missing__(self, text: str) -> Known:
+        known = self._read(text)
+        if len(self) >= 2 * CACHED_WORDS:
+            self.clear()
+        if len(text) <= _LONGEST_RUN:
+            self[text] = known
+        return known
+
+
+# Texts are made of the same few thousand chunks and characters.
+_words_of_chunk = _Memo(_read_chunk).__getitem__
+_word_of_character = _Memo(look_up).__getitem__
 
 
 @cache  # the pattern with other letters takes milliseconds to compile, so it is made on demand
@@ -349,7 +370,9 @@ def _read_time(piece: str) -> tuple[Word, ...]:
         return ()
     key = time[1] if time[2] == "00" else piece
     hours = int(time[1]) + int(time[2]) / 60
-    return (Word(piece, piece, key, key, {key: NUMBER_WEIGHT}, NUMBER, value=hours),)
+    word = Word(piece, key, {key: NUMBER_WEIGHT}, NUMBER, value=hours)
+    word.base = piece  # which is no numeral
+    return (word,)
 
 
 def _read_suffixed(piece: str) -> tuple[Word, ...]:
@@ -380,7 +403,7 @@ def _read_series(piece: str) -> tuple[Word, ...]:
 def _identifier(text: str, key: str, kind: str) -> tuple[Word, ...]:
     parts = re.findall(r"\d+|[^\W\d_]+(?:[+#-]+$)?", key) or [key]  # so GPT-4 is like GPT 4
     terms = {part: NUMBER_WEIGHT if part.isdecimal() else FULL_WEIGHT for part in parts}
-    return (Word(text, key, key, key, terms, kind),)
+    return (Word(text, key, terms, kind),)
 
 
 # Joining pieces into phrases and amounts.
@@ -470,13 +493,14 @@ def _take_leading_unit(words: list[Word], written: list[Word]) -> Unit | None:
 def _amount(text: str, value: float, unit: Unit | None) -> Word:
     """The word for so many of `unit`, which is written as `text`."""
     key = spell(value)
+    key = text if text == key else key  # one string will do for both
     if value == 1 and not unit and text.isalpha():
-        return Word(text, key, key, key, {"one": _ONE_WEIGHT}, NUMBER, _ONE_WEIGHT, value=1)
+        return Word(text, key, {"one": _ONE_WEIGHT}, NUMBER, _ONE_WEIGHT, value=1)
     terms = {key: NUMBER_WEIGHT}
     if unit:
         count, name = _in_largest_unit(value, unit)
         terms = {spell(count): NUMBER_WEIGHT, name: _UNIT_WEIGHT}
-    return Word(text, key, key, key, terms, NUMBER, unit=unit, value=value)
+    return Word(text, key, terms, NUMBER, unit=unit, value=value)
 
 
 def _in_largest_unit(value: float, unit: Unit) -> tuple[float, str]:
