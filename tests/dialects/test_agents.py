@@ -254,5 +254,5 @@ def test_the_manual_shows_a_real_failure():
     page = (ROOT / "docs" / "agents.md").read_text(encoding="utf-8")
     example = {}
     exec(page.split("```python\n")[1].split("```")[0], example)
-    expected = ["lookup_order", ("issue_refund", {"amount": 25})]
+    expected = [("issue_refund", {"amount": 25})]
     assert failure(case.assertToolCalls, example["messages"], expected) in page

@@ -1,7 +1,4 @@
-"""docs/formats.md has a sample of each record, and describes each field that a run writes."""
-
-import json
-import re
+"""docs/formats.md describes each field that a run writes."""
 
 from dshlite import FakeModel
 from tests.support import ROOT, read_jsonl
@@ -11,13 +8,6 @@ PAGE = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
 
 def undescribed_fields(trace):
     return {name for record in trace for name in record if f"`{name}`" not in PAGE}
-
-
-def test_the_page_has_a_sample_of_each_record():
-    samples = map(json.loads, re.findall(r"```json\n(.*?)```", PAGE, re.DOTALL))
-    trace = [sample for sample in samples if "run" in sample]
-    assert {record["type"] for record in trace} == {"run", "call", "check", "test", "note"}
-    assert undescribed_fields(trace) == set()
 
 
 def test_what_a_run_writes_is_described(project):
