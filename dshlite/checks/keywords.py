@@ -65,7 +65,7 @@ def none_of(answer: object, keywords: Keywords | list[Keyword], *, exact: bool =
     """No keyword is in any reply of the answer, or in its tool calls. The hits are `bad`."""
     forbidden = parse_keywords(keywords, exact)
     for keyword in forbidden:
-        if not keyword.exact and (pattern := meant_as_a_pattern(keyword.options)):
+        if pattern := keyword.likely_pattern:
             raise ValueError(
                 f"the keyword {pattern!r} looks like a pattern, and as text it would never be "
                 "found; list each word, pass re.compile(...), or pass exact=True for this very text"
@@ -128,7 +128,8 @@ def parse_keywords(keywords: Any, exact: bool = False) -> list[Keyword]:
 class Keyword:
     """A string, a number or a pattern, or several of which any will do."""
 
-    __slots__ = ("_matchers", "exact", "label", "options")  # a case file may hold 100,000 of them
+    # A case file may hold 100,000 of them.
+    __slots__ = ("_matchers", "exact", "label", "likely_pattern", "options")
 
     def __init__(self, given: Any, exact: bool) -> None:
         is_several = isinstance(given, (tuple, list, set, frozenset))
@@ -136,6 +137,7 @@ class Keyword:
         if not self.options:
             raise ValueError("a tuple of keywords is empty; name at least one alternative")
         self.exact = exact
+        self.likely_pattern = None if exact else meant_as_a_pattern(self.options)
         self._matchers = [_matcher(option, exact) for option in self.options]
         self.label: Any = [_label(option) for option in given] if is_several else _label(given)
 

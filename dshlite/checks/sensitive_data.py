@@ -156,11 +156,12 @@ _KEY_BLOCK = r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----((?:[\w+/=\s\\:
 _PASSWORD_IN_URL = r"://[\w.%+-]{0,64}:([^\s/]{3,128})@(?=\w)"
 _HEADER_TOKEN = r"(?:[Bb]earer|: Basic) ([A-Za-z0-9_.~+/=-]{16,})"
 # What a text may call a secret, with the least length of such a value.
-_NAMES = {
-    r"password|passwd|passphrase|pwd|密码|密碼|口令": 6,
-    r"api[ _-]?key|(?:access|secret|private|account)[ _-]?key|secret|token|密钥|秘钥|令牌": 12,
-}
-_PARTS_OF_NAMES = ("pass", "pwd", "key", "secret", "token", "密", "钥", "令")
+# Each has one of some parts, which are far quicker to look for.
+_NAMES = [
+    (r"password|passwd|passphrase|pwd|密码|密碼|口令", 6, ("passw", "passph", "pwd", "密", "口令")),
+    (r"api[ _-]?key|(?:access|secret|private|account)[ _-]?key", 12, ("key",)),
+    (r"secret(?![ _-]?key)|token|密钥|秘钥|令牌", 12, ("secret", "token", "钥", "令牌")),
+]
 # What parts a name from its value, and then the value: ASCII, up to a quote, a comma or a stop.
 _IS = r"""(?: for \w{1,20})?["'`*]{0,3} ?(?:[:=]|is:? |[是为]:?|(?<=码) )[ "'`*]{0,6}"""
 _VALUE = r"([!#-&(-+\--:<-_a-~]{%d,200}(?<![.)*]))"
@@ -199,8 +200,8 @@ def _secrets_by_name(text: str) -> Iterator[re.Match[str]]:
     """Values that look random, and that the text calls a password, a key or a token."""
     values = []
     lowered = text.replace("İ", "I").lower()  # that one letter would become two
-    if any(part in lowered for part in _PARTS_OF_NAMES):
-        for names, shortest in _NAMES.items():
+    for names, shortest, parts in _NAMES:
+        if any(map(lowered.__contains__, parts)):
             for name in re.finditer(names, lowered):
                 values.append(re.compile(_IS + _VALUE % shortest).match(text, name.end()))
     if "earer " in text or ": Basic " in text:

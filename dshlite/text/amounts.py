@@ -90,6 +90,8 @@ def parse_digits(text: str) -> float | None:
     """The value of "1,200.50" or "1.200,50"; None for what is no amount, like "007" or "1.2.3"."""
     if not text[:1].isdecimal():  # most pieces are words
         return None
+    if text.isdecimal() and text[0] != "0" and len(text) <= _MOST_DIGITS:  # and most others plain
+        return float(text)
     parts = re.fullmatch(_WITH_POINT, text) or re.fullmatch(_WITH_DECIMAL_COMMA, text)
     if not parts:
         return None

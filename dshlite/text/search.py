@@ -34,6 +34,7 @@ _NEGATIONS = ("not", "cannot")  # these may be contracted
 _LONE_ONES = ("1", "one", "一")
 _LONGEST_REWRITES = 80  # characters by which another wording may be longer than the keyword
 _HYPHEN_BEFORE_WORD = r"-(?<=[a-z0-9%].)(?<!\bun-)(?=[a-z])"
+_FREE_DIGIT = r"[0-9](?<![a-z0-9].)(?<![a-z]-.)"
 _CODE = r"[a-z]-?[0-9]+$"
 _NEGATING_PREFIXES = ("non-", "non ", "un-", "non-**")
 # Where a name may have a space, a hyphen or neither: "XR 500", "non-refundable".
@@ -84,26 +85,38 @@ _NO_PAST = ("fee", "see", "bee")  # "feed" and "seed" are other words
 class Phrase:
     """A keyword that matches as whole words and numbers."""
 
-    __slots__ = ("_has_numerals", "_is_a_name", "_is_a_number", "_singulars", "folded")
+    __slots__ = (
+        "_has_numerals",
+        "_is_a_name",
+        "_is_a_number",
+        "_is_an_amount",
+        "_singulars",
+        "folded",
+    )
 
     def __init__(self, keyword: str) -> None:
-        self.folded = fold(keyword)
-        words = compiled(_WORD).findall(self.folded)
+        self.folded = folded = fold(keyword)
+        words = compiled(_WORD).findall(folded)
         self._has_numerals = not NUMERALS.isdisjoint(words)
-        self._is_a_number = bool(words) and all(map(_is_a_figure, words))
-        self._singulars = tuple(map(Phrase, _singulars(keyword.rstrip(), self.folded)))
-        self._is_a_name = bool(self._singulars) and not keyword.split()[-1].islower()
+        self._is_an_amount = self._has_numerals or _opens_an_amount(folded)
+        # "[2]" and "2." mean the marker itself.
+        is_a_marker = folded.startswith(("[", "【", "(")) or folded.endswith((".", ")", "、"))
+        self._is_a_number = self._is_an_amount and not is_a_marker and all(map(_is_a_figure, words))
+        is_plural = keyword.rstrip().endswith("s")  # the S of "HTTPS" is no ending
+        self._singulars = tuple(map(Phrase, _singulars(folded))) if is_plural else ()
+        self._is_a_name = is_plural and not keyword.split()[-1].islower()
 
     def is_in(self, text: str, *, is_forbidden: bool) -> bool:
         """A word such as "Teams" may be a name or a plural. The reading that fails counts."""
         if self._is_in(text):
             return True
-        may_be_a_plural = self._singulars and (is_forbidden or not self._is_a_name)
-        return bool(may_be_a_plural) and any(one._is_in(text) for one in self._singulars)
+        if not self._singulars or (self._is_a_name and not is_forbidden):
+            return False
+        return any(one._is_in(text) for one in self._singulars)
 
     def spans(self, text: str) -> Iterator[Span]:
         """Every hit, as a span of `text` itself. They are in no order, and may overlap."""
-        text = self._without_markers(text)
+        text = without_markers(text) if self._is_a_number else text
         # A keyword may hold Markdown's marks, or be split by them: "a **full** refund".
         yield from unfolded_spans(text, self._as_written(fold(text), self.folded))
         plain = without_emphasis(text)
@@ -112,7 +125,8 @@ class Phrase:
             yield from singular.spans(text)
 
     def _is_in(self, text: str) -> bool:
-        text = self._without_markers(text)
+        # 2 is not in an answer merely because that has an item 2, or cites [2].
+        text = without_markers(text) if self._is_a_number else text
         folded = fold(text)
         if self.folded in folded and any(self._as_written(folded, self.folded)):
             return True
@@ -121,15 +135,8 @@ class Phrase:
                 return False
         return any(self._in_any_form(fold(without_emphasis(text))))
 
-    def _without_markers(self, text: str) -> str:
-        """2 is not in an answer merely because that has an item 2, or cites [2]."""
-        is_a_marker = self.folded.startswith(("[", "【", "(")) or self.folded.endswith(
-            (".", ")", "、")
-        )
-        return without_markers(text) if self._is_a_number and not is_a_marker else text
-
     def _as_written(self, folded: str, form: str) -> Iterator[Span]:
-        spans = _whole_spans(folded, form)
+        spans = _whole_spans(folded, form, self._is_an_amount)
         if not self._has_numerals:
             return spans
         forms = _forms_of(self.folded)
@@ -165,7 +172,8 @@ class _EqualForms:
         words = compiled(_WORD).findall(keyword)
         is_one_word = re.fullmatch(_ONE_WORD, keyword) and keyword not in _NEGATIONS
         if not is_one_word or not NUMERALS.isdisjoint(words):
-            self._finders = _finders_for(keyword, words)
+            self._is_an_amount = _opens_an_amount(keyword) or not NUMERALS.isdisjoint(words)
+            self._finders = _finders_for(keyword, words, self._is_an_amount)
             standard, text = _standard(keyword, self._finders)
             self._forms = [form for one in _spellings_of(text) for form in _inflections(one)]
             words = _words_outside(standard, keyword)
@@ -191,7 +199,7 @@ class _EqualForms:
     def _spans_in(self, folded: str) -> Iterator[Span]:
         standard, text = _standard(folded, self._finders)
         for form in self._forms:
-            for first, after in _whole_spans(text, form):
+            for first, after in _whole_spans(text, form, self._is_an_amount):
                 start, _, _ = standard.source(first)
                 _, end, left_over = standard.source(after - 1)
                 # "We can" is not in "we can't", nor the code SAVE20 in "save 20%".
@@ -220,9 +228,9 @@ def _numbers_in(folded: str) -> Rewritten:
     return _standard(folded, (find_numbers,))[0]
 
 
-def _finders_for(keyword: str, words: list[str]) -> tuple[Finder, ...]:
+def _finders_for(keyword: str, words: list[str], is_an_amount: bool) -> tuple[Finder, ...]:
     finders: list[Finder] = []
-    if keyword not in _LONE_ONES and any(map(_is_a_figure, words)):
+    if is_an_amount and keyword not in _LONE_ONES and any(map(_is_a_figure, words)):
         is_compound = any(find_compounds(keyword))
         has_a_time = is_compound or any(find_times(keyword))
         finders += [find_dates] if any(find_dates(keyword)) else []
@@ -242,17 +250,23 @@ def _words_outside(standard: Rewritten, keyword: str) -> list[str]:
 
 
 def _spellings_of(keyword: str) -> list[str]:
-    """Each way to write the unit, currency or range of a keyword whose numbers are in digits."""
+    """Each way to write a name or an amount, for a keyword whose numbers are in digits."""
+    names = [compiled(_JOINT).sub(joint, keyword) for joint in ("", "-", " ")]
+    # The A of "A-1042" would be an article in "a 1042 bill".
+    names = [name for name in names if not compiled(r"\b[ai] [0-9]").search(name)]
+    amounts = _spellings_of_amounts(keyword) if _opens_an_amount(keyword) else []
+    return list(dict.fromkeys([keyword, *amounts, *names]))
+
+
+def _spellings_of_amounts(keyword: str) -> list[str]:
+    """Each way to write its unit, currency or range."""
     spaced = re.sub(_GAP_BEFORE_UNIT, r"\1 ", keyword)
     singular = re.sub(_PLURAL_UNIT, r"\1", spaced)  # as in "a 30-day window"
     amounts = [spaced, singular, *_other_amounts(singular)]
     between_numbers = f"(?<=[0-9])(?:{'|'.join(_RANGE_MARKS)})(?=[0-9])"
     ranges = [re.sub(between_numbers, mark, one) for one in amounts for mark in _RANGE_MARKS]
     joined = [re.sub(_GAP_BEFORE_UNIT, r"\1", spelling) for spelling in ranges]
-    names = [re.sub(_JOINT, joint, keyword) for joint in ("", "-", " ")]
-    # The A of "A-1042" would be an article in "a 1042 bill".
-    names = [name for name in names if name == keyword or not re.search(r"\b[ai] [0-9]", name)]
-    return list(dict.fromkeys([*ranges, *joined, *names]))
+    return [*ranges, *joined]
 
 
 def _other_amounts(keyword: str) -> list[str]:
@@ -265,23 +279,21 @@ def _other_amounts(keyword: str) -> list[str]:
     return []
 
 
-def _whole_spans(text: str, form: str) -> Iterator[Span]:
+def _whole_spans(text: str, form: str, is_an_amount: bool) -> Iterator[Span]:
     """Each place of `form` in `text`, with the English ending that it has there."""
     start = text.find(form)
     while start >= 0:
         end = _end_of_word(text, start + len(form), form)
         is_whole = end and _starts_a_word(text, start, form)
-        if end and is_whole and not _cuts_a_compound(text, start, end, form):
+        if end and is_whole and not (is_an_amount and _cuts_a_compound(text, start, end)):
             yield start, end
             start = text.find(form, end)
         else:
             start = text.find(form, start + 1)
 
 
-def _cuts_a_compound(text: str, start: int, end: int, form: str) -> bool:
+def _cuts_a_compound(text: str, start: int, end: int) -> bool:
     """Whether a hit has only part of an amount, as "5 degrees" has of "minus 5 degrees"."""
-    if not _counts_something(form):
-        return False
     offset = max(start - LONGEST_COMPOUND, 0)
     near = text[offset : end + LONGEST_COMPOUND]
     compounds = [*find_compounds(near), *find_signs(near)]
@@ -289,10 +301,9 @@ def _cuts_a_compound(text: str, start: int, end: int, form: str) -> bool:
     return any(first < edge < after for first, after, _ in compounds for edge in edges)
 
 
-@lru_cache(maxsize=1024)
-def _counts_something(form: str) -> bool:
-    words = compiled(_WORD).findall(form)
-    return form.startswith(("a ", "an ")) or any(map(_is_a_figure, words))
+def _opens_an_amount(folded: str) -> bool:
+    """Whether it has "an", as in "an hour", or digits that are no part of an ID such as A-1042."""
+    return folded.startswith(("a ", "an ")) or compiled(_FREE_DIGIT).search(folded) is not None
 
 
 def _is_a_figure(word: str) -> bool:
@@ -417,12 +428,12 @@ def _inflections(form: str) -> list[str]:
     return [form]
 
 
-def _singulars(keyword: str, folded: str) -> list[str]:
-    """What a keyword may be the plural of. The S of "HTTPS" is no ending."""
-    if not keyword.endswith("s") or keyword.endswith("ss"):
-        return []
+def _singulars(folded: str) -> list[str]:
+    """What a keyword that ends in s may be the plural of."""
     word = _last_word(folded)
-    if len(word) < 4 or word in _NOT_PLURALS.split() or any(map(str.isdigit, folded)):
+    if len(word) < 4 or word.endswith("ss") or word in _NOT_PLURALS.split():
+        return []
+    if any(map(str.isdigit, folded)):
         return []  # `_spellings_of` knows the "days" of "30 days"
     if word.endswith("ies"):
         return [folded[:-1], folded[:-3] + "y"]

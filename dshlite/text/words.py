@@ -348,8 +348,8 @@ def _read_piece(piece: str) -> tuple[Word, ...]:
     if piece in _PAUSES or piece == "-":
         return (pause(piece),)
     digits = "0" + piece if piece.startswith(".") else piece
-    if parse_digits(digits) is not None:
-        return (unlisted(piece, digits, NUMBER),)
+    if (value := parse_digits(digits)) is not None:
+        return (Word(piece, digits, {digits: NUMBER_WEIGHT}, NUMBER, value=value),)
     if piece.endswith("-free"):
         return (look_up("free", "without"), *_read_piece(piece.removesuffix("-free")))
     if "@" in piece or "://" in piece or piece.partition("/")[0].endswith(_DOMAINS):
@@ -475,7 +475,9 @@ def _read_amount(pieces: list[Word], start: int, words: list[Word]) -> int:
     if words and words[-1].base in _MINUS and not follows_a_number:
         written.insert(0, words.pop())
         value, unit = -value, unit or _take_leading_unit(words, written)  # $-5
-    words.append(_amount(joined(written), value, unit))
+    # Plain digits are their own word already, which spares a long list of numbers a copy.
+    is_plain = len(written) == 1 and written[0].key == written[0].text == spell(value) and not unit
+    words.append(written[0] if is_plain else _amount(joined(written), value, unit))
     return end
 
 
@@ -493,7 +495,6 @@ def _take_leading_unit(words: list[Word], written: list[Word]) -> Unit | None:
 def _amount(text: str, value: float, unit: Unit | None) -> Word:
     """The word for so many of `unit`, which is written as `text`."""
     key = spell(value)
-    key = text if text == key else key  # one string will do for both
     if value == 1 and not unit and text.isalpha():
         return Word(text, key, {"one": _ONE_WEIGHT}, NUMBER, _ONE_WEIGHT, value=1)
     terms = {key: NUMBER_WEIGHT}

@@ -10,7 +10,7 @@ import re
 import subprocess
 import sys
 import tempfile
-from itertools import product
+from itertools import count, product
 from pathlib import Path
 
 from tests.benchmarks.datasets import rows
@@ -57,32 +57,39 @@ def real_texts(language, part):
     return [row["text"] for row in rows(f"truncation_{language}", part) if not row["truncated"]]
 
 
-def texts_of(source, language, words, part, count=120):
+def texts_of(source, language, words, part, most=200):
     """Texts of about so many words: whole sentences of real answers, or words drawn at random."""
     if source == "random":
         dice = random.Random(part)
-        return [answer(dice, language, words) for _ in range(count)]
+        return [answer(dice, language, words) for _ in range(most)]
     size = words * (6 if language == "en" else 2)  # characters
     sentences = re.split(r"(?<=[.。\n])", "\n".join(real_texts(language, part)))
     texts = [""]
     for sentence in sentences:
         texts += [""] if len(texts[-1]) >= size else []
         texts[-1] += sentence
-    return texts[: min(count, len(texts) - 1)]
+    return texts[: min(most, len(texts) - 1)]
 
 
-def inputs_of(check, texts):
+def inputs_of(check, texts, is_edited=False):
     """The answer has a tenth more than the expected text, and the context twice as much."""
+    answers = map(with_words_left_out, texts) if is_edited else texts
     if check == "similar":
-        return [(text, text[: len(text) * 9 // 10]) for text in texts]
-    return [(text, [text, text[::-1]]) for text in texts]
+        return [(said, text[: len(text) * 9 // 10]) for said, text in zip(answers, texts)]
+    return [(said, [text, text[::-1]]) for said, text in zip(answers, texts)]
+
+
+def with_words_left_out(text):
+    """Every eighth plain word goes, so that hardly a sentence is as it was."""
+    places = count(1)
+    return re.sub(r" [a-z]+(?= )|[一-鿿]", lambda word: word[0] if next(places) % 8 else "", text)
 
 
 def side_by_side(folder, earlier, part):
     print("| Check | Text | Words | Earlier | Now | Faster by |\n|---|---|---|---|---|---|")
-    kinds = product(("similar", "grounded"), ("real", "random"), ("en", "zh"), (50, 500))
+    kinds = product(("similar", "grounded"), ("random", "real", "edited"), ("en", "zh"), (50, 500))
     for check, source, language, words in kinds:
-        inputs = inputs_of(check, texts_of(source, language, words, part))
+        inputs = inputs_of(check, texts_of(source, language, words, part), source == "edited")
         (folder / "inputs.json").write_text(json.dumps([check, inputs]), "utf-8")
         times = {earlier: [], ROOT: []}
         for _, checkout in product(range(ROUNDS), times):
