@@ -8,7 +8,7 @@ import sys
 
 from ._lazy import export_lazily
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 export_lazily(__name__)
 

@@ -21,7 +21,7 @@ _OPTIONS = {
     "missing-only": (None, "while recording, call only for what is not recorded"),
     "prune": (None, "while recording, delete the recordings that are no longer used"),
     "ignore": ("now|uuid|PATTERN", "while recording, what may differ when a prompt is played"),
-    "offline": ("DIR_OR_TRACE", "use stored replies, and send no data"),
+    "offline": ("DIR_OR_TRACE", "use stored replies, and call no model"),
     "record-host": ("HOST[:PORT]", "while recording, store every request to it"),
     "allow-host": ("HOST[:PORT]", "never record, play or refuse a request to it"),
     "token-budget": ("N", "start no call once N tokens are spent"),

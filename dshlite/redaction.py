@@ -180,6 +180,7 @@ _RANDOM_TOKEN = (
     r"(?<![^\W_])(?=[^\W_]*\d)(?=[^\W_]*[^\W\d_])[^\W_]{16}"  # letters and digits, unbroken
     r"|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}"
 )
+_KEY_OF_ANY_SHAPE = r"[\w:.+=-]{16,}"
 _PUBLIC_NAMES = ("accept", "agent", "content-type", "referer", "title", "version")
 _SHORTEST_PRIVATE = 12
 
@@ -211,6 +212,16 @@ def keep_environment_keys_secret() -> None:
     for variable in list(os.environ):
         if variable.endswith(_KEY_VARIABLE_ENDINGS):
             keep_secret(os.environ.get(variable, ""))
+
+
+def keep_variables_in_it_secret(request: str) -> None:
+    """A tool may take its key in its path or under any name, so the key is told by its source."""
+    for variable, value in list(os.environ.items()):
+        is_a_webhook = "WEBHOOK" in variable and "://" in value  # whose path ends with its key
+        key = value.rstrip("/").rpartition("/")[2] if is_a_webhook else value
+        is_sent = (is_a_webhook or is_credential(variable)) and key in request
+        if is_sent and re.fullmatch(_KEY_OF_ANY_SHAPE, key):
+            keep_secret(key)
 
 
 def is_credential(name: str, value: str = "") -> bool:

@@ -52,7 +52,7 @@ from ..llm.exchange import (
 from ..llm.session import Host
 from ..recordings import calls
 from ..recordings.calls import BROKEN, CANCELLED, RAW, TIMEOUT, UNREACHABLE, Model, Reply, Request
-from ..redaction import keep_credentials_secret, mask_url_secrets
+from ..redaction import keep_credentials_secret, keep_variables_in_it_secret, mask_url_secrets
 from ..settings import has_flags, option
 from ..trace import scope
 from . import dummy_keys
@@ -279,6 +279,7 @@ def _as_model_call(request: HttpRequest) -> Request | None:
 
 
 def _as_tool_call(request: HttpRequest) -> Request | None:
+    keep_variables_in_it_secret(f"{request.url} {request.plain_body().decode('latin-1')}")
     described = _described(request, with_host=True)
     is_a_login = raw.is_token_exchange(described)
     return None if is_a_login else Request(calls.HTTP, described, Model(None), RAW)
@@ -383,12 +384,13 @@ class _AppExchange(Exchange):
         self._goes_through = self.may_fail or self.session.allows(url)
         self._pieces: list[bytes] = []
         self._trace_fields["captured"] = True
-        run = self.session
-        if run.traces_apps and run.keeps_a_trace and not run.has_traced_an_app:
-            run.has_traced_an_app = True
-            note = "the app's own prompts and answers are stored in the trace"
+        # Git ignores `.dshlite/`, but a place of the user's choice may well be shared.
+        run, stored = self.session, "the app's own prompts and answers are stored in the"
+        if run.record:
+            run.remark("note", f"{stored} recordings")
+        elif run.traces_apps and run.has_a_named_trace:
             way_out = f"; {option('no-capture')} leaves them out" if has_flags() else ""
-            run.remark("note", note + way_out)
+            run.remark("note", f"{stored} trace{'' if run.is_offline else way_out}")
 
     def start(self) -> Tap | HttpReply:
         """The reply to give the app, or a tap for the one that is to come."""

@@ -16,7 +16,7 @@ from ..text import lexicon, wordlists
 from ..text.display import counted, excerpt, listing
 from ..text.folding import clean, compiled, is_cjk
 from ..text.lexicon import CONJUNCTIONS, FRAMING_WORDS, FULL_WEIGHT, FUNCTION_WEIGHT, NUMBER, Word
-from ..text.sentences import split_sentences
+from ..text.sentences import leads_in, split_sentences
 from ..text.wordlists import ABSOLUTES, BOUNDLESS, CONDITIONS, LIMITS
 from ..text.wordlists.chinese import SURNAMES
 from ..text.words import (
@@ -181,11 +181,6 @@ def _without_references(text: str) -> str:
     return compiled(_REFERENCE).sub(" ", text) if compiled(_SIGN_OF_ONE).search(text) else text
 
 
-def _leads_in(sentence: str) -> bool:
-    """A heading, or the line before a list, only names the subject."""
-    return sentence.rstrip("*_").endswith((":", "：")) or sentence.startswith("#")
-
-
 def _needs_support(word: Word) -> bool:
     return word.weight >= FULL_WEIGHT and word.base not in FRAMING_WORDS
 
@@ -208,7 +203,7 @@ def _describe_invented(text: str, claims: dict[str, list[Word]], source: _Passag
         lacking = [word for word in unsure if _is_fact(word) and not source.has_fact(word)]
         counts = _own_counts(sentence, words) if lacking else ()
         details = [word.text for word in lacking if word.unit or word.value not in counts]
-        if not _leads_in(sentence):  # which repeats the names of the question
+        if not leads_in(sentence):  # which repeats the names of the question
             details += [*_invented_names(words, source), *_words_for_amounts(words, source)]
         invented.update(dict.fromkeys(details, sentence))
     for quotation in (
@@ -240,7 +235,7 @@ def _is_fact(word: Word) -> bool:
 
 def _own_counts(sentence: str, words: list[Word]) -> range:
     """The numbers by which a sentence may count its own list: "3 sizes: S, M and L"."""
-    if _leads_in(sentence):
+    if leads_in(sentence):
         return range(1, _MOST_ITEMS + 1)
     listed = dropwhile(lambda word: word.text != ":", words)
     runs = groupby(listed, lambda word: word.ends_clause or word.base in CONJUNCTIONS)
@@ -479,7 +474,7 @@ def _least_support(
             total += size * (credit + (1 - credit) * (_LINKING if _is_linking(word) else 1))
         runs = groupby(words, lacking.__contains__) if lacking else ()
         absent = [list(run) for lacks, run in runs if lacks]
-        if not _leads_in(sentence):
+        if not leads_in(sentence):
             score = (have + _SENTENCE_ALLOWANCE) / (total + _SENTENCE_ALLOWANCE)
             supports.append((score, sentence, absent))
         all_held, all_words = all_held + have, all_words + total

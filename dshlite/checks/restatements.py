@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ..text.lexicon import COMMON_WEIGHT, END, FUNCTION_WEIGHT, Word
+from ..text.lexicon import COMMON_WEIGHT, END, FULL_WEIGHT, FUNCTION_WEIGHT, Word
 from ..text.sentences import split_sentences
 from ..text.wordlists import NO, YES
 from ..text.words import clauses, length_in_words, read_words, unrounded, without_courtesies
@@ -76,14 +76,31 @@ def _is_statement(part: Clause) -> bool:
 
 
 def _misstatements(said: list[Clause], statements: list[Clause]) -> Iterator[Misstatement]:
-    """If one of several that are equally near agrees with a statement, the answer holds it."""
+    """If one of several that are equally near agrees with a statement, the answer holds it.
+
+    But not if another, which speaks of nothing else, takes it back.
+    """
     index = ClauseIndex(said)
+    expected = {tuple(statement.words) for statement in statements}
     for statement in statements:
         fits = index.best_fits(statement.topic)[:_MOST_TIES]
-        if fits and len(spoken_of(statement.topic, fits[0])) >= _RESTATED * len(statement.topic):
-            conflict = _conflict_in(fits[0].words, statement.words)
-            if conflict and all(_conflict_in(fit.words, statement.words) for fit in fits[1:]):
-                yield Misstatement(conflict, fits[0], statement)
+        if not fits or len(spoken_of(statement.topic, fits[0])) < _RESTATED * len(statement.topic):
+            continue
+        conflicts = [(_conflict_in(fit.words, statement.words), fit) for fit in fits]
+        is_held = any(conflict is None for conflict, _ in conflicts)
+        for conflict, fit in conflicts:
+            if conflict and (not is_held or _takes_back(fit, statement, conflict, expected)):
+                yield Misstatement(conflict, fit, statement)
+                break
+
+
+def _takes_back(
+    said: Clause, statement: Clause, conflict: Conflict, expected: set[tuple[Word, ...]]
+) -> bool:
+    """ "Actually, shipping is not free" does, but "Express shipping is not free" does not."""
+    others = said.topic.keys() - statement.topic.keys()
+    says_more = any(said.topic[term].terms[term] >= FULL_WEIGHT for term in others)
+    return conflict.kind == "negation" and not says_more and tuple(said.words) not in expected
 
 
 def _conflict_in(sentence: list[Word], statement: list[Word]) -> Conflict | None:

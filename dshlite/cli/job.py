@@ -295,6 +295,7 @@ def model_calls(
         allow_hosts=args.allow_host,
         record_hosts=args.record_host,
         case_file=case_file,
+        trace=args.trace,
         traces_apps=not args.no_capture,
         threads=threads,
         token_budget=args.token_budget,
@@ -423,7 +424,7 @@ def add_call_options(parser: ArgumentParser, unlisted: Collection[str] = ()) -> 
     add_switch("--prune", "with --record: delete the recordings that are no longer used")
     may_differ = "with --record: what may differ when a prompt is played; may be repeated"
     add_many("--ignore", metavar="now|uuid|PATTERN", help=may_differ)
-    add("--offline", metavar="DIR_OR_TRACE", help="use stored replies, and send no data")
+    add("--offline", metavar="DIR_OR_TRACE", help="use stored replies, and call no model")
     add_many("--record-host", help="with --record: store every request to it, such as a tool's")
     add_many("--allow-host", help="never record, play or refuse a request to it")
     budget = number(int, 0, 10**12)

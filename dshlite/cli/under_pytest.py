@@ -91,7 +91,6 @@ class PytestRun:
         self._outside_tests = scope.OutsideTests(self._trace.write)
         self._stack.enter_context(scope.opened(self._outside_tests))
         self._calls = self._stack.enter_context(model_calls(self._args, None, ()))
-        self._calls.session.keeps_a_trace = bool(self._trace_path or self._has_reports)
         self._calls.session.run_only(_roots(self._config))
         note_listening()  # a conftest.py may have started a server before it set a variable
         self._tracer = PytestTracer(self._trace, self._outside_tests)

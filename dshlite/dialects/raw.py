@@ -1,4 +1,8 @@
-"""An exchange that no dialect reads, such as a rerank or a tool's search, kept as it travelled."""
+"""An exchange that no dialect reads, such as a rerank or a tool's search, kept as it travelled.
+
+A request has its `method`, `url` and `query`, and its body as `json`, `form` or `sha256`. A reply
+has its `status` and `headers`, and `json`, `text` or `base64`.
+"""
 
 from __future__ import annotations
 

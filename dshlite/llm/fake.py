@@ -59,6 +59,8 @@ class FakeModel:
     `replies` is one reply for every prompt, a list that is served in order, a dict from a fragment
     of the prompt to a reply or a list, or a function of the prompt. A reply is a string, a
     `FakeModel.Reply`, or a dict of its arguments. `embed` turns a text into a vector.
+
+    A `Client`'s calls to it are recorded and played, but an app's own SDK always reaches it.
     """
 
     def __init__(

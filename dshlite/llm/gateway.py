@@ -37,7 +37,10 @@ _HEADERS_NOT_PASSED = (
 
 @contextmanager
 def gateway(settings: Settings) -> Iterator[str]:
-    """Pass on the app's body and the service's reply as they are, but not the app's headers."""
+    """Pass on the app's body and the service's reply as they are, but not the app's headers.
+
+    If the app swallows an unrecorded request or a spent budget, the block raises that at its end.
+    """
     callers, opener = session.Callers(), scope.current()
     calls_not_made: list[Exception] = []
 

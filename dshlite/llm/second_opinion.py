@@ -12,8 +12,8 @@ from ..checks.result import Judge, Result, Scorer, Synonyms, Texts, check, expla
 from ..checks.similarity import coverage, parse_same, parse_scorer, parse_texts, reworded
 from ..text.display import excerpt
 from ..text.lexicon import ID, LINK, NUMBER, SYNONYMS, WORD, Word
-from ..text.sentences import fenced_blocks, split_sentences
-from ..text.wordlists import ARTICLES, NEGATION_PARTS
+from ..text.sentences import fenced_blocks, leads_in, split_sentences
+from ..text.wordlists import ARTICLES, NEGATION_PARTS, POINTING_AHEAD, REFERRING_WORDS
 from ..text.words import read_words, rounded_numbers, standard_text
 from .client import Client
 from .judge import Verdict, ask_judge, require_judge
@@ -176,7 +176,10 @@ def _sure_grounding(text: str, passages: list[str]) -> Result | None:
     if claimed and not new and not fenced_blocks(text):
         # A context with "It costs $5" and "It costs $9" says each of something else.
         counts = Counter(frames.values())
-        return None if any(counts[claim.frame] > 1 for claim in claimed.values()) else _SURE_PASS
+        is_ambiguous = any(counts[claim.frame] > 1 for claim in claimed.values())
+        forms = {claim.form for claim in claimed.values()}
+        is_torn_out = any(_is_torn_from(passage, stated, forms) for passage in passages)
+        return None if is_ambiguous or is_torn_out else _SURE_PASS
     by_frame = {statement.frame: original for original, statement in stated.items()}
     for sentence, claim in new.items():
         original = by_frame.get(claim.frame)
@@ -186,6 +189,22 @@ def _sure_grounding(text: str, passages: list[str]) -> Result | None:
             message = explain("the answer contradicts the context", **details)
             return Result(False, message, value=0.0, score=0.0, decided_by="words")
     return None
+
+
+def _is_torn_from(
+    passage: str, stated: dict[str, _Statement], copied: set[tuple[str, ...]]
+) -> bool:
+    """Whether a copied sentence rests on one that was left out: "Members only:", or its "it"."""
+    lacks_a_lead = lacks_the_last = False
+    for sentence in split_sentences(passage):
+        statement = stated[sentence]
+        bases = {word.base for word in statement.words}
+        is_copied = statement.form in copied
+        if is_copied and (lacks_a_lead or (lacks_the_last and bases & REFERRING_WORDS)):
+            return True
+        lacks_the_last = not is_copied
+        lacks_a_lead |= lacks_the_last and (leads_in(sentence) or bool(bases & POINTING_AHEAD))
+    return False
 
 
 class _Statement:

@@ -96,6 +96,7 @@ class Session:
         allow_hosts: Iterable[str] = (),
         record_hosts: Iterable[str] = (),
         case_file: str | None = None,
+        trace: str | None = None,  # if the user named one
         traces_apps: bool = True,  # or else only a `capture()` block sees their calls
         threads: int | None = None,
         token_budget: int | None = None,
@@ -111,8 +112,7 @@ class Session:
         self.threads = threads
         self.replay = list(replay)
         self._is_another_runners = is_another_runners
-        self.keeps_a_trace = True
-        self.has_traced_an_app = False
+        self.has_a_named_trace = bool(trace or setting("DSH_TRACE"))
         self.has_seen_a_call = False
         self.has_had_an_error = False  # in any test or fixture
         self.roots: list[str] | None = [os.path.abspath(os.sep)]  # see `run_only`
@@ -218,7 +218,7 @@ class Session:
         if self.has_seen_a_call or not options:
             return None
         return (
-            f"this run saw no model call, so {' and '.join(options)} had no effect; calls over "
+            f"this run saw no model call, though it was given {' and '.join(options)}; calls over "
             "gRPC or a WebSocket, or from a program that is not Python, are not seen and may have "
             "reached the service"
         )

@@ -259,7 +259,10 @@ class Cassette:
         self.matcher.start_over(owner)
 
     def settle(self, ran_well: bool) -> None:
-        """At the run's end, let a fixture's new replies replace its old, if the run was sound."""
+        """At the run's end, let a fixture's new replies replace its old, if the run was sound.
+
+        Not sooner, since a test's recording may quote the fixture's old reply.
+        """
         with self._lock:
             held = [draft for draft in self._drafts.values() if draft.is_held]
             is_sound = ran_well and all(draft.is_whole() for draft in held)

@@ -1,6 +1,7 @@
 """Recordings on disk: the files of a folder, and the calls of a trace.
 
-Only the current version is written. An older one is upgraded here, as it is read.
+Only the current version is written. An older one is upgraded here, as it is read. Version 2
+has no raw calls, no faults and no `file`; version 1 has a file for each test and request.
 """
 
 from __future__ import annotations

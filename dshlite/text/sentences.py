@@ -270,3 +270,8 @@ def _closing(text: str, start: int, fence: str) -> re.Match[str] | None:
             if depth < 0:
                 return mark
     return None
+
+
+def leads_in(sentence: str) -> bool:
+    """A heading, or the line before a list, only names the subject."""
+    return sentence.rstrip("*_").endswith((":", "：")) or sentence.startswith("#")

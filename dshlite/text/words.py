@@ -16,7 +16,15 @@ from typing import TypeVar
 from .amounts import NUMERALS, SHORT_POWERS, parse_digits, read_number, spell
 from .compounds import find_compounds
 from .dates import MONTHS, find_dates, find_times
-from .folding import RECENT_TEXTS, Rewritten, clean, find_contractions, has_cjk, simplified
+from .folding import (
+    RECENT_TEXTS,
+    Rewritten,
+    clean,
+    compiled,
+    find_contractions,
+    has_cjk,
+    simplified,
+)
 from .lexicon import (
     CACHED_WORDS,
     COURTESY_CUES,
@@ -60,7 +68,12 @@ _SIGN_OF_A_NAME = (
     r"(?:(?<=[A-Za-z])(?:\+\+?|#)|(?:(?<=\b[A-FO])|(?<=\bAB))-)(?![A-Za-z0-9])"  # C++, A-
 )
 _SIGNS_OF_NAMES = ("+", "#", "-")
-_COMPARISONS = ("=", "==", "!=", "≠", "<", "<=", "≤", ">", ">=", "≥")
+_SYMBOLS = ("=", "==", "!=", "≠", "<", "<=", "≤", ">", ">=", "≥", "+", "−", "×", "÷")
+# The sign of "price - tax" or of "6*2", as opposed to a bullet, a hyphen or emphasis.
+_OPERATOR = (
+    r"[-+*/](?:(?<=[\w)%] .)(?= [\w($])|(?:(?<=[\d)][+*])|(?<=\b[a-z][+*]))(?=[\d(]|[a-z]\b))"
+)
+_OPERATORS = {"-": "−", "*": "×", "/": "÷"}
 _LONGEST_RUN = 64
 # The first pieces of every phrase, which tell the reader when to read on.
 _OPENINGS = {pieces[:size] for pieces in PHRASES for size in range(2, len(pieces) + 1)}
@@ -281,6 +294,7 @@ def _position(word: Word) -> tuple[str, bool, float]:
 def _read_pieces(text: str) -> list[Word]:
     if ">" in text:
         text = re.sub(r"(?m)^[> ]+(?<= )", "", text)  # Markdown's quotation
+    text = compiled(_OPERATOR).sub(lambda sign: f" {_OPERATORS.get(sign[0], sign[0])} ", text)
     parts = re.split(CHINESE_RUN, text) if has_cjk(text) else [text]
     pieces: list[Word] = []
     for between, characters in zip_longest(parts[::2], parts[1::2], fillvalue=""):
@@ -330,7 +344,7 @@ def _pattern(letters: str) -> re.Pattern[str]:
         r"-(?=[$€£¥]?\d)",  # a minus sign
         r"\.(?<![\w.)].)\d{1,9}",  # .5
         r"[<>≤≥]=?(?=[$€£¥]?\d)",
-        r"!=|≠|^(?:[<>=]=?|[≤≥])$|(?<=\w)==?(?=[\w$-])",  # a > b, but not the > of a tag
+        r"!=|[≠−×÷]|^(?:[<>=]=?|[≤≥+])$|(?<=\w)==?(?=[\w$-])",  # a > b, but not the > of a tag
         rf"[$€£¥₹%{_PAUSES}]",
     )
     return re.compile("|".join(kinds))
@@ -343,7 +357,7 @@ def _read_each(pieces: Iterable[str]) -> tuple[Word, ...]:
 @lru_cache(maxsize=CACHED_WORDS)
 def _read_piece(piece: str) -> tuple[Word, ...]:
     """The words in one run of letters, digits and the marks that join them."""
-    if piece.isalpha() or piece in _COMPARISONS:
+    if piece.isalpha() or piece in _SYMBOLS:
         return (look_up(piece),)
     if piece in _PAUSES or piece == "-":
         return (pause(piece),)

@@ -222,7 +222,10 @@ _decode = json.JSONDecoder(parse_constant=int).decode  # `int` refuses NaN, whic
 
 
 def read_trace(path: str | os.PathLike[str]) -> Iterator[Record]:
-    """Yield the records of a trace. A line torn by the end of its run is left out."""
+    """Yield the records of a trace. A line torn by the end of its run is left out.
+
+    Version 2 has no `raw` calls. Version 1 has no `note` records either, and only `openai` calls.
+    """
     try:
         with open(path, encoding="utf-8-sig", errors="replace") as lines:
             yield from _records(lines, str(path))

@@ -187,6 +187,30 @@ def test_a_presigned_download_and_a_bare_token_are_not_stored(project, service):
     assert "hush" not in everything_written(project, recording)
 
 
+def test_a_tools_key_from_a_variable_is_masked_in_its_path_and_under_any_name(project, service):
+    service.raw_replies = [raw(b"{}")] * 3
+    one_test(
+        project,
+        "app.send(f'http://api.test/bot{os.environ[\"BOT_TOKEN\"]}/send', b'.')",
+        "app.send(os.environ['CHAT_WEBHOOK_URL'], b'.')",
+        "app.send('http://api.test/search', {'key': os.environ['SEARCH_KEY']})",
+    )
+
+    def keys(word):
+        return {
+            "BOT_TOKEN": f"12345678:hush-{word}-hush",
+            "CHAT_WEBHOOK_URL": f"http://api.test/hook/hush-hush-{word}-hush",
+            "SEARCH_KEY": f"{word}-hush-hush-hush",
+        }
+
+    recording = project.dshlite(
+        "run", "--record", "rec", "--record-host", "api.test", **keys("one")
+    )
+    offline = project.dshlite("run", "--offline", "rec", **keys("two"))
+    assert (recording.code, offline.code, len(service.requests)) == (0, 0, 3), (recording, offline)
+    assert "hush" not in everything_written(project, recording, offline)
+
+
 def test_a_tools_data_is_not_taken_for_a_credential(project, service):
     service.raw_replies = [raw(b'{"prior_authorization": "approved", "password": "expired"}')]
     one_test(

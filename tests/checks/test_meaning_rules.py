@@ -265,7 +265,7 @@ def test_equal_forms_score_one(one, other):
         ("+. " * 60 + "A lamp.", "tax", coverage, "missing: 'tax'"),
         ("a lamp", ", ".join(f"x{n}" for n in range(12)), coverage, "'x9' and more"),
         ("+", "word", bag_of_words, "a text with no words"),
-        ("word", "+", coverage, "a text with no words"),
+        ("word", "#", coverage, "a text with no words"),
         ("a lamp", "all of the tax forms and a lamp", coverage, "missing: 'tax forms'\n"),
         (
             "So. " * 50 + "The big lamp costs $7.",

@@ -107,6 +107,24 @@ def test_grounding_asks_the_judge_with_no_second_opinion_set(judge):
 
 
 @pytest.mark.parametrize(
+    "left_out, copied",
+    [
+        ("Members only:\n", "Shipping is free."),
+        ("# Members\nReturns take 30 days. ", "Shipping is free."),
+        ("The following claim is false. ", "Shipping is free."),
+        ("以下说法是错误的。", "运费全免。"),
+        ("The Pro plan is large. ", "It costs $9."),
+    ],
+)
+def test_a_sentence_that_is_copied_without_what_it_rests_on_goes_to_the_judge(
+    test, judge, left_out, copied
+):
+    judge.reply = FAIL
+    test.assertGrounded(left_out + copied, left_out + copied)
+    assert "Another drug." in failure(test.assertGrounded, copied, left_out + copied)
+
+
+@pytest.mark.parametrize(
     "settings", [{}, {"DSH_MODEL": "m"}, {"DSH_BASE_URL": "http://127.0.0.1:9"}]
 )
 def test_grounding_without_a_judge_settles_what_is_sure_and_gives_both_ways_on(

@@ -136,13 +136,25 @@ def test_an_apps_calls_count_against_the_budget():
 
 def test_an_apps_call_is_traced_with_a_note_and_without_its_files():
     image = {"type": "image", "source": {"type": "base64", "data": "iVBO" * 5000}}
-    with Wire(ok()) as wire, session(), traced() as records:
+    with Wire(ok()) as wire, session(trace="run.jsonl"), traced() as records:
         post(wire.url, [image])
         post(wire.url)
     note, call, _ = records
     assert "--no-capture" in note["text"] and len(str(call)) < 1500
     assert (call["captured"], call["dialect"], call["model"]) == (True, "openai", "apps")
     assert call["path"].endswith("/v1/chat/completions")
+
+
+def test_the_note_that_prompts_are_stored_comes_only_for_a_place_of_the_users_choice(quick):
+    with Wire(ok()) as wire:
+        quick.suite(f"""
+            from tests.recordings.test_apps import post
+            class App(Case):
+                def test(self): post({wire.url!r})
+        """)
+        runs = [[], ["--trace", "run.jsonl"], ["--record", "rec"], ["--offline", "rec"]]
+        texts = [quick.dshlite("run", *options).text for options in runs]
+    assert [text.count("answers are stored") for text in texts] == [0, 1, 1, 0]
 
 
 def test_with_no_capture_a_block_sees_the_call_and_the_trace_does_not(quick):

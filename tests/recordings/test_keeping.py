@@ -165,7 +165,10 @@ def test_one_cause_of_many_misses_is_told_once(quick, model):
 def test_a_run_that_saw_no_call_says_so(quick, model):
     write_suite(quick, test_a=[])
     for options in (RECORD, ("--offline", "recordings"), ("--token-budget", 5)):
-        assert f"saw no model call, so {options[0]}" in quick.dshlite("run", *options).text
+        assert (
+            f"no model call, though it was given {options[0]}"
+            in quick.dshlite("run", *options).text
+        )
     assert "no model call" not in quick.dshlite("run").text
 
 

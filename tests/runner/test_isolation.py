@@ -26,6 +26,12 @@ SHARED_THINGS = """
     class Faker:
         def __enter__(self): app.Agent.mode = 1
         def __exit__(self, *error): pass
+    class Restorer:
+        def __enter__(self): pass
+        def __exit__(self, *error): app.Agent.mode = 1
+    RESTORER = Restorer()
+    class Switch:
+        mode = property(None, lambda self, mode: app.DEFAULTS.update(mode=mode))
     def decorated(test):
         @functools.wraps(test)
         def wrapper(*args): return test(*args)
@@ -108,6 +114,8 @@ ALONE = [
     "with patched(): pass",
     "with moved(): pass",
     "with Faker(): pass",
+    "with RESTORER: pass",
+    "Switch().mode = 1",
     "environ.pop('X', None)",
     "os.environ.update(X='1')",
     "os.environ.setdefault('X', '1')",

@@ -49,7 +49,8 @@ from .values import (
 
 Names = dict[str, Values]  # what each of a function's own may be
 
-_ON_A_NEW_OBJECT = ("__init__", "__post_init__", "__enter__", "__aenter__", "__exit__", "__aexit__")
+_OF_A_MANAGER = ("__enter__", "__aenter__", "__exit__", "__aexit__")
+_ON_A_NEW_OBJECT = ("__init__", "__post_init__", *_OF_A_MANAGER)
 _TRUSTED_PACKAGES = ("unittest", "dshlite", "contextlib")
 _GENERATED = "<string>"  # the file of a named tuple's `__new__`
 # Calls that give a container's items, and inside how many new containers.
@@ -325,8 +326,8 @@ class _Walker(ast.NodeVisitor):
     def visit_withitem(self, node: ast.withitem) -> None:
         managers = self.visit(node.context_expr)
         for manager in managers:
-            self._graph.follow(manager.member("__enter__"))
-            self._graph.follow(manager.member("__aenter__"))
+            for name in _OF_A_MANAGER:
+                self._graph.follow(manager.member(name))
         if node.optional_vars:
             self._assign(node.optional_vars, managers)
 
@@ -341,13 +342,20 @@ class _Walker(ast.NodeVisitor):
                 if owner.is_shared:
                     self._assign_shared(target, is_a_librarys=bool(owner.path))
                 else:
-                    owner.store(getattr(target, "attr", ITEM), values)
+                    self._store(owner, getattr(target, "attr", ITEM), values)
         elif isinstance(target, ast.Name) and target.id in self._outer_names:
             self._assign_shared(target, is_a_librarys=False)
             made = [value.as_shared(target.id, target.id) for value in values]
             self._locals[target.id] = either(made, self._look_up(target.id))
         elif isinstance(target, ast.Name):
             self._locals[target.id] = values
+
+    def _store(self, owner: Value, name: str, values: Values) -> None:
+        """Setting a property runs its code."""
+        attribute = owner.member(name).real
+        if is_a(attribute, property) and attribute.fset:
+            self._graph.follow(shared(attribute.fset), Arguments([[owner], values]))
+        owner.store(name, values)
 
     def _assign_shared(self, target: ast.expr, is_a_librarys: bool) -> None:
         """Filling what is still missing, as a cache or a lazy client does, harms no other test."""

@@ -55,6 +55,7 @@ def word_set(words: str) -> frozenset[str]:
 # The words that show what part a phrase plays in its sentence.
 ARTICLES = word_set("a an the")
 PERSONS = word_set("i we you he she they 我 你 您 他 她")
+POINTING_AHEAD = word_set("follow below 以下 如下")
 REFERRING_WORDS = word_set("it its they their this that otherwise 它 其 该 此 这 否则")
 COPULAS = word_set("be 是 为 es son est sont ist sind wird wurde é são")
 PREPOSITIONS = word_set("in on at for with from to by 在 于 从 向 以")

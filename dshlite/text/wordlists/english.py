@@ -4,6 +4,7 @@ from . import WordList
 
 ENGLISH = WordList(
     function_words="""
+        + − × ÷
         a an the this that these those there here it its itself be do have will would shall should
         can could may might must i me my we us our you your he him his she her they them their
         himself herself themselves yourself of in on at by for with from to into onto as about
@@ -310,6 +311,7 @@ ENGLISH = WordList(
             positive | neutral | negative
         """,
         "comparison": "= == | < | <= ≤ | > | >= ≥",
+        "operator": "+ | − | × | ÷",
         "currency": "dollar | euro | pound | yuan | yen | rupee | hkd",
         "colour": """
             red | blue | green | yellow | black | white | grey | pink | purple | brown | orange \
