@@ -9,9 +9,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import chain, groupby
 from math import floor, fsum, isfinite, sqrt
 from numbers import Real
+from operator import attrgetter
 from typing import NamedTuple
 
 from ..text import lexicon
@@ -276,7 +277,8 @@ def vocabulary(words: Iterable[Word]) -> set[str]:
     """The keys, roots and terms of `words`."""
     distinct = set(words)
     terms = {word.key for word in distinct}
-    terms.update([word.root for word in distinct], *[word.terms for word in distinct])
+    terms.update([word.root for word in distinct])
+    terms.update(chain.from_iterable(map(attrgetter("terms"), distinct)))
     return terms
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Hashable, Mapping
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from . import wordlists
 from .amounts import NUMERALS, spell
@@ -52,10 +52,7 @@ _NO_FOLLOWERS: frozenset[str] = frozenset()
 
 
 class Word:
-    """A word, phrase, number, ID or pause. Instances are shared, so they are never changed.
-
-    A text of 1 MB may have 100,000 different ones, so each holds as little as it can.
-    """
+    """A word, phrase, number, ID or pause. Instances are shared, so they are never changed."""
 
     __slots__ = (
         *("text", "base", "key", "root", "terms", "kind", "weight", "unit", "value", "is_spelt"),
@@ -105,6 +102,32 @@ class Word:
         """The same for "2 weeks" and "14 days"."""
         size = spell(self.value * self.unit.size) if self.unit and self.measure else self.key
         return size, self.measure
+
+
+class _BareNumber:
+    """Stands for a `Word` in a fifth of the memory, since a text of 1 MB may have 100,000."""
+
+    __slots__ = ("base", "key", "root", "text", "value")
+
+    kind, weight, questions = NUMBER, FULL_WEIGHT, ("",)
+    is_figure = may_join = True
+    is_character = is_spelt = ends_clause = negates = False
+    unit = unprefixed = None
+    measure = ending = ""
+    sides, followers, amount = _NO_SIDES, _NO_FOLLOWERS, Word.amount
+
+    def __init__(self, text: str, key: str, value: float) -> None:
+        self.text, self.value = text, value
+        self.key = self.base = self.root = key
+
+    @property
+    def terms(self) -> dict[str, float]:
+        return {self.key: NUMBER_WEIGHT}
+
+
+def bare_number(text: str, key: str, value: float) -> Word:
+    """A number that has no unit, and is not written in Chinese."""
+    return cast(Word, _BareNumber(text, key, value))
 
 
 @lru_cache(maxsize=CACHED_WORDS)

@@ -42,6 +42,7 @@ from .lexicon import (
     WORD,
     Unit,
     Word,
+    bare_number,
     head_of,
     is_unspaced,
     look_up,
@@ -363,7 +364,7 @@ def _read_piece(piece: str) -> tuple[Word, ...]:
         return (pause(piece),)
     digits = "0" + piece if piece.startswith(".") else piece
     if (value := parse_digits(digits)) is not None:
-        return (Word(piece, digits, {digits: NUMBER_WEIGHT}, NUMBER, value=value),)
+        return (bare_number(piece, digits, value),)
     if piece.endswith("-free"):
         return (look_up("free", "without"), *_read_piece(piece.removesuffix("-free")))
     if "@" in piece or "://" in piece or piece.partition("/")[0].endswith(_DOMAINS):
@@ -511,6 +512,8 @@ def _amount(text: str, value: float, unit: Unit | None) -> Word:
     key = spell(value)
     if value == 1 and not unit and text.isalpha():
         return Word(text, key, {"one": _ONE_WEIGHT}, NUMBER, _ONE_WEIGHT, value=1)
+    if not unit and text.isascii():
+        return bare_number(text, key, value)
     terms = {key: NUMBER_WEIGHT}
     if unit:
         count, name = _in_largest_unit(value, unit)
