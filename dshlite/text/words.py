@@ -296,6 +296,7 @@ def _read_pieces(text: str) -> list[Word]:
     if ">" in text:
         text = re.sub(r"(?m)^[> ]+(?<= )", "", text)  # Markdown's quotation
     text = compiled(_OPERATOR).sub(lambda sign: f" {_OPERATORS.get(sign[0], sign[0])} ", text)
+    text = text.replace("\n", " \n ")  # or the words on either side would make one rare chunk
     parts = re.split(CHINESE_RUN, text) if has_cjk(text) else [text]
     pieces: list[Word] = []
     for between, characters in zip_longest(parts[::2], parts[1::2], fillvalue=""):
