@@ -44,11 +44,13 @@ CALLS = {
     "assertGrounded": ("grounded", lambda text, _: (text, [text, text[::-1]], 0.75)),
     "assertCites": ("cites", lambda text, _: (text + " [1]", ["1", "2"])),
     "assertToolCalls": ("tool_calls", lambda text, _: (Answer(text, tool_calls=[ToolCall("f", {"a": 1})]), [("f", {"a": 1})])),
+    "assertToolCalls excluding": ("tool_calls", lambda text, _: (Answer(text, tool_calls=[ToolCall("f", {"a": 1})]),)),
     "assertNotRepetitive": ("not_repetitive", lambda text, _: (text,)),
 }  # fmt: skip
 OPTIONS = {
     "assertFormat schema": {"schema": SCHEMA},
     "assertSimilar coverage": {"scorer": coverage},
+    "assertToolCalls excluding": {"including": ["f"], "excluding": ["g"]},
     "assertLength": {"words": 10_000, "sentences": 1000},
 }
 SUITE = """
@@ -58,6 +60,18 @@ class T(SemanticAssertionsMixin, unittest.TestCase):
     @cases(range({count}))
     def test(self, number): self.assertContainsAll({answer}, ["refund"])
 """
+FUNCTIONS = """
+import pytest
+@pytest.mark.parametrize("number", range({count}))
+def test({fixture}number): {body}
+"""
+TARGETS = """
+from dshlite import Answer, ToolCall
+PASSAGES = ["A refund takes 5 days. " * 20, "Shipping is free. " * 20]
+def rag(question): return {"answer": "A refund takes 5 days. " + question, "context": PASSAGES}
+def agent(question): return Answer(question, tool_calls=[ToolCall("look_up", {"q": question})])
+"""
+PYTEST = "-m pytest -q -p no:cacheprovider -p dshlite.pytest_plugin"
 
 
 def assertions():
@@ -93,10 +107,25 @@ def command_costs(folder, count):
         Project(folder).dshlite(
             "run", "asking", "-j4", "--record=rec", DSH_BASE_URL=fake.url, DSH_MODEL="m"
         )
+    (folder / "targets.py").write_text(TARGETS)
+    (folder / "prices.json").write_text(
+        '{"m": {"input_cost_per_token": 1e-6, "output_cost_per_token": 2e-6}}'
+    )
+    for name, fields in {
+        "rag": {"expected_context": ["5 days"], "expected_keywords": ["refund"]},
+        "agent": {"required_tools": ["look_up"], "forbidden_tools": ["refund"]},
+    }.items():
+        cases = [{"question": f"Order {number}?", **fields} for number in range(count)]
+        (folder / f"{name}.json").write_text(json.dumps(cases))
     commands = {
         "run": "run stored",
         "run -j 8": "run stored -j 8",
         "run --offline": "run asking --offline rec",
+        "exec --offline, of unittest": f"exec --offline rec -- {sys.executable} -m unittest asking",
+        "eval, of a RAG app": "eval rag.json --target targets:rag",
+        "eval --repeat 3, of an agent": "eval agent.json --target targets:agent --repeat 3",
+        "report --markdown": "report en.jsonl --markdown m",
+        "compare, of three runs": "compare en.jsonl en.jsonl en.jsonl --prices prices.json --html c",
     }
     for code in WORDS:
         write_cases(folder / f"{code}.json", count, code)
@@ -107,10 +136,23 @@ def command_costs(folder, count):
         )
         commands[f"compare ({code})"] = f"compare {code}.jsonl {code}.jsonl"
         commands[f"baseline ({code})"] = f"baseline {code}.jsonl -o b"
-    measured = costs(
-        folder, [f"-m dshlite {words}" for words in commands.values()], 3, exits=(0, 1)
-    )
+    commands = {name: f"-m dshlite {words}" for name, words in commands.items()}
+    commands.update(pytest_commands(folder, count))
+    measured = costs(folder, commands.values(), 3, exits=(0, 1), PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     return dict(zip(commands, measured))
+
+
+def pytest_commands(folder, count):
+    plain = FUNCTIONS.format(count=count, fixture="", body='assert "refund" in f"refund {number}"')
+    body = 'dsh.assertContainsAll(f"refund {number}", ["refund"])'
+    (folder / "plain.py").write_text(plain)
+    (folder / "fixture.py").write_text(FUNCTIONS.format(count=count, fixture="dsh, ", body=body))
+    return {
+        "pytest, with plain asserts": f"{PYTEST} plain.py",
+        "pytest, with dsh": f"{PYTEST} fixture.py",
+        "pytest --dsh-html": f"{PYTEST} fixture.py --dsh-html=p",
+        "pytest --dsh-offline": f"{PYTEST} asking.py --dsh-offline=rec",
+    }
 
 
 def commands():
