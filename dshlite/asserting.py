@@ -42,6 +42,8 @@ def settle(
     if running:
         running.raise_if_unanswered()
     answer = _with_what_capture_knows(answer)
+    if running and name == "assertNotTruncated":  # the others allow a label from `max_tokens=1`
+        answer = _as_the_service_sent_it(answer, running)
     result = run_check(check, answer, **arguments)
     if not result.passed:
         keep_environment_keys_secret()  # the message quotes the answer, which may echo one
@@ -84,6 +86,14 @@ def _with_what_capture_knows(answer: object) -> object:
         return answer
     reply = block.cut_reply(answer)
     return answer if reply is None else reply
+
+
+def _as_the_service_sent_it(answer: object, running: scope.Scope) -> object:
+    """With no block too, a test or its fixtures may have had this text in a reply that was cut."""
+    for owner in (running, *running.fixtures) if type(answer) is str else ():
+        if (reply := owner.cut_replies.get(str(answer).strip())) is not None:
+            return reply
+    return answer
 
 
 def _with_leaks_masked(result: Result, answer: object) -> Result:

@@ -42,7 +42,7 @@ def _load_and_run(job: Job) -> int:
     ran_to_its_end = False
     with job.running(args.jobs, _roots(args, sources)), _output_routing(args):
         suite, inventory = loading.load_tests(sources, args.keywords)
-        overlooked = inventory.overlooked(suite)
+        overlooked = {} if args.replay else inventory.overlooked(suite)
         if overlooked:
             job.note("fault", _about_overlooked(overlooked))
         plan = Plan.of(each_test(suite))

@@ -138,6 +138,8 @@ class Exchange:
             self._trace_fields |= self._recorder.keep(outcome, self._failure)
         self._trace(reply or Reply(None), error, fault)
         if reply and (kind == CHAT or (kind == OTHER and raw.is_finished_response(reply.body))):
+            if self.context.scope:
+                self.context.scope.note_reply(self.answer)
             for block in self.context.blocks:
                 block.observe(self)
 

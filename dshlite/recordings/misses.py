@@ -29,9 +29,9 @@ _ABSENT = object()
 def error_for(call: Recording, matcher: Matcher) -> ModelError:
     """The error of a miss. Those with one reason have the same `cause`."""
     if has_flags():
-        options = f"{option('record')}, {option('missing-only')} and {option('prune')}"
+        options = f"{option('record', 'DIR')} {option('missing-only')} {option('prune')}"
     else:
-        options = f"{option('record')} and {option('missing-only', '1')}"
+        options = f"{option('record', 'DIR')} and {option('missing-only', '1')}"
     fix = f"if the change is meant, record it with {options}"
     if times := matcher.count(call):
         recorded = f"recorded {counted(times, 'time')} but is now made {times + 1}"

@@ -9,6 +9,10 @@ import shutil
 import sys
 from typing import Any
 
+from ..settings import setting
+
+_PLUGIN = "dshlite.pytest_plugin"
+
 
 def command_line(*words: str) -> str:
     return " ".join(map(_quote, words))
@@ -56,7 +60,20 @@ def is_django() -> bool:
 
 
 def pytest_command(item: Any) -> str:
-    return command_line(python(), "-m", "pytest", item.config.cwd_relative_nodeid(item.nodeid))
+    given = item.config.option
+    words = [python(), "-m", "pytest", item.config.cwd_relative_nodeid(item.nodeid)]
+    words += ["-p", _PLUGIN] if _PLUGIN in given.plugins else []  # as a copied folder needs
+    flags = [f"--dsh-offline={portable_path(path)}" for path in given.dsh_offline or ()]
+    flags += [f"--dsh-allow-host={host}" for host in given.dsh_allow_host or ()]
+    flags += ["--dsh-second-opinion"] if given.dsh_second_opinion else []
+    return command_line(*([] if given.dsh_offline else _staying_offline()), *words, *flags)
+
+
+def _staying_offline() -> list[str]:
+    """What stands before a command for DSH_OFFLINE, which each shell sets in its own way."""
+    if place := setting("DSH_OFFLINE"):
+        return [*dshlite(), "exec", *option("--offline", portable_path(place)), "--"]
+    return []
 
 
 def unittest_command(test: Any) -> str | None:
@@ -65,15 +82,18 @@ def unittest_command(test: Any) -> str | None:
     file = getattr(sys.modules.get(module), "__file__", None)
     if not file or module.startswith("unittest."):
         return None
+    return command_line(*_staying_offline(), python(), *_unittest_arguments(test, module, file))
+
+
+def _unittest_arguments(test: Any, module: str, file: str) -> list[str]:
     if is_django():
-        return command_line(python(), portable_path(sys.argv[0]), "test", test.id())
+        return [portable_path(sys.argv[0]), "test", test.id()]
     if module == "__main__":
-        return command_line(python(), portable_path(file), test.id().removeprefix("__main__."))
+        return [portable_path(file), test.id().removeprefix("__main__.")]
     import_root = os.path.abspath(file)
     for _ in module.split("."):
         import_root = os.path.dirname(import_root)
     if import_root == os.getcwd():
-        return command_line(python(), "-m", "unittest", test.id())
+        return ["-m", "unittest", test.id()]
     only = ["-p", os.path.basename(file), "-k", f"*{test.id()}"]
-    discover = ["discover", "-s", portable_path(import_root), *only]
-    return command_line(python(), "-m", "unittest", *discover)
+    return ["-m", "unittest", "discover", "-s", portable_path(import_root), *only]

@@ -45,6 +45,7 @@ class Scope:
         self.on_end: list[Callable[[str], None]] = []  # each is told the outcome
         self.attempt = 1  # a runner may repeat a test that failed, and then the last one counts
         self.fixtures: list[Scope] = []  # those that prepared this test
+        self.cut_replies: dict[str, Any] = {}  # each `Answer` that the service cut, by its text
         self._fixture, self._write, self._hidden = fixture, write, HiddenErrors()
 
     @property
@@ -70,6 +71,13 @@ class Scope:
     def note(self, level: str, text: str) -> None:
         """Add a line to the run's reports: a "note", a "warning", or a "fault", which fails it."""
         self.record("note", level=level, text=text)
+
+    def note_reply(self, answer: Any) -> None:
+        """Of several replies with one text, the latest counts."""
+        if answer.cut:
+            self.cut_replies[answer.strip()] = answer
+        elif self.cut_replies:
+            self.cut_replies.pop(answer.strip(), None)
 
     def process_at_work(self) -> int:
         """The process that runs the owner's code. A fixture's children only help it."""

@@ -114,7 +114,7 @@ def test_an_unrecorded_request_shows_how_it_differs_from_the_nearest(tmp_path):
         '  messages[0].content differs: recorded "Where is order A-1042?", '
         'now "Where is order A-1024?"',
         "  seed differs: recorded 1, now absent",
-        "  fix: if the change is meant, record it with --record, --missing-only and --prune",
+        "  fix: if the change is meant, record it with --record DIR --missing-only --prune",
     ]
 
 

@@ -66,6 +66,15 @@ def test_every_runner_writes_the_same_records(project, settings, runner):
     assert "test_error" not in rerun.text
 
 
+@pytest.mark.parametrize("runner", [name for name in RUNNERS if name != "dshlite"])
+def test_the_command_of_an_offline_failure_stays_offline(project, settings, runner):
+    project.suite(SUITE)
+    run_under(runner, project, DSH_RECORD="rec", **settings)
+    run_under(runner, project, DSH_OFFLINE="rec", DSH_TRACE="t.jsonl")
+    command = project.reported("report", "t.jsonl").details["test_it.A.test_fail"]["replay"]
+    assert "expected one of 'no'" in project.paste(command).text
+
+
 def test_djangos_parallel_workers_write_each_tagged_test_once(project):
     project.suite("""
         class A(Case):

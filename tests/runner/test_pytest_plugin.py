@@ -79,6 +79,32 @@ def test_however_it_is_loaded_it_records_traces_and_sees_a_hidden_miss(project, 
     assert project.reported("report", "t.jsonl").report["errors"] == 2
 
 
+def test_the_command_of_a_failure_keeps_the_offline_option(project, fake):
+    assert run(project, "--dsh-offline=rec", "--dsh-trace=t.jsonl", "-k", "method").code == 1
+    (failed,) = project.reported("report", "t.jsonl").details.values()
+    again = project.paste(failed["replay"])
+    assert (again.code, "offline" in again.text, fake.requests) == (1, True, [])
+
+
+def test_a_reply_that_the_service_cut_is_truncated_with_no_block(project):
+    project.write(
+        "test_it.py",
+        """
+        import app, pytest
+        @pytest.fixture(scope="module")
+        def shared(): return app.ask("a")
+        def test_own(dsh): dsh.assertNotTruncated(app.ask("b"))
+        def test_shared(dsh, shared): dsh.assertNotTruncated(shared)
+        def test_a_label(dsh): dsh.assertEnum(app.ask("c"), ["Yes."])
+        def test_another_text(dsh): dsh.assertNotTruncated("Yes.")
+        """,
+    )
+    with FakeModel(FakeModel.Reply("Yes.", finish_reason="length")) as cutting:
+        run(project, "--dsh-trace=t.jsonl", SERVICE_URL=cutting.url)
+    outcomes = project.reported("report", "t.jsonl").outcomes
+    assert list(outcomes.values()) == ["failed", "failed", "passed", "passed"]
+
+
 def test_installed_it_needs_no_import_and_may_still_be_named(project, fake):
     try:
         points = [
@@ -150,14 +176,14 @@ def test_a_miss_takes_a_few_lines_and_names_this_runners_flags(project):
     done = run(project, "--dsh-offline=rec", "-k", "method")
     told = done.text.partition("test_method _")[2].partition("rerun")[0]
     assert told.count("\n") < 9 and "test_it.py:6: def test_method" in told, done
-    assert "--dsh-record, --dsh-missing-only and --dsh-prune" in told
+    assert "--dsh-record DIR --dsh-missing-only --dsh-prune" in told
     assert "urllib" in run(project, "--dsh-offline=rec", "-k", "method", "--full-trace").text
 
 
 def test_under_unittest_the_hint_names_variables(project):
     project.suite("import app\nclass T(Case):\n def test(self): app.answer('a')")
     assert (
-        "with DSH_RECORD and DSH_MISSING_ONLY=1"
+        "with DSH_RECORD=DIR and DSH_MISSING_ONLY=1"
         in project.python("-m", "unittest", DSH_OFFLINE="rec").text
     )
 

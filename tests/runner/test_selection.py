@@ -121,6 +121,11 @@ def test_a_test_that_only_pytest_would_run_fails_the_run(project, code, name, be
     assert "-m pytest test_it.py`" in done.text
 
 
+def test_but_not_the_replay_of_another_test(project):
+    project.suite("def test_function(): pass\nclass T(Case):\n def test(self): pass")
+    assert project.dshlite("run", "--replay", "test_it.T.test").code == 0
+
+
 def test_what_only_looks_like_a_test_does_not(project):
     project.write("helpers.py", "def test_connection(): pass")
     project.suite("""
