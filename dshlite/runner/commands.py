@@ -60,13 +60,13 @@ def is_django() -> bool:
 
 
 def pytest_command(item: Any) -> str:
-    given = item.config.option
+    given = vars(item.config.option)  # before pytest 9, it lacks those of a plugin that came late
     words = [python(), "-m", "pytest", item.config.cwd_relative_nodeid(item.nodeid)]
-    words += ["-p", _PLUGIN] if _PLUGIN in given.plugins else []  # as a copied folder needs
-    flags = [f"--dsh-offline={portable_path(path)}" for path in given.dsh_offline or ()]
-    flags += [f"--dsh-allow-host={host}" for host in given.dsh_allow_host or ()]
-    flags += ["--dsh-second-opinion"] if given.dsh_second_opinion else []
-    return command_line(*([] if given.dsh_offline else _staying_offline()), *words, *flags)
+    words += ["-p", _PLUGIN] if _PLUGIN in given["plugins"] else []  # as a copied folder needs
+    offline = [f"--dsh-offline={portable_path(path)}" for path in given.get("dsh_offline") or ()]
+    words += [f"--dsh-allow-host={host}" for host in given.get("dsh_allow_host") or ()]
+    words += ["--dsh-second-opinion"] if given.get("dsh_second_opinion") else []
+    return command_line(*([] if offline else _staying_offline()), *words, *offline)
 
 
 def _staying_offline() -> list[str]:

@@ -127,7 +127,7 @@ def test_a_dummy_key_reaches_a_fake_model_and_nothing_else(service, post, record
     "reply",
     [
         raw(WHOLE),
-        raw(gzip.compress(WHOLE), "Content-Encoding: gzip"),
+        raw(gzip.compress(WHOLE, mtime=0), "Content-Encoding: gzip"),
         raw(zlib.compress(WHOLE), "Content-Encoding: deflate"),
         raw(b"".join(STREAM), content_type="text/event-stream"),
         raw(b"".join(STREAM), content_type="text/plain"),

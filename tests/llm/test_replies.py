@@ -40,7 +40,11 @@ def capture(name):
         (http(200, "\n\n\n" + json.dumps(completion("A"))), "A", None),
         (http(200, {**completion("A"), "usage": None, "error": None}), "A", None),
         (
-            http(200, gzip.compress(ok("A").split(b"\r\n\r\n")[1]), {"Content-Encoding": "gzip"}),
+            http(
+                200,
+                gzip.compress(ok("A").split(b"\r\n\r\n")[1], mtime=0),
+                {"Content-Encoding": "gzip"},
+            ),
             "A",
             None,
         ),
