@@ -61,7 +61,7 @@ _DIGITS = r"[0-9]+(?:[.,][0-9]+){0,5}"
 # Digits that go on from letters belong to an ID, such as A-1042 or v2.
 _FREE_DIGITS = r"[0-9](?<![a-z0-9].)(?<![a-z0-9][.,].)(?<![a-z]-.)[0-9]*(?:[.,][0-9]+)*"
 _POWER = "|".join(_ENGLISH_POWERS)
-_POWER_AFTER = rf"[ -]?({_POWER})(?![a-z])"
+POWER_AFTER = rf"[ -]?({_POWER})(?![a-z])"
 _PERCENT = r"(?: ?%|[ -]?per ?cent(?![a-z]))"
 _WORD = "(?:{})(?![a-z])".format("|".join([*ENGLISH_CARDINALS, *_ENGLISH_POWERS]))
 _ENGLISH_RUN = rf"(?<![a-z])(?:a (?={_POWER}))?{_WORD}(?:[ -](?:and |point )?{_WORD}| and a half)*"
@@ -212,7 +212,7 @@ def _in_digits(text: str) -> Iterator[Rewrite]:
         value = parse_digits(digits[0])
         if value is None or re.search(r",[0-9]{1,2}\Z", digits[0]):  # 1,2 may well be a list
             continue
-        if power := compiled(_POWER_AFTER).match(text, end):
+        if power := compiled(POWER_AFTER).match(text, end):
             yield start, power.end(), spell(value * _ENGLISH_POWERS[power[1]])
         elif short := _short_power(text, start, end):
             yield start, end + 1, spell(value * short)

@@ -117,6 +117,11 @@ _HOUR = (
     rf"(?P<hour>{_NUMBER})(?!%| (?:per ?cent|hundred|thousand|[mb]illion))"
     r"(?: o'clock)?(?: ?(?P<half>[ap])(?:m\b|\.m\b\.?))?"
 )
+# "At ten to nine pm" is a time, but "open ten to nine pm" is a range.
+_MINUTES_TO = (
+    rf"{_OPENS}(?:(?<=\bat )(?=[a-z])|(?=twenty|2[05] |{_NUMBER} minutes))(?P<minutes>{_NUMBER})"
+    rf"(?: minutes)? (?P<way>to) (?={_NUMBER}(?: o'clock| ?[ap]\.?m\b)){_HOUR}"
+)
 _CHINESE_UNIT = "年|岁|周|天|小时|钟头|分钟|斤|米|倍|块"
 _OTHER_DOLLAR = r"\b(?:aud|cad|hkd|mxn|nzd|sgd|twd)\b"
 _AFTER_A_COUNTRY = r"(?<=(?<![a-z])[a-z].)|(?<=(?<![a-z])[a-z]{2}.)(?<!us.)"
@@ -186,6 +191,10 @@ _COMPOUNDS = [
         "quarter ",  # but not "last quarter to 9"
         rf"(?:\ba |(?<=\bat |\bis )|(?<=t's |was ))(?P<minutes>quarter) (?P<way>to|after) {_HOUR}",
         _time_of_day,
+    ),
+    *(
+        _Compound(cue, _MINUTES_TO, _time_of_day)
+        for cue in ("five to ", "ten to ", "twenty to ", "20 to ", "25 to ", "minutes to ")
     ),
     # `dates.py` respells this, where it is sure that 点 tells the time.
     _Compound("点", rf"{_COUNT}点(?:半|[一三]刻|{_NUMBER}分)", lambda found: found[0]),

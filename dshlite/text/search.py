@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from .amounts import CURRENCY_SIGNS, INDIAN_GROUPS, NUMERALS, find_numbers
+from .amounts import CURRENCY_SIGNS, INDIAN_GROUPS, NUMERALS, POWER_AFTER, find_numbers
 from .compounds import LONGEST_COMPOUND, find_compounds, find_signs
 from .dates import find_dates, find_times
 from .folding import (
@@ -36,6 +36,7 @@ _LONGEST_REWRITES = 80  # characters by which another wording may be longer than
 _HYPHEN_BEFORE_WORD = r"-(?<=[a-z0-9%].)(?<!\bun-)(?=[a-z])"
 _FREE_DIGIT = r"[0-9](?<![a-z0-9].)(?<![a-z]-.)"
 _CODE = r"[a-z]-?[0-9]+$"
+_CODE_IN_CAPITALS = r"([A-Z]{2,})-?([0-9]+)"
 _NEGATING_PREFIXES = ("non-", "non ", "un-", "non-**")
 # Where a name may have a space, a hyphen or neither: "XR 500", "non-refundable".
 _JOINT = (
@@ -67,7 +68,8 @@ _DIGITS = "0123456789"
 _DIGIT_GROUP = r",[0-9]{3}(?![0-9])"
 _INDIAN_NUMBER = rf"(?<![0-9,]){INDIAN_GROUPS}(?!,?[0-9])"
 _LONGEST_INDIAN_NUMBER = 15
-_SCALE = r"(?:[kmb]|bn|mm| (?:mil|thousand|million|billion|trillion))(?![a-z])|[万亿]"
+_SCALE = rf"{POWER_AFTER}|k(?![a-z])|[百千]?万(?!圣)|[十百千]?亿"
+_SCALE_OF_MONEY = rf"{_SCALE}|(?:[mb]|mm| mil)(?![a-z])"  # "30m" alone may be metres
 _MINUTES = r"(?<=[0-9]:)[0-5][0-9](?![0-9\u4e00-\u9fff])"
 _PHONE_NUMBER = r"\+[0-9]{8,}"
 
@@ -86,6 +88,7 @@ class Phrase:
     """A keyword that matches as whole words and numbers."""
 
     __slots__ = (
+        "_code",
         "_has_numerals",
         "_is_a_name",
         "_is_a_number",
@@ -105,9 +108,16 @@ class Phrase:
         is_plural = keyword.rstrip().endswith("s")  # the S of "HTTPS" is no ending
         self._singulars = tuple(map(Phrase, _singulars(folded))) if is_plural else ()
         self._is_a_name = is_plural and not keyword.split()[-1].islower()
+        self._code = compiled(_CODE_IN_CAPITALS).fullmatch(keyword)
 
     def is_in(self, text: str, *, is_forbidden: bool) -> bool:
-        """A word such as "Teams" may be a name or a plural. The reading that fails counts."""
+        """Where there are two readings, the one that fails counts.
+
+        "Teams" may be a name or a plural, and "save 20" the code SAVE20 or plain words.
+        """
+        if self._code and not is_forbidden:
+            word, number = self._code.groups()
+            text = re.sub(rf"(?:{word.lower()}|{word.title()})[*\s]+(?={number})", " ", text)
         if self._is_in(text):
             return True
         if not self._singulars or (self._is_a_name and not is_forbidden):
@@ -344,8 +354,8 @@ def _starts_a_word(text: str, start: int, form: str) -> bool:
 
 def _end_of_word(text: str, end: int, form: str) -> int | None:
     """Where the word ends that `form` opens, or None if it is another word."""
-    if form[0] in CURRENCY_SIGNS and form[-1] in _DIGITS and compiled(_SCALE).match(text, end):
-        return None  # $30 is not in "$30 million"
+    if form[-1] in _DIGITS and _is_scaled(text, end, form):
+        return None
     if end == len(text) or text[end] == " ":
         return end
     last, after = form[-1], text[end]
@@ -361,6 +371,12 @@ def _end_of_word(text: str, end: int, form: str) -> int | None:
         if text.startswith(ending, end) and not _is_letter(text[longer : longer + 1]):
             return longer
     return None
+
+
+def _is_scaled(text: str, end: int, form: str) -> bool:
+    """30 is not in "30 million", though Q3 is in "Q3 million-dollar deals"."""
+    scale = _SCALE_OF_MONEY if form[0] in CURRENCY_SIGNS else _SCALE
+    return bool(compiled(scale).match(text, end)) and not re.search(_CODE, form)
 
 
 def _number_begins_earlier(text: str, start: int, form: str) -> bool:

@@ -69,6 +69,7 @@ EQUAL = [
     "-5度 | 零下五度 | 负5度",
     "9:30 pm | half past nine pm | half past 9 p.m.",
     "8:45 | a quarter to nine",
+    "8:40 pm | twenty to nine pm | 20 minutes to 9 p.m.",
     "30 USD | US$30",
     "XR500 | XR 500 | xr-500",
     "A1042 | A-1042",
@@ -112,7 +113,15 @@ FOUND = [
     ("taxes", "It has no tax."),
     ("XR500 router", "the XR 500 router"),
     ("refundable", "It is canon refundable."),
-    ("30", "30 million"),
+    ("30", "30km, or 30m"),
+    ("30", "30千克"),
+    ("2026", "2026万圣节"),
+    ("2026", "In 2026 thousands came."),
+    ("Q3", "Q3 million-dollar deals"),
+    ("9 pm", "We are open ten to nine pm."),
+    ("9 pm", "Come at 5 to 9 pm."),
+    ("9 pm", "We are open 10:25 to 9 pm."),
+    ("20 minutes", "It takes 20 minutes to 2 hours."),
     ("2 cups", "milk/2 cups"),
     ("30", "方案1：30天内退款"),
     ("7", "Open 24/7"),
@@ -188,6 +197,8 @@ NOT_FOUND = [
     ("5 degrees", "five degrees Celsius below zero, reaching minus 5 degrees"),
     ("$5", "$5MM or $5 mil"),
     ("SAVE20", "Save 20% today"),
+    ("30", "30k, 30bn, 30-million, 30万, 30亿, 30千万"),
+    ("about 30", "It has about 30 million users."),
     ("refundable", "Non-**refundable**"),
     ("rights", "That is right."),
     ("9点", "9点半或9点15分"),
@@ -338,6 +349,8 @@ INSIDE_ANOTHER = [
     ("{} hours", "{} hours and a half | {} hours and 20 minutes"),
     ("{} minutes", "an hour and {} minutes | {} minutes 10 seconds"),
     ("{} dollars", "{} dollars and 50 cents | {} thousand dollars | {} and a half dollars"),
+    ("{}", "{} million | {} thousand | {} dozen"),
+    ("{} pm", "at ten to {} pm | twenty-five to {} pm | 20 to {} pm | 5 minutes to {} pm"),
     ("{} pm", "half past {} pm | a quarter past {} pm | a quarter to {} pm | 20 past {} pm"),
     ("${}", "${}k | ${}m | ${} million | ${},000 | ${}.50"),
     ("{} USD", "HK${} | NT${} | ${} CAD"),
@@ -366,6 +379,14 @@ ENGLISH_DIGITS = ["zero", "one", "two", "three", "four", "five", "six", "seven",
 def test_a_capital_leaves_a_plural_in_doubt_so_both_checks_fail():
     assert not checks.none_of("You get a discount.", ["Discounts"])
     assert not checks.contains_all("Ask William.", ["Williams"])
+
+
+def test_a_code_that_reads_as_plain_words_fails_both_checks():
+    for answer in ("You save 20 dollars.", "Save 20 today!", "You save **20** euros."):
+        assert not checks.contains_all(answer, ["SAVE20"])
+        assert not checks.none_of(answer, ["SAVE20"])
+        assert checks.contains_all(f"{answer} Use save20.", ["SAVE20"])
+    assert checks.contains_all("Use SAVE 20.", ["SAVE20"])
 
 
 PIECES = [
