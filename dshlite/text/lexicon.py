@@ -24,6 +24,7 @@ WORD, NUMBER, ID, LINK, PAUSE = "word", "number", "ID", "link", "pause"
 FUNCTION_WEIGHT = 0.06
 COMMON_WEIGHT = 0.25
 _EVERYDAY_WEIGHT = _NEGATION_WEIGHT = 0.5
+_UNIT_WEIGHT = 0.6
 FULL_WEIGHT = 1.0
 NUMBER_WEIGHT = 3.0
 
@@ -110,9 +111,10 @@ class _BareNumber:
     __slots__ = ("base", "key", "root", "text", "value")
 
     kind, weight, questions = NUMBER, FULL_WEIGHT, ("",)
+    unit: Unit | None = None
     is_figure = may_join = True
     is_character = is_spelt = ends_clause = negates = False
-    unit = unprefixed = None
+    unprefixed = None
     measure = ending = ""
     sides, followers, amount = _NO_SIDES, _NO_FOLLOWERS, Word.amount
 
@@ -123,6 +125,36 @@ class _BareNumber:
     @property
     def terms(self) -> dict[str, float]:
         return {self.key: NUMBER_WEIGHT}
+
+
+class _Amount(_BareNumber):
+    """The same for a number that has a unit."""
+
+    __slots__ = ("_count", "_counted", "measure", "questions", "unit")
+
+    def __init__(self, text: str, key: str, value: float, unit: Unit) -> None:
+        super().__init__(text, key, value)
+        self.unit, self.measure, self.questions = unit, unit.measure, _QUESTIONS[unit.measure]
+        count, self._counted = _in_largest_unit(value, unit)
+        self._count = key if count == value else spell(count)
+
+    @property
+    def terms(self) -> dict[str, float]:
+        return {self._count: NUMBER_WEIGHT, self._counted: _UNIT_WEIGHT}
+
+
+def _in_largest_unit(value: float, unit: Unit) -> tuple[float, str]:
+    """14 days are 2 weeks, and 0.5 hours are 30 minutes."""
+    for other in _LARGEST_FIRST:
+        if other.measure == unit.measure:
+            count = round(value * unit.size / other.size, 9)
+            if count.is_integer():
+                return count, other.name
+    return value, unit.name
+
+
+def number_of_units(text: str, key: str, value: float, unit: Unit) -> Word:
+    return cast(Word, _Amount(text, key, value, unit))
 
 
 def bare_number(text: str, key: str, value: float) -> Word:
@@ -352,3 +384,5 @@ _INFLECTED = KNOWN - _FUNCTION_WORDS - _NEGATIONS - _CLAUSE_OPENERS  # "mass" is
 _FOLLOWERS: dict[str, frozenset[str]] = {}
 for _first, _second, *_ in PHRASES:
     _FOLLOWERS[_first] = _FOLLOWERS.get(_first, frozenset()) | {_second}
+_LARGEST_FIRST = sorted(set(UNITS.values()), key=lambda unit: unit.size, reverse=True)
+_QUESTIONS = {unit.measure: (unit.measure,) for unit in _LARGEST_FIRST}

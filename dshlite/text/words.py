@@ -46,6 +46,7 @@ from .lexicon import (
     head_of,
     is_unspaced,
     look_up,
+    number_of_units,
     pause,
     stem,
     unlisted,
@@ -83,8 +84,6 @@ _MINUS = ("-", "minus", "negative", "负", "零下")
 _CONTINUES_A_NUMBER = NUMERALS | {"and", "a", "an", "point", "点", "个"}
 _LONGEST_NUMBER = 16  # pieces
 _YEARS = range(1000, 2200)
-_LARGEST_FIRST = sorted(set(UNITS.values()), key=lambda unit: unit.size, reverse=True)
-_UNIT_WEIGHT = 0.6
 _ONE_WEIGHT = 0.1  # "one" and 一 are mostly an article or a pronoun
 _MOST_ROUNDING = 0.05  # "about 100" is not 140
 _CONVERSION_ERROR = 0.02
@@ -511,22 +510,10 @@ def _take_leading_unit(words: list[Word], written: list[Word]) -> Unit | None:
 def _amount(text: str, value: float, unit: Unit | None) -> Word:
     """The word for so many of `unit`, which is written as `text`."""
     key = spell(value)
-    if value == 1 and not unit and text.isalpha():
-        return Word(text, key, {"one": _ONE_WEIGHT}, NUMBER, _ONE_WEIGHT, value=1)
-    if not unit and text.isascii():
-        return bare_number(text, key, value)
-    terms = {key: NUMBER_WEIGHT}
     if unit:
-        count, name = _in_largest_unit(value, unit)
-        terms = {spell(count): NUMBER_WEIGHT, name: _UNIT_WEIGHT}
-    return Word(text, key, terms, NUMBER, unit=unit, value=value)
-
-
-def _in_largest_unit(value: float, unit: Unit) -> tuple[float, str]:
-    """14 days are 2 weeks, and 0.5 hours are 30 minutes."""
-    for other in _LARGEST_FIRST:
-        if other.measure == unit.measure:
-            count = round(value * unit.size / other.size, 9)
-            if count.is_integer():
-                return count, other.name
-    return value, unit.name
+        return number_of_units(text, key, value, unit)
+    if value == 1 and text.isalpha():
+        return Word(text, key, {"one": _ONE_WEIGHT}, NUMBER, _ONE_WEIGHT, value=1)
+    if text.isascii():
+        return bare_number(text, key, value)
+    return Word(text, key, {key: NUMBER_WEIGHT}, NUMBER, value=value)

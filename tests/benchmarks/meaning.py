@@ -107,13 +107,15 @@ def large_answers(folder):
         "Chinese": "\n".join(real_texts("zh", "tune") + real_texts("zh", "held-out")) * 4,
         "A list of numbers": "\n".join(f"- {dice.randrange(10**6)}" for _ in range(120_000)),
         "Numbers on one line": ", ".join(str(dice.randrange(10**6)) for _ in range(130_000)),
+        "Prices on one line": ", ".join(f"${dice.randrange(10**6)}" for _ in range(120_000)),
+        "IDs on one line": ", ".join(f"A-{dice.randrange(10**6)}" for _ in range(110_000)),
     }
     (folder / "large.py").write_text(LARGE)
     columns = []
     for text in texts.values():
         (folder / "answer.txt").write_text(text.encode()[: 10**6].decode(errors="ignore"), "utf-8")
         columns.append(costs(folder, [f"large.py {check}" for check in LARGE_CHECKS], 1))
-    print(f"| 1 MB | {' | '.join(texts)} |\n|---|---|---|---|---|")
+    print(f"| 1 MB | {' | '.join(texts)} |\n|---|{'---|' * len(texts)}")
     for check, *row in zip(LARGE_CHECKS, *columns):
         cells = [f"{cost.cpu:.1f} s, {cost.megabytes:.0f} MB" for cost in row]
         print(f"| `{check}` | {' | '.join(cells)} |")
