@@ -130,17 +130,17 @@ class _BareNumber:
 class _Amount(_BareNumber):
     """The same for a number that has a unit."""
 
-    __slots__ = ("_count", "_counted", "measure", "questions", "unit")
+    __slots__ = ("_count", "_unit_name", "measure", "questions", "unit")
 
     def __init__(self, text: str, key: str, value: float, unit: Unit) -> None:
         super().__init__(text, key, value)
         self.unit, self.measure, self.questions = unit, unit.measure, _QUESTIONS[unit.measure]
-        count, self._counted = _in_largest_unit(value, unit)
-        self._count = key if count == value else spell(count)
+        count, self._unit_name = _in_largest_unit(value, unit)
+        self._count = key if count == value else spell(count)  # no second copy of the string
 
     @property
     def terms(self) -> dict[str, float]:
-        return {self._count: NUMBER_WEIGHT, self._counted: _UNIT_WEIGHT}
+        return {self._count: NUMBER_WEIGHT, self._unit_name: _UNIT_WEIGHT}
 
 
 def _in_largest_unit(value: float, unit: Unit) -> tuple[float, str]:

@@ -116,8 +116,7 @@ class Phrase:
         "Teams" may be a name or a plural, and "save 20" the code SAVE20 or plain words.
         """
         if self._code and not is_forbidden:
-            word, number = self._code.groups()
-            text = re.sub(rf"(?:{word.lower()}|{word.title()})[*\s]+(?={number})", " ", text)
+            text = _without_plain_words(text, *self._code.groups())
         if self._is_in(text):
             return True
         if not self._singulars or (self._is_a_name and not is_forbidden):
@@ -156,6 +155,13 @@ class Phrase:
         for form in _inflections(self.folded):
             yield from self._as_written(folded, form)
         yield from _forms_of(self.folded).spans(folded)
+
+
+def _without_plain_words(text: str, word: str, number: str) -> str:
+    """`text`, less the "save" of each "save 20", for the code SAVE20."""
+    # The number stays out of the pattern, so that a file of order IDs compiles only one.
+    plain = rf"(?:{word.lower()}|{word.title()})[*\s]+"
+    return re.sub(plain, lambda hit: " " if text.startswith(number, hit.end()) else hit[0], text)
 
 
 def merged(spans: Iterable[Span]) -> list[Span]:
